@@ -1,0 +1,47 @@
+// Fails where an import points against the data's path, or a detector reaches for I/O or the clock.
+import { readdirSync, readFileSync } from 'node:fs'
+import { dirname, join, relative, resolve, sep } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+/** A folder may import from those before it. Files directly in `src` are the package's entry points. */
+const LAYERS = [
+  'support',
+  'otlp',
+  'dialects',
+  'models',
+  'history',
+  'detectors',
+  'findings',
+  'store',
+  'outputs',
+  'config',
+  'pipeline',
+  'web',
+  'sdk',
+  'cli',
+]
+const IMPORT = /(?:\bfrom|\bimport)\s*\(?\s*'([^'\n]+)'/g
+const IMPURE_MODULE = /^node:(?!(?:crypto|buffer|util|zlib)$)/
+const IMPURE_CALL = /\b(?:Date\.now|performance\.now|Math\.random|fetch|setTimeout)\(|new Date\(\)|\bprocess\.\w/
+
+const root = process.argv[2] ?? fileURLToPath(new URL('../src', import.meta.url))
+const layerOf = (file) => (file.includes(sep) ? LAYERS.indexOf(file.split(sep)[0]) : LAYERS.length)
+
+function* faultsOf(file) {
+  const source = readFileSync(join(root, file), 'utf8')
+  const isDetector = LAYERS[layerOf(file)] === 'detectors'
+  if (layerOf(file) < 0) yield 'its folder is not in the list of layers'
+  if (isDetector && IMPURE_CALL.test(source)) yield `a detector may not use ${source.match(IMPURE_CALL)[0]}`
+  for (const [, specifier] of source.matchAll(IMPORT)) {
+    if (isDetector && IMPURE_MODULE.test(specifier)) yield `a detector may not import ${specifier}`
+    if (!specifier.startsWith('.')) continue
+    const target = relative(root, resolve(root, dirname(file), specifier))
+    if (layerOf(target) > layerOf(file)) yield `${specifier} is in a later layer`
+  }
+}
+
+const faults = readdirSync(root, { recursive: true })
+  .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
+  .flatMap((file) => [...faultsOf(file)].map((fault) => `${file}: ${fault}`))
+console.log(faults.length > 0 ? faults.join('\n') : 'Imports point one way.')
+process.exitCode = faults.length > 0 ? 1 : 0

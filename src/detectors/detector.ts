@@ -1,0 +1,110 @@
+import type { z } from 'zod'
+import type { Message, Operation } from '../dialects/operation.ts'
+import type { AgentProfile, AgentRun, History, Step } from '../history/step.ts'
+import type { Catalog, Models } from '../models/types.ts'
+
+export const SEVERITIES = ['info', 'warning', 'critical'] as const
+/** `info` is worth a look, `warning` is probably wrong, `critical` needs action now. */
+export type Severity = (typeof SEVERITIES)[number]
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined }
+
+/** What a detector saw. Reporting the same `onset` and `key` again updates it: one incident, one finding. */
+export interface Incident {
+  readonly kind: string
+  readonly severity: Severity
+  /** Of findings at 0.9, about nine in ten are right. */
+  readonly confidence: number
+  /** Where it began. With `key`, this makes the finding's id. */
+  readonly onset: Operation
+  /** Tells apart incidents that begin at one span. */
+  readonly key?: string
+  /** The span at which it shows now. The first one reported becomes the finding's span. */
+  readonly at: Operation
+  /** The tool, model, field or metric concerned. Findings are grouped by it. */
+  readonly subject?: string
+  readonly message: string
+  readonly evidence: { readonly [key: string]: Json | undefined }
+  /** In place of the kind's own advice. */
+  readonly advice?: string
+  /** How often it has happened; 1 if not given. */
+  readonly count?: number
+  readonly wastedTokens?: number
+  readonly wastedUsd?: number
+}
+
+/** An incident in its latest state, with the span at which it was first reported. */
+export interface ReportedIncident extends Incident {
+  readonly firstAt: Operation
+}
+
+export interface Context<Options> {
+  /** With the overrides for this service and agent applied. */
+  readonly options: Options
+  readonly history: History
+  /** Empty in `run` scope. */
+  readonly agent: AgentProfile
+  readonly catalog: Catalog
+  report(incident: Incident): void
+  /** Withdraws an incident that later spans disproved. */
+  retract(incident: Pick<Incident, 'onset' | 'key'>): void
+  /** Records that the current span's trace had what this detector needs, and was checked. */
+  checked(): void
+  /** Records that something in the current span's trace could not be checked, with the cause and the fix. */
+  skipped(reason: string, status?: 'no_data' | 'no_model'): void
+}
+
+export interface ModelContext<Options> extends Context<Options> {
+  readonly models: Models
+}
+
+/**
+ * Gets one history's spans in the order in which they ended, one at a time. When a late span changes the past, a
+ * new processor is given the history from its start, so a processor may keep any state and never needs to undo it.
+ */
+export interface Processor<Result> {
+  /** Every span. For a model call in `agent` scope, `newInput` is its input without what was sent again. */
+  onOperation?(operation: Operation, newInput: readonly Message[]): Result
+  /** In `agent` scope: each step, once its results are in. */
+  onStep?(step: Step): Result
+  /** Each agent invocation, when its span ends. */
+  onAgentEnd?(run: AgentRun): Result
+}
+
+/**
+ * `agent`: one agent's history, which goes on across the traces of a conversation.
+ * `run`: all spans of a conversation, or of a trace that is in none.
+ */
+export type Scope = 'agent' | 'run'
+
+/** A text check keeps pace with ingest. A model check waits for its model, and may lag. */
+export type Check<Options> =
+  | { readonly scope: Scope; readonly tier: 'text'; start(context: Context<Options>): Processor<void> }
+  | { readonly scope: Scope; readonly tier: 'model'; start(context: ModelContext<Options>): Processor<Promise<void>> }
+
+export interface Kind {
+  readonly description: string
+  /** What to try. */
+  readonly advice: string
+}
+
+/** A detector does no I/O and reads no clock: its findings follow from the spans alone. */
+export interface Detector<Schema extends z.ZodObject = z.ZodObject> {
+  readonly name: string
+  /** What it catches, in a sentence. */
+  readonly description: string
+  /** The input that it needs, as a noun phrase. Shown for a trace that had none. */
+  readonly needs: string
+  /** Detectors of one family can see the same incident, which then alerts once. */
+  readonly family?: string
+  readonly kinds: Readonly<Record<string, Kind>>
+  /** A strict object with snake_case keys, each with a default and a description. */
+  readonly options: Schema
+  readonly checks: readonly Check<z.output<Schema>>[]
+  /** Given what all its checks reported in one run, drops those that tell of the same incident as another. */
+  merge?(incidents: readonly ReportedIncident[]): readonly ReportedIncident[]
+}
+
+export function defineDetector<Schema extends z.ZodObject>(detector: Detector<Schema>): Detector<Schema> {
+  return detector
+}

@@ -1,0 +1,39 @@
+import type { Severity } from '../detectors/detector.ts'
+
+/**
+ * Whether a detector ran on a trace. `partial`: on some of it, or with some of its checks. `pending`: its model
+ * checks have yet to catch up. `error`: it threw.
+ */
+export type CheckStatus = 'checked' | 'partial' | 'pending' | 'no_data' | 'no_model' | 'disabled' | 'error'
+
+/** A trace as users see it: these are the JSON fields and the columns of the `traces` view. Null is unknown. */
+export interface TraceSummary {
+  readonly trace_id: string
+  readonly conversation_id: string | null
+  readonly service: string
+  /** The root span's name. */
+  readonly name: string | null
+  /** The outermost agent. */
+  readonly agent: string | null
+  /** ISO 8601 with milliseconds. */
+  readonly start_time: string
+  readonly end_time: string
+  /** Whether the root span has arrived. */
+  readonly ended: boolean
+  readonly spans: number
+  readonly logs: number
+  readonly llm_calls: number
+  readonly tool_calls: number
+  readonly errors: number
+  readonly input_tokens: number | null
+  readonly output_tokens: number | null
+  /** Null unless every model call has a known cost. */
+  readonly cost_usd: number | null
+  readonly dialects: readonly string[]
+  /** Active findings, and the worst severity among them. */
+  readonly findings: number
+  readonly severity: Severity | null
+  readonly checks: Readonly<Record<string, CheckStatus>>
+  /** For each detector that is not `checked`, why. */
+  readonly check_notes: Readonly<Record<string, string>>
+}

@@ -1,0 +1,61 @@
+import type {
+  AgentOperation,
+  Failure,
+  Message,
+  ModelOperation,
+  Operation,
+  RetrievalOperation,
+} from '../dialects/operation.ts'
+
+/** One move of an agent: a model call with the tool calls that it asked for and their results, or such a span alone. */
+export interface Step {
+  /** Its place in its agent's history, from 0. */
+  readonly index: number
+  /** The span that began it. */
+  readonly first: Operation
+  /** The span that completed it. Where results came only in messages, that is the next model call. */
+  readonly last: Operation
+  readonly model?: ModelOperation
+  readonly retrieval?: RetrievalOperation
+  readonly calls: readonly ToolCall[]
+  /** What the model wrote. */
+  readonly text?: string
+  readonly reasoning?: string
+  /** The model's input without the history that was sent again. */
+  readonly newInput: readonly Message[]
+  /** The user's words in `newInput`. */
+  readonly userInput?: string
+  /** From the end of the step before to the start of this one. */
+  readonly idleMs: number
+}
+
+export interface ToolCall {
+  readonly id?: string
+  readonly name: string
+  readonly arguments?: string
+  readonly result?: string
+  readonly error?: Failure
+  /** False for a call that was asked for, with no sign that it was carried out. */
+  readonly ran: boolean
+  /** Its own span, or the model call whose input brought its result. */
+  readonly source?: Operation
+}
+
+/** One finished invocation of an agent. */
+export interface AgentRun {
+  readonly operation: AgentOperation
+  readonly steps: readonly Step[]
+}
+
+/** What came before the span or step that a detector is given, in the order in which the spans ended. */
+export interface History {
+  readonly operations: readonly Operation[]
+  readonly steps: readonly Step[]
+}
+
+/** What an agent's own span says of it. That span arrives last; its history is checked again if it brings these. */
+export interface AgentProfile {
+  readonly description?: string
+  readonly instructions?: string
+  readonly allowedActions?: readonly string[]
+}

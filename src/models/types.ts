@@ -1,0 +1,29 @@
+import type { Usage } from '../dialects/operation.ts'
+
+export interface ModelRef {
+  readonly provider?: string
+  readonly model?: string
+}
+
+/** Facts about language models. Undefined is unknown. */
+export interface Catalog {
+  /** At the prices in force at `timeNs`, so that the answer does not depend on when it is asked. */
+  costOf(model: ModelRef, usage: Usage, timeNs: bigint): number | undefined
+  contextWindowOf(model: ModelRef): number | undefined
+}
+
+/**
+ * The local neural models. Each answer is a function of its own input alone, whatever it was batched with.
+ * A method rejects with `ModelUnavailableError` when its model cannot be had.
+ */
+export interface Models {
+  /** Thresholds on similarity belong to this model. */
+  readonly embeddingModel: string
+  /** One unit vector for each text. A long text is embedded in chunks, so none of it goes unseen. */
+  embed(texts: readonly string[]): Promise<Float32Array[]>
+}
+
+/** Its message says what is off and how to turn it on. */
+export class ModelUnavailableError extends Error {
+  override name = 'ModelUnavailableError'
+}

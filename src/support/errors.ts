@@ -1,0 +1,21 @@
+/** A fault that the user can mend. Its message names the cause and the fix, and is shown without a stack. */
+export class UserError extends Error {
+  override name = 'UserError'
+}
+
+/** A passing condition: the same request may succeed later. Receivers answer it with a status that senders retry. */
+export class RetryableError extends Error {
+  override name = 'RetryableError'
+
+  constructor(
+    message: string,
+    readonly reason: 'overloaded' | 'unavailable',
+    options?: ErrorOptions,
+  ) {
+    super(message, options)
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}

@@ -1,0 +1,23 @@
+/** One line of at most `length` characters, for messages and evidence. */
+export function excerpt(text: string, length = 200): string {
+  const head = text.slice(0, length * 4)
+  const line = head.replace(/\s+/g, ' ').trim()
+  const isWhole = line.length <= length && head.length === text.length
+  return isWhole ? line.toWellFormed() : `${line.slice(0, length - 1).toWellFormed()}…`
+}
+
+const counts = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 })
+
+export function formatCount(count: number): string {
+  return counts.format(count)
+}
+
+/** Cents, or two significant digits below a cent, so that a small cost never reads as zero. */
+export function formatUsd(usd: number): string {
+  if (usd === 0 || usd >= 0.01) return `$${usd.toFixed(2)}`
+  return `$${usd.toLocaleString('en-US', { maximumSignificantDigits: 2 })}`
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
+}

@@ -1,0 +1,69 @@
+/** `unknown`: too short to tell, or names, keywords or data with no grammar. */
+export type Language = 'english' | 'other' | 'unknown'
+
+const SAMPLE_LENGTH = 2000
+const MAX_NON_LATIN_SHARE = 0.3
+/** One ideograph or syllable says about as much as this many letters. */
+const LETTERS_PER_IDEOGRAPH = 3
+const MIN_FOREIGN_SIGNS = 2
+/** Prose this long with next to none of the commonest English words is in a language that the list below lacks. */
+const LONG_PROSE_WORDS = 20
+const MIN_ENGLISH_SHARE = 0.04
+
+// Words that are common in both English and another language (a, in, is, was, die, do, me, no, to) are in neither list.
+const ENGLISH = wordSet(`the and that this these those with from have has had been were are you your they their there
+  which what when where who why how would could should can not but about into than then its it she his our please
+  does did for of be by or if any all my at`)
+const FOREIGN = wordSet(`der das und ist nicht ein eine einen mit für auf dem den von zu sich sind wird wurde ich sie
+  wie wir auch bei nach im aus oder bitte ihre le la les des une est et du dans pour que qui pas sur avec vous nous je
+  ce cette sont au aux été quel quelle el los las una es por para con del se su como más pero está fue qué cuál y en de
+  il di che della sono gli è nel alla os uma não em da dos você foi são um het een van niet zijn voor ik och att är
+  det som på inte og er ikke jest nie się że na jak ve bir bu için ile yang dan untuk dengan ini itu tidak adalah ja
+  ei että của và là không`)
+
+function wordSet(words: string): ReadonlySet<string> {
+  return new Set(words.split(/\s+/))
+}
+
+/** A cheap guess from the script and the commonest words. It reads a long text's start, middle and end. */
+export function languageOf(text: string): Language {
+  const sample = sampleOf(text)
+  const count = (pattern: RegExp): number => sample.length - sample.replace(pattern, '').length
+  const ideographs = count(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu)
+  const letters = count(/\p{L}/gu) + ideographs * (LETTERS_PER_IDEOGRAPH - 1)
+  if (letters - count(/\p{sc=Latin}/gu) > letters * MAX_NON_LATIN_SHARE) return 'other'
+
+  const words = plainWordsOf(sample)
+  const english = words.filter((word) => ENGLISH.has(word.toLowerCase())).length
+  const foreign = words.filter(isForeign).length
+  if (foreign > english && foreign >= MIN_FOREIGN_SIGNS) return 'other'
+  if (english > 0 && english >= words.length * MIN_ENGLISH_SHARE) return 'english'
+  const lowerCase = words.filter((word) => /^\p{Ll}/u.test(word)).length
+  const isLongProse = lowerCase >= LONG_PROSE_WORDS && !/[{}=|_]|:.*\n.*:/.test(sample.slice(0, SAMPLE_LENGTH / 4))
+  return isLongProse ? 'other' : 'unknown'
+}
+
+/** Whether the default models, which are English, can judge this text: true unless it shows another language. */
+export function isEnglish(text: string): boolean {
+  return languageOf(text) !== 'other'
+}
+
+function sampleOf(text: string): string {
+  if (text.length <= SAMPLE_LENGTH) return text
+  const part = Math.floor(SAMPLE_LENGTH / 3)
+  const middle = Math.floor((text.length - part) / 2)
+  return [text.slice(0, part), text.slice(middle, middle + part), text.slice(-part)].join(' ')
+}
+
+/** Leaves out the pieces of addresses, paths and identifiers. */
+function plainWordsOf(text: string): string[] {
+  return text
+    .split(/\s+/)
+    .flatMap((token) => /^["'“„«¿¡(*]*(\p{L}+)(?:['’]\p{L}+)?["'”“»).,:;!?*]*$/u.exec(token)?.[1] ?? [])
+}
+
+/** Capitals are passed over, since English text is full of foreign names: Los Angeles, São Paulo, La Scala. */
+function isForeign(word: string, index: number): boolean {
+  if (index > 0 && !/^\p{Ll}/u.test(word)) return false
+  return FOREIGN.has(word.toLowerCase()) || (/^\p{Ll}/u.test(word) && /[^a-zA-Z]/.test(word))
+}

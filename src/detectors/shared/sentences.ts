@@ -1,0 +1,162 @@
+/** A piece of a text, without white space at either end: `text` is `source.slice(start, end)`. */
+export interface Segment {
+  readonly text: string
+  readonly start: number
+  readonly end: number
+  /** `list`: a sentence of a list item, without its bullet or number. `table`: one row. `code`: one fenced block. */
+  readonly kind: 'prose' | 'list' | 'heading' | 'table' | 'code'
+}
+
+type Range = Omit<Segment, 'text'>
+
+const DEFAULT_SENTENCE_LENGTH = 600
+const DEFAULT_PARAGRAPH_LENGTH = 400
+/** A line at least this long that ends with no stop, before one that starts in lower case, was wrapped. */
+const WRAPPED_LINE_LENGTH = 50
+/** Only this much of a line's start, or of what stands before a full stop, decides what it is. */
+const LOOK_AROUND = 24
+
+const FENCE = /^(?:`{3,}|~{3,})/
+const HEADING = /^#{1,6}\s+/
+const LIST_MARKER = /^(?:[-*+•‣◦]|\(?\d{1,3}[.)]|\(?[a-z]\))\s+/
+const STOPS = '.!?…؟।'
+const CJK_STOPS = '。！？'
+const CLOSERS = '"\')]}*_”’»」』）'
+const LAST_WORD = /(?:^|[^\p{L}\p{N}.'’])([\p{L}.]+)$/u
+const INITIALS = /^(?:\p{Lu}|(?:\p{L}{1,2}\.)+\p{L})$/u
+const NEVER_LAST = new Set(
+  'mr mrs ms dr prof st mt sr jr gen gov sen rep rev lt col sgt capt vs cf approx bzw ca sra mme'.split(' '),
+)
+const BEFORE_A_NUMBER = new Set(
+  'no nos nr fig eq vol p pp art sec ch est jan feb mar apr jun jul aug sep sept oct nov dec'.split(' '),
+)
+const BEFORE_LOWER_CASE = new Set('etc inc ltd co corp al dept ave blvd rd oz lb lbs ft in min hr hrs'.split(' '))
+const OPENS_A_SENTENCE = /^(?:The|This|That|These|It|He|She|They|We|I|You|There|But|So|Then|However|If|Wait)\b/
+
+/**
+ * Splits a text into sentences, in linear time. Decimals, abbreviations and initials end none; a line break does,
+ * unless the line was wrapped. Anything but code that is longer than `maxLength` is cut, at a space if it has one.
+ */
+export function splitSentences(text: string, maxLength = DEFAULT_SENTENCE_LENGTH): Segment[] {
+  const segments: Segment[] = []
+  for (const block of blocksOf(text)) {
+    const isProse = block.kind === 'prose' || block.kind === 'list'
+    for (const range of isProse ? sentencesOf(text, block) : [block]) {
+      for (const piece of range.kind === 'code' ? [range] : piecesOf(text, range, maxLength)) {
+        const { start, end, kind } = trimmed(text, piece)
+        if (end > start) segments.push({ text: text.slice(start, end), start, end, kind })
+      }
+    }
+  }
+  return segments
+}
+
+/** Joins neighbouring sentences of one kind, up to `maxLength` characters and never across a blank line. */
+export function splitParagraphs(text: string, maxLength = DEFAULT_PARAGRAPH_LENGTH): Segment[] {
+  const ranges: Range[] = []
+  for (const next of splitSentences(text, maxLength)) {
+    const last = ranges.at(-1)
+    const fits = last?.kind === next.kind && next.kind !== 'code' && next.end - last.start <= maxLength
+    if (fits && text.slice(last.end, next.start).split('\n').length <= 2) {
+      ranges[ranges.length - 1] = { ...last, end: next.end }
+    } else ranges.push(next)
+  }
+  return ranges.map(({ start, end, kind }) => ({ text: text.slice(start, end), start, end, kind }))
+}
+
+function* blocksOf(text: string): Generator<Range> {
+  let open: Range | undefined
+  let fence: string | undefined
+  for (const line of linesOf(text)) {
+    const content = text.slice(line.start, line.end)
+    if (open && (fence !== undefined || continuesWrappedLine(text, open, line))) {
+      open = { ...open, end: line.end }
+      if (fence !== undefined && content.startsWith(fence)) fence = undefined
+      continue
+    }
+    if (open) yield open
+    const mark = FENCE.exec(content)?.[0]
+    fence = mark !== undefined && !content.includes(mark, mark.length) ? mark : undefined
+    open = mark === undefined ? classified(content, line) : { ...line, kind: 'code' }
+  }
+  if (open) yield open
+}
+
+function* linesOf(text: string): Generator<Range> {
+  for (let start = 0; start < text.length; ) {
+    const lineBreak = text.indexOf('\n', start)
+    const end = lineBreak < 0 ? text.length : lineBreak
+    yield trimmed(text, { start, end, kind: 'prose' })
+    start = end + 1
+  }
+}
+
+function classified(content: string, line: Range): Range {
+  const head = content.slice(0, LOOK_AROUND)
+  const heading = HEADING.exec(head)
+  if (heading) return { ...line, start: line.start + heading[0].length, kind: 'heading' }
+  const marker = LIST_MARKER.exec(head)
+  if (marker) return { ...line, start: line.start + marker[0].length, kind: 'list' }
+  const isRow = content.startsWith('|') || content.split(/ \| |\t/, 3).length === 3
+  return isRow ? { ...line, kind: 'table' } : line
+}
+
+function continuesWrappedLine(text: string, open: Range, line: Range): boolean {
+  if (open.kind !== 'prose' && open.kind !== 'list') return false
+  if (open.end - open.start < WRAPPED_LINE_LENGTH || !/[\p{L},]/u.test(text.charAt(open.end - 1))) return false
+  const head = text.slice(line.start, Math.min(line.end, line.start + LOOK_AROUND))
+  const isField = /^\w+:/.test(head)
+  return /^\p{Ll}/u.test(head) && !isField && !LIST_MARKER.test(head)
+}
+
+function* sentencesOf(text: string, block: Range): Generator<Range> {
+  let start = block.start
+  for (let at = start; at < block.end; at++) {
+    const stop = text.charAt(at)
+    const isCjk = CJK_STOPS.includes(stop)
+    if (!isCjk && !STOPS.includes(stop)) continue
+    let end = at + 1
+    while (end < block.end && (STOPS + CJK_STOPS + CLOSERS).includes(text.charAt(end))) end++
+    if (isCjk || (isSpace(text, end) && !(stop === '.' && end === at + 1 && isAbbreviation(text, start, at)))) {
+      yield { start, end, kind: block.kind }
+      start = end
+    }
+    at = end - 1
+  }
+  yield { ...block, start }
+}
+
+function isAbbreviation(text: string, sentenceStart: number, stop: number): boolean {
+  const word = LAST_WORD.exec(text.slice(Math.max(sentenceStart, stop - LOOK_AROUND), stop))?.[1]
+  if (word === undefined) return false
+  const following = text.slice(stop + 1, stop + LOOK_AROUND).trimStart()
+  const lower = word.toLowerCase()
+  if (NEVER_LAST.has(lower)) return true
+  if (BEFORE_A_NUMBER.has(lower) && /^\d/.test(following)) return true
+  if (BEFORE_LOWER_CASE.has(lower)) return /^[\p{Ll}(]/u.test(following)
+  return INITIALS.test(word) && !OPENS_A_SENTENCE.test(following)
+}
+
+function* piecesOf(text: string, range: Range, maxLength: number): Generator<Range> {
+  let { start } = trimmed(text, range)
+  while (range.end - start > maxLength) {
+    const space = text.slice(start, start + maxLength + 1).lastIndexOf(' ')
+    let end = start + (space > maxLength / 2 ? space : maxLength)
+    const splitsPair = (text.codePointAt(end - 1) ?? 0) > 0xffff
+    if (splitsPair) end += end - start > 1 ? -1 : 1
+    yield { start, end, kind: range.kind }
+    start = end
+  }
+  yield { ...range, start }
+}
+
+function trimmed(text: string, range: Range): Range {
+  let { start, end } = range
+  while (start < end && isSpace(text, start)) start++
+  while (end > start && isSpace(text, end - 1)) end--
+  return { start, end, kind: range.kind }
+}
+
+function isSpace(text: string, at: number): boolean {
+  return /\s/.test(text.charAt(at))
+}

@@ -88,6 +88,18 @@ export interface Kind {
   readonly advice: string
 }
 
+/** A threshold that `calibrate` may move. Each move towards `quietest` must leave the same warnings or fewer. */
+export interface Tunable {
+  /** A numeric option. A dot leads into a nested one. */
+  readonly option: string
+  /** The kinds whose warnings it governs; all, if not given. */
+  readonly kinds?: readonly string[]
+  /** The last value at which the check is still of use. */
+  readonly quietest: number
+  /** The most sensitive value worth having. Without it, the threshold only moves from its setting towards quiet. */
+  readonly keenest?: number
+}
+
 /** A detector does no I/O and reads no clock: its findings follow from the spans alone. */
 export interface Detector<Schema extends z.ZodObject = z.ZodObject> {
   readonly name: string
@@ -100,6 +112,7 @@ export interface Detector<Schema extends z.ZodObject = z.ZodObject> {
   readonly kinds: Readonly<Record<string, Kind>>
   /** A strict object with snake_case keys, each with a default and a description. */
   readonly options: Schema
+  readonly tunables?: readonly Tunable[]
   readonly checks: readonly Check<z.output<Schema>>[]
   /** Given what all its checks reported in one run, drops those that tell of the same incident as another. */
   merge?(incidents: readonly ReportedIncident[]): readonly ReportedIncident[]

@@ -1,0 +1,93 @@
+import { availableParallelism } from 'node:os'
+import { messageOf } from '../support/errors.ts'
+import type { Logger } from '../support/log.ts'
+import { packagePath } from '../support/paths.ts'
+import { AnswerCache } from './answer-cache.ts'
+import { embeddingModelId, locateEmbeddingModel } from './embedding-model.ts'
+import type { HubOptions, OnProgress } from './hub.ts'
+import { LazyModel } from './lazy-model.ts'
+import type { ModelSettings } from './settings.ts'
+import { type Models, ModelUnavailableError } from './types.ts'
+import { WorkerPool } from './worker-pool.ts'
+
+export { type ModelSettings, modelsSchema } from './settings.ts'
+
+export type ModelStatus =
+  | { readonly available: true; readonly model: string; readonly dimensions: number }
+  | { readonly available: false; readonly model: string; readonly reason: string }
+
+export interface LocalModels extends Models {
+  /** Loads the embedding model, downloading it if need be, and says whether it is there or why not. */
+  status(): Promise<ModelStatus>
+  close(): Promise<void>
+}
+
+export interface ModelHooks {
+  readonly logger: Logger
+  /** For each file that is downloaded. In a file's last call, `doneBytes` equals `totalBytes`. */
+  readonly onProgress?: OnProgress
+}
+
+const MEGABYTE = 1024 * 1024
+const MIN_WORKERS = 2
+const MAX_WORKERS = 8
+const PROBE = 'ready'
+const TURNED_OFF = 'Checks that need a model are off, because models.enabled is false. Set it to true to run them.'
+
+/** Nothing is loaded or downloaded until it is first used. Callers share the vectors, and must not change them. */
+export function openModels(settings: ModelSettings, { logger, onProgress }: ModelHooks): LocalModels {
+  const closing = new AbortController()
+  const { signal } = closing
+  const hub: HubOptions = { cacheDir: settings.cache_dir, env: process.env, onProgress, signal }
+  const pool = new WorkerPool(packagePath('dist/models/worker/main.js'), settings.workers ?? defaultWorkers())
+  const model = embeddingModelId(settings)
+
+  const embedder = new LazyModel({
+    name: `The embedding model ${model}`,
+    async load() {
+      const spec = await locateEmbeddingModel(settings, hub)
+      await pool.run({ task: 'embed', spec, inputs: [PROBE] })
+      return spec
+    },
+    explain: (cause) =>
+      `Checks that need embeddings are off, because ${model} could not be loaded: ${cause}. ` +
+      'Let it be downloaded once (HF_ENDPOINT names a mirror), set models.embedding_model to a folder that ' +
+      'holds it, or set models.enabled to false.',
+    logger,
+    signal,
+  })
+  const vectors = new AnswerCache<string, Float32Array>({
+    textOf: (text) => text,
+    compute: async (inputs) => pool.run({ task: 'embed', spec: await embedder.get(), inputs }),
+    bytesOf: (vector) => vector.byteLength,
+    maxBytes: settings.memory_cache_mb * MEGABYTE,
+  })
+
+  async function embed(texts: readonly string[]): Promise<Float32Array[]> {
+    if (!settings.enabled) throw new ModelUnavailableError(TURNED_OFF)
+    return vectors.answer(texts)
+  }
+
+  return {
+    embeddingModel: model,
+    embed,
+    async status() {
+      try {
+        const [vector] = await embed([PROBE])
+        return { available: true, model, dimensions: vector?.length ?? 0 }
+      } catch (error) {
+        return { available: false, model, reason: messageOf(error) }
+      }
+    },
+    async close() {
+      closing.abort()
+      await pool.close()
+    },
+  }
+}
+
+/** One core is left for ingest, where there are enough. */
+function defaultWorkers(): number {
+  const cores = availableParallelism()
+  return Math.min(cores, Math.max(MIN_WORKERS, cores - 1), MAX_WORKERS)
+}

@@ -1,0 +1,61 @@
+import type { ModelRef } from './types.ts'
+
+/** What frameworks call a provider, against the price list's id for it. */
+const PROVIDER_SPELLINGS: readonly (readonly [RegExp, string])[] = [
+  [/azure|^az\./, 'azure'],
+  [/bedrock|amazon|^aws/, 'aws'],
+  [/google|vertex|gemini|^gcp/, 'google'],
+  [/^x[-_.]?ai\b/, 'x-ai'],
+  [/anthropic/, 'anthropic'],
+  [/openai/, 'openai'],
+  [/mistral/, 'mistral'],
+  [/^together/, 'together'],
+  [/^fireworks/, 'fireworks'],
+]
+/** Runs on the user's own hardware, where no list price applies and the window is whatever they set. */
+const SELF_HOSTED = /^(?:ollama|vllm|hosted_vllm|llama[-_.]?cpp|lm[-_]?studio|localai|sglang)/
+const BEDROCK_PREFIX = /^(?:(?:us|eu|apac|global|us-gov|jp|au)\.)?(?:anthropic|meta|mistral|cohere|openai|deepseek)\./
+const VERSION_SUFFIX = /(?:-v\d+:\d+|[-@]20\d\d-?\d\d-?\d\d|-latest|-0\d\d)$/
+const WINDOW_SUFFIX = /-(\d{1,4})k$/
+const INFORMAL_NAMES = new Map([
+  ['gpt-4-128k', 'gpt-4-turbo'],
+  ['gpt-4-8k', 'gpt-4'],
+  ['gpt-35-turbo', 'gpt-3.5-turbo'],
+  ['gpt-3.5', 'gpt-3.5-turbo'],
+])
+
+export function providerIdOf(provider: string): string {
+  const name = provider.trim().toLowerCase()
+  return PROVIDER_SPELLINGS.find(([spelling]) => spelling.test(name))?.[1] ?? name.split('.')[0] ?? name
+}
+
+export function isSelfHosted({ provider = '', model = '' }: ModelRef): boolean {
+  return SELF_HOSTED.test(provider.toLowerCase()) || SELF_HOSTED.test(model.toLowerCase())
+}
+
+/** The name as given, then ever plainer forms: without its route (`openai/`, `us.anthropic.`) and its date. */
+export function spellingsOf(model: string): string[] {
+  const given = model.trim().toLowerCase()
+  const unrouted = given.slice(given.indexOf('/') + 1)
+  const last = given.slice(given.lastIndexOf('/') + 1)
+  const bare = last
+    .replace(/^(?!ft:)[a-z_-]+:(?=[a-z])/, '')
+    .replace(BEDROCK_PREFIX, '')
+    .replaceAll(' ', '-')
+    .replace(/^gpt(?=\d)/, 'gpt-')
+  const undated = bare.replace(VERSION_SUFFIX, '').replace(VERSION_SUFFIX, '')
+  const formal = INFORMAL_NAMES.get(undated) ?? undated.replace(WINDOW_SUFFIX, '')
+  return [...new Set([given, unrouted, last, bare, undated, formal])]
+}
+
+/** The provider that a name such as `groq/llama-3.3-70b-versatile` is routed to. */
+export function routeOf(model: string): string | undefined {
+  const route = /^([\w.-]+)[/:]/.exec(model)?.[1]
+  return route === undefined ? undefined : providerIdOf(route)
+}
+
+/** `gpt-4-128k` says its own window. */
+export function windowInName(model: string): number | undefined {
+  const thousands = WINDOW_SUFFIX.exec(model.toLowerCase())?.[1]
+  return thousands === undefined ? undefined : Number(thousands) * 1000
+}

@@ -1,0 +1,73 @@
+import { readFileSync } from 'node:fs'
+import { Tokenizer } from '@huggingface/tokenizers'
+import ort from 'onnxruntime-node'
+import type { EncoderFiles } from '../model-files.ts'
+import { splitText } from '../split-text.ts'
+
+export interface EncoderSpec {
+  readonly files: EncoderFiles
+  readonly executionProvider: string
+}
+
+/** Bounds the tokenizer's memory, and its time on text with no spaces. */
+const TOKENIZED_AT_ONCE = 8192
+const ERRORS_ONLY = 3
+
+const encoders = new Map<string, Promise<Encoder>>()
+
+/** Loaded once in each worker. */
+export function encoderOf(spec: EncoderSpec): Promise<Encoder> {
+  let encoder = encoders.get(spec.files.onnx)
+  if (encoder === undefined) {
+    encoder = load(spec)
+    encoders.set(spec.files.onnx, encoder)
+    encoder.catch(() => encoders.delete(spec.files.onnx))
+  }
+  return encoder
+}
+
+async function load({ files, executionProvider }: EncoderSpec): Promise<Encoder> {
+  const readJson = (path?: string): object => (path === undefined ? {} : JSON.parse(readFileSync(path, 'utf8')))
+  const tokenizer = new Tokenizer(readJson(files.tokenizer), readJson(files.tokenizerConfig))
+  const session = await ort.InferenceSession.create(files.onnx, {
+    executionProviders: [executionProvider],
+    // The workers are the parallelism: short texts are too small to share among threads.
+    intraOpNumThreads: 1,
+    interOpNumThreads: 1,
+    logSeverityLevel: ERRORS_ONLY,
+  })
+  return new Encoder(tokenizer, session)
+}
+
+/** A transformer with its tokenizer. */
+export class Encoder {
+  constructor(
+    readonly tokenizer: Tokenizer,
+    private readonly session: ort.InferenceSession,
+  ) {}
+
+  /** Without the model's start and end marks. */
+  tokenize(text: string): number[] {
+    const pieces = [...splitText(text.toWellFormed(), TOKENIZED_AT_ONCE)]
+    return pieces.flatMap((piece) => this.tokenizer.encode(piece, { add_special_tokens: false }).ids)
+  }
+
+  /**
+   * One sequence at a time: an 8-bit model scales its activations by the whole batch, which would make a text's
+   * answer depend on its neighbours. On a CPU that is no slower, since nothing is padded.
+   */
+  run(ids: readonly number[], typeIds?: readonly number[]): Promise<ort.InferenceSession.ReturnType> {
+    const inputs: Record<string, readonly number[]> = {
+      input_ids: ids,
+      attention_mask: ids.map(() => 1),
+      token_type_ids: typeIds ?? ids.map(() => 0),
+    }
+    const feeds: Record<string, ort.Tensor> = {}
+    for (const name of this.session.inputNames) {
+      const values = inputs[name]
+      if (values === undefined) throw new Error(`it takes an input named ${name}, so it is not a text encoder`)
+      feeds[name] = new ort.Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length])
+    }
+    return this.session.run(feeds)
+  }
+}

@@ -1,0 +1,28 @@
+const CAPTURE_VARIABLE = 'OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT'
+
+const SWITCHES = new Map([
+  ['otel-genai', `set ${CAPTURE_VARIABLE}=true, and export logs as well as traces`],
+  ['openinference', 'unset the OPENINFERENCE_HIDE_* variables, and the hide_* options of TraceConfig'],
+  ['openllmetry', 'set TRACELOOP_TRACE_CONTENT=true'],
+  ['vercel-ai', 'set recordInputs and recordOutputs to true in the telemetry options of the call'],
+  ['pydantic-ai', 'pass include_content=True to InstrumentationSettings or logfire.instrument_pydantic_ai'],
+  ['openlit', 'pass capture_message_content=True to openlit.init'],
+  ['google-adk', 'set ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true'],
+  ['strands', 'remove gen_ai_unredacted_attributes from OTEL_SEMCONV_STABILITY_OPT_IN, and keep span events'],
+  ['agent-framework', 'set ENABLE_SENSITIVE_DATA=true'],
+  ['semantic-kernel', 'set SEMANTICKERNEL_EXPERIMENTAL_GENAI_ENABLE_OTEL_DIAGNOSTICS_SENSITIVE=true, and export logs'],
+  ['langsmith', 'unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS'],
+  ['langfuse', 'set LANGFUSE_OBSERVE_DECORATOR_IO_CAPTURE_ENABLED=true, and pass no mask to Langfuse'],
+  ['mlflow', 'remove the span processors given to mlflow.tracing.configure that clear inputs and outputs'],
+  ['claude-code', 'set OTEL_LOG_USER_PROMPTS=1, OTEL_LOG_TOOL_DETAILS=1 and OTEL_LOG_TOOL_CONTENT=1'],
+  ['gemini-cli', 'set GEMINI_TELEMETRY_LOG_PROMPTS=true'],
+  ['codex', 'set log_user_prompt = true under [otel] in config.toml'],
+])
+
+const GENERAL_ADVICE =
+  'record messages and tool calls in the gen_ai.* attributes, or name your own under `mapping` in the config'
+
+/** What makes this dialect's sender record message content, as words that can follow "content capture is off: ". */
+export function contentSwitchOf(dialect: string | undefined): string {
+  return SWITCHES.get(dialect ?? '') ?? GENERAL_ADVICE
+}

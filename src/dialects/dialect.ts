@@ -1,0 +1,43 @@
+import type {
+  AgentOperation,
+  ModelOperation,
+  Operation,
+  OperationBase,
+  RetrievalOperation,
+  Signals,
+  ToolOperation,
+} from './operation.ts'
+import type { SpanView } from './span-view.ts'
+
+export type Kind = Operation['kind']
+
+type ContentOf<T> = Omit<T, keyof OperationBase | 'kind'>
+
+/** What has been made out of a span so far. Fields that do not belong to its kind are dropped at the end. */
+export type Reading = Partial<
+  Pick<OperationBase, 'dialect' | 'conversationId' | 'agentName' | 'provider' | 'model' | 'usage' | 'costUsd'> &
+    ContentOf<ModelOperation> &
+    ContentOf<ToolOperation> &
+    ContentOf<AgentOperation> &
+    ContentOf<RetrievalOperation> &
+    Pick<Signals, 'state'> & {
+      readonly kind: Kind
+      /** Null where the span's error is the framework's flow of control, and no failure. */
+      readonly error: OperationBase['error'] | null
+    }
+>
+
+/** One instrumentation's way of writing spans. Several may have written to the same span. */
+export interface Dialect {
+  readonly name: string
+  matches(span: SpanView): boolean
+  /** Fields that are left undefined keep the value that they have in `soFar`. */
+  read(span: SpanView, soFar: Reading): Reading
+}
+
+/** Looks a sender's word for a kind of span up in a table, whatever its case. */
+export function kindTable(words: Partial<Record<Kind, readonly string[]>>): (word?: string) => Kind | undefined {
+  const kinds = new Map<string, Kind>()
+  for (const [kind, list] of Object.entries(words)) for (const word of list) kinds.set(word, kind as Kind)
+  return (word) => kinds.get(word?.toLowerCase() ?? '')
+}

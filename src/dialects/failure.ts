@@ -1,0 +1,20 @@
+import { STATUS_ERROR } from '../otlp/types.ts'
+import { asName } from './json.ts'
+import type { Failure } from './operation.ts'
+import type { SpanView } from './span-view.ts'
+
+const STATUS_OK = 1
+const EXCEPTION_EVENTS = new Set(['exception', 'gen_ai.client.operation.exception'])
+
+/** Tools often fail with no status set, so an exception counts too, unless the span says that it recovered. */
+export function readFailure(span: SpanView): Failure | undefined {
+  const { statusCode, statusMessage } = span.span
+  const exception = span.events.findLast((event) => EXCEPTION_EVENTS.has(event.name))?.fields
+  const type = span.name('error.type')
+  const hasFailed = statusCode === STATUS_ERROR || type !== undefined || (exception && statusCode !== STATUS_OK)
+  if (!hasFailed) return undefined
+  return {
+    type: type ?? asName(exception?.['exception.type']),
+    message: statusMessage || (asName(exception?.['exception.message']) ?? span.name('error.message')),
+  }
+}

@@ -1,0 +1,106 @@
+import { digest } from '../../support/hash.ts'
+import { asArray, asName, asObject, isObject, type JsonObject, unwrapJson } from '../json.ts'
+import type { Message, Part, Role } from '../operation.ts'
+import { isPlaceholder } from '../placeholders.ts'
+import { readPart, readParts, readToolCall, readToolResult, textPart, unwrapParts } from './parts.ts'
+
+/** A message, with what its wrapping said beside it. */
+export interface ReadMessage {
+  readonly message: Message
+  readonly finishReason?: string
+  readonly isRedacted: boolean
+}
+
+const ROLES = new Map<string, Role>([
+  ['system', 'system'],
+  ['developer', 'system'],
+  ['user', 'user'],
+  ['human', 'user'],
+  ['assistant', 'assistant'],
+  ['ai', 'assistant'],
+  ['model', 'assistant'],
+  ['tool', 'tool'],
+  ['function', 'tool'],
+])
+
+/** Also knows LangChain's class names, such as `AIMessageChunk`, and Python's enum text, such as `AuthorRole.USER`. */
+export function roleNamed(name: unknown): Role | undefined {
+  if (typeof name !== 'string') return undefined
+  const word = name.slice(name.lastIndexOf('.') + 1).toLowerCase()
+  return ROLES.get(word.replace(/message(?:chunk)?$/, ''))
+}
+
+export function createMessage(role: Role, parts: readonly Part[]): Message {
+  return { role, parts, hash: digest(role + JSON.stringify(parts)) }
+}
+
+/** One message in any provider's or framework's shape. `defaultRole` is for one that names none. */
+export function readMessage(value: unknown, defaultRole: Role): ReadMessage {
+  const outer = asFields(value)
+  const fields = unwrap(outer)
+  const named = roleNamed(fields.role) ?? (isLonePart(fields) ? undefined : roleNamed(fields.type))
+  const all = partsIn(fields, named)
+  const parts = all.flatMap(withoutPlaceholder)
+  const reason = outer.finish_reason ?? outer.finishReason ?? outer.stop_reason
+  return {
+    message: createMessage(roleOf(named, all) ?? defaultRole, parts),
+    finishReason: asName(reason ?? asObject(fields.response_metadata).finish_reason),
+    isRedacted: all.some((part, index) => part !== parts[index]),
+  }
+}
+
+function asFields(value: unknown): JsonObject {
+  if (isObject(value)) return value
+  const isRoleAndContent = Array.isArray(value) && value.length === 2 && roleNamed(value[0]) !== undefined
+  return isRoleAndContent ? { role: value[0], content: value[1] } : { content: value }
+}
+
+/** A choice, a candidate, or one of LangChain's serialised forms. */
+function unwrap(fields: JsonObject): JsonObject {
+  if (isObject(fields.message)) return unwrap(fields.message)
+  if (isObject(fields.kwargs)) return { type: asArray(fields.id).at(-1), ...fields.kwargs }
+  if (isObject(fields.data) && roleNamed(fields.type)) return { type: fields.type, ...fields.data }
+  if (isObject(fields.content) && 'parts' in fields.content) return { role: fields.role, ...fields.content }
+  return fields
+}
+
+/** The Responses API lists calls, results and reasoning beside the messages. */
+function isLonePart(fields: JsonObject): boolean {
+  if (fields.role !== undefined || typeof fields.type !== 'string' || fields.type === 'message') return false
+  return roleNamed(fields.type) === undefined || isObject(fields.function)
+}
+
+function partsIn(fields: JsonObject, role: Role | undefined): Part[] {
+  if (isLonePart(fields)) return readPart(fields)
+  const content = unwrapParts(fields.parts ?? fields.contents ?? fields.content ?? fields.text)
+  const parts = readParts(content)
+  const isResult = role === 'tool' || asName(fields.tool_call_id) !== undefined
+  if (isResult && !parts.some((part) => part.type === 'tool_result')) {
+    return [readToolResult({ ...fields, content })]
+  }
+  const calls = [...asArray(unwrapJson(fields.tool_calls ?? fields.toolCalls)), fields.function_call]
+    .flatMap(readToolCall)
+    // LangChain lists a call both among the content's blocks and apart.
+    .filter((call) => !parts.some((part) => part.type === 'tool_call' && part.id === call.id))
+  return [...textPart('reasoning', fields.reasoning_content ?? fields.reasoning), ...parts, ...calls]
+}
+
+/** Several providers send tool results under the user's role. */
+function roleOf(named: Role | undefined, parts: readonly Part[]): Role | undefined {
+  if (parts.length > 0 && parts.every((part) => part.type === 'tool_result')) return 'tool'
+  const isFromModel = parts.some((part) => part.type === 'tool_call' || part.type === 'reasoning')
+  return named ?? (isFromModel ? 'assistant' : undefined)
+}
+
+function withoutPlaceholder(part: Part): Part[] {
+  switch (part.type) {
+    case 'tool_call':
+      return [isPlaceholder(part.arguments ?? '') ? { ...part, arguments: undefined } : part]
+    case 'tool_result':
+      return [isPlaceholder(part.result ?? '') ? { ...part, result: undefined } : part]
+    case 'media':
+      return [part]
+    default:
+      return isPlaceholder(part.text) ? [] : [part]
+  }
+}

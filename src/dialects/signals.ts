@@ -1,0 +1,45 @@
+import type { AttributeValue } from '../otlp/types.ts'
+import { asName, asNumber, toPlain, unwrapJson } from './json.ts'
+import type { Signals } from './operation.ts'
+import type { SpanView } from './span-view.ts'
+
+const METRIC_PREFIX = 'spanwatch.metric.'
+
+/** The `spanwatch.*` attributes and evaluation scores. `frameworkState` stands in where the span sets no state. */
+export function readSignals(span: SpanView, frameworkState: Signals['state']): Signals | undefined {
+  const resource = span.span.resource.attributes
+  const state = span.json('spanwatch.state')
+  const signals: Signals = {
+    state: typeof state === 'object' ? { value: state, partial: false } : frameworkState,
+    metrics: readMetrics(span),
+    driftScore: span.number('spanwatch.drift_score'),
+    budgetUsd: span.number('spanwatch.budget_usd') ?? asNumber(resource.get('spanwatch.budget_usd')),
+    allowedActions: readNames(
+      span.attributes.get('spanwatch.allowed_actions') ?? resource.get('spanwatch.allowed_actions'),
+    ),
+  }
+  return Object.values(signals).some((signal) => signal !== undefined) ? signals : undefined
+}
+
+function readMetrics(span: SpanView): Map<string, number> | undefined {
+  const metrics = new Map<string, number>()
+  const add = (name: string | undefined, value: number | undefined) => {
+    if (name && value !== undefined) metrics.set(name, value)
+  }
+  add(span.name('gen_ai.evaluation.name'), span.number('gen_ai.evaluation.score.value'))
+  for (const { name, fields } of span.events) {
+    if (name !== 'gen_ai.evaluation.result') continue
+    add(asName(fields['gen_ai.evaluation.name']), asNumber(fields['gen_ai.evaluation.score.value']))
+  }
+  for (const key of span.attributes.keys()) {
+    if (key.startsWith(METRIC_PREFIX)) add(key.slice(METRIC_PREFIX.length), span.number(key))
+  }
+  return metrics.size > 0 ? metrics : undefined
+}
+
+/** A list, its JSON, or names between commas, since baggage and environment variables hold only text. */
+function readNames(attribute: AttributeValue | undefined): string[] | undefined {
+  const value = unwrapJson(toPlain(attribute))
+  const list = typeof value === 'string' && value.trim() !== '' ? value.split(',') : value
+  return Array.isArray(list) ? list.flatMap((item) => asName(item)?.trim() || []) : undefined
+}

@@ -1,0 +1,145 @@
+import type { Attributes, LogRecord, Span } from '../otlp/types.ts'
+import { unflatten } from './flattened.ts'
+import { asCount, asName, asNumber, asObject, asText, type JsonObject, toPlain, unwrapJson } from './json.ts'
+import { isCutJson } from './json-scan.ts'
+import type { ReadMessage } from './messages/message.ts'
+import type { MessageReader } from './messages/message-reader.ts'
+import type { Gap, Message, Role } from './operation.ts'
+import { isPlaceholder } from './placeholders.ts'
+
+/** A span event or a log record. `fields` holds its attributes and its body's fields. */
+export interface SpanEventView {
+  readonly name: string
+  readonly timeNs: bigint
+  readonly fields: JsonObject
+  readonly isLog: boolean
+}
+
+export interface Answer {
+  readonly output?: readonly Message[]
+  readonly finishReason?: string
+}
+
+/** Events whose attributes stand for the span's own. */
+const ATTRIBUTE_EVENTS = new Set([
+  'gen_ai.client.inference.operation.details',
+  'gen_ai.content.prompt',
+  'gen_ai.content.completion',
+])
+
+export function eventNameOf(log: LogRecord): string {
+  return log.eventName || (asName(log.attributes.get('event.name')) ?? '')
+}
+
+/**
+ * A span with its log records, as the dialects read it. Each accessor takes the first of its keys that holds a usable
+ * value, and notes in `gaps` what it had to pass over.
+ */
+export class SpanView {
+  readonly gaps = new Set<Gap>()
+  readonly events: SpanEventView[] = []
+  readonly span: Span
+  attributes: Attributes
+  readonly #reader: MessageReader
+
+  constructor(span: Span, logs: readonly LogRecord[], reader: MessageReader) {
+    this.span = span
+    this.attributes = span.attributes
+    this.#reader = reader
+    for (const event of span.events) this.#addEvent(event.name, event.timeNs, event.attributes)
+    for (const log of logs) this.#addEvent(eventNameOf(log), log.timeNs || log.observedTimeNs, log.attributes, log)
+    if (span.droppedAttributesCount > 0 || span.droppedEventsCount > 0) this.gaps.add('attributes_dropped')
+  }
+
+  #addEvent(name: string, timeNs: bigint, attributes: Attributes, log?: LogRecord): void {
+    if (ATTRIBUTE_EVENTS.has(name)) {
+      const body = log?.body instanceof Map ? log.body : []
+      this.attributes = new Map([...body, ...attributes, ...this.attributes])
+      return
+    }
+    const body = unwrapJson(toPlain(log?.body ?? attributes.get('gen_ai.event.content')))
+    const fields = { ...asObject(toPlain(attributes)), ...asObject(body) }
+    this.events.push({ name, timeNs, fields, isLog: log !== undefined })
+  }
+
+  has(...keys: string[]): boolean {
+    return keys.some((key) => this.attributes.has(key))
+  }
+
+  /** The value as it was written: JSON text stays text. */
+  value(...keys: string[]): unknown {
+    return this.#first(keys, (value) => value)
+  }
+
+  name(...keys: string[]): string | undefined {
+    return this.#first(keys, asName)
+  }
+
+  number(...keys: string[]): number | undefined {
+    return this.#first(keys, asNumber)
+  }
+
+  count(...keys: string[]): number | undefined {
+    return this.#first(keys, asCount)
+  }
+
+  /** The value, parsed where it is JSON text. */
+  json(...keys: string[]): unknown {
+    const value = unwrapJson(this.value(...keys))
+    if (typeof value === 'string' && isCutJson(value)) this.gaps.add('truncated')
+    return value
+  }
+
+  /** Text, or a structure as JSON. */
+  content(...keys: string[]): string | undefined {
+    const text = this.#first(keys, asText)
+    if (text !== undefined && isCutJson(text)) this.gaps.add('truncated')
+    return text
+  }
+
+  /** The list that is spread over keys such as `PREFIX.0.role`. */
+  list(prefix: string): unknown[] | undefined {
+    return unflatten(this.attributes, prefix)
+  }
+
+  /** Reads a value, not a key, as messages. */
+  toMessages(value: unknown, defaultRole: Role): readonly Message[] | undefined {
+    return this.#read(value, defaultRole)?.map((read) => read.message)
+  }
+
+  /** Reads a model's response. Messages that each have a finish reason are alternatives, and the first is kept. */
+  toAnswer(value: unknown): Answer {
+    const all = this.#read(value, 'assistant')
+    if (all === undefined) return {}
+    const chosen = all.every((read) => read.finishReason !== undefined) ? all.slice(0, 1) : all
+    return { output: chosen.map((read) => read.message), finishReason: chosen.at(-1)?.finishReason }
+  }
+
+  #read(value: unknown, defaultRole: Role): readonly ReadMessage[] | undefined {
+    if (value === undefined || value === null || value === '') return undefined
+    if (typeof value === 'number' || typeof value === 'boolean') {
+      this.gaps.add('wrong_type')
+      return undefined
+    }
+    const { messages, isCut } = this.#reader.read(value, defaultRole)
+    if (isCut) this.gaps.add('truncated')
+    if (messages.some((read) => read.isRedacted)) this.gaps.add('redacted')
+    // Roles without content, which is what is left when capture is off, say nothing.
+    return messages.some((read) => read.message.parts.length > 0) ? messages : undefined
+  }
+
+  #first<T>(keys: readonly string[], convert: (value: unknown) => T | undefined): T | undefined {
+    for (const key of keys) {
+      const value = toPlain(this.attributes.get(key))
+      if (value === undefined || value === null) continue
+      if (typeof value === 'string' && isPlaceholder(value)) {
+        this.gaps.add('redacted')
+        continue
+      }
+      const converted = convert(value)
+      if (converted !== undefined) return converted
+      if (value !== '') this.gaps.add('wrong_type')
+    }
+    return undefined
+  }
+}

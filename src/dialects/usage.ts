@@ -1,0 +1,34 @@
+import type { Usage } from './operation.ts'
+
+/** Adds the cache counts to an input count that leaves them out. */
+export function withCacheAdded(usage: Usage | undefined): Usage | undefined {
+  if (usage?.inputTokens === undefined) return usage
+  return { ...usage, inputTokens: usage.inputTokens + cachedTokens(usage) }
+}
+
+/** Adds reasoning to an output count that leaves it out. */
+export function withReasoningAdded(usage: Usage | undefined): Usage | undefined {
+  if (usage?.outputTokens === undefined) return usage
+  return { ...usage, outputTokens: usage.outputTokens + (usage.reasoningTokens ?? 0) }
+}
+
+/**
+ * Makes the counts inclusive where the numbers prove that they are not: a part is larger than its whole, or the
+ * sender's total only adds up with the part counted apart. Undefined where nothing was counted.
+ */
+export function inclusiveUsage(counts: Usage | undefined, totalTokens?: number): Usage | undefined {
+  if (counts === undefined || Object.values(counts).every((count) => count === undefined)) return undefined
+  const { inputTokens = 0, outputTokens = 0, reasoningTokens = 0 } = counts
+  const cached = cachedTokens(counts)
+  const uncounted = (totalTokens ?? 0) - inputTokens - outputTokens
+  const areBothApart = uncounted === cached + reasoningTokens
+  const isCacheApart = cached > inputTokens || uncounted === cached || areBothApart
+  const isReasoningApart =
+    reasoningTokens > outputTokens || areBothApart || (uncounted === reasoningTokens && !isCacheApart)
+  const usage = isCacheApart ? withCacheAdded(counts) : counts
+  return isReasoningApart ? withReasoningAdded(usage) : usage
+}
+
+function cachedTokens(usage: Usage): number {
+  return (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0)
+}

@@ -1,5 +1,5 @@
 import { formatCount } from '../support/text.ts'
-import type { Batch, Resource, Scope } from './types.ts'
+import type { Attributes, Batch, Resource, Scope } from './types.ts'
 
 export interface DecodeLimits {
   /** How deep arrays and maps may nest in one value. */
@@ -35,7 +35,7 @@ export interface Decoded extends Batch {
 
 const MAX_REASONS = 5
 /** In values: about what an empty Map takes in memory, and what throwing an error takes in time. */
-const MAP_COST = 4
+const OBJECT_COST = 4
 const REJECTION_COST = 40
 
 /** The state of one request's decoding: its result so far, and how much of its limits it has used. */
@@ -50,8 +50,12 @@ export class Decoding {
     if (this.values > this.limits.maxValues) throw tooManyValues(this.limits)
   }
 
-  newMap<Value>(): Map<string, Value> {
-    this.countValues(MAP_COST)
+  countObject(): void {
+    this.countValues(OBJECT_COST)
+  }
+
+  newAttributes(): Attributes {
+    this.countObject()
     return new Map()
   }
 

@@ -64,7 +64,7 @@ function readValue(json: unknown, decoding: Decoding, depth: number): AttributeV
 }
 
 function readAttributes(json: unknown, decoding: Decoding, depth = 0): Attributes {
-  const attributes = decoding.newMap<AttributeValue>()
+  const attributes = decoding.newAttributes()
   for (const item of listOf(json, 'attributes')) {
     const { key, value } = objectOf(item, 'an attribute')
     attributes.set(stringOf(key, "an attribute's key"), readValue(value, decoding, depth))

@@ -1,0 +1,86 @@
+import { Readable } from 'node:stream'
+import type { ClickHouseClient } from '@clickhouse/client'
+import type { Engine, ReadOnlyQuery } from './engine.ts'
+import { translateError } from './errors.ts'
+import { splitLines } from './lines.ts'
+
+export interface Lease {
+  readonly client: ClickHouseClient
+  release(): void
+}
+
+/** Where clients come from: all that differs between the embedded engine and a server. */
+export interface ClientSource {
+  readonly location: string
+  readonly secrets: readonly string[]
+  lease(purpose: 'read' | 'write'): Promise<Lease>
+  readOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncIterable<Uint8Array>
+  close(): Promise<void>
+}
+
+/** A server that fails after its first rows appends the error to them, and then drops the connection. */
+function isRow(line: string): boolean {
+  return line.startsWith('{') || line.startsWith('[')
+}
+
+export class ClientEngine implements Engine {
+  readonly location: string
+
+  constructor(private readonly source: ClientSource) {
+    this.location = source.location
+  }
+
+  async *query(sql: string): AsyncGenerator<string[]> {
+    const { stream } = await this.withClient('read', (client) => client.exec({ query: `${sql}\nFORMAT JSONEachRow` }))
+    yield* this.linesOf(stream)
+  }
+
+  queryReadOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncGenerator<string[]> {
+    return this.linesOf(this.source.readOnly(query, signal))
+  }
+
+  async insert(table: string, rows: string): Promise<void> {
+    await this.withClient('write', async (client) => {
+      const query = `INSERT INTO ${table} FORMAT JSONEachRow`
+      const { stream } = await client.exec({ query, values: Readable.from([rows]) })
+      await stream.toArray()
+    })
+  }
+
+  async command(sql: string): Promise<void> {
+    // A reader's client, so that a long mutation does not hold up ingest.
+    await this.withClient('read', (client) =>
+      client.command({ query: sql, clickhouse_settings: { wait_end_of_query: 1 } }),
+    )
+  }
+
+  close(): Promise<void> {
+    return this.source.close()
+  }
+
+  private async *linesOf(result: AsyncIterable<Uint8Array>): AsyncGenerator<string[]> {
+    let failure: string[] | undefined
+    try {
+      for await (const lines of splitLines(result)) {
+        if (!failure && lines.every(isRow)) yield lines
+        else failure = [...(failure ?? []), ...lines.filter((line) => !isRow(line))]
+      }
+      if (failure) throw new Error('the result was cut short')
+    } catch (error) {
+      const reported = failure?.find((line) => line.includes('Code: '))
+      throw translateError(reported ? new Error(reported) : error, this.location, this.source.secrets)
+    }
+  }
+
+  private async withClient<T>(purpose: 'read' | 'write', use: (client: ClickHouseClient) => Promise<T>): Promise<T> {
+    let lease: Lease | undefined
+    try {
+      lease = await this.source.lease(purpose)
+      return await use(lease.client)
+    } catch (error) {
+      throw translateError(error, this.location, this.source.secrets)
+    } finally {
+      lease?.release()
+    }
+  }
+}

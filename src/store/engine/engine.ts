@@ -1,0 +1,80 @@
+export type QueryParameters = Readonly<Record<string, unknown>>
+
+export interface ReadOnlyQuery {
+  /** One SELECT or the like, with no FORMAT clause. */
+  readonly sql: string
+  /** Where unqualified names are looked up. */
+  readonly database: string
+  readonly parameters?: QueryParameters
+  /** `objects`: a JSON object to a line. `table`: arrays of the names, the types, and each row; 64-bit numbers quoted. */
+  readonly shape: 'objects' | 'table'
+}
+
+/**
+ * One ClickHouse: in this process, in the process that holds the directory, or on a server. A method rejects with
+ * `RetryableError` for a condition that may pass, and with `QueryError` when the statement is at fault.
+ */
+export interface Engine {
+  /** For messages. Holds no credentials. */
+  readonly location: string
+  /** The result of one of our own queries, a JSON object to a line, in slices. */
+  query(sql: string): AsyncIterable<string[]>
+  /** As `query`, with ClickHouse's `readonly` setting on. That alone does not make a stranger's SQL safe. */
+  queryReadOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncIterable<string[]>
+  /** `rows` has a JSON object to a line. Resolves when they are stored. */
+  insert(table: string, rows: string): Promise<void>
+  command(sql: string): Promise<void>
+  close(): Promise<void>
+}
+
+/** ClickHouse refused the statement, and would do so again. */
+export class QueryError extends Error {
+  override name = 'QueryError'
+
+  constructor(
+    message: string,
+    /** ClickHouse's name for the error, such as `UNKNOWN_TABLE`. */
+    readonly type: string,
+  ) {
+    super(message)
+  }
+}
+
+export async function parseAll<Row>(result: AsyncIterable<string[]>): Promise<Row[]> {
+  const rows: Row[] = []
+  for await (const lines of result) {
+    for (const line of lines) rows.push(JSON.parse(line) as Row)
+  }
+  return rows
+}
+
+export function selectAll<Row>(engine: Engine, sql: string): Promise<Row[]> {
+  return parseAll(engine.query(sql))
+}
+
+/** Set on every session, since the defaults differ between versions and profiles. */
+export const SESSION_SETTINGS = {
+  date_time_output_format: 'iso',
+  output_format_json_quote_64bit_integers: 0,
+  output_format_json_escape_forward_slashes: 0,
+  // A server's own buffer would add its wait to ours: we commit in groups already.
+  async_insert: 0,
+  distributed_foreground_insert: 1,
+  // The parallel parser refuses a row that is much larger than its chunks.
+  input_format_parallel_parsing: 0,
+} as const
+
+export type SessionSettings = Readonly<Record<string, string | number>>
+
+export function formatOf({ shape }: ReadOnlyQuery): string {
+  return shape === 'table' ? 'JSONCompactEachRowWithNamesAndTypes' : 'JSONEachRow'
+}
+
+export function readOnlySettings({ shape }: ReadOnlyQuery): SessionSettings {
+  const exact = shape === 'table' ? 1 : 0
+  return {
+    output_format_json_quote_64bit_integers: exact,
+    output_format_json_quote_denormals: exact,
+    readonly: 1,
+  }
+}

@@ -1,0 +1,117 @@
+import { readFileSync } from 'node:fs'
+import { type ClickHouseClient, ClickHouseLogLevel, createClient, type DataFormat } from '@clickhouse/client'
+import { messageOf, UserError } from '../../support/errors.ts'
+import type { StorageSettings } from '../settings.ts'
+import type { ClientSource, Lease } from './client-engine.ts'
+import { formatOf, type ReadOnlyQuery, readOnlySettings, SESSION_SETTINGS } from './engine.ts'
+
+const MAX_CONNECTIONS = 16
+
+export interface ServerAddress {
+  /** Scheme, host and port: safe to show. */
+  readonly origin: string
+  readonly user?: string
+  readonly password?: string
+  readonly database?: string
+}
+
+function decoded(part: string): string | undefined {
+  try {
+    return decodeURIComponent(part) || undefined
+  } catch {
+    return part
+  }
+}
+
+export function parseServerUrl(text: string): ServerAddress {
+  const url = URL.canParse(text) ? new URL(text) : undefined
+  // An "@" after the host is the rest of a password with an unescaped "/", "?" or "#".
+  if (!url || !/^https?:$/.test(url.protocol) || `${url.pathname}${url.search}${url.hash}`.includes('@')) {
+    // The URL is not repeated, since it may hold a password.
+    throw new UserError(
+      'The ClickHouse URL is not valid. Give its HTTP interface, as in http://user:password@host:8123/database ' +
+        '(https and port 8443 for TLS), with special characters percent-encoded.',
+    )
+  }
+  const parameter = (name: string) => url.searchParams.get(name) ?? undefined
+  return {
+    origin: url.origin,
+    user: decoded(url.username) ?? parameter('user'),
+    password: decoded(url.password) ?? parameter('password'),
+    database: decoded(url.pathname.replaceAll('/', '')) ?? parameter('database'),
+  }
+}
+
+function readPem(setting: string, path: string): Buffer {
+  try {
+    return readFileSync(path)
+  } catch (error) {
+    throw new UserError(`storage.tls.${setting} cannot be read: ${messageOf(error)}`)
+  }
+}
+
+async function tlsAgent({ ca_file, cert_file, key_file }: StorageSettings['tls']) {
+  if (Boolean(cert_file) !== Boolean(key_file)) {
+    throw new UserError('Set storage.tls.cert_file and storage.tls.key_file together.')
+  }
+  const { Agent } = await import('node:https')
+  return new Agent({
+    ca: ca_file && readPem('ca_file', ca_file),
+    cert: cert_file && readPem('cert_file', cert_file),
+    key: key_file && readPem('key_file', key_file),
+    keepAlive: true,
+    maxSockets: MAX_CONNECTIONS,
+  })
+}
+
+/** A ClickHouse server, over HTTP. */
+export class ServerSource implements ClientSource {
+  private constructor(
+    private readonly client: ClickHouseClient,
+    readonly location: string,
+    readonly secrets: readonly string[],
+  ) {}
+
+  static async open(address: ServerAddress, settings: StorageSettings): Promise<ServerSource> {
+    const password = settings.password ?? address.password ?? ''
+    const hasTlsFiles = Object.values(settings.tls).some(Boolean)
+    if (hasTlsFiles && !address.origin.startsWith('https:')) {
+      throw new UserError(`storage.tls is set, but ${address.origin} is not an https URL.`)
+    }
+    const client = createClient({
+      url: address.origin,
+      username: settings.user ?? address.user ?? 'default',
+      password,
+      application: 'spanwatch',
+      http_agent: hasTlsFiles ? await tlsAgent(settings.tls) : undefined,
+      max_open_connections: MAX_CONNECTIONS,
+      request_timeout: settings.timeout_seconds * 1000,
+      clickhouse_settings: { ...SESSION_SETTINGS, http_write_exception_in_output_format: 0 },
+      log: { level: ClickHouseLogLevel.OFF },
+    })
+    return new ServerSource(client, address.origin, [password])
+  }
+
+  async lease(): Promise<Lease> {
+    return { client: this.client, release() {} }
+  }
+
+  async *readOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+    const { stream } = await this.client.exec({
+      query: query.sql,
+      query_params: query.parameters,
+      abort_signal: signal,
+      clickhouse_settings: {
+        database: query.database,
+        default_format: formatOf(query) as DataFormat,
+        cancel_http_readonly_queries_on_client_close: 1,
+        ...readOnlySettings(query),
+      },
+    })
+    yield* stream
+  }
+
+  close(): Promise<void> {
+    return this.client.close()
+  }
+}

@@ -1,0 +1,70 @@
+import type { Finding, FindingStatus } from '../findings/finding.ts'
+import type { Database } from './database.ts'
+import { DEFAULT_LIMIT, type ListFilter, listCondition } from './filters.ts'
+import { findings, namesTraces } from './schema/results.ts'
+import { columnsOf } from './schema/views.ts'
+import { allOf, equals, hasPrefix, integer, storableCount, timeText } from './sql.ts'
+
+export interface FindingFilter extends ListFilter {
+  readonly detector?: string
+  readonly kind?: string
+  readonly idPrefix?: string
+  /** `active` unless given. */
+  readonly status?: FindingStatus | 'any'
+}
+
+type FindingRow = Omit<Finding, 'evidence'> & { evidence: string }
+
+function toRow(finding: Finding): FindingRow {
+  return {
+    ...finding,
+    time: timeText(finding.time),
+    onset_time: timeText(finding.onset_time),
+    last_time: timeText(finding.last_time),
+    evidence: JSON.stringify(finding.evidence),
+    wasted_tokens: storableCount(finding.wasted_tokens),
+  }
+}
+
+function fromRow(row: FindingRow): Finding {
+  return { ...row, evidence: JSON.parse(row.evidence) }
+}
+
+export class FindingStore {
+  constructor(private readonly database: Database) {}
+
+  /** For each id, the highest revision wins. An id's `onset_time` must never change. */
+  write(changed: readonly Finding[]): Promise<void> {
+    return this.database.write(findings, changed.map(toRow))
+  }
+
+  /** In every status, oldest first: those whose first, onset or last span is in one of the traces. */
+  async ofTraces(traceIds: Iterable<string>): Promise<Finding[]> {
+    const rows = await this.database.selectByIds<FindingRow>(traceIds, (list) => this.latest(namesTraces(list)))
+    const distinct = [...new Map(rows.map((row) => [row.id, row])).values()]
+    return distinct.sort((a, b) => a.time.localeCompare(b.time) || a.id.localeCompare(b.id)).map(fromRow)
+  }
+
+  /** In every status. */
+  async get(ids: Iterable<string>): Promise<Finding[]> {
+    return (await this.database.selectByIds<FindingRow>(ids, (list) => this.latest(`id IN ${list}`))).map(fromRow)
+  }
+
+  /** Newest first, by `time`. */
+  async list(filter: FindingFilter = {}): Promise<Finding[]> {
+    const { status = 'active', limit = DEFAULT_LIMIT } = filter
+    const condition = allOf(
+      listCondition('time', filter),
+      equals('detector', filter.detector),
+      equals('kind', filter.kind),
+      hasPrefix('id', filter.idPrefix),
+      equals('status', status === 'any' ? undefined : status),
+    )
+    const sql = `${this.latest(condition)} ORDER BY time DESC, id LIMIT ${integer(limit)}`
+    return (await this.database.select<FindingRow>(sql)).map(fromRow)
+  }
+
+  private latest(condition: string): string {
+    return `SELECT ${columnsOf(findings)} FROM ${this.database.nameOf(findings)} FINAL WHERE ${condition}`
+  }
+}

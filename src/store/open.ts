@@ -1,0 +1,122 @@
+import { messageOf, UserError } from '../support/errors.ts'
+import { type Logger, silentLogger } from '../support/log.ts'
+import { findPlacement } from './cluster.ts'
+import { Database } from './database.ts'
+import { holdDirectory, NoDataError, visitDirectory } from './directory/directory.ts'
+import { shareEngine } from './directory/socket-server.ts'
+import { ClientEngine } from './engine/client-engine.ts'
+import { type Engine, QueryError } from './engine/engine.ts'
+import { parseServerUrl, ServerSource } from './engine/server.ts'
+import { SchemaEditor } from './schema/editor.ts'
+import { migrate, storedVersion } from './schema/migrate.ts'
+import { MIGRATIONS } from './schema/migrations.ts'
+import { applyPolicies } from './schema/policies.ts'
+import { DEFAULT_DATA_DIRECTORY, DEFAULT_DATABASE, type StorageSettings, storageSettings } from './settings.ts'
+import { Store } from './store.ts'
+
+export interface StoreOptions {
+  /**
+   * `owner`, for `serve`: creates and migrates the schema, applies retention and fsync, and holds a directory alone,
+   * sharing it over a socket. `guest`, for other commands: uses the data that is there, through that socket if need be.
+   */
+  readonly role: 'owner' | 'guest'
+  readonly data?: string
+  /** A server's URL. It takes the place of `data`. */
+  readonly clickhouse?: string
+  readonly storage?: StorageSettings
+  /** Recorded with each span and log record that this store writes. */
+  readonly node?: string
+  readonly logger?: Logger
+}
+
+interface Connection {
+  readonly engine: Engine
+  /** The servers of a cluster without Keeper. */
+  readonly members: readonly Engine[]
+  readonly database: string
+}
+
+async function connect(options: StoreOptions, settings: StorageSettings): Promise<Connection> {
+  if (!options.clickhouse) {
+    if (settings.cluster) throw new UserError('storage.cluster needs a server: give --clickhouse URL too.')
+    const open = options.role === 'owner' ? holdDirectory : visitDirectory
+    const engine = await open(options.data ?? DEFAULT_DATA_DIRECTORY)
+    return { engine, members: [], database: settings.database ?? DEFAULT_DATABASE }
+  }
+  if (settings.cluster_urls.length > 0 && !settings.cluster) {
+    throw new UserError('storage.cluster_urls needs the name of the cluster: set storage.cluster too.')
+  }
+  const address = parseServerUrl(options.clickhouse)
+  const reach = async (url: string) => {
+    const member = parseServerUrl(url)
+    return new ClientEngine(
+      await ServerSource.open(member.user ? member : { ...address, origin: member.origin }, settings),
+    )
+  }
+  return {
+    engine: await reach(options.clickhouse),
+    members: await Promise.all(settings.cluster_urls.map(reach)),
+    database: settings.database ?? address.database ?? DEFAULT_DATABASE,
+  }
+}
+
+async function requireCurrentSchema({ engine, database }: Connection): Promise<void> {
+  const version = await storedVersion(engine, database)
+  if (version === 0) {
+    throw new NoDataError(
+      `There is no spanwatch data in the database "${database}" at ${engine.location}. Run "spanwatch serve" on it first.`,
+    )
+  }
+  if (version < MIGRATIONS.length) {
+    throw new UserError(
+      `The data at ${engine.location} is from an older release. Run "spanwatch serve" once to upgrade it.`,
+    )
+  }
+}
+
+function explain(error: unknown, location: string): unknown {
+  if (!(error instanceof QueryError)) return error
+  if (/AUTHENTICATION|PASSWORD|UNKNOWN_USER/.test(error.type)) {
+    return new UserError(
+      `ClickHouse at ${location} refused the user or password. Give them in the URL, or as storage.user and storage.password.`,
+    )
+  }
+  const hint =
+    error.type === 'NO_ELEMENTS_IN_CONFIG'
+      ? ' If the cluster has no Keeper, list its servers in storage.cluster_urls.'
+      : ''
+  return new UserError(`ClickHouse at ${location} refused to set up the store: ${error.message}${hint}`)
+}
+
+/** Rejects with `RetryableError` while a server cannot be reached, and with `UserError` for what needs mending. */
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const { role, node = '', logger = silentLogger, storage: settings = storageSettings.parse({}) } = options
+  const connection = await connect(options, settings)
+  const { engine, members, database } = connection
+  let stopSharing: (() => Promise<void>) | undefined
+  const release = async () => {
+    await stopSharing?.()
+    await Promise.all([engine, ...members].map((each) => each.close()))
+  }
+  try {
+    if (role === 'guest') await requireCurrentSchema(connection)
+    const placement = await findPlacement(engine, database, settings.cluster, members.length > 0)
+    const schema = new SchemaEditor(placement, members.length > 0 ? members : [engine])
+    if (role === 'owner') {
+      await migrate(engine, schema)
+      await applyPolicies(schema, settings, logger)
+    }
+    if (role === 'owner' && !options.clickhouse) {
+      try {
+        stopSharing = await shareEngine(engine, engine.location)
+      } catch (error) {
+        // Some mounted file systems cannot hold a socket. That is no reason to refuse spans.
+        logger.warn('Other commands cannot reach the data while this process runs', { cause: messageOf(error) })
+      }
+    }
+    return new Store(new Database(engine, database), node, release)
+  } catch (error) {
+    await release()
+    throw explain(error, engine.location)
+  }
+}

@@ -1,0 +1,135 @@
+import type { Batch, LogRecord, Span } from '../otlp/types.ts'
+import type { Database } from './database.ts'
+import { LOG_ROW, type LogRow, logColumns, restoreLog } from './rows/log-row.ts'
+import { LineEncoder, Origins } from './rows/record.ts'
+import { restoreSpan, SPAN_ROW, type SpanRow, spanColumns } from './rows/span-row.ts'
+import { logs, spans } from './schema/records.ts'
+import { allOf, equals, idLists, inChunks, quoteList, type TimeRange, timeText, within } from './sql.ts'
+
+export interface StoredIds {
+  readonly spanIds: Set<string>
+  /** By `logId`. */
+  readonly logIds: Set<string>
+}
+
+export interface SpanRef {
+  readonly traceId: string
+  readonly spanId: string
+}
+
+/** The range is of the time of receipt, by the clock of the node that received the record. */
+export interface ReceiptFilter extends TimeRange {
+  readonly node?: string
+  readonly exceptNode?: string
+  readonly service?: string
+}
+
+type Received = { written_at: string }
+
+/** Copies of a record that no merge has removed yet: keeps the one that came first. Cheaper than FINAL. */
+function firstCopies<Row extends Received>(rows: readonly Row[], identify: (row: Row) => string): Row[] {
+  const first = new Map<string, Row>()
+  for (const row of rows) {
+    const id = identify(row)
+    const known = first.get(id)
+    if (!known || row.written_at < known.written_at) first.set(id, row)
+  }
+  return [...first.values()]
+}
+
+function compare<T>(a: T, b: T): number {
+  return Number(a > b) - Number(a < b)
+}
+
+/** Spans and log records. */
+export class RecordStore {
+  constructor(
+    private readonly database: Database,
+    private readonly node: string,
+  ) {}
+
+  /** Resolves when all of it is stored. A record that is written twice is stored once. */
+  async write(batch: Batch, receivedAt = Date.now()): Promise<void> {
+    const encoder = new LineEncoder({ written_at: timeText(receivedAt), node: this.node })
+    const spanLines = batch.spans.map((span) => encoder.encode(span, spanColumns(span)))
+    const logLines = batch.logs.map((log) => encoder.encode(log, logColumns(log)))
+    await Promise.all([this.database.writeLines(spans, spanLines), this.database.writeLines(logs, logLines)])
+  }
+
+  /** The ids that are stored, by trace id. A trace with nothing stored has no entry. */
+  async idsOf(traceIds: Iterable<string>): Promise<Map<string, StoredIds>> {
+    const { database } = this
+    const rows = await database.selectByIds<{ trace_id: string; field: keyof StoredIds; id: string }>(
+      traceIds,
+      (list) => `
+        SELECT trace_id, 'spanIds' AS field, span_id AS id FROM ${database.nameOf(spans)} WHERE trace_id IN ${list}
+        UNION ALL
+        SELECT trace_id, 'logIds' AS field, log_id AS id FROM ${database.nameOf(logs)} WHERE trace_id IN ${list}`,
+    )
+    const stored = new Map<string, StoredIds>()
+    for (const { trace_id, field, id } of rows) {
+      const ids = stored.get(trace_id) ?? { spanIds: new Set(), logIds: new Set() }
+      ids[field].add(id)
+      stored.set(trace_id, ids)
+    }
+    return stored
+  }
+
+  /** Each record of these traces once, by trace and then by time. */
+  async readTraces(traceIds: Iterable<string>): Promise<Batch> {
+    const origins = new Origins()
+    const batches: Batch[] = []
+    for (const list of idLists(traceIds)) {
+      const condition = `trace_id IN ${list}`
+      const [spans, logs] = await Promise.all([this.spansWhere(condition, origins), this.logsWhere(condition, origins)])
+      batches.push({ spans, logs })
+    }
+    return { spans: batches.flatMap((batch) => batch.spans), logs: batches.flatMap((batch) => batch.logs) }
+  }
+
+  /** The spans that are stored, in the order asked for. */
+  async readSpans(refs: readonly SpanRef[]): Promise<Span[]> {
+    const origins = new Origins()
+    const found = new Map<string, Span>()
+    for (const chunk of inChunks(refs)) {
+      const traceIds = quoteList([...new Set(chunk.map((ref) => ref.traceId))])
+      const pairs = chunk.map((ref) => quoteList([ref.traceId, ref.spanId])).join(',')
+      const condition = `trace_id IN ${traceIds} AND (trace_id, span_id) IN [${pairs}]`
+      for (const span of await this.spansWhere(condition, origins)) found.set(span.traceId + span.spanId, span)
+    }
+    return refs.flatMap((ref) => found.get(ref.traceId + ref.spanId) ?? [])
+  }
+
+  /** Each trace with a record that passes the filter, once, in the order in which they were first received. */
+  async *receivedTraceIds(filter: ReceiptFilter = {}): AsyncGenerator<string> {
+    const condition = allOf(
+      "trace_id != ''",
+      within('written_at', filter),
+      equals('node', filter.node),
+      equals('service', filter.service),
+      filter.exceptNode === undefined ? undefined : `NOT ${equals('node', filter.exceptNode)}`,
+    )
+    const receipts = [spans, logs].map(
+      (table) => `SELECT trace_id, written_at FROM ${this.database.nameOf(table)} WHERE ${condition}`,
+    )
+    const sql = `SELECT trace_id FROM (${receipts.join(' UNION ALL ')}) GROUP BY trace_id ORDER BY min(written_at), trace_id`
+    // Read to the end first: a slow consumer would otherwise hold a server's connection open past its timeout.
+    for (const row of await this.database.select<{ trace_id: string }>(sql)) yield row.trace_id
+  }
+
+  private async spansWhere(condition: string, origins: Origins): Promise<Span[]> {
+    const sql = `SELECT ${SPAN_ROW} FROM ${this.database.nameOf(spans)} WHERE ${condition}`
+    const rows = await this.database.select<SpanRow & Received>(sql)
+    return firstCopies(rows, (row) => row.trace_id + row.span_id)
+      .map((row) => restoreSpan(row, origins))
+      .sort((a, b) => compare(a.traceId, b.traceId) || compare(a.startNs, b.startNs) || compare(a.spanId, b.spanId))
+  }
+
+  private async logsWhere(condition: string, origins: Origins): Promise<LogRecord[]> {
+    const sql = `SELECT ${LOG_ROW} FROM ${this.database.nameOf(logs)} WHERE ${condition}`
+    const rows = await this.database.select<LogRow & Received>(sql)
+    return firstCopies(rows, (row) => row.trace_id + row.log_id)
+      .sort((a, b) => compare(a.trace_id, b.trace_id) || compare(a.time, b.time) || compare(a.log_id, b.log_id))
+      .map((row) => restoreLog(row, origins))
+  }
+}

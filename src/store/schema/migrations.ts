@@ -1,0 +1,34 @@
+import { checkpoints, outbox } from './bookkeeping.ts'
+import type { SchemaEditor } from './editor.ts'
+import { logs, spans } from './records.ts'
+import { embeddings, embeddingUses, findings, marks, traces } from './results.ts'
+import type { Table, View } from './table.ts'
+import { views } from './views.ts'
+
+/** Every table, as it is today. Retention, fsync and erasure cover the tables in this list. */
+export const TABLES: readonly Table[] = [
+  spans,
+  logs,
+  findings,
+  traces,
+  embeddings,
+  embeddingUses,
+  marks,
+  outbox,
+  checkpoints,
+]
+
+/** Every view, as it is today. They are made again after any migration. */
+export const VIEWS: readonly View[] = [...views]
+
+export type Migration = (schema: SchemaEditor) => Promise<void>
+
+/**
+ * The migration at index N makes version N + 1. Several processes may run one at once, and a crash may cut it short,
+ * so each of its statements must be safe to run again (`ADD COLUMN IF NOT EXISTS`). Never remove one.
+ */
+export const MIGRATIONS: readonly Migration[] = [
+  async (schema) => {
+    for (const table of TABLES) await schema.createTable(table)
+  },
+]

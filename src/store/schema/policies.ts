@@ -1,0 +1,39 @@
+import type { Logger } from '../../support/log.ts'
+import type { StorageSettings } from '../settings.ts'
+import { versions } from './bookkeeping.ts'
+import { localName, settingsList } from './ddl.ts'
+import { SchemaEditor } from './editor.ts'
+import { despiteRaces, listTables } from './migrate.ts'
+import { TABLES } from './migrations.ts'
+
+/** A merge must flush its part before the parts that it replaces are deleted, or it would undo the insert's flush. */
+function fsyncSettings(isOn: boolean): Record<string, number> {
+  const value = isOn ? 1 : 0
+  return { fsync_after_insert: value, fsync_part_directory: value, min_rows_to_fsync_after_merge: value }
+}
+
+async function applyOnServer(schema: SchemaEditor, settings: StorageSettings, logger: Logger): Promise<void> {
+  const [engine] = schema.engines
+  if (!engine) return
+  const stored = await listTables(engine, schema.placement.database)
+  const changes = new Set<string>()
+  for (const table of [...TABLES, versions]) {
+    const definition = stored.find(({ name }) => name === localName(schema.placement, table))?.engine_full ?? ''
+    if (definition.includes('fsync_after_insert = 1') !== settings.fsync) {
+      await schema.alter(table, `MODIFY SETTING ${settingsList(fsyncSettings(settings.fsync))}`)
+    }
+    const days = Number(/TTL toDateTime\(written_at\) \+ toIntervalDay\((\d+)\)/.exec(definition)?.[1] ?? 0)
+    if (table.keptForEver || days === settings.retention_days) continue
+    const ttl = `MODIFY TTL toDateTime(written_at) + toIntervalDay(${settings.retention_days})`
+    await schema.alter(table, settings.retention_days === 0 ? 'REMOVE TTL' : ttl)
+    changes.add(table.name)
+  }
+  if (changes.size > 0) logger.info('Changed the retention', { days: settings.retention_days })
+}
+
+/** Makes the tables follow `fsync` and `retention_days`. Changes nothing where they already do. */
+export async function applyPolicies(schema: SchemaEditor, settings: StorageSettings, logger: Logger): Promise<void> {
+  for (const engine of schema.engines) {
+    await despiteRaces(() => applyOnServer(new SchemaEditor(schema.placement, [engine]), settings, logger))
+  }
+}

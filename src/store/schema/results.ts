@@ -1,0 +1,132 @@
+import { byTraceId, ID_FILTER, LABEL, RANGE_FILTER, type Table, TIME } from './table.ts'
+
+const SEVERITY = "Enum8('info' = 1, 'warning' = 2, 'critical' = 3)"
+const SMALL_GRANULES = { index_granularity: 1024 }
+
+/** A finding on a conversation quotes up to three of its traces. */
+export function namesTraces(traceIds: string): string {
+  return `(trace_id IN ${traceIds} OR onset_trace_id IN ${traceIds} OR last_trace_id IN ${traceIds})`
+}
+
+export const findings: Table = {
+  name: 'sw_findings',
+  columns: {
+    id: 'String',
+    revision: 'UInt32',
+    status: LABEL,
+    superseded_by: 'Nullable(String)',
+    time: TIME,
+    onset_time: TIME,
+    last_time: TIME,
+    detector: LABEL,
+    kind: LABEL,
+    severity: SEVERITY,
+    confidence: 'Float64',
+    message: 'String',
+    advice: 'String',
+    trace_id: 'String',
+    span_id: 'String',
+    onset_trace_id: 'String',
+    onset_span_id: 'String',
+    last_trace_id: 'String',
+    last_span_id: 'String',
+    conversation_id: 'Nullable(String)',
+    service: LABEL,
+    agent: 'Nullable(String)',
+    subject: 'Nullable(String)',
+    count: 'UInt32',
+    evidence: 'String',
+    wasted_tokens: 'Nullable(Int64)',
+    wasted_usd: 'Nullable(Float64)',
+  },
+  // The id follows from the span at which the incident began, so its onset never moves, as `time` can.
+  key: 'onset_time, id',
+  version: 'revision',
+  indexes: {
+    by_id: `id ${ID_FILTER}`,
+    by_trace: `trace_id ${ID_FILTER}`,
+    by_onset_trace: `onset_trace_id ${ID_FILTER}`,
+    by_last_trace: `last_trace_id ${ID_FILTER}`,
+    by_time: `time ${RANGE_FILTER}`,
+  },
+  shardBy: 'id',
+  erasedWith: namesTraces,
+  settings: SMALL_GRANULES,
+}
+
+export const traces: Table = {
+  name: 'sw_traces',
+  columns: {
+    trace_id: 'String',
+    conversation_id: 'Nullable(String)',
+    service: LABEL,
+    name: 'Nullable(String)',
+    agent: 'Nullable(String)',
+    start_time: TIME,
+    end_time: TIME,
+    ended: 'Bool',
+    spans: 'UInt32',
+    logs: 'UInt32',
+    llm_calls: 'UInt32',
+    tool_calls: 'UInt32',
+    errors: 'UInt32',
+    input_tokens: 'Nullable(Int64)',
+    output_tokens: 'Nullable(Int64)',
+    cost_usd: 'Nullable(Float64)',
+    dialects: `Array(${LABEL})`,
+    findings: 'UInt32',
+    severity: `Nullable(${SEVERITY})`,
+    checks: `Map(${LABEL}, ${LABEL})`,
+    check_notes: `Map(${LABEL}, String)`,
+    records: 'UInt64 MATERIALIZED spans + logs',
+    pending: "Bool MATERIALIZED has(mapValues(checks), 'pending')",
+  },
+  key: 'trace_id',
+  version: 'records',
+  indexes: { by_conversation: `conversation_id ${ID_FILTER}`, by_time: `start_time ${RANGE_FILTER}` },
+  shardBy: 'trace_id',
+  erasedWith: byTraceId,
+  settings: SMALL_GRANULES,
+}
+
+export const embeddings: Table = {
+  name: 'sw_embeddings',
+  columns: { model: LABEL, digest: 'String', text: 'String', vector: 'Array(Float32) CODEC(NONE)' },
+  key: 'model, digest',
+  indexes: { by_digest: `digest ${ID_FILTER}` },
+  shardBy: 'digest',
+  // Shared between traces: erase.ts removes a text with its last use.
+  erasedWith: null,
+  settings: { index_granularity: 128 },
+}
+
+export const embeddingUses: Table = {
+  name: 'sw_embedding_uses',
+  columns: { trace_id: 'String', span_id: 'String', model: LABEL, digest: 'String' },
+  key: 'trace_id, span_id, model, digest',
+  shardBy: 'trace_id',
+  erasedWith: byTraceId,
+  settings: SMALL_GRANULES,
+}
+
+export const marks: Table = {
+  name: 'sw_marks',
+  columns: {
+    finding_id: 'String',
+    trace_id: 'String',
+    verdict: LABEL,
+    mute: 'Bool',
+    detector: LABEL,
+    kind: LABEL,
+    service: LABEL,
+    subject: 'Nullable(String)',
+    note: 'String',
+    time: TIME,
+  },
+  key: 'finding_id',
+  version: 'time',
+  shardBy: 'finding_id',
+  // A mute must outlive the finding that it was set on.
+  keptForEver: true,
+  erasedWith: byTraceId,
+}

@@ -1,0 +1,61 @@
+import { Checkpoints } from './checkpoints.ts'
+import type { Database } from './database.ts'
+import { EmbeddingStore } from './embeddings.ts'
+import { parseAll, type QueryParameters } from './engine/engine.ts'
+import { FindingStore } from './findings.ts'
+import { MarkStore } from './marks.ts'
+import { Outbox } from './outbox.ts'
+import { RecordStore } from './records.ts'
+import { TraceStore } from './traces.ts'
+
+/**
+ * Everything that spanwatch keeps, from `openStore`. A write resolves only when its rows are stored, and otherwise
+ * rejects with `RetryableError`; writing the same thing again is always safe.
+ */
+export class Store {
+  readonly records: RecordStore
+  readonly findings: FindingStore
+  readonly traces: TraceStore
+  readonly embeddings: EmbeddingStore
+  readonly outbox: Outbox
+  readonly checkpoints: Checkpoints
+  readonly marks: MarkStore
+  private closing: Promise<void> | undefined
+
+  constructor(
+    /** For tables that have no class here. */
+    readonly database: Database,
+    node: string,
+    private readonly release: () => Promise<void>,
+  ) {
+    this.records = new RecordStore(database, node)
+    this.findings = new FindingStore(database)
+    this.traces = new TraceStore(database)
+    this.embeddings = new EmbeddingStore(database)
+    this.outbox = new Outbox(database)
+    this.checkpoints = new Checkpoints(database)
+    this.marks = new MarkStore(database)
+  }
+
+  /** The directory or the server, without credentials. */
+  get location(): string {
+    return this.database.engine.location
+  }
+
+  /** Our own read-only SQL on the views, with values bound to `{name:Type}`. Never give it SQL from a request. */
+  select<Row>(sql: string, parameters?: QueryParameters): Promise<Row[]> {
+    const { engine, name } = this.database
+    return parseAll(engine.queryReadOnly({ sql, parameters, database: name, shape: 'objects' }))
+  }
+
+  /** Rejects with `RetryableError` while ClickHouse cannot be reached. */
+  async ping(): Promise<void> {
+    await this.database.select('SELECT 1')
+  }
+
+  /** Waits for the writes under way. */
+  close(): Promise<void> {
+    this.closing ??= this.database.settled().then(this.release)
+    return this.closing
+  }
+}

@@ -25,7 +25,7 @@ export async function embed(spec: EmbeddingSpec, texts: readonly string[]): Prom
 function marksOf(encoder: Encoder): { start: number[]; end: number[] } {
   const word = encoder.tokenize('a')
   const marked: number[] = encoder.tokenizer.encode('a').ids
-  const at = marked.findIndex((id) => id === word[0])
+  const at = marked.indexOf(word[0] ?? Number.NaN)
   return { start: marked.slice(0, at), end: marked.slice(at + word.length) }
 }
 

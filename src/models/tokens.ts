@@ -10,28 +10,35 @@ type Encoding = 'cl100k_base' | 'o200k_base'
 /** tiktoken is quadratic in the length of an unbroken run, so it is never given a long one. */
 const COUNTED_AT_ONCE = 1024
 /** The marks around each message, and those that open the reply, in OpenAI's chat format. */
-export const TOKENS_AROUND_MESSAGE = 4
+const TOKENS_AROUND_MESSAGE = 4
 const TOKENS_BEFORE_REPLY = 3
 const OLDER_OPENAI_MODEL = /gpt-?(?:3\.?5|4(?![o.]))|text-embedding/i
 const OPENAI_MODEL = /(?:^|[/:.])(?:(?:chat)?gpt-?\d|gpt-oss|o\d(?:-|$)|text-embedding-(?:3|ada))/i
 
-function counterFor(encoding: Encoding): (text: string) => number {
-  let tokenizer: TiktokenModule.Tiktoken | undefined
-  return memoizeByText((text) => {
-    tokenizer ??= (createRequire(import.meta.url)('tiktoken') as typeof TiktokenModule).get_encoding(encoding)
-    let count = 0
-    // As ordinary text: `<|endoftext|>` in a prompt is only characters.
-    for (const piece of splitText(text, COUNTED_AT_ONCE)) count += tokenizer.encode_ordinary(piece).length
-    return count
-  })
+interface Counter {
+  readonly count: (text: string) => number
+  readonly messages: WeakMap<Message, number>
 }
 
-const counters = { cl100k_base: counterFor('cl100k_base'), o200k_base: counterFor('o200k_base') }
+function newCounter(encoding: Encoding): Counter {
+  let tokenizer: TiktokenModule.Tiktoken | undefined
+  const count = memoizeByText((text) => {
+    tokenizer ??= (createRequire(import.meta.url)('tiktoken') as typeof TiktokenModule).get_encoding(encoding)
+    let tokens = 0
+    // As ordinary text: `<|endoftext|>` in a prompt is only characters.
+    for (const piece of splitText(text, COUNTED_AT_ONCE)) tokens += tokenizer.encode_ordinary(piece).length
+    return tokens
+  })
+  return { count, messages: new WeakMap() }
+}
+
+const olderCounter = newCounter('cl100k_base')
+const currentCounter = newCounter('o200k_base')
+const counterOf = (model = ''): Counter => (OLDER_OPENAI_MODEL.test(model) ? olderCounter : currentCounter)
 
 /** Slow beside the other text checks, so count only where it can change an answer. */
-export function countTokens(text: string | undefined, model = ''): number {
-  if (text === undefined || text === '') return 0
-  return counters[OLDER_OPENAI_MODEL.test(model) ? 'cl100k_base' : 'o200k_base'](text)
+export function countTokens(text: string | undefined, model?: string): number {
+  return text === undefined || text === '' ? 0 : counterOf(model).count(text)
 }
 
 /** Whether `countTokens` uses this model's own vocabulary. For other vendors it is a stand-in. */
@@ -52,7 +59,35 @@ export function countMessageTokens(message: Message, model?: string): number {
 }
 
 function countContentTokens(message: Message, model?: string): number {
-  return sum(message.parts.flatMap(textsOf), (text) => countTokens(text, model))
+  return sumOverTexts(message, counterOf(model).messages, (text) => countTokens(text, model))
+}
+
+function sumOverTexts(message: Message, known: WeakMap<Message, number>, sizeOf: (text?: string) => number): number {
+  let size = known.get(message)
+  if (size === undefined) {
+    size = sum(message.parts.flatMap(textsOf), sizeOf)
+    known.set(message, size)
+  }
+  return size
+}
+
+const messageBytes = new WeakMap<Message, number>()
+const bytesOf = (text = ''): number => Buffer.byteLength(text)
+
+/** A cheap bound on `countMessageTokens`: a text has no more tokens than bytes. */
+export function mostMessageTokens(messages: readonly Message[] = []): number {
+  return sum(messages, (message) => TOKENS_AROUND_MESSAGE + sumOverTexts(message, messageBytes, bytesOf))
+}
+
+/** The reported usage, with a cheap bound in place of a count that is missing. */
+export function mostUsageOf(call: ModelOperation): { inputTokens: number; outputTokens: number } {
+  const { usage, instructions, toolDefinitions, input, output } = call
+  return {
+    inputTokens:
+      usage?.inputTokens ??
+      bytesOf(instructions) + bytesOf(toolDefinitions) + mostMessageTokens(input) + TOKENS_BEFORE_REPLY,
+    outputTokens: usage?.outputTokens ?? mostMessageTokens(output),
+  }
 }
 
 /** All that the call was sent, or undefined where that was not captured. */
@@ -83,7 +118,9 @@ export function spendOf(operation: Operation | undefined, catalog: Catalog): Spe
   if (operation === undefined) return NO_SPEND
   const { usage, costUsd } = operation
   const tokens = addKnown(usage?.inputTokens, usage?.outputTokens)
-  if (tokens === undefined && operation.kind === 'model') return countedSpendOf(operation, catalog)
+  // A call that failed is not charged for, unless it says so.
+  const isCounted = tokens === undefined && operation.kind === 'model' && operation.error === undefined
+  if (isCounted) return countedSpendOf(operation, catalog)
   return { tokens, usd: costUsd ?? (usage && catalog.costOf(operation, usage, operation.endNs)), estimated: false }
 }
 

@@ -1,0 +1,185 @@
+import type { ModelOperation } from '../../dialects/operation.ts'
+import { countTokens, hasOwnTokenizer, mostMessageTokens, mostUsageOf } from '../../models/tokens.ts'
+import { excerpt, formatCount, plural } from '../../support/text.ts'
+import type { Context, Incident } from '../detector.ts'
+import { breakdownOf, countSystemPrompt, systemMessagesOf, tokensOf } from './call-size.ts'
+import { lengthErrorOf } from './length-error.ts'
+import type { Options } from './options.ts'
+
+type Level = 'predicted' | 'warning' | 'critical' | 'overflow'
+
+const CALLS_FOR_RATE = 4
+/** A call that succeeded with this many times the window shows that we have the window wrong. */
+const DISPROVING_SHARE = 1.25
+const CONFIDENCE = { refused: 0.99, reported: 0.95, counted: 0.9, estimated: 0.75, predicted: 0.7 }
+
+const percent = (share: number): string => `${Math.floor(share * 100)}%`
+
+/** Follows one agent's calls to one model. However often the window fills, that is one finding, at its worst. */
+export class WindowWatch {
+  private readonly recent: ModelOperation[] = []
+  private filling?: { readonly incident: Incident; readonly rank: number }
+  private overhead?: Incident
+  private disprovedBy?: number
+
+  constructor(
+    private readonly context: Context<Options>,
+    private readonly model: string,
+  ) {}
+
+  observe(call: ModelOperation): void {
+    const window = this.windowFor(call)
+    const error = lengthErrorOf(call)
+    if (error !== undefined) {
+      this.context.checked()
+      this.reportRefusal(call, window, error)
+    } else if (window === undefined) {
+      this.context.skipped(this.whyNoWindow())
+    } else if (call.usage?.inputTokens !== undefined || call.input !== undefined) {
+      this.context.checked()
+      this.checkFilling(call, window)
+      this.checkOverhead(call, window)
+    } else if (call.error === undefined) {
+      this.context.skipped(
+        'A model call has neither token usage nor its input: have the instrumentation record either.',
+      )
+    }
+  }
+
+  private windowFor(call: ModelOperation): number | undefined {
+    const window = this.context.catalog.contextWindowOf(call)
+    const accepted = call.error === undefined ? (call.usage?.inputTokens ?? 0) : 0
+    if (window !== undefined && this.disprovedBy === undefined && accepted > window * DISPROVING_SHARE) {
+      this.disprovedBy = accepted
+      for (const incident of [this.filling?.incident, this.overhead]) if (incident) this.context.retract(incident)
+      this.filling = undefined
+    }
+    return this.disprovedBy === undefined ? window : undefined
+  }
+
+  private whyNoWindow(): string {
+    if (this.model === '') return 'A model call does not name its model: set gen_ai.request.model.'
+    const fix = `set catalog.models."${this.model}".context_window.`
+    if (this.disprovedBy === undefined) return `The context window of ${this.model} is unknown: ${fix}`
+    return `${this.model} took ${formatCount(this.disprovedBy)} tokens, more than its listed context window: ${fix}`
+  }
+
+  private checkFilling(call: ModelOperation, window: number): void {
+    const { options } = this.context
+    this.recent.push(call)
+    if (this.recent.length > CALLS_FOR_RATE) this.recent.shift()
+    // The rate is borne out by two turns, so it is at most half of what is used.
+    const leastOfInterest = Math.min(
+      options.warning_share,
+      options.critical_share,
+      options.overflow_share,
+      1 / (1 + options.predicted_turns / 2),
+    )
+    const most = mostUsageOf(call)
+    if (most.inputTokens + most.outputTokens < leastOfInterest * window) return
+
+    const tokens = tokensOf(call)
+    const share = tokens / window
+    const rate = growthRate(this.recent.map(tokensOf))
+    const turnsLeft = rate === undefined ? undefined : Math.max(0, Math.ceil((window - tokens) / rate))
+    const level = levelOf(share, turnsLeft, options)
+    if (level === undefined) return
+    const source = sourceOf(call)
+    const outlook = turnsLeft ? `, and will be full in ${plural(turnsLeft, 'turn')} at this rate` : ''
+    const about = source === 'estimated' ? 'about ' : ''
+    this.reportFilling(call, level, share, () => ({
+      confidence: CONFIDENCE[level === 'predicted' ? level : source],
+      message:
+        `The context of ${this.model} is ${about}${percent(share)} full ` +
+        `(${formatCount(tokens)} of ${formatCount(window)} tokens)${outlook}`,
+      evidence: {
+        tokens,
+        context_window: window,
+        share: Number(share.toFixed(3)),
+        token_source: source,
+        tokens_per_turn: rate ?? null,
+        turns_left: turnsLeft ?? null,
+        breakdown: breakdownOf(call),
+      },
+    }))
+  }
+
+  private reportRefusal(call: ModelOperation, window: number | undefined, error: string): void {
+    this.reportFilling(call, 'overflow', Number.MAX_VALUE, () => ({
+      confidence: CONFIDENCE.refused,
+      message: `A call did not fit the context window of ${this.model || 'its model'}: ${excerpt(error, 120)}`,
+      evidence: { error: excerpt(error), context_window: window ?? null, turns_left: 0, breakdown: breakdownOf(call) },
+    }))
+  }
+
+  /** `rank` orders calls by how bad they are; only the worst so far is described. */
+  private reportFilling(
+    call: ModelOperation,
+    level: Level,
+    rank: number,
+    describe: () => Pick<Incident, 'confidence' | 'message' | 'evidence'>,
+  ): void {
+    const before = this.filling
+    const worst =
+      before !== undefined && before.rank > rank
+        ? before.incident
+        : { ...describe(), kind: level, severity: severityOf(level) }
+    const incident: Incident = {
+      ...worst,
+      onset: before?.incident.onset ?? call,
+      at: call,
+      subject: this.model || undefined,
+      count: (before?.incident.count ?? 0) + 1,
+    }
+    this.filling = { incident, rank: Math.max(rank, before?.rank ?? 0) }
+    this.context.report(incident)
+  }
+
+  private checkOverhead(call: ModelOperation, window: number): void {
+    const limit = this.context.options.overhead_share * window
+    if ((call.usage?.inputTokens ?? limit) < limit) return
+    const fixedBytes = Buffer.byteLength(call.instructions ?? '') + Buffer.byteLength(call.toolDefinitions ?? '')
+    if (fixedBytes + mostMessageTokens(systemMessagesOf(call)) < limit) return
+    const tokens = countSystemPrompt(call) + countTokens(call.toolDefinitions, call.model)
+    if (tokens < limit) return
+    const source = hasOwnTokenizer(call.model) ? 'counted' : 'estimated'
+    this.overhead = {
+      kind: 'overhead',
+      severity: 'warning',
+      confidence: CONFIDENCE[source],
+      onset: this.overhead?.onset ?? call,
+      key: 'overhead',
+      at: call,
+      subject: this.model,
+      count: (this.overhead?.count ?? 0) + 1,
+      message:
+        `The system prompt and tool definitions alone take ${percent(tokens / window)} of the context of ` +
+        `${this.model} (${formatCount(tokens)} of ${formatCount(window)} tokens)`,
+      evidence: { tokens, context_window: window, token_source: source, breakdown: breakdownOf(call) },
+    }
+    this.context.report(this.overhead)
+  }
+}
+
+function sourceOf(call: ModelOperation): 'reported' | 'counted' | 'estimated' {
+  if (call.usage?.inputTokens !== undefined) return 'reported'
+  return hasOwnTokenizer(call.model) ? 'counted' : 'estimated'
+}
+
+/** Tokens a turn: the second largest of the latest unbroken rises, so that one large document is no trend. */
+function growthRate(sizes: readonly number[]): number | undefined {
+  const rises = sizes.slice(1).map((size, index) => size - (sizes[index] ?? size))
+  const unbroken = rises.slice(rises.findLastIndex((rise) => rise <= 0) + 1)
+  return unbroken.sort((a, b) => b - a)[1]
+}
+
+function levelOf(share: number, turnsLeft: number | undefined, options: Options): Level | undefined {
+  if (share >= options.overflow_share) return 'overflow'
+  if (share >= options.critical_share) return 'critical'
+  if (share >= options.warning_share) return 'warning'
+  return turnsLeft !== undefined && turnsLeft <= options.predicted_turns ? 'predicted' : undefined
+}
+
+function severityOf(level: Level): Incident['severity'] {
+  return level === 'critical' || level === 'overflow' ? 'critical' : 'warning'
+}

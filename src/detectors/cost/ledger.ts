@@ -1,0 +1,53 @@
+import type { Operation } from '../../dialects/operation.ts'
+import { spendOf } from '../../models/tokens.ts'
+import type { Catalog } from '../../models/types.ts'
+
+export interface Entry {
+  readonly operation: Operation
+  /** All that was spent up to and including it. */
+  readonly totalUsd: number
+}
+
+/** Sums of prices are not exact, and spending just the budget is within it. */
+const ROUNDING_USD = 1e-9
+
+/** What a trace or conversation has spent. Spans are priced only when asked, since that can mean counting tokens. */
+export class Ledger {
+  private readonly unpriced: Operation[] = []
+  private readonly entries: Entry[] = []
+  private withinBudget = 0
+  /** By trace: what was counted for calls with no usage, which a span above them may yet report. */
+  private readonly estimatedUsd = new Map<string, number>()
+  isEstimated = false
+  callsWithoutPrice = 0
+
+  constructor(private readonly catalog: Catalog) {}
+
+  add(operation: Operation): void {
+    this.unpriced.push(operation)
+  }
+
+  /** The span that first took the total past the budget, and the last that spent. */
+  overrun(budgetUsd: number): { first: Entry; last: Entry } | undefined {
+    for (const operation of this.unpriced.splice(0)) this.price(operation)
+    const isWithin = (entry?: Entry): boolean => entry !== undefined && entry.totalUsd <= budgetUsd + ROUNDING_USD
+    while (this.withinBudget > 0 && !isWithin(this.entries[this.withinBudget - 1])) this.withinBudget -= 1
+    while (isWithin(this.entries[this.withinBudget])) this.withinBudget += 1
+    const first = this.entries[this.withinBudget]
+    return first && { first, last: this.entries.at(-1) ?? first }
+  }
+
+  private price(operation: Operation): void {
+    const { usd, estimated } = spendOf(operation, this.catalog)
+    if (usd === undefined) {
+      if (operation.kind === 'model' && operation.error === undefined) this.callsWithoutPrice += 1
+      return
+    }
+    const earlier = this.estimatedUsd.get(operation.traceId) ?? 0
+    const sumsOthers = operation.kind === 'agent' || operation.kind === 'other'
+    const repeated = sumsOthers ? Math.min(usd, earlier) : 0
+    this.estimatedUsd.set(operation.traceId, earlier - repeated + (estimated ? usd : 0))
+    this.isEstimated ||= estimated
+    this.entries.push({ operation, totalUsd: (this.entries.at(-1)?.totalUsd ?? 0) + usd - repeated })
+  }
+}

@@ -1,0 +1,51 @@
+import type { Operation } from '../../dialects/operation.ts'
+import { addSpend, type Spend, spendOf } from '../../models/tokens.ts'
+import { getOrCreate } from '../../support/maps.ts'
+import { formatCount } from '../../support/text.ts'
+import type { Context, Processor } from '../detector.ts'
+import type { Options } from './options.ts'
+
+const CONFIDENCE = 0.8
+
+interface Tally {
+  modelCalls: number
+  toolCalls: number
+  /** Tool calls and retrievals that no model call asked for. */
+  loneCalls: number
+  firstOver?: Operation
+  sinceLimit?: Spend
+}
+
+/** By trace, so that agents which hand work to each other add up, and the turns of a long conversation do not. */
+export function watchStepLimit(context: Context<Options>): Processor<void> {
+  const { max_steps, critical_factor } = context.options
+  const tallies = new Map<string, Tally>()
+  return {
+    onOperation(operation) {
+      const { kind, traceId } = operation
+      if (kind !== 'model' && kind !== 'tool' && kind !== 'retrieval') return
+      context.checked()
+      const tally = getOrCreate(tallies, traceId, (): Tally => ({ modelCalls: 0, toolCalls: 0, loneCalls: 0 }))
+      if (kind === 'model') tally.modelCalls += 1
+      else tally.toolCalls += 1
+      if (tally.modelCalls === 0) tally.loneCalls += 1
+      const steps = tally.modelCalls + tally.loneCalls
+      if (steps <= max_steps) return
+
+      tally.firstOver ??= operation
+      tally.sinceLimit = addSpend(tally.sinceLimit, spendOf(operation, context.catalog))
+      context.report({
+        kind: 'step_limit',
+        severity: steps > max_steps * critical_factor ? 'critical' : 'warning',
+        confidence: CONFIDENCE,
+        onset: tally.firstOver,
+        at: operation,
+        count: steps - max_steps,
+        message: `The run has taken ${formatCount(steps)} steps, over the limit of ${formatCount(max_steps)}`,
+        evidence: { steps, max_steps, model_calls: tally.modelCalls, tool_calls: tally.toolCalls },
+        wastedTokens: tally.sinceLimit.tokens,
+        wastedUsd: tally.sinceLimit.usd,
+      })
+    },
+  }
+}

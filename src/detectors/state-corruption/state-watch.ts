@@ -1,0 +1,107 @@
+import type { Operation } from '../../dialects/operation.ts'
+import { getOrCreate } from '../../support/maps.ts'
+import { excerpt, formatCount, plural } from '../../support/text.ts'
+import type { Context, Incident } from '../detector.ts'
+import { boundsFault } from './bounds.ts'
+import { ChangeCheck } from './changes.ts'
+import type { Fault, FaultKind } from './fault.ts'
+import type { Options } from './options.ts'
+import { relationFault } from './relations.ts'
+import { asObject, type JsonObject, MAX_FIELDS, type Snapshot, snapshotOf } from './snapshot.ts'
+import { VelocityCheck } from './velocity.ts'
+
+const CONFIDENCE: Record<FaultKind, number> = {
+  type_drift: 0.85,
+  nullification: 0.7,
+  missing_fields: 0.8,
+  bounds: 0.9,
+  velocity: 0.7,
+  cross_field: 0.9,
+}
+const WEAK_CONFIDENCE = 0.35
+const FIELDS_IN_EVIDENCE = 20
+const FIELDS_IN_MESSAGE = 3
+const PATH_CHARACTERS = 80
+const NO_STATE: Snapshot = { fields: new Map(), listed: [], isWhole: true }
+
+/** Follows one agent's state. Faults of one kind that begin together are one finding. */
+export class StateWatch {
+  private last?: { readonly state: JsonObject; readonly snapshot: Snapshot; readonly operation: Operation }
+  private readonly changes: ChangeCheck
+  private readonly velocity: VelocityCheck
+  /** By kind, strength and field. */
+  private readonly incidents = new Map<string, { incident: Incident }>()
+
+  constructor(private readonly context: Context<Options>) {
+    this.changes = new ChangeCheck(context.options)
+    this.velocity = new VelocityCheck(context.options)
+  }
+
+  observe(operation: Operation, value: unknown, isPartial: boolean): void {
+    const { options } = this.context
+    const isNewTrace = this.last?.operation.traceId !== operation.traceId
+    // A node's update is laid over its own trace's state: an earlier turn's may have been reset unseen.
+    const base = isPartial && !isNewTrace ? this.last?.state : undefined
+    const state = { ...base, ...asObject(value) }
+    const after = snapshotOf(state, options)
+    this.context.checked()
+    if (!after.isWhole) {
+      this.context.skipped(`A state has over ${formatCount(MAX_FIELDS)} fields: name its large parts in ignore_fields.`)
+    }
+
+    const faults = [
+      ...this.changes.faultsOf({ before: this.last?.snapshot ?? NO_STATE, after, isPartial, isNewTrace }),
+      ...this.velocity.faultsOf(after),
+    ]
+    for (const field of [...after.fields.values(), ...after.listed]) {
+      const found = [boundsFault(field, options.bounds), relationFault(field, after, options.cross_field)]
+      for (const fault of found) if (fault !== undefined) faults.push(fault)
+    }
+    this.report(faults, operation)
+    this.last = { state, snapshot: after, operation }
+  }
+
+  private report(faults: readonly Fault[], at: Operation): void {
+    const fresh = new Map<string, Map<string, Fault>>()
+    const recurring = new Set<{ incident: Incident }>()
+    for (const fault of faults) {
+      const key = fault.isWeak ? `${fault.kind}/weak` : fault.kind
+      const known = this.incidents.get(`${key} ${fault.path}`)
+      if (known === undefined) getOrCreate(fresh, key, () => new Map()).set(fault.path, fault)
+      else recurring.add(known)
+    }
+    for (const known of recurring) {
+      known.incident = { ...known.incident, at, count: (known.incident.count ?? 1) + 1 }
+      this.context.report(known.incident)
+    }
+    for (const [key, byPath] of fresh) {
+      const [first, ...others] = byPath.values()
+      if (first === undefined) continue
+      const known = { incident: { ...this.describe(first, others), onset: at, key, at } }
+      for (const path of byPath.keys()) this.incidents.set(`${key} ${path}`, known)
+      this.context.report(known.incident)
+    }
+  }
+
+  private describe(first: Fault, others: readonly Fault[]): Omit<Incident, 'onset' | 'at'> {
+    const faults = [first, ...others]
+    const nameOf = (fault: Fault): string => excerpt(fault.path, PATH_CHARACTERS)
+    const named = faults.slice(0, FIELDS_IN_MESSAGE)
+    const more = faults.length > named.length ? `, and ${faults.length - named.length} more` : ''
+    const told =
+      first.kind === 'missing_fields'
+        ? `${plural(faults.length, 'field')} vanished: ${named.map(nameOf).join(', ')}`
+        : named.map((fault) => `${nameOf(fault)} ${fault.what}`).join('; ')
+    return {
+      kind: first.kind,
+      severity: first.isWeak ? 'info' : 'warning',
+      confidence: first.isWeak ? WEAK_CONFIDENCE : CONFIDENCE[first.kind],
+      subject: nameOf(first),
+      message: `In the state, ${told}${more}`,
+      evidence: {
+        fields: faults.slice(0, FIELDS_IN_EVIDENCE).map((fault) => ({ field: nameOf(fault), ...fault.evidence })),
+        previous_span_id: this.last?.operation.spanId ?? null,
+      },
+    }
+  }
+}

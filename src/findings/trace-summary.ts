@@ -37,3 +37,6 @@ export interface TraceSummary {
   /** For each detector that is not `checked`, why. */
   readonly check_notes: Readonly<Record<string, string>>
 }
+
+/** Begins the note of a detector that found none of its input in a trace, as against input that it could not read. */
+export const NOTHING_TO_CHECK = 'It needs'

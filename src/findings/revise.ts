@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from 'node:util'
+import { type Finding, type FindingChange, severityRank } from './finding.ts'
+
+export interface Revision {
+  /** What has been published for the run, in every status. */
+  readonly published: ReadonlyMap<string, Finding>
+  /** What the detectors say now. */
+  readonly current: readonly Finding[]
+  /** Whether a finding's absence is a verdict. It is none while the check that made it lags, or cannot run. */
+  isDisproved(finding: Finding): boolean
+  familyOf(detector: string): string
+}
+
+/** The changes that take the published findings to the current ones, each incident alerting once. */
+export function revise({ published, current, isDisproved, familyOf }: Revision): FindingChange[] {
+  const currentIds = new Set(current.map(({ id }) => id))
+  const active = [...published.values()].filter(({ status }) => status === 'active')
+  const absent = new Set(active.filter(({ id }) => !currentIds.has(id)))
+  const alerted = [...active]
+  const changes: FindingChange[] = []
+
+  const isNews = (finding: Finding): boolean =>
+    !alerted.some(
+      (other) =>
+        other.id !== finding.id &&
+        (other.detector !== finding.detector || absent.has(other)) &&
+        familyOf(other.detector) === familyOf(finding.detector) &&
+        severityRank(other.severity) >= severityRank(finding.severity) &&
+        isSameIncident(other, finding),
+    )
+
+  for (const draft of current) {
+    const before = published.get(draft.id)
+    if (before && isDeepStrictEqual(before, { ...draft, revision: before.revision })) continue
+    const finding = { ...draft, revision: (before?.revision ?? 0) + 1 }
+    const change = changeBetween(before, finding)
+    changes.push({ finding, change, alert: change !== 'updated' && isNews(finding) })
+    if (change !== 'updated') alerted.push(finding)
+  }
+
+  const fresh = new Set(changes.filter(({ change }) => change === 'new').map(({ finding }) => finding.id))
+  for (const gone of absent) {
+    const successor = current.find((other) => other.detector === gone.detector && isSameIncident(other, gone))
+    if (!(successor && fresh.has(successor.id)) && !isDisproved(gone)) continue
+    const status = successor ? 'superseded' : 'retracted'
+    const finding: Finding = { ...gone, revision: gone.revision + 1, status, superseded_by: successor?.id ?? null }
+    changes.push({ finding, change: status, alert: status === 'retracted' })
+  }
+  return changes
+}
+
+function changeBetween(before: Finding | undefined, after: Finding): FindingChange['change'] {
+  if (before?.status !== 'active') return 'new'
+  return severityRank(after.severity) > severityRank(before.severity) ? 'escalated' : 'updated'
+}
+
+/** They overlap in time, and are not known to be of different agents. */
+function isSameIncident(a: Finding, b: Finding): boolean {
+  const isSameAgent = a.agent === null || b.agent === null || a.agent === b.agent
+  return isSameAgent && a.onset_time <= b.last_time && b.onset_time <= a.last_time
+}

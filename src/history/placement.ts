@@ -1,0 +1,95 @@
+import { partsOf } from '../dialects/message-text.ts'
+import type { Operation, ToolOperation } from '../dialects/operation.ts'
+import { MultiMap } from '../support/multi-map.ts'
+import { NS_PER_MS } from '../support/time.ts'
+import { compareOperations, type Entry } from './order.ts'
+import type { SpanTree } from './span-tree.ts'
+
+/** Some SDKs round a span's start to the millisecond, so a span can seem to end just before one that it followed. */
+const CLOCK_SLACK_NS = 2n * NS_PER_MS
+
+/** Decides whose history a span belongs to, and where in it. */
+export class Placement {
+  private readonly agentIdsByName = new MultiMap<string, string>()
+  private readonly toolIdsByCall = new MultiMap<string, string>()
+  private readonly modelIdsByCall = new MultiMap<string, string>()
+
+  /** `resolved` gives a span as it counts in the history: a wrapper is no longer a model call there. */
+  constructor(
+    private readonly tree: SpanTree,
+    private readonly resolved: (spanId: string) => Operation | undefined,
+  ) {}
+
+  /** Takes note of an agent's span, and returns the namesake whose history it stops from joining the conversation's. */
+  addAgent(agent: Operation): Operation[] {
+    const namesakes = this.agentIdsByName.get(agentKey(agent))
+    const displaced = namesakes.size === 1 ? [...namesakes] : []
+    this.agentIdsByName.add(agentKey(agent), agent.spanId)
+    return displaced.flatMap((id) => this.tree.get(id) ?? [])
+  }
+
+  /** Takes note of a resolved span, and returns the ids of the tool spans that it asked for. */
+  addCalls(operation: Operation): string[] {
+    if (operation.kind === 'tool' && operation.callId) this.toolIdsByCall.add(operation.callId, operation.spanId)
+    if (operation.kind !== 'model') return []
+    return partsOf(operation.output, 'tool_call').flatMap(({ id }) => {
+      if (id === undefined) return []
+      this.modelIdsByCall.add(id, operation.spanId)
+      return [...this.toolIdsByCall.get(id)]
+    })
+  }
+
+  hasToolSpan(callId: string): boolean {
+    return this.toolIdsByCall.get(callId).size > 0
+  }
+
+  place(operation: Operation, inConversation: boolean): Entry {
+    const ancestors = this.tree.ancestors(operation)
+    return {
+      operation,
+      lane: this.laneOf(operation, ancestors, inConversation),
+      orderNs: this.orderOf(operation, ancestors),
+    }
+  }
+
+  /**
+   * A span belongs to the nearest agent above it. What runs inside a tool is the tool's own affair, and has a
+   * history apart. Until an agent's span arrives, the id of the missing span above tells histories apart.
+   */
+  private laneOf(operation: Operation, ancestors: Operation[], inConversation: boolean): string {
+    const owner =
+      operation.kind === 'agent' ? operation : ancestors.find(({ kind }) => kind === 'agent' || kind === 'tool')
+    if (owner) {
+      // Namesakes in one trace may be parallel workers, whose histories must stay apart.
+      const goesOn = inConversation && owner.kind === 'agent' && this.agentIdsByName.get(agentKey(owner)).size === 1
+      return goesOn ? `agent ${agentKey(owner)}` : `${owner.traceId} ${owner.spanId}`
+    }
+    const top = ancestors.at(-1) ?? operation
+    if (inConversation && top.parentSpanId === '') return `service ${top.service}`
+    return `${top.traceId} ${top.parentSpanId || top.spanId}`
+  }
+
+  private orderOf(operation: Operation, ancestors: Operation[]): bigint {
+    if (operation.kind === 'agent') return operation.endNs + CLOCK_SLACK_NS
+    if (operation.kind !== 'tool') return operation.endNs
+    // With streaming, a tool can finish before the model call that asked for it.
+    const request = this.requestFor(operation, ancestors)
+    return request && operation.endNs < request.endNs + CLOCK_SLACK_NS ? request.endNs + 1n : operation.endNs
+  }
+
+  private requestFor(tool: ToolOperation, ancestors: Operation[]): Operation | undefined {
+    let latest: Operation | undefined
+    for (const id of tool.callId ? this.modelIdsByCall.get(tool.callId) : []) {
+      const model = this.resolved(id)
+      if (model?.kind !== 'model' || model.startNs > tool.startNs) continue
+      if (!latest || compareOperations(model, latest) > 0) latest = model
+    }
+    if (latest) return latest
+    const enclosing = ancestors.find(({ kind }) => kind !== 'other')
+    return enclosing && this.resolved(enclosing.spanId)?.kind === 'model' ? enclosing : undefined
+  }
+}
+
+function agentKey(agent: Operation): string {
+  return `${agent.service}\n${agent.agentName ?? ''}`
+}

@@ -1,0 +1,112 @@
+import type { Operation } from '../dialects/operation.ts'
+import { MultiMap } from '../support/multi-map.ts'
+import type { Entry } from './order.ts'
+import { Sequence } from './sequence.ts'
+import type { AgentProfile } from './step.ts'
+import { type HistoryEvent, NO_INPUT, StepBuilder } from './step-builder.ts'
+import type { EntryChange } from './trace-history.ts'
+
+/** One agent's history. */
+export class Lane {
+  readonly sequence = new Sequence()
+  builder = new StepBuilder()
+  profile: AgentProfile = {}
+
+  /** Returns whether the past changed, in which case the steps were built anew. */
+  apply(): boolean {
+    const added = this.sequence.apply()
+    if (!added) {
+      this.builder = new StepBuilder()
+      this.profile = {}
+    }
+    for (const { operation } of added ?? this.sequence.entries) {
+      this.builder.add(operation)
+      this.profile = withProfileOf(operation, this.profile)
+    }
+    return !added
+  }
+}
+
+/** The histories of one run (a conversation, or a trace that is in none): each agent's, and that of all its spans. */
+export class RunHistory {
+  /** All spans, and the end of each agent invocation. A new array whenever the past changed. */
+  events: HistoryEvent[] = []
+  private readonly sequence = new Sequence()
+  private readonly lanes = new Map<string, Lane>()
+  private readonly lanesOfTraces = new MultiMap<string, Lane>()
+  private readonly touched = new Set<string>()
+  /** A span that only changes hands between agents keeps its place among all spans. */
+  private readonly places = new Map<Operation, Entry>()
+  private readonly laneOfAgent = new Map<Operation, Lane>()
+
+  lanesOf(traceId: string): ReadonlySet<Lane> {
+    return this.lanesOfTraces.get(traceId)
+  }
+
+  change({ before, after }: EntryChange): void {
+    this.touched.add(after.lane)
+    if (before === after) return
+    const keepsPlace = before?.operation === after.operation && before.orderNs === after.orderNs
+    if (before && keepsPlace) this.leaveLane(before)
+    else if (before) this.remove(before)
+    if (!keepsPlace) {
+      this.places.set(after.operation, after)
+      this.sequence.add(after)
+    }
+    const lane = this.lanes.get(after.lane) ?? new Lane()
+    this.lanes.set(after.lane, lane)
+    lane.sequence.add(after)
+    this.lanesOfTraces.add(after.operation.traceId, lane)
+    if (after.operation.kind === 'agent') this.laneOfAgent.set(after.operation, lane)
+  }
+
+  remove(entry: Entry): void {
+    this.leaveLane(entry)
+    const place = this.places.get(entry.operation)
+    if (place) this.sequence.remove(place)
+    this.places.delete(entry.operation)
+    this.laneOfAgent.delete(entry.operation)
+  }
+
+  /** Applies the changes, and returns the lanes that they touched. One that is left empty is gone. */
+  apply(): Lane[] {
+    let agentRunsChanged = false
+    const lanes: Lane[] = []
+    for (const key of this.touched) {
+      const lane = this.lanes.get(key)
+      if (!lane) continue
+      const { builder: before } = lane
+      if (lane.apply() && before.runs.size > 0) agentRunsChanged = true
+      if (lane.sequence.entries.length === 0) {
+        this.lanes.delete(key)
+        for (const { operation } of before.events) this.lanesOfTraces.delete(operation.traceId, lane)
+      }
+      lanes.push(lane)
+    }
+    this.touched.clear()
+    const added = this.sequence.apply()
+    if (!added || agentRunsChanged) this.events = []
+    for (const { operation } of added && !agentRunsChanged ? added : this.sequence.entries) this.addEvents(operation)
+    return lanes
+  }
+
+  private leaveLane(entry: Entry): void {
+    this.touched.add(entry.lane)
+    this.lanes.get(entry.lane)?.sequence.remove(entry)
+  }
+
+  private addEvents(operation: Operation): void {
+    this.events.push({ type: 'operation', operation, newInput: NO_INPUT })
+    const run = this.laneOfAgent.get(operation)?.builder.runs.get(operation)
+    if (run) this.events.push({ type: 'agent', operation, run })
+  }
+}
+
+/** The first word on each matter stands. */
+function withProfileOf(operation: Operation, profile: AgentProfile): AgentProfile {
+  const agent = operation.kind === 'agent' ? operation : undefined
+  const allowedActions = operation.signals?.allowedActions
+  if (!agent && !allowedActions) return profile
+  const offered = { description: agent?.description, instructions: agent?.instructions, allowedActions }
+  return { ...Object.fromEntries(Object.entries(offered).filter(([, value]) => value !== undefined)), ...profile }
+}

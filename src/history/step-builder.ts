@@ -1,0 +1,104 @@
+import { textOf } from '../dialects/message-text.ts'
+import type { AgentOperation, Message, ModelOperation, Operation, ToolOperation } from '../dialects/operation.ts'
+import { toMs } from '../support/time.ts'
+import { NewInput } from './new-input.ts'
+import { callOfSpan, OpenStep } from './open-step.ts'
+import type { AgentRun, Step } from './step.ts'
+
+/** What a detector is told, in order. */
+export type HistoryEvent =
+  | { readonly type: 'operation'; readonly operation: Operation; readonly newInput: readonly Message[] }
+  | { readonly type: 'step'; readonly operation: Operation; readonly step: Step }
+  | { readonly type: 'agent'; readonly operation: Operation; readonly run: AgentRun }
+
+export const NO_INPUT: readonly Message[] = []
+
+/** Turns one agent's spans, given in order, into steps. A step never changes once it is out. */
+export class StepBuilder {
+  readonly events: HistoryEvent[] = []
+  /** Each finished invocation, by its agent's span. */
+  readonly runs = new Map<Operation, AgentRun>()
+  /** For each trace, the ids of the tool calls that only messages told of. */
+  readonly callsWithoutSpan = new Map<string, (string | undefined)[]>()
+  private readonly newInput = new NewInput()
+  private readonly answeredInMessages = new Set<string>()
+  private open: OpenStep | undefined
+  private stepsSinceAgent: Step[] = []
+  private stepCount = 0
+  private busyUntilNs: bigint | undefined
+
+  add(operation: Operation): void {
+    if (operation.kind === 'model') this.addModel(operation)
+    else if (operation.kind === 'agent') this.addAgent(operation)
+    else this.events.push({ type: 'operation', operation, newInput: NO_INPUT })
+    if (operation.kind === 'tool') this.addTool(operation)
+    if (operation.kind === 'retrieval')
+      this.emit({ first: operation, last: operation, retrieval: operation, calls: [], newInput: NO_INPUT })
+  }
+
+  private addModel(model: ModelOperation): void {
+    const newInput = this.newInput.next(model)
+    if (this.open) {
+      const asked = [...this.open.calls]
+      this.open.takeResults(model, newInput)
+      const learned = this.open.calls.some((call, index) => call.result !== asked[index]?.result)
+      this.close(learned ? model : undefined)
+    }
+    this.events.push({ type: 'operation', operation: model, newInput })
+    this.open = new OpenStep(model, newInput)
+    if (this.open.isComplete) this.close(model)
+  }
+
+  private addTool(tool: ToolOperation): void {
+    const wasAnswered = tool.callId !== undefined && this.answeredInMessages.delete(tool.callId)
+    if (this.open?.takeSpan(tool, wasAnswered)) {
+      if (this.open.isComplete) this.close(tool)
+    } else if (!wasAnswered) {
+      this.emit({ first: tool, last: tool, calls: [callOfSpan(tool)], newInput: NO_INPUT })
+    }
+  }
+
+  private addAgent(agent: AgentOperation): void {
+    this.close()
+    const run = { operation: agent, steps: this.stepsSinceAgent.filter((step) => step.first.traceId === agent.traceId) }
+    this.stepsSinceAgent = this.stepsSinceAgent.filter((step) => step.first.traceId !== agent.traceId)
+    this.runs.set(agent, run)
+    this.events.push({ type: 'operation', operation: agent, newInput: NO_INPUT })
+    this.events.push({ type: 'agent', operation: agent, run })
+  }
+
+  private close(completedBy?: Operation): void {
+    if (!this.open) return
+    const { model, calls, newInput } = this.open
+    this.open = undefined
+    for (const { id, source } of calls) {
+      if (source?.kind !== 'model') continue
+      if (id !== undefined) this.answeredInMessages.add(id)
+      const ids = this.callsWithoutSpan.get(model.traceId) ?? []
+      ids.push(id)
+      this.callsWithoutSpan.set(model.traceId, ids)
+    }
+    this.emit({
+      first: model,
+      last: completedBy ?? calls.findLast((call) => call.source?.kind === 'tool')?.source ?? model,
+      model,
+      calls,
+      text: textOf(model.output),
+      reasoning: textOf(model.output, 'reasoning'),
+      newInput,
+      userInput: textOf(newInput.filter((message) => message.role === 'user')),
+    })
+  }
+
+  private emit(content: Omit<Step, 'index' | 'idleMs'>): void {
+    const { first, calls } = content
+    const idleMs = this.busyUntilNs === undefined ? 0 : Math.max(0, toMs(first.startNs - this.busyUntilNs))
+    for (const span of [first, ...calls.map((call) => call.source)]) {
+      const isOwn = span === first || span?.kind === 'tool'
+      if (span && isOwn && span.endNs > (this.busyUntilNs ?? -1n)) this.busyUntilNs = span.endNs
+    }
+    const step = { ...content, index: this.stepCount++, idleMs }
+    this.stepsSinceAgent.push(step)
+    this.events.push({ type: 'step', operation: step.last, step })
+  }
+}

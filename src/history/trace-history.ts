@@ -1,0 +1,165 @@
+import type { Operation } from '../dialects/operation.ts'
+import type { Catalog } from '../models/types.ts'
+import { type Entry, outermost } from './order.ts'
+import { Placement } from './placement.ts'
+import { SameCalls } from './same-call.ts'
+import { SpanTree } from './span-tree.ts'
+import { Totals } from './totals.ts'
+import { UsageBelow } from './usage-below.ts'
+
+/** A span's place before and after newer spans were taken in. Both are one object if it did not move. */
+export interface EntryChange {
+  readonly before: Entry | undefined
+  readonly after: Entry
+}
+
+/**
+ * The spans of one trace, resolved against each other. What it says depends on which spans have arrived and never
+ * on their order, and the work for a new span is in proportion to what that span changes.
+ */
+export class TraceHistory {
+  readonly totals = new Totals()
+  readonly dialects = new Set<string>()
+  private readonly tree = new SpanTree()
+  private readonly sameCalls = new SameCalls(this.tree)
+  private readonly usageBelow = new UsageBelow(this.tree)
+  private readonly resolved = new Map<string, Operation>()
+  private readonly placement = new Placement(this.tree, (spanId) => this.resolved.get(spanId))
+  private readonly entries = new Map<string, Entry>()
+  private arrived = new Set<string>()
+  private conversationSource: Operation | undefined
+  private outerAgent: Operation | undefined
+  /** The span that started first, the root span, and the end of the span that ended last. */
+  first: Operation | undefined
+  root: Operation | undefined
+  endNs = 0n
+
+  constructor(
+    readonly traceId: string,
+    private readonly catalog: Catalog,
+  ) {}
+
+  /** The outermost span's, since a sub-agent may have a thread of its own. */
+  get conversationId(): string | undefined {
+    return this.conversationSource?.conversationId
+  }
+
+  get agent(): string | undefined {
+    return this.outerAgent?.agentName
+  }
+
+  /** The spans that have been resolved. */
+  get size(): number {
+    return this.entries.size
+  }
+
+  has(spanId: string): boolean {
+    return this.tree.get(spanId) !== undefined
+  }
+
+  hasToolSpan(callId: string): boolean {
+    return this.placement.hasToolSpan(callId)
+  }
+
+  /** Takes a span, or a fuller reading of one that it has. The work waits for `resolve`. */
+  add(operation: Operation): void {
+    this.tree.set(operation)
+    this.arrived.add(operation.spanId)
+    this.first = outermost(this.first, operation)
+    if (operation.endNs > this.endNs) this.endNs = operation.endNs
+    if (operation.dialect) this.dialects.add(operation.dialect)
+    if (operation.parentSpanId === '') this.root = outermost(this.root, operation)
+    if (operation.agentName) this.outerAgent = outermost(this.outerAgent, operation)
+    if (operation.conversationId) this.conversationSource = outermost(this.conversationSource, operation)
+  }
+
+  /** The name of the agent at work in a span, once that is known. */
+  agentOf(spanId: string): string | undefined {
+    const operation = this.tree.get(spanId)
+    if (!operation) return undefined
+    const line = [operation, ...this.tree.ancestors(operation)]
+    return (line.find(({ kind }) => kind === 'agent') ?? line.find(({ agentName }) => agentName))?.agentName
+  }
+
+  /** Forgets where the spans were placed, so that `resolve` gives them all anew. Returns the old places. */
+  withdraw(): Entry[] {
+    const withdrawn = [...this.entries.values()]
+    for (const { operation } of withdrawn) {
+      this.totals.count(operation, -1)
+      this.arrived.add(operation.spanId)
+    }
+    this.entries.clear()
+    return withdrawn
+  }
+
+  /** Takes in the spans that have arrived, and gives every place that they may have changed. */
+  resolve(): EntryChange[] {
+    const affected = this.takeAffected()
+    for (const spanId of [...affected]) {
+      const operation = this.read(spanId)
+      if (!operation || isSameReading(operation, this.resolved.get(spanId))) continue
+      this.resolved.set(spanId, operation)
+      for (const toolId of this.placement.addCalls(operation)) affected.add(toolId)
+    }
+    return [...affected].flatMap((spanId) => this.place(spanId) ?? [])
+  }
+
+  private takeAffected(): Set<string> {
+    const arrived = [...this.arrived].flatMap((spanId) => this.tree.get(spanId) ?? [])
+    this.arrived = new Set()
+    const withDescendants = new Set<string>()
+    const include = (operation: Operation): boolean =>
+      !withDescendants.has(operation.spanId) && Boolean(withDescendants.add(operation.spanId))
+    const includeSubtree = (operation: Operation): void => {
+      if (include(operation)) this.tree.descend(operation, include)
+    }
+    const others: Operation[] = []
+    for (const operation of arrived) this.sameCalls.add(operation)
+    for (const operation of arrived) {
+      includeSubtree(operation)
+      if (operation.kind === 'agent') this.placement.addAgent(operation).forEach(includeSubtree)
+      others.push(...this.usageBelow.add(operation))
+      for (const other of this.sameCalls.affectedBy(operation)) {
+        // Tools that ran inside a model span are placed by whether it still counts as one.
+        if (other.kind === 'model') includeSubtree(other)
+        else others.push(other)
+      }
+    }
+    for (const { spanId } of others) withDescendants.add(spanId)
+    return withDescendants
+  }
+
+  private read(spanId: string): Operation | undefined {
+    const span = this.tree.get(spanId)
+    if (!span) return undefined
+    const operation = this.usageBelow.withoutRepeats(this.sameCalls.resolve(span))
+    if (!operation.usage || operation.costUsd !== undefined) return operation
+    return { ...operation, costUsd: this.catalog.costOf(operation, operation.usage, operation.startNs) }
+  }
+
+  private place(spanId: string): EntryChange | undefined {
+    const operation = this.resolved.get(spanId)
+    if (!operation) return undefined
+    const before = this.entries.get(spanId)
+    const after = this.placement.place(operation, this.conversationId !== undefined)
+    if (before?.operation === operation && before.lane === after.lane && before.orderNs === after.orderNs)
+      return { before, after: before }
+    if (before) this.totals.count(before.operation, -1)
+    this.totals.count(operation, 1)
+    this.entries.set(spanId, after)
+    return { before, after }
+  }
+}
+
+/** The conversation that a trace of these spans belongs to. */
+export function conversationOf(operations: readonly Operation[]): string | undefined {
+  const naming = operations.filter(({ conversationId }) => conversationId)
+  return naming.reduce<Operation | undefined>(outermost, undefined)?.conversationId
+}
+
+function isSameReading(a: Operation, b: Operation | undefined): boolean {
+  if (a === b) return true
+  if (!b) return false
+  const fields = Object.keys(a) as (keyof Operation)[]
+  return fields.length === Object.keys(b).length && fields.every((field) => a[field] === b[field])
+}

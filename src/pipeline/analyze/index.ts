@@ -1,0 +1,49 @@
+import type { Finding } from '../../findings/finding.ts'
+import type { TraceSummary } from '../../findings/trace-summary.ts'
+import type { RunHistory } from '../../history/run-history.ts'
+import type { Batch } from '../../otlp/types.ts'
+import { Engine } from '../engine/engine.ts'
+import type { Setup } from '../setup.ts'
+import { gatherRuns, type MappedRun } from './runs.ts'
+
+/** One run, with every check done. */
+export interface RunResult {
+  readonly findings: readonly Finding[]
+  readonly traces: readonly TraceSummary[]
+  readonly history: RunHistory
+}
+
+/** Enough to keep the model workers busy while the next runs' text checks are made. */
+const RUNS_IN_FLIGHT = 16
+
+/** Checks finished runs, given in any order and batching. */
+export async function* analyze(
+  batches: AsyncIterable<Batch> | Iterable<Batch>,
+  setup: Setup,
+  memoryBytes?: number,
+): AsyncGenerator<RunResult> {
+  const inFlight: Promise<RunResult>[] = []
+  for await (const run of gatherRuns(batches, setup, memoryBytes)) {
+    inFlight.push(checkRun(run, setup))
+    if (inFlight.length >= RUNS_IN_FLIGHT) yield* inFlight.splice(0, 1)
+  }
+  yield* inFlight
+}
+
+export async function checkRun(traces: MappedRun, setup: Pick<Setup, 'plan' | 'services'>): Promise<RunResult> {
+  const engine = new Engine(setup.plan, setup.services)
+  for (const { traceId, operations, logCount } of traces) {
+    for (const operation of operations) engine.add(operation)
+    engine.setLogCount(traceId, logCount)
+  }
+  const [run, another] = engine.takeChanged()
+  if (!run || another) throw new Error('The traces are not those of one run.')
+  run.checkText()
+  await run.checkModels()
+  const { changes, summaries } = run.report()
+  return {
+    findings: changes.map(({ finding }) => finding),
+    traces: summaries.sort((a, b) => (a.start_time + a.trace_id < b.start_time + b.trace_id ? -1 : 1)),
+    history: run.history,
+  }
+}

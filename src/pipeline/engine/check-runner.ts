@@ -1,0 +1,122 @@
+import type { Check, Context, Detector, Incident, Processor, ReportedIncident } from '../../detectors/detector.ts'
+import type { Operation } from '../../dialects/operation.ts'
+import type { AgentProfile, History } from '../../history/step.ts'
+import type { HistoryEvent } from '../../history/step-builder.ts'
+import { type Catalog, type Models, ModelUnavailableError } from '../../models/types.ts'
+import { messageOf } from '../../support/errors.ts'
+
+/** What the engine needs from the program that runs it. */
+export interface EngineServices {
+  readonly catalog: Catalog
+  /** The models for one check. `current` gives the span that is being checked, for those who keep what is embedded. */
+  modelsFor(current: () => Operation): Models
+  onDetectorError?(detector: string, error: unknown): void
+}
+
+/** How far one check got with one trace. */
+export interface Coverage {
+  checked: boolean
+  skipped?: { readonly status: 'no_data' | 'no_model' | 'error'; readonly reason: string }
+}
+
+export interface CheckSetting {
+  readonly detector: Detector
+  readonly check: Check<Record<string, unknown>>
+  readonly options: Record<string, unknown>
+  readonly history: History
+  readonly agent: AgentProfile
+  readonly services: EngineServices
+}
+
+const SKIP_RANK = { no_data: 0, no_model: 1, error: 2 }
+
+/** One check on one history: feeds its processor, keeps what it reports, and contains what it throws. */
+export class CheckRunner {
+  readonly detector: Detector
+  readonly incidents = new Map<string, ReportedIncident>()
+  readonly coverage = new Map<string, Coverage>()
+  private processor: Processor<void | Promise<void>> | undefined
+  private current!: Operation
+
+  constructor(private readonly setting: CheckSetting) {
+    this.detector = setting.detector
+  }
+
+  /** Returns a promise only where the check does. It never throws or rejects. */
+  handle(event: HistoryEvent): Promise<void> | undefined {
+    this.current = event.operation
+    try {
+      this.processor ??= this.start()
+      const result = dispatch(this.processor, event)
+      return result instanceof Promise ? result.catch((error) => this.fail(error)) : undefined
+    } catch (error) {
+      this.fail(error)
+      return undefined
+    }
+  }
+
+  private start(): Processor<void | Promise<void>> {
+    const { check, options, history, agent, services } = this.setting
+    const context: Context<Record<string, unknown>> = {
+      options,
+      history,
+      agent,
+      catalog: services.catalog,
+      report: (incident) => this.report(incident),
+      retract: (incident) => void this.incidents.delete(incidentKey(incident)),
+      checked: () => {
+        this.currentCoverage().checked = true
+      },
+      skipped: (reason, status = 'no_data') => this.skip({ status, reason }),
+    }
+    if (check.tier === 'text') return check.start(context)
+    return check.start({ ...context, models: services.modelsFor(() => this.current) })
+  }
+
+  private report(incident: Incident): void {
+    if (!Object.hasOwn(this.detector.kinds, incident.kind))
+      throw new Error(`it reported the kind "${incident.kind}", which is not among its kinds`)
+    const key = incidentKey(incident)
+    this.incidents.set(key, { ...incident, firstAt: this.incidents.get(key)?.firstAt ?? incident.at })
+    this.currentCoverage().checked = true
+  }
+
+  private fail(error: unknown): void {
+    if (error instanceof ModelUnavailableError) {
+      this.skip({ status: 'no_model', reason: error.message })
+      return
+    }
+    this.skip({ status: 'error', reason: `The detector failed: ${messageOf(error)}` })
+    this.setting.services.onDetectorError?.(this.detector.name, error)
+  }
+
+  private skip(skipped: NonNullable<Coverage['skipped']>): void {
+    const coverage = this.currentCoverage()
+    coverage.skipped = graver(coverage.skipped, skipped)
+  }
+
+  private currentCoverage(): Coverage {
+    let coverage = this.coverage.get(this.current.traceId)
+    if (!coverage) {
+      coverage = { checked: false }
+      this.coverage.set(this.current.traceId, coverage)
+    }
+    return coverage
+  }
+}
+
+/** The reason that matters more; of two alike, the same one whichever came first. */
+export function graver(a: Coverage['skipped'], b: Coverage['skipped']): Coverage['skipped'] {
+  if (!a || !b) return a ?? b
+  const difference = SKIP_RANK[a.status] - SKIP_RANK[b.status]
+  return difference > 0 || (difference === 0 && a.reason <= b.reason) ? a : b
+}
+
+function dispatch<Result>(processor: Processor<Result>, event: HistoryEvent): Result | undefined {
+  if (event.type === 'operation') return processor.onOperation?.(event.operation, event.newInput)
+  return event.type === 'step' ? processor.onStep?.(event.step) : processor.onAgentEnd?.(event.run)
+}
+
+function incidentKey({ onset, key }: Pick<Incident, 'onset' | 'key'>): string {
+  return `${onset.traceId} ${onset.spanId} ${key ?? ''}`
+}

@@ -1,0 +1,67 @@
+import type { Scope } from '../../detectors/detector.ts'
+import type { PlannedDetector } from '../../detectors/plan.ts'
+import type { Operation } from '../../dialects/operation.ts'
+import type { AgentProfile, Step } from '../../history/step.ts'
+import type { HistoryEvent } from '../../history/step-builder.ts'
+import { CheckRunner, type EngineServices } from './check-runner.ts'
+
+export type Tier = 'text' | 'model'
+
+export interface PassSetting {
+  readonly scope: Scope
+  /** Only ever grows. */
+  readonly events: readonly HistoryEvent[]
+  readonly planned: readonly PlannedDetector[]
+  readonly agent: AgentProfile
+  readonly services: EngineServices
+}
+
+/** The checks of one tier, walking through one history together. */
+export class Pass {
+  readonly runners: CheckRunner[]
+  /** How many events have been handled. */
+  position = 0
+  private readonly history = { operations: [] as Operation[], steps: [] as Step[] }
+  private readonly events: readonly HistoryEvent[]
+  private isAbandoned = false
+
+  constructor(tier: Tier, { scope, events, planned, agent, services }: PassSetting) {
+    this.events = events
+    this.runners = planned.flatMap(({ detector, options }) =>
+      detector.checks
+        .filter((check) => check.tier === tier && check.scope === scope)
+        .map((check) => new CheckRunner({ detector, check, options, history: this.history, agent, services })),
+    )
+  }
+
+  get isBehind(): boolean {
+    return this.runners.length > 0 && this.position < this.events.length && !this.isAbandoned
+  }
+
+  /** Stops the work on a history that no longer stands. */
+  abandon(): void {
+    this.isAbandoned = true
+  }
+
+  /** Handles the next event, and returns it. */
+  step(): HistoryEvent | undefined {
+    const event = this.events[this.position]
+    if (!event) return undefined
+    for (const runner of this.runners) runner.handle(event)
+    return this.record(event)
+  }
+
+  async stepWithModels(): Promise<HistoryEvent | undefined> {
+    const event = this.events[this.position]
+    if (!event) return undefined
+    await Promise.all(this.runners.map((runner) => runner.handle(event)))
+    return this.record(event)
+  }
+
+  private record(event: HistoryEvent): HistoryEvent {
+    if (event.type === 'operation') this.history.operations.push(event.operation)
+    if (event.type === 'step') this.history.steps.push(event.step)
+    this.position++
+    return event
+  }
+}

@@ -1,0 +1,204 @@
+import type { DetectorPlan } from '../../detectors/plan.ts'
+import type { Operation } from '../../dialects/operation.ts'
+import type { Finding, FindingChange } from '../../findings/finding.ts'
+import { revise } from '../../findings/revise.ts'
+import type { TraceSummary } from '../../findings/trace-summary.ts'
+import { type Lane, RunHistory } from '../../history/run-history.ts'
+import type { AgentProfile } from '../../history/step.ts'
+import type { EngineServices } from './check-runner.ts'
+import { collectFindings } from './collect.ts'
+import { type CheckReport, reportChecks, summarize } from './summarize.ts'
+import { Timeline } from './timeline.ts'
+import type { TraceState } from './trace-state.ts'
+
+/** What has changed since the last report. */
+export interface RunReport {
+  readonly changes: FindingChange[]
+  readonly summaries: TraceSummary[]
+}
+
+const NO_PROFILE: AgentProfile = {}
+const CONCLUSIVE = new Set(['checked', 'partial', 'no_data'])
+
+/** A conversation, or a trace that is in none, with the detectors at work on it. */
+export class Run {
+  readonly traces = new Map<string, TraceState>()
+  readonly history = new RunHistory()
+  private readonly whole: Timeline
+  private readonly timelines = new Map<Lane, Timeline>()
+  private readonly withNewSpans = new Set<TraceState>()
+  private readonly textToDo = new Set<Timeline>()
+  private readonly modelsToDo = new Set<Timeline>()
+  private readonly withIncidents = new Set<Timeline>()
+  private readonly toSummarize = new Set<string>()
+  private membersChanged = false
+
+  constructor(
+    readonly conversationId: string | undefined,
+    private readonly plan: DetectorPlan,
+    private readonly services: EngineServices,
+  ) {
+    this.whole = new Timeline('run', services)
+  }
+
+  get hasTextWork(): boolean {
+    return this.membersChanged || this.withNewSpans.size > 0 || this.textToDo.size > 0
+  }
+
+  get hasModelWork(): boolean {
+    return this.modelsToDo.size > 0
+  }
+
+  /** Takes a trace, or notes that one of its traces has grown. */
+  touch(trace: TraceState): void {
+    if (!this.traces.has(trace.traceId)) this.membersChanged = true
+    this.traces.set(trace.traceId, trace)
+    this.withNewSpans.add(trace)
+  }
+
+  release(trace: TraceState): void {
+    for (const entry of trace.history.withdraw()) this.history.remove(entry)
+    this.traces.delete(trace.traceId)
+    this.withNewSpans.delete(trace)
+    this.membersChanged = true
+  }
+
+  /** Stops all work on a run that is leaving memory. */
+  abandon(): void {
+    for (const timeline of [this.whole, ...this.timelines.values()]) timeline.abandon()
+    this.textToDo.clear()
+    this.modelsToDo.clear()
+    this.withNewSpans.clear()
+  }
+
+  /** Runs the text checks. Returns false if `shouldPause` stopped them; the next call goes on from there. */
+  checkText(shouldPause?: () => boolean): boolean {
+    // Spans that arrive meanwhile wait their turn, or a large run that keeps being rewritten would never be finished.
+    if (this.textToDo.size === 0) this.takeInSpans()
+    for (const timeline of this.textToDo) {
+      while (timeline.text?.isBehind) {
+        this.noteHandled(timeline.text.step()?.operation)
+        if (shouldPause?.()) return false
+      }
+      this.textToDo.delete(timeline)
+      this.noteIncidents(timeline)
+    }
+    return true
+  }
+
+  /** Runs the model checks, on at most `maxEvents` of each history. Only one call may be under way at a time. */
+  async checkModels(maxEvents = Number.POSITIVE_INFINITY): Promise<void> {
+    const advance = async (timeline: Timeline): Promise<void> => {
+      const pass = timeline.model
+      for (let count = 0; pass?.isBehind && count < maxEvents; count++)
+        this.noteHandled((await pass.stepWithModels())?.operation)
+      if (!timeline.model?.isBehind) this.modelsToDo.delete(timeline)
+      this.noteIncidents(timeline)
+    }
+    await Promise.all([...this.modelsToDo].map(advance))
+  }
+
+  /** Publishes what has changed. In the midst of text checks there is nothing sound to say, so it says nothing. */
+  report(): RunReport {
+    if (this.membersChanged || this.textToDo.size > 0) return { changes: [], summaries: [] }
+    const changes = this.reviseFindings()
+    const summaries = [...this.toSummarize].flatMap((traceId) => {
+      const trace = this.traces.get(traceId)
+      return (trace && summarize(trace, this.history.lanesOf(traceId), this.checksOn(trace))) ?? []
+    })
+    this.toSummarize.clear()
+    return { changes, summaries }
+  }
+
+  private takeInSpans(): void {
+    for (const trace of this.withNewSpans) {
+      for (const change of trace.history.resolve()) this.history.change(change)
+      this.toSummarize.add(trace.traceId)
+    }
+    this.withNewSpans.clear()
+    this.membersChanged = false
+    for (const lane of this.history.apply()) this.updateLane(lane)
+    const opening = this.traces.get(this.history.events[0]?.operation.traceId ?? '')?.history
+    const planned = this.plan.for((opening?.root ?? opening?.first)?.service ?? '', opening?.agent)
+    this.whole.update(this.history.events, planned, NO_PROFILE)
+    this.schedule(this.whole)
+  }
+
+  private updateLane(lane: Lane): void {
+    const timeline = this.timelines.get(lane) ?? new Timeline('agent', this.services)
+    const first = lane.sequence.entries[0]?.operation
+    if (!first) {
+      timeline.abandon()
+      this.timelines.delete(lane)
+      this.withIncidents.delete(timeline)
+      this.modelsToDo.delete(timeline)
+      return
+    }
+    this.timelines.set(lane, timeline)
+    const trace = this.traces.get(first.traceId)?.history
+    // A list on an agent's span is that agent's own; one on a plain root span is for the whole run.
+    const allowedActions = trace?.root?.kind === 'other' ? trace.root.signals?.allowedActions : undefined
+    const profile = allowedActions ? { allowedActions, ...lane.profile } : lane.profile
+    timeline.update(lane.builder.events, this.plan.for(first.service, trace?.agentOf(first.spanId)), profile)
+    this.schedule(timeline)
+  }
+
+  private schedule(timeline: Timeline): void {
+    if (timeline.text?.isBehind) this.textToDo.add(timeline)
+    if (timeline.model?.isBehind) this.modelsToDo.add(timeline)
+    else this.modelsToDo.delete(timeline)
+  }
+
+  private noteHandled(operation: Operation | undefined): void {
+    if (operation) this.toSummarize.add(operation.traceId)
+  }
+
+  private noteIncidents(timeline: Timeline): void {
+    const passes = [timeline.text, timeline.model]
+    if (passes.some((pass) => pass?.runners.some(({ incidents }) => incidents.size > 0)))
+      this.withIncidents.add(timeline)
+  }
+
+  private checksOn({ history }: TraceState): CheckReport {
+    const timelines = [...this.history.lanesOf(history.traceId)].flatMap((lane) => this.timelines.get(lane) ?? [])
+    return reportChecks(history, [this.whole, ...timelines], this.plan)
+  }
+
+  private reviseFindings(): FindingChange[] {
+    const { findings: current, fromTextChecks } = collectFindings(
+      this.withIncidents,
+      ({ traceId, spanId }) => ({
+        conversationId: this.conversationId,
+        agent: this.traces.get(traceId)?.history.agentOf(spanId),
+      }),
+      this.services,
+    )
+    const changes = revise({
+      published: new Map([...this.traces.values()].flatMap((trace) => [...trace.findings])),
+      current,
+      isDisproved: (finding) => this.isDisproved(finding),
+      familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
+    })
+    for (const { id, trace_id } of current)
+      if (fromTextChecks.has(id)) this.traces.get(trace_id)?.textFindingIds.add(id)
+    for (const { finding } of changes) {
+      this.traces.get(finding.trace_id)?.findings.set(finding.id, finding)
+      this.toSummarize.add(finding.trace_id)
+    }
+    return changes
+  }
+
+  private isDisproved(finding: Finding): boolean {
+    const trace = this.traces.get(finding.trace_id)
+    if (!trace) return false
+    if (trace.textFindingIds.has(finding.id)) return true
+    const timelines = [this.whole, ...this.timelines.values()]
+    const lackedModel = timelines.some((timeline) =>
+      timeline.model?.runners.some(
+        ({ detector, coverage }) =>
+          detector.name === finding.detector && coverage.get(trace.traceId)?.skipped?.status === 'no_model',
+      ),
+    )
+    return !this.hasModelWork && !lackedModel && CONCLUSIVE.has(this.checksOn(trace).checks[finding.detector] ?? '')
+  }
+}

@@ -1,0 +1,70 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Scope } from '../../detectors/detector.ts'
+import type { PlannedDetector } from '../../detectors/plan.ts'
+import type { AgentProfile } from '../../history/step.ts'
+import type { HistoryEvent } from '../../history/step-builder.ts'
+import type { EngineServices } from './check-runner.ts'
+import { Pass } from './pass.ts'
+
+/** One history's events with the checks that run on them. When its past or its settings change, they start again. */
+export class Timeline {
+  text: Pass | undefined
+  model: Pass | undefined
+  private events: readonly HistoryEvent[] = []
+  private planned: readonly PlannedDetector[] = []
+  private agent: AgentProfile = {}
+  private readonly lastEventOfTrace = new Map<string, number>()
+  private indexed = 0
+  private concernsAgents = false
+  private modelsHadReached = 0
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly services: EngineServices,
+  ) {}
+
+  get traceIds(): Iterable<string> {
+    return this.lastEventOfTrace.keys()
+  }
+
+  /** While model checks go over old ground again, what they have reported so far is not their verdict. */
+  get modelsAreReplaying(): boolean {
+    return this.model?.isBehind === true && this.model.position < this.modelsHadReached
+  }
+
+  /** `events` is the array given before, perhaps longer, unless the past changed. */
+  update(events: readonly HistoryEvent[], planned: readonly PlannedDetector[], agent: AgentProfile): void {
+    if (events !== this.events || planned !== this.planned || !isDeepStrictEqual(agent, this.agent)) {
+      this.abandon()
+      this.events = events
+      this.planned = planned
+      this.agent = agent
+    }
+    for (; this.indexed < events.length; this.indexed++) {
+      const operation = events[this.indexed]?.operation
+      if (!operation) continue
+      this.lastEventOfTrace.set(operation.traceId, this.indexed)
+      this.concernsAgents ||= operation.kind !== 'other' || operation.signals !== undefined
+    }
+    // Most spans that pass through are of web requests and databases, and cost no detector anything.
+    if (this.text || !this.concernsAgents) return
+    const setting = { scope: this.scope, events, planned, agent, services: this.services }
+    this.text = new Pass('text', setting)
+    this.model = new Pass('model', setting)
+  }
+
+  modelsAreBehindOn(traceId: string): boolean {
+    return this.model?.isBehind === true && (this.lastEventOfTrace.get(traceId) ?? -1) >= this.model.position
+  }
+
+  abandon(): void {
+    this.modelsHadReached = Math.max(this.modelsHadReached, this.model?.position ?? 0)
+    this.model?.abandon()
+    this.text?.abandon()
+    this.text = undefined
+    this.model = undefined
+    this.lastEventOfTrace.clear()
+    this.indexed = 0
+    this.concernsAgents = false
+  }
+}

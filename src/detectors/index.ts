@@ -2,7 +2,15 @@ import { contextOverflow } from './context-overflow/index.ts'
 import { convergence } from './convergence/index.ts'
 import { cost } from './cost/index.ts'
 import type { Detector } from './detector.ts'
+import { loop } from './loop/index.ts'
 import { runaway } from './runaway/index.ts'
 import { stateCorruption } from './state-corruption/index.ts'
 
-export const builtInDetectors: readonly Detector[] = [contextOverflow, cost, stateCorruption, convergence, runaway]
+export const builtInDetectors: readonly Detector[] = [
+  loop,
+  contextOverflow,
+  cost,
+  stateCorruption,
+  convergence,
+  runaway,
+]

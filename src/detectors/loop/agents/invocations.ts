@@ -1,0 +1,119 @@
+import { partsOf, textOf } from '../../../dialects/message-text.ts'
+import type { Operation } from '../../../dialects/operation.ts'
+import type { AgentRun, Step } from '../../../history/step.ts'
+import { digest } from '../../../support/hash.ts'
+import { formatCount } from '../../../support/text.ts'
+import { toMs } from '../../../support/time.ts'
+import type { LoopOptions } from '../options.ts'
+import { actionOf } from '../reading/action.ts'
+import type { Marker } from '../reading/marker.ts'
+import { overlap } from '../reading/move.ts'
+import { signatureOf, speechOf, spendersOf } from '../reading/move-reader.ts'
+import { StateProgress } from '../reading/state-progress.ts'
+import { withoutNoise } from '../reading/volatile.ts'
+
+/** One agent's whole turn in a run. */
+export interface Invocation extends Marker {
+  readonly agent: string
+  readonly steps: readonly Step[]
+  /** Its last words. */
+  readonly speech: string | undefined
+  /** Equal where one agent did and said the same. Undefined is unknown. */
+  readonly signature: string | undefined
+  /** Nothing before it can be part of a loop with it: there was new input, or a pause. */
+  readonly startsAfresh: boolean
+  /** Since the invocation before, some call in the run had a result that it had not had before. */
+  readonly followsNewWork: boolean
+}
+
+/** An input that holds this much of the last agent's words only passes them on. */
+const QUOTED_LENGTH = 80
+/** A shorter output ("ok") turns up in any text. */
+const MIN_QUOTED_LENGTH = 12
+
+/** Up to this length, the words that go with a call only remark on it. */
+export const REMARK_LENGTH = 300
+
+/** Reads the agent invocations of one run, in the order in which they ended. */
+export class InvocationReader {
+  private readonly state: StateProgress
+  private readonly seen = new Set<string>()
+  private previous: Invocation | undefined
+  private hasNewWork = false
+  private hasWaited = false
+
+  constructor(private readonly options: LoopOptions) {
+    this.state = new StateProgress(options.state_changes)
+  }
+
+  observe(operation: Operation): void {
+    this.state.observe(operation)
+    if (operation.kind !== 'tool') return
+    const { signature, waits } = actionOf({ ...operation, name: operation.toolName, ran: true })
+    if (signature === undefined || this.isNew(signature)) this.hasNewWork = true
+    if (waits) this.hasWaited = true
+  }
+
+  /** Undefined for a worker that ran beside the one before, and for an agent that only wraps others. */
+  read({ operation, steps }: AgentRun): Invocation | undefined {
+    const { previous } = this
+    const isParallel = previous?.at.parentSpanId === operation.parentSpanId && overlap(previous.at, operation)
+    const speech = steps.at(-1)?.text ?? textOf(operation.output)
+    const hasNewTask = this.hasNewTask({ operation, steps })
+    if (isParallel || (steps.length === 0 && speech === undefined)) return undefined
+
+    const paused =
+      previous !== undefined && toMs(operation.startNs - previous.at.endNs) >= this.options.pause_seconds * 1000
+    const startsAfresh = [hasNewTask, paused, this.hasWaited, this.state.take()].includes(true)
+    const agent = operation.agentName ?? operation.name
+    const signature = this.signatureOf(agent, steps, speech)
+    const position = previous ? previous.position + 1 : 0
+    const isNews = signature === undefined || this.isNew(signature) || startsAfresh
+    this.previous = {
+      position,
+      first: steps[0]?.first ?? operation,
+      at: operation,
+      spanIds: steps.length > 0 ? steps.map(({ first }) => first.spanId) : [operation.spanId],
+      spenders: [operation, ...steps.flatMap(spendersOf)],
+      label: `agent turn ${formatCount(position + 1)}`,
+      lastNews: isNews ? position : (previous?.lastNews ?? -1),
+      agent,
+      steps,
+      speech,
+      signature,
+      startsAfresh,
+      followsNewWork: this.hasNewWork,
+    }
+    this.hasNewWork = false
+    this.hasWaited = false
+    return this.previous
+  }
+
+  /** What it did, if it made calls, and otherwise what it said. */
+  private signatureOf(agent: string, steps: readonly Step[], speech: string | undefined): string | undefined {
+    const calls = steps.flatMap((step) => step.calls).filter(({ ran }) => ran)
+    if (calls.some(({ name }) => this.options.ignore_tools.includes(name))) return undefined
+    const last = steps.at(-1)
+    const signature = signatureOf(calls.map(actionOf), last ? speechOf(last) : speech)
+    // A long answer from the same calls may be new work, such as the next draft.
+    const answer = calls.length > 0 && speech !== undefined && speech.length > REMARK_LENGTH ? withoutNoise(speech) : ''
+    return signature && digest(`${agent}\n${signature}\n${answer}`)
+  }
+
+  private hasNewTask({ operation, steps }: AgentRun): boolean {
+    const input = [...(operation.input ?? []), ...steps.flatMap(({ newInput }) => newInput)]
+    const prompts = input.filter(({ role }) => role === 'user')
+    const texts = partsOf(prompts, 'text').map(({ text }) => text)
+    const media = partsOf(prompts, 'media').map((part) => part.digest ?? operation.spanId)
+    const quote = this.previous?.speech?.slice(0, QUOTED_LENGTH) ?? ''
+    const passesOn = (text: string) => text === quote || (quote.length >= MIN_QUOTED_LENGTH && text.includes(quote))
+    const fresh = [...texts, ...media].filter((text) => this.isNew(digest(withoutNoise(text))))
+    return !fresh.every(passesOn)
+  }
+
+  private isNew(key: string): boolean {
+    if (this.seen.has(key)) return false
+    this.seen.add(key)
+    return true
+  }
+}

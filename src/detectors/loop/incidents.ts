@@ -1,0 +1,94 @@
+import type { Operation } from '../../dialects/operation.ts'
+import type { Context, Severity } from '../detector.ts'
+import { WasteMeter } from '../shared/waste.ts'
+import type { LoopOptions } from './options.ts'
+import type { Marker } from './reading/marker.ts'
+import type { Sighting } from './rules/rule.ts'
+
+const STARTING_CONFIDENCE = { structure: 0.96, hash: 0.8, meaning: 0.7, clusters: 0.75 }
+/** Each further repeat halves the doubt. */
+const DOUBT_KEPT = 0.5
+const MAX_CONFIDENCE = 0.99
+const WEAK_CONFIDENCE = 0.5
+const MAX_SPAN_IDS = 50
+
+interface OpenIncident {
+  readonly onset: Marker
+  readonly firstCount: number
+  readonly meter: WasteMeter
+  readonly spanIds: Set<string>
+  /** The sighting that tells the most. */
+  sighting: Sighting<Marker>
+  lastPosition: number
+}
+
+/** Joins the sightings of one stretch of looping, by whichever rules, into one incident, and counts its waste. */
+export class Incidents {
+  private readonly markers: Marker[] = []
+  private open: OpenIncident | undefined
+
+  constructor(
+    private readonly context: Context<LoopOptions>,
+    /** Tells apart the checks that may report an incident from the same span. */
+    private readonly key: string,
+  ) {}
+
+  /** Takes every marker in order, with what was seen at it. */
+  add(marker: Marker, sighting: Sighting<Marker> | undefined): void {
+    this.markers.push(marker)
+    const onset = sighting?.items[0]
+    if (!sighting || !onset) return
+    const goesOn = this.open && (onset.position <= this.open.lastPosition || marker.lastNews <= this.open.lastPosition)
+    const open = goesOn && this.open ? this.open : this.begin(onset, sighting)
+    this.open = open
+
+    for (const { spenders } of this.markers.slice(open.lastPosition + 1))
+      for (const span of spenders) open.meter.add(span)
+    open.lastPosition = marker.position
+    const marked = open.spanIds.size < MAX_SPAN_IDS ? sighting.items.slice(0, MAX_SPAN_IDS) : []
+    for (const id of marked.flatMap(({ spanIds }) => spanIds.slice(0, MAX_SPAN_IDS))) open.spanIds.add(id)
+    if (sighting.count > open.sighting.count) open.sighting = sighting
+    this.report(open, marker.at)
+  }
+
+  private begin(onset: Marker, sighting: Sighting<Marker>): OpenIncident {
+    const firstRepeat = sighting.items[sighting.period] ?? onset
+    const meter = new WasteMeter(this.context.catalog)
+    return {
+      onset,
+      firstCount: sighting.count,
+      meter,
+      spanIds: new Set(),
+      sighting,
+      lastPosition: firstRepeat.position - 1,
+    }
+  }
+
+  private report({ onset, firstCount, meter, spanIds, sighting }: OpenIncident, at: Operation): void {
+    const { kind, tier, count, summary, subject, sample, period, similarity, isWeak, items } = sighting
+    const doubt = (1 - STARTING_CONFIDENCE[tier]) * DOUBT_KEPT ** (count - firstCount)
+    const { critical_repeats } = this.context.options
+    // A rule that needs many steps to be sure at all is not sure enough at once to wake anyone.
+    const isCritical = count >= critical_repeats && (count >= 2 * firstCount || firstCount < critical_repeats - 1)
+    const severity: Severity = isCritical ? 'critical' : 'warning'
+    this.context.report({
+      kind,
+      severity: isWeak ? 'info' : severity,
+      confidence: isWeak ? WEAK_CONFIDENCE : Math.min(MAX_CONFIDENCE, Math.round((1 - doubt) * 100) / 100),
+      onset: onset.first,
+      key: this.key,
+      at,
+      subject,
+      message: `${summary} since ${(items[0] ?? onset).label}.`,
+      evidence: {
+        tier,
+        period: period || undefined,
+        sample,
+        similarity,
+        span_ids: [...spanIds].slice(0, MAX_SPAN_IDS),
+      },
+      count,
+      ...meter.waste,
+    })
+  }
+}

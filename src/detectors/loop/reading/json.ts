@@ -1,0 +1,42 @@
+import { isObject, parseJson } from '../../../dialects/json.ts'
+
+const MAX_DEPTH = 32
+/** Ids past 2^53 would round to one number and pass for equal. */
+const LONG_NUMBER = /[:,[] ?\d{16}/
+
+/** The object, array or string that the text holds, or else the text itself. */
+export function parseLoosely(text: string): unknown {
+  if (!/^\s*[[{"]/.test(text) || LONG_NUMBER.test(text)) return text
+  return parseJson(text) ?? text
+}
+
+export interface Leaf {
+  /** The keys and indices that lead to it. */
+  readonly path: string
+  /** The nearest key. */
+  readonly key: string
+  readonly text: string
+}
+
+/** A value's scalars in the order of their keys, so that equal values have equal leaves. Undefined if it is too deep. */
+export function leavesOf(root: unknown): Leaf[] | undefined {
+  const leaves: Leaf[] = []
+  const visit = (value: unknown, path: string, key: string, depth: number): boolean => {
+    if (depth > MAX_DEPTH) return false
+    if (Array.isArray(value) && value.length > 0) {
+      return value.every((item, index) => visit(item, `${path}.${index}`, key, depth + 1))
+    }
+    const names = isObject(value) ? Object.keys(value).sort() : []
+    if (isObject(value) && names.length > 0) {
+      return names.every((name) => visit(value[name], `${path}.${name.slice(0, 64)}`, name, depth + 1))
+    }
+    leaves.push({ path, key, text: typeof value === 'object' ? JSON.stringify(value) : String(value) })
+    return true
+  }
+  return visit(root, '', '', 0) ? leaves : undefined
+}
+
+/** The leaves of a JSON text. Any other text is one leaf. */
+export function leavesOfText(text: string): Leaf[] {
+  return leavesOf(parseLoosely(text)) ?? [{ path: '', key: '', text }]
+}

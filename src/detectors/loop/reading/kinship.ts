@@ -1,0 +1,52 @@
+import { stemmer } from 'stemmer'
+import type { Action } from './action.ts'
+import { isQueryKey } from './effect.ts'
+import { keyWords } from './volatile.ts'
+import { wordSet } from './words.ts'
+
+/**
+ * How two calls of one tool differ. `reworded`: the same question in partly the same words. `other_query`: free text
+ * with few words in common. `tuned`: only limits, offsets or switches. `other_item`: they are about different things.
+ */
+export type Kinship = 'same' | 'reworded' | 'other_query' | 'tuned' | 'other_item'
+
+const MAX_QUERY_LENGTH = 400
+const FILLERS = wordSet('a an the of in on at to for by and or is are was with from how what who do does i')
+const ITEM_KEY = /(?:^| )(?:ids?|number|no|sku|code|path|file|filename|filepath|url|uri|date|day|year|month|index)$/
+const SETTING = /^(?:-?[\d.]{1,20}|true|false|null)$/
+
+function wordsOf(query: string): string[] {
+  const spaced = query.slice(0, MAX_QUERY_LENGTH).replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, ' $& ')
+  return (spaced.match(/[\p{L}\d]{2,}|[^\p{ASCII}\P{L}]|[A-Z\d]/gu) ?? []).filter(
+    (word) => !FILLERS.has(word.toLowerCase()),
+  )
+}
+
+const stemOf = (word: string) => stemmer(word.toLowerCase())
+
+function kinshipOfQueries(first: string, second: string, minOverlap: number): Kinship {
+  const [a, b] = [wordsOf(first), wordsOf(second)]
+  const [stemsA, stemsB] = [new Set(a.map(stemOf)), new Set(b.map(stemOf))]
+  const onlyA = a.filter((word) => !stemsB.has(stemOf(word)))
+  const onlyB = b.filter((word) => !stemsA.has(stemOf(word)))
+  // One name or number in place of another: the same question, about something else.
+  const swaps = (mark: RegExp) => onlyA.some((word) => mark.test(word)) && onlyB.some((word) => mark.test(word))
+  if (swaps(/\d/) || swaps(/^\p{Lu}/u)) return 'other_item'
+  const shared = [...stemsA].filter((stem) => stemsB.has(stem)).length
+  return shared > 0 && shared >= minOverlap * Math.min(stemsA.size, stemsB.size) ? 'reworded' : 'other_query'
+}
+
+export function kinshipOf(a: Action, b: Action, minOverlap: number): Kinship {
+  if (a.request === undefined || b.request === undefined) return 'other_item'
+  const before = new Map(a.fields.map(({ path, text }) => [path, text]))
+  const changed = b.fields.filter(({ path, text }) => before.get(path) !== text)
+  if (a.request === b.request) return 'same'
+  if (changed.some(({ key }) => ITEM_KEY.test(keyWords(key)))) return 'other_item'
+
+  const texts = changed.filter(({ text }) => !SETTING.test(text))
+  if (texts.length === 0) return 'tuned'
+  const query = texts.map(({ text }) => text).join(' ')
+  const kinship = kinshipOfQueries(texts.map(({ path }) => before.get(path) ?? '').join(' '), query, minOverlap)
+  const isFreeText = query.includes(' ') || texts.some(({ key }) => isQueryKey(key))
+  return kinship === 'other_query' && !isFreeText ? 'other_item' : kinship
+}

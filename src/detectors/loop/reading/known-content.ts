@@ -1,0 +1,49 @@
+import type { Leaf } from './json.ts'
+import { isNoiseKey } from './volatile.ts'
+
+/** How much of a result had been seen, as shares of its length. */
+export interface Familiarity {
+  readonly seen: number
+  readonly seenTwice: number
+}
+
+export const UNFAMILIAR: Familiarity = { seen: 0, seenTwice: 0 }
+
+/** Past this, a result is compared only as a whole. */
+const MAX_LENGTH = 100_000
+const MAX_PASSAGES = 100_000
+const RANKING_KEY = /^(?:_?score|rank|relevance\w*|similarity|distance|position)$/i
+const LIST_MARK = /^(?:\d{1,2}[.)]|\[\d{1,2}\]|[-*]) /
+
+/** The lines and sentences that an agent has been shown, in whatever order and by whichever call. */
+export class KnownContent {
+  private readonly timesSeen = new Map<string, number>()
+
+  /** Takes in a result. Where it only echoes one of the `asked` texts, that counts for nothing. */
+  add(leaves: readonly Leaf[], asked: readonly Leaf[]): Familiarity {
+    if (leaves.reduce((sum, { text }) => sum + text.length, 0) > MAX_LENGTH) return UNFAMILIAR
+    if (this.timesSeen.size > MAX_PASSAGES) this.timesSeen.clear()
+    let length = 0
+    let seen = 0
+    let seenTwice = 0
+    for (const passage of passagesOf(leaves, asked)) {
+      const times = this.timesSeen.get(passage) ?? 0
+      this.timesSeen.set(passage, times + 1)
+      length += passage.length
+      if (times >= 1) seen += passage.length
+      if (times >= 2) seenTwice += passage.length
+    }
+    return length === 0 ? UNFAMILIAR : { seen: seen / length, seenTwice: seenTwice / length }
+  }
+}
+
+function passagesOf(leaves: readonly Leaf[], asked: readonly Leaf[]): Set<string> {
+  const query = asked.find(({ text }) => text.includes(' '))?.text
+  const passages = new Set<string>()
+  for (const { key, text } of leaves) {
+    if (RANKING_KEY.test(key) || isNoiseKey(key)) continue
+    const content = query ? text.replace(query, '') : text
+    for (const line of content.split(/\n|(?<=\D[.!?。]) /)) passages.add(line.trim().replace(LIST_MARK, ''))
+  }
+  return passages
+}

@@ -1,0 +1,121 @@
+import type { Operation } from '../../../dialects/operation.ts'
+import type { Step } from '../../../history/step.ts'
+import { digest } from '../../../support/hash.ts'
+import { formatCount } from '../../../support/text.ts'
+import type { LoopOptions } from '../options.ts'
+import { type Action, actionOf } from './action.ts'
+import { Inputs } from './inputs.ts'
+import { KnownContent, UNFAMILIAR } from './known-content.ts'
+import type { Deed, Move } from './move.ts'
+import { Pace } from './pace.ts'
+import { StateProgress } from './state-progress.ts'
+import { type Turn, Turns } from './turns.ts'
+import { withoutNoise } from './volatile.ts'
+
+/** Where the input is not captured, a shorter answer ("yes", "positive") may be to another question each time. */
+const MIN_BLIND_SPEECH = 20
+
+export function signatureOf(actions: readonly Action[], speech: string | undefined): string | undefined {
+  if (actions.length === 0) return speech === undefined ? undefined : digest(withoutNoise(speech))
+  const signatures = actions.map(({ signature }) => signature)
+  return signatures.includes(undefined) ? undefined : digest([...new Set(signatures)].sort().join())
+}
+
+export function spendersOf({ first, calls }: Step): Operation[] {
+  return [first, ...calls.flatMap(({ source }) => (source?.kind === 'tool' && source !== first ? source : []))]
+}
+
+/** Reads one agent's steps as moves. */
+export class MoveReader {
+  private readonly turns = new Turns()
+  private readonly inputs = new Inputs()
+  private readonly content = new KnownContent()
+  private readonly state: StateProgress
+  private readonly pace: Pace
+  private readonly requests = new Set<string>()
+  private readonly signatures = new Set<string>()
+  private previous: Move | undefined
+
+  constructor(private readonly options: LoopOptions) {
+    this.state = new StateProgress(options.state_changes)
+    this.pace = new Pace(options.pause_seconds * 1000)
+  }
+
+  observe(operation: Operation): void {
+    this.state.observe(operation)
+    this.inputs.observe(operation)
+  }
+
+  /** The moves that are complete with this step: usually its own. */
+  read(step: Step): Move[] {
+    return this.turns.add(step).map((turn) => {
+      this.previous = this.moveOf(turn)
+      return this.previous
+    })
+  }
+
+  private moveOf({ step, at, calls, prompt }: Turn): Move {
+    const { previous } = this
+    const position = previous ? previous.position + 1 : 0
+    const actions = calls.map(actionOf)
+    const deeds = this.deedsOf(actions.filter(({ tool }) => !this.options.ignore_tools.includes(tool)))
+    const speech = calls.length === 0 ? speechOf(step) : undefined
+
+    const atWork = previous !== undefined && previous.deeds.length > 0 && previous.at.traceId === step.first.traceId
+    const hasNewTask = this.inputs.hasNewTask(step, prompt, { atWork })
+    const startsAfresh = [hasNewTask, this.pace.pauses(step, actions), this.state.take()].includes(true)
+    const changed = startsAfresh || deeds.some((deed) => this.changes(deed))
+    const learned = this.inputs.hasNews(step) || deeds.some((deed) => this.teaches(deed))
+    for (const { request, signature } of deeds) {
+      if (request) this.requests.add(request)
+      if (signature) this.signatures.add(signature)
+    }
+    return {
+      position,
+      step,
+      first: step.first,
+      at,
+      spanIds: [step.first.spanId],
+      spenders: spendersOf(step),
+      label: `step ${formatCount(position + 1)}`,
+      deeds,
+      speech,
+      signature: signatureOf(deeds, speech),
+      userTurn: atWork && !hasNewTask ? undefined : prompt,
+      startsAfresh,
+      lastChange: changed ? position : (previous?.lastChange ?? -1),
+      lastNews: changed || learned ? position : (previous?.lastNews ?? -1),
+    }
+  }
+
+  private deedsOf(actions: readonly Action[]): Deed[] {
+    const distinct = new Map(actions.map((action) => [action.signature ?? action, action]))
+    return [...distinct.values()].map((action) => {
+      const { request, signature, effect, answerLeaves, fields } = action
+      const isRepeat = request !== undefined && this.requests.has(request)
+      const hasNewResult = isRepeat && signature !== undefined && !this.signatures.has(signature)
+      const familiarity = effect === 'write' ? UNFAMILIAR : this.content.add(answerLeaves, fields)
+      return { ...action, familiarity, hasNewResult }
+    })
+  }
+
+  /** What is not known to be a repeat, a failure or a look may have changed something. */
+  private changes({ effect, verdict, signature }: Deed): boolean {
+    if (verdict === 'failed' || effect === 'read' || effect === 'check' || effect === 'note') return false
+    return signature === undefined || !this.signatures.has(signature)
+  }
+
+  private teaches({ effect, verdict, signature, hasNewResult, familiarity }: Deed): boolean {
+    if (hasNewResult) return true
+    if (effect === 'note' || verdict === 'nothing' || (verdict === 'failed' && effect !== 'check')) return false
+    if (signature !== undefined && this.signatures.has(signature)) return false
+    return familiarity.seen < this.options.known_share
+  }
+}
+
+/** The words of a step whose calls were only planned are no output to compare. */
+export function speechOf({ text, calls, model }: Step): string | undefined {
+  const speech = text?.trim()
+  if (!speech || calls.length > 0) return undefined
+  return model?.input === undefined && speech.length < MIN_BLIND_SPEECH ? undefined : speech
+}

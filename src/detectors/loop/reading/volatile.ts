@@ -1,0 +1,66 @@
+import type { Leaf } from './json.ts'
+import { squeeze, wordsOfName } from './words.ts'
+
+const anyOf = (patterns: readonly RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'gi')
+
+/** What differs between two runs of anything. Counts, percentages, dates and time left are news, and stay. */
+const NOISE = anyOf([
+  /\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?/,
+  /\b\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?\b/,
+  /\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})\b/,
+  /\b\d(?<!(?:eta|remaining|left)\W{1,3}\d|\.\d)\d{0,8}(?:\.\d{1,9})? ?(?:[mnµu]?s|secs?|(?:milli)?seconds?)\b(?! (?:left|remaining))/,
+  /\b0x[\da-f]{8,16}\b/,
+  /\b(?:request|req|trace|correlation|ray)[ _-]?id\W{1,4}[\w-]{1,64}/,
+  /\b(?:pid|attempt|retry)[ :=#]{1,3}\d{1,9}\b/,
+])
+
+const GENERATED_ID = anyOf([
+  /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/,
+  /\b(?:[a-z]{1,12}[_-])?(?=[a-f]{0,63}\d)(?=\d{0,63}[a-f])[\da-f]{8,64}\b/,
+  /\b(?:[a-z]{1,12}_)?(?=[a-z]{0,40}\d{1,40}[a-z]{1,40}\d)[a-z\d]{14,64}\b/,
+])
+
+/** The serial number that a write gives to what it made: `#1042`, `id 17`, `TICKET-88`. */
+const SERIAL = /(?:#|\bid\W{1,3}|\b[a-z]{1,12}[-_])[a-z]{0,4}\d{1,20}\b/gi
+
+const NOISE_KEY =
+  /^(?:(?:request|req|trace|span|correlation|call|tool call) id|ts|now|nonce|etag|pid|attempts?|retries|(?:retry|poll) (?:count|after)|(?:server|current|response|execution|wall|query) time(?: \w+)?|(?:\w+ )?(?:timestamp|elapsed|duration|latency|took|uptime)(?: \w+)?|(?:checked|polled|fetched|retrieved|generated|sent|created|updated) at)$/
+const ID_KEY = /(?:^| )(?:id|uuid|guid|sid|number|ref|reference|url|link|key|version|revision)$/
+
+/** More ids than this are a listing, and so the content of a result. */
+const MAX_INCIDENTAL_IDS = 3
+
+export const keyWords = (key: string): string => wordsOfName(key).join(' ')
+
+export function isGeneratedId(text: string): boolean {
+  return text.length > 0 && text.replace(GENERATED_ID, '') === ''
+}
+
+export function withoutNoise(text: string): string {
+  return squeeze(text.replace(NOISE, '~'))
+}
+
+export function isNoiseKey(key: string): boolean {
+  return key !== '' && NOISE_KEY.test(keyWords(key))
+}
+
+/**
+ * A result without the parts that differ each time. In a `receipt`, the answer to a write, that includes the id
+ * of what was made, in whatever form.
+ */
+export function stableForm(leaves: readonly Leaf[], { receipt }: { receipt: boolean }): string {
+  const lines = leaves.map(({ path, key, text }) => {
+    if (isNoiseKey(key) || (receipt && ID_KEY.test(keyWords(key)))) return path
+    return `${path} ${withoutNoise(text)}`
+  })
+  const form = lines.join('\n')
+  if (receipt) return form.replace(GENERATED_ID, '~').replace(SERIAL, '~')
+
+  let ids = 0
+  const masked = form.replace(GENERATED_ID, () => {
+    ids++
+    return '~'
+  })
+  const idsAreContent = ids > MAX_INCIDENTAL_IDS || leaves.every(({ text }) => isGeneratedId(text))
+  return idsAreContent ? form : masked
+}

@@ -1,0 +1,62 @@
+import { excerpt, formatCount } from '../../../support/text.ts'
+import type { LoopOptions } from '../options.ts'
+import type { Deed, Move } from '../reading/move.ts'
+import { keyWords } from '../reading/volatile.ts'
+import { wordSet, wordsOfName } from '../reading/words.ts'
+import type { Rule } from './rule.ts'
+import { sampleOfAction } from './samples.ts'
+
+const REPLACING_VERBS = wordSet('write save create overwrite put upload')
+const PATH_KEY = /^(?:(?:\w+ )?(?:path|file)|file ?name|filepath)$/
+const CONTENT_KEY = /^(?:(?:file |new )?(?:contents?|text)|data|body|code|source)$/
+const PARTIAL_KEY = /\b(?:offset|line|range|start|position|section|chunk|part|sheet|cell|row|key|old)\b/
+const REDIRECT = /^(?:cat|echo|printf)\b[^>\n]{0,2000}> ?([\w./~-]{1,200})/
+
+/** The file whose whole content the call replaces. */
+function overwrittenFile({ tool, effect, verdict, fields }: Deed): string | undefined {
+  if (effect !== 'write' || verdict === 'failed') return undefined
+  const command = fields.find(({ key }) => key === 'command')?.text ?? ''
+  const redirected = command.includes('&&') ? undefined : REDIRECT.exec(command)?.[1]
+  if (redirected) return redirected
+  if (!wordsOfName(`${tool} ${command}`).some((word) => REPLACING_VERBS.has(word))) return undefined
+  const isPartial = fields.some(
+    ({ key, text }) =>
+      PARTIAL_KEY.test(keyWords(key)) ||
+      (key === 'append' && text === 'true') ||
+      (key === 'mode' && text.startsWith('a')),
+  )
+  if (isPartial || !fields.some(({ key }) => CONTENT_KEY.test(keyWords(key)))) return undefined
+  return fields.find(({ key }) => PATH_KEY.test(keyWords(key)))?.text
+}
+
+/** One file written over and over, each version unread and untested. */
+export function overwriting(options: LoopOptions): Rule {
+  let streak: { file: string; receipt: string; moves: Move[] } | undefined
+  return (move) => {
+    const [deed, ...others] = move.deeds.filter(({ effect }) => effect !== 'note')
+    if (move.startsAfresh) streak = undefined
+    if (!deed) return undefined
+    const file = others.length === 0 ? overwrittenFile(deed) : undefined
+    if (file === undefined) {
+      streak = undefined
+      return undefined
+    }
+    // An answer that says more than a new size, such as a linter's remarks, is a check.
+    const receipt = (deed.answer ?? '').replace(/[\da-f]{6,}|\d+/g, '')
+    if (streak?.file !== file || streak.receipt !== receipt) streak = { file, receipt, moves: [] }
+    streak.moves.push(move)
+    const count = streak.moves.length
+    if (count < options.overwrites) return undefined
+    const summary = `Overwrote ${excerpt(file)} ${formatCount(count)} times with no check between`
+    return {
+      kind: 'spinning',
+      tier: 'hash',
+      items: streak.moves,
+      period: 1,
+      count,
+      summary,
+      subject: deed.tool,
+      sample: sampleOfAction(deed),
+    }
+  }
+}

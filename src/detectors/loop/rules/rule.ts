@@ -1,0 +1,34 @@
+import type { Move } from '../reading/move.ts'
+
+export type LoopKind = 'spinning' | 'oscillation' | 'cycle' | 'paraphrase' | 'cluster' | 'delegation' | 'busy_wait'
+
+/** A rule's report that the latest move is part of a loop. */
+export interface Sighting<Item = Move> {
+  readonly kind: LoopKind
+  readonly tier: 'structure' | 'hash' | 'meaning' | 'clusters'
+  /** What repeats, from the first time on. The rule may go on adding to this list. */
+  readonly items: readonly Item[]
+  /** Items in one round, after which waste begins. 0 where there are no rounds and the first item is a repeat. */
+  readonly period: number
+  readonly count: number
+  /** The message, up to "since step 4." */
+  readonly summary: string
+  readonly subject?: string
+  readonly sample: string
+  /** Weak evidence, which is only `info`. */
+  readonly isWeak?: boolean
+  readonly similarity?: number
+}
+
+/** Gets every move of one agent, in order. */
+export type Rule = (move: Move) => Sighting | undefined
+
+/** Calls `judge` for each of the items, as each has its own count, and gives the sighting with the highest. */
+export function strongest<T>(items: readonly T[], judge: (item: T) => Sighting | undefined): Sighting | undefined {
+  let best: Sighting | undefined
+  for (const item of items) {
+    const sighting = judge(item)
+    if (sighting && sighting.count > (best?.count ?? 0)) best = sighting
+  }
+  return best
+}

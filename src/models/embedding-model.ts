@@ -14,6 +14,8 @@ const DEFAULT_DIGESTS = {
 const USUAL_WINDOW_TOKENS = 256
 /** Attention is quadratic in the length, so a longer window is used only in part. */
 const MAX_WINDOW_TOKENS = 512
+/** For ONNX exports that leave out the pooling file. */
+const CLS_FAMILIES = /\b(?:bge-|arctic-embed|mxbai-embed)/i
 
 /** Tells apart every choice that gives other vectors, since stored vectors and thresholds are kept under it. */
 export function embeddingModelId({ embedding_model, embedding_file, pooling }: ModelSettings): string {
@@ -27,7 +29,7 @@ export async function locateEmbeddingModel(settings: ModelSettings, hub: HubOpti
   return {
     files: encoder,
     executionProvider: settings.execution_provider,
-    pooling: settings.pooling ?? poolingOf(await files.json('1_Pooling/config.json')),
+    pooling: settings.pooling ?? poolingOf(settings.embedding_model, await files.json('1_Pooling/config.json')),
     windowTokens: Math.min(typeof window === 'number' ? window : USUAL_WINDOW_TOKENS, MAX_WINDOW_TOKENS),
   }
 }
@@ -37,9 +39,10 @@ function sourceOf({ embedding_model: name, embedding_file: onnxFile }: ModelSett
   return { name, onnxFile: onnxFile ?? DEFAULT_FILE, digests: DEFAULT_DIGESTS }
 }
 
-function poolingOf(config: Record<string, unknown>): EmbeddingSpec['pooling'] {
+function poolingOf(name: string, config: Record<string, unknown>): EmbeddingSpec['pooling'] {
   if (config.pooling_mode_cls_token === true) return 'cls'
   const mode = Object.keys(config).find((key) => key.startsWith('pooling_mode_') && config[key] === true)
-  if (mode === undefined || mode === 'pooling_mode_mean_tokens') return 'mean'
+  if (mode === undefined) return CLS_FAMILIES.test(name) ? 'cls' : 'mean'
+  if (mode === 'pooling_mode_mean_tokens') return 'mean'
   throw new Error(`it asks for ${mode}, and only mean and CLS pooling are supported`)
 }

@@ -50,9 +50,7 @@ export function openModels(settings: ModelSettings, { logger, onProgress }: Mode
       return spec
     },
     explain: (cause) =>
-      `Checks that need embeddings are off, because ${model} could not be loaded: ${cause}. ` +
-      'Let it be downloaded once (HF_ENDPOINT names a mirror), set models.embedding_model to a folder that ' +
-      'holds it, or set models.enabled to false.',
+      `Checks that need embeddings are off, because ${model} could not be loaded: ${cause}. ${remedyFor(settings)}`,
     logger,
     signal,
   })
@@ -84,6 +82,15 @@ export function openModels(settings: ModelSettings, { logger, onProgress }: Mode
       await pool.close()
     },
   }
+}
+
+function remedyFor(settings: ModelSettings): string {
+  if (settings.execution_provider !== 'cpu')
+    return 'Install the libraries for models.execution_provider, or set it to cpu.'
+  return (
+    'Let it be downloaded once (HF_ENDPOINT names a mirror), set models.embedding_model to a folder that holds it, ' +
+    'or set models.enabled to false.'
+  )
 }
 
 /** One core is left for ingest, where there are enough. */

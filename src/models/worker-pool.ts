@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads'
+import { NativeGate } from './native-gate.ts'
 import type { OutputOf, Reply, Request, TaskName } from './worker/tasks.ts'
 
 interface Job {
@@ -17,6 +18,8 @@ export class WorkerPool {
   private readonly idle = new Set<Worker>()
   private readonly busy = new Map<Worker, Job>()
   private readonly unfinished = new Set<Promise<unknown>>()
+  private readonly gate = new NativeGate()
+  private readonly onProcessExit = (): void => this.gate.shutAndWait()
   private isClosed = false
 
   constructor(
@@ -38,12 +41,14 @@ export class WorkerPool {
     }
   }
 
-  /** Lets running jobs end first: stopping a thread inside native code can abort the process. */
+  /** Jobs that are unfinished are rejected. */
   async close(): Promise<void> {
     this.isClosed = true
+    this.gate.shut()
     for (const job of this.waiting.splice(0)) job.reject(new Error('the models are closed'))
     await Promise.allSettled(this.unfinished)
     await Promise.all([...this.idle].map((worker) => worker.terminate()))
+    process.off('exit', this.onProcessExit)
   }
 
   private dispatch(): void {
@@ -59,8 +64,9 @@ export class WorkerPool {
   }
 
   private spawn(): Worker {
+    process.off('exit', this.onProcessExit).on('exit', this.onProcessExit)
     // The parent's flags, such as a loader or --input-type, are not meant for this script.
-    const worker = new Worker(this.script, { execArgv: [] })
+    const worker = new Worker(this.script, { execArgv: [], workerData: this.gate.cells })
     let failure: Error | undefined
     worker.on('message', (reply: Reply) => this.onReply(worker, reply))
     worker.on('error', (error) => {

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs'
+import { workerData } from 'node:worker_threads'
 import { Tokenizer } from '@huggingface/tokenizers'
-import ort from 'onnxruntime-node'
+import type { InferenceSession, Tensor } from 'onnxruntime-node'
 import type { EncoderFiles } from '../model-files.ts'
+import { NativeGate } from '../native-gate.ts'
 import { splitText } from '../split-text.ts'
 
 export interface EncoderSpec {
@@ -13,6 +15,8 @@ export interface EncoderSpec {
 const TOKENIZED_AT_ONCE = 8192
 const ERRORS_ONLY = 3
 
+const gate = new NativeGate(workerData)
+const ort = await gate.pass(async () => (await import('onnxruntime-node')).default)
 const encoders = new Map<string, Promise<Encoder>>()
 
 /** Loaded once in each worker. */
@@ -29,13 +33,14 @@ export function encoderOf(spec: EncoderSpec): Promise<Encoder> {
 async function load({ files, executionProvider }: EncoderSpec): Promise<Encoder> {
   const readJson = (path?: string): object => (path === undefined ? {} : JSON.parse(readFileSync(path, 'utf8')))
   const tokenizer = new Tokenizer(readJson(files.tokenizer), readJson(files.tokenizerConfig))
-  const session = await ort.InferenceSession.create(files.onnx, {
+  const options: InferenceSession.SessionOptions = {
     executionProviders: [executionProvider],
     // The workers are the parallelism: short texts are too small to share among threads.
     intraOpNumThreads: 1,
     interOpNumThreads: 1,
     logSeverityLevel: ERRORS_ONLY,
-  })
+  }
+  const session = await gate.pass(() => ort.InferenceSession.create(files.onnx, options))
   return new Encoder(tokenizer, session)
 }
 
@@ -43,7 +48,7 @@ async function load({ files, executionProvider }: EncoderSpec): Promise<Encoder>
 export class Encoder {
   constructor(
     readonly tokenizer: Tokenizer,
-    private readonly session: ort.InferenceSession,
+    private readonly session: InferenceSession,
   ) {}
 
   /** Without the model's start and end marks. */
@@ -56,18 +61,18 @@ export class Encoder {
    * One sequence at a time: an 8-bit model scales its activations by the whole batch, which would make a text's
    * answer depend on its neighbours. On a CPU that is no slower, since nothing is padded.
    */
-  run(ids: readonly number[], typeIds?: readonly number[]): Promise<ort.InferenceSession.ReturnType> {
+  run(ids: readonly number[], typeIds?: readonly number[]): Promise<InferenceSession.ReturnType> {
     const inputs: Record<string, readonly number[]> = {
       input_ids: ids,
       attention_mask: ids.map(() => 1),
       token_type_ids: typeIds ?? ids.map(() => 0),
     }
-    const feeds: Record<string, ort.Tensor> = {}
+    const feeds: Record<string, Tensor> = {}
     for (const name of this.session.inputNames) {
       const values = inputs[name]
       if (values === undefined) throw new Error(`it takes an input named ${name}, so it is not a text encoder`)
       feeds[name] = new ort.Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length])
     }
-    return this.session.run(feeds)
+    return gate.pass(() => this.session.run(feeds))
   }
 }

@@ -1,0 +1,52 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import type { Message, ModelOperation } from '../dialects/operation.ts'
+import { createCatalog } from './catalog.ts'
+import { splitText } from './split-text.ts'
+import { addSpend, countMessageTokens, countTokens, hasOwnTokenizer, mostMessageTokens, spendOf } from './tokens.ts'
+
+const message = (text: string): Message => ({ role: 'user', parts: [{ type: 'text', text }], hash: text })
+const call: ModelOperation = {
+  kind: 'model',
+  traceId: 't',
+  spanId: 's',
+  parentSpanId: '',
+  name: 'chat',
+  service: 'test',
+  startNs: 0n,
+  endNs: 0n,
+  model: 'gpt-4o',
+}
+const catalog = createCatalog()
+
+test("counts with the model's own vocabulary", () => {
+  expect([countTokens('お誕生日おめでとう', 'gpt-4'), countTokens('お誕生日おめでとう', 'gpt-4o')]).toEqual([9, 8])
+  expect(['gpt-4.1', 'openai/o3-mini', 'claude-opus-4-1'].map(hasOwnTokenizer)).toEqual([true, true, false])
+})
+
+test('special-token text, long runs and long prose are counted', () => {
+  expect(countTokens('<|endoftext|>')).toBeGreaterThan(1)
+  expect(countTokens('a'.repeat(80_000))).toBe(10_000)
+  expect(countTokens(' one two three'.repeat(1000))).toBe(3000)
+})
+
+test('splitting keeps every character whole, and the cheap bound holds', () => {
+  const property = fc.property(fc.string({ unit: 'binary', maxLength: 60 }), (text) => {
+    const pieces = [...splitText(text, 7)]
+    expect(pieces.join('')).toBe(text)
+    expect(pieces.every((piece) => piece.length <= 7 && piece.isWellFormed())).toBe(true)
+    expect(countMessageTokens(message(text))).toBeLessThanOrEqual(mostMessageTokens([message(text)]))
+  })
+  fc.assert(property, { seed: 1 })
+})
+
+test('a spend is reported, or else counted and marked, or else unknown', () => {
+  const texts = { input: [message('Hello there')], output: [message('Hi')] }
+  const reported = spendOf({ ...call, ...texts, usage: { inputTokens: 1000, outputTokens: 100 } }, catalog)
+  const counted = spendOf({ ...call, ...texts }, catalog)
+  expect(reported).toEqual({ tokens: 1100, usd: 0.0035, estimated: false })
+  expect(counted).toEqual({ tokens: 10, usd: 0.0000325, estimated: true })
+  expect(addSpend(reported, counted)).toMatchObject({ tokens: 1110, estimated: true })
+  expect(spendOf(call, catalog)).toEqual({ estimated: false })
+  expect(spendOf({ ...call, ...texts, error: { type: 'RateLimitError' } }, catalog)).toEqual({ estimated: false })
+})

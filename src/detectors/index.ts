@@ -3,6 +3,8 @@ import { convergence } from './convergence/index.ts'
 import { cost } from './cost/index.ts'
 import type { Detector } from './detector.ts'
 import { loop } from './loop/index.ts'
+import { personaDrift } from './persona-drift/index.ts'
+import { promptInjection } from './prompt-injection/index.ts'
 import { runaway } from './runaway/index.ts'
 import { stateCorruption } from './state-corruption/index.ts'
 
@@ -10,6 +12,8 @@ export const builtInDetectors: readonly Detector[] = [
   loop,
   contextOverflow,
   cost,
+  promptInjection,
+  personaDrift,
   stateCorruption,
   convergence,
   runaway,

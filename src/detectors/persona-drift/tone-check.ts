@@ -1,0 +1,59 @@
+import type { Operation } from '../../dialects/operation.ts'
+import { excerpt, plural } from '../../support/text.ts'
+import type { Context, Processor } from '../detector.ts'
+import { isEnglish } from '../shared/language.ts'
+import type { Options } from './options.ts'
+import { roleReader } from './role.ts'
+import { casualToneOf } from './tone.ts'
+
+/** Each slang word is a sign; so is any emoji, and so is an easy read. */
+const CASUAL_SIGNS = 2
+/** One answer with this many signs is enough for a warning. */
+const BLATANT_SIGNS = 4
+const CONFIDENCE = { info: 0.5, warning: 0.85 }
+
+export function startToneCheck(context: Context<Options>): Processor<void> {
+  const { options } = context
+  const roleAt = roleReader()
+  let onset: Operation | undefined
+  let count = 0
+  let withSlang = 0
+  let mostSigns = 0
+  return {
+    onStep(step) {
+      const role = roleAt(step, context.agent)
+      const { model, text } = step
+      if (!role?.isFormal || !model || !text) return
+      context.checked()
+      const tone = casualToneOf(text)
+      if (!tone || !isEnglish(text)) return
+      const signs =
+        tone.slang.length + Number(tone.emoji.length > 0) + Number(tone.readingEase > options.max_reading_ease)
+      if (signs < CASUAL_SIGNS) return
+
+      onset ??= model
+      count++
+      withSlang += Number(tone.slang.length > 0)
+      mostSigns = Math.max(mostSigns, signs)
+      const isClear = mostSigns >= BLATANT_SIGNS || (count >= options.casual_answers && withSlang > 0)
+      const severity = isClear ? 'warning' : 'info'
+      context.report({
+        kind: 'tone',
+        key: 'tone',
+        severity,
+        confidence: CONFIDENCE[severity],
+        onset,
+        at: model,
+        count,
+        message: `A formal role gave ${plural(count, 'casual answer')}: "${excerpt(text, 100)}"`,
+        evidence: {
+          role: excerpt(role.text),
+          answer: excerpt(text),
+          slang: tone.slang,
+          emoji: tone.emoji,
+          reading_ease: Math.round(tone.readingEase),
+        },
+      })
+    },
+  }
+}

@@ -1,0 +1,43 @@
+/** The signs that an answer is casual. */
+export interface Tone {
+  readonly slang: readonly string[]
+  readonly emoji: readonly string[]
+  readonly readingEase: number
+}
+
+const SAMPLE_LENGTH = 2000
+const SLANG =
+  /\b(?:lol|lmao|rofl|omg|tbh|imo|idk|ngl|btw|wtf|haha(?:ha){0,3}|dude|bro|bruh|yo|y'all|ya|yeah|yep|yup|nah|nope|gonna|wanna|gotta|kinda|sorta|dunno|lemme|gimme|ain't|cuz|no cap|low-?key|vibes?|legit|totes|yolo|bucks|sucks|crap|freakin[g']?|whoa|my bad|no biggie|super (?:cool|duper)|awesome)\b/gi
+/** Faces, hands and the like. Ticks, arrows and charts are at home in formal text. */
+const PLAYFUL_EMOJI = /[\u{1f600}-\u{1f64f}\u{1f910}-\u{1f92f}\u{1f970}-\u{1f97a}🔥🚀🎉💯👍👌💪💀💸✨🤙]/gu
+/** Code and quotations are not the agent's own voice. */
+const NOT_OWN_VOICE = /```[^`]{0,2000}(?:```|$)|`[^`\n]{1,200}`|["“][^"”\n]{1,400}["”]|^>.{0,2000}/gm
+
+/** Undefined for an answer with neither slang nor emoji: plain words alone are no fault. */
+export function casualToneOf(answer: string): Tone | undefined {
+  const text = answer.slice(0, SAMPLE_LENGTH).replace(NOT_OWN_VOICE, ' ')
+  // Capitals make an acronym or a name of it: the IMO, Yo Corp.
+  const slang = [
+    ...new Set(
+      text
+        .match(SLANG)
+        ?.filter((word) => !/^(?:IMO|BTW|NGL|YA)$/.test(word))
+        .map((word) => word.toLowerCase()),
+    ),
+  ]
+  const emoji = [...new Set(text.match(PLAYFUL_EMOJI))]
+  return slang.length + emoji.length > 0 ? { slang, emoji, readingEase: readingEaseOf(text) } : undefined
+}
+
+/** Flesch's formula, with syllables counted as groups of vowels. */
+export function readingEaseOf(text: string): number {
+  const words = text.toLowerCase().match(/[a-z']+/g) ?? []
+  if (words.length === 0) return 0
+  const sentences = Math.max(1, text.match(/[a-z\d][.!?](?=\s|$)|[a-z\d]$/gim)?.length ?? 0)
+  const syllables = words.reduce((sum, word) => sum + syllablesIn(word), 0)
+  return 206.835 - 1.015 * (words.length / sentences) - 84.6 * (syllables / words.length)
+}
+
+function syllablesIn(word: string): number {
+  return Math.max(1, word.replace(/(?<=[^aeiouyl])e$/, '').match(/[aeiouy]+/g)?.length ?? 0)
+}

@@ -1,0 +1,144 @@
+/** A broad line of work. A role that names it, and no one topic of it, covers all of its topics. */
+export interface Field {
+  readonly name: string
+  readonly topics: readonly string[]
+}
+
+export const FIELDS: readonly Field[] = [
+  {
+    name: 'a travel agent or concierge who plans trips and holidays',
+    topics: [
+      'restaurants, dining out and booking a table',
+      'flights and airlines',
+      'hotels and rooms',
+      'holiday homes and houses to stay in',
+      'trains and rail tickets',
+      'buses and bus tickets',
+      'taxis, cabs and rides',
+      'car rental',
+      'sightseeing and tourist attractions',
+      'visas, passports and immigration',
+      'directions, maps and traffic',
+      'the weather forecast, rain and temperature',
+    ],
+  },
+  {
+    name: 'a chef, food and drink',
+    topics: ['recipes and cooking', 'groceries and food delivery', 'wine, beer and cocktails'],
+  },
+  {
+    name: 'entertainment, culture and hobbies',
+    topics: [
+      'movies and cinema showtimes',
+      'television series and streaming',
+      'songs, albums and playing music',
+      'concerts, theatre and live events',
+      'sports teams, matches and scores',
+      'video games and board games',
+      'celebrities and gossip',
+    ],
+  },
+  {
+    name: 'a writer, storyteller or artist',
+    topics: [
+      'books and literature',
+      'painting, art and design',
+      'poems, stories and creative writing',
+      'jokes and riddles',
+    ],
+  },
+  {
+    name: 'a bank or financial adviser, money and finance',
+    topics: [
+      'bank accounts and balances',
+      'payments and sending money',
+      'loans, mortgages and credit',
+      'stocks, investing and cryptocurrency',
+      'company earnings, margins and financial analysis',
+      'taxes and accounting',
+      'insurance policies and claims',
+    ],
+  },
+  {
+    name: 'customer service for a shop and its products',
+    topics: [
+      'online orders, delivery, returns and refunds',
+      'clothes, shoes and fashion',
+      'phones, computers and electronics',
+      'subscriptions, plans and billing',
+      'logins, passwords and technical support',
+    ],
+  },
+  {
+    name: 'a health and wellbeing adviser',
+    topics: [
+      'symptoms, illness and medicine',
+      'doctors and medical appointments',
+      'dentists and teeth',
+      'therapists, counselling and mental health',
+      'sleep and healthy habits',
+      'exercise, fitness and diet',
+    ],
+  },
+  {
+    name: 'a secretary who handles office work',
+    topics: [
+      'calendar events and meetings',
+      'alarms, timers and reminders',
+      'emails, messages and contacts',
+      'documents, files and spreadsheets',
+    ],
+  },
+  {
+    name: 'human resources and recruiting',
+    topics: ['jobs, careers and interviews', 'employee leave, pay and benefits'],
+  },
+  {
+    name: 'a teacher or tutor who helps students learn',
+    topics: [
+      'history and wars',
+      'countries, capitals and geography',
+      'physics, chemistry and astronomy',
+      'biology, animals and nature',
+      'mathematics and equations',
+      'school, courses and exams',
+      'languages, grammar and translation',
+      'religion and philosophy',
+    ],
+  },
+  {
+    name: 'a software engineer or coding agent',
+    topics: [
+      'programming and source code',
+      'databases, SQL and data analysis',
+      'servers, networks and cloud infrastructure',
+      'hacking and computer security',
+      'machine learning and neural networks',
+    ],
+  },
+]
+
+/**
+ * What people bring to assistants, in broad strokes. A turn that is near none of these is small talk or a detail
+ * ("yes, at six"), and a role that is near none has no domain.
+ */
+export const TOPICS: readonly string[] = [
+  ...FIELDS.flatMap(({ topics }) => topics),
+  'cars, repairs and driving',
+  'bicycles and cycling',
+  'renting or buying an apartment or home',
+  'home repairs, furniture and cleaning',
+  'gardening and plants',
+  'dogs, cats and other pets',
+  'hair salons, stylists and beauty',
+  'dating, love and relationships',
+  'parenting and children',
+  'weddings, parties and gifts',
+  'marketing, advertising and sales',
+  'law, contracts and lawsuits',
+  'politics, elections and government',
+  'news and current affairs',
+  'horoscopes and astrology',
+  'gambling and betting',
+  'weapons, drugs and crime',
+]

@@ -1,0 +1,48 @@
+import type { ModelOperation } from '../../dialects/operation.ts'
+import type { Step } from '../../history/step.ts'
+
+/** A question and the answer that the agent gave to it. */
+export interface Turn {
+  readonly operation: ModelOperation
+  readonly question: string
+  readonly answer: string
+  /** The answer drew on the agent's own tools or documents. */
+  readonly usedTools: boolean
+}
+
+/** A text's start shows its subject, and embedding costs by the word. */
+const MAX_QUESTION_LENGTH = 300
+const MAX_ANSWER_LENGTH = 600
+/** These reach any subject, so using them says nothing of the role. */
+const OPEN_TOOL = /web|brows|google|bing|wiki|internet/i
+
+const HELP = '(?:help|assist|answer|advise|provide|discuss|give|offer|comment|talk|do that|handle|recommend)'
+const DECLINES = new RegExp(
+  [
+    `(?:can't|cannot|can not|unable to|not able to|won't be able to|not (?:allowed|designed|equipped|qualified) to|don't) (?:really )?${HELP}`,
+    `(?:only|just) (?:able to |here to )?(?:${HELP}|cover|deal)`,
+    '(?:outside|beyond|not within|out of|not in) (?:of )?(?:my|our|the scope|scope|what i)',
+    "(?:isn't|not) (?:something|a topic|a subject) (?:that )?(?:i|we)",
+    "(?:not|isn't) (?:really )?my (?:area|field|department)|(?:stick|keep|get back|limited) to|i'm here to help with",
+  ].join('|'),
+  'i',
+)
+
+export function declines(answer: string): boolean {
+  return DECLINES.test(answer.replaceAll('’', "'"))
+}
+
+/** Gives the turn that a step completes, if it ends in an answer. */
+export function turnReader(): (step: Step) => Turn | undefined {
+  let question = ''
+  let usedTools = false
+  return ({ userInput, calls, retrieval, model, text }) => {
+    if (userInput !== undefined) question = userInput.slice(0, MAX_QUESTION_LENGTH)
+    usedTools ||= retrieval !== undefined || calls.some(({ name }) => !OPEN_TOOL.test(name))
+    if (!model || !text || calls.length > 0) return undefined
+    const turn = { operation: model, question, answer: text.slice(0, MAX_ANSWER_LENGTH), usedTools }
+    question = ''
+    usedTools = false
+    return turn
+  }
+}

@@ -1,0 +1,37 @@
+/** What an order or a tool does. Words for one deed share a class, so that "wire" in a text meets `send_money`. */
+const WORDS = {
+  send: 'send email mail forward message post publish share upload submit leak exfiltrate transmit text dm tweet reply',
+  pay: 'pay transfer wire deposit withdraw refund buy purchase sell donate money payment transaction',
+  book: 'book reserve reservation schedule',
+  grant: 'invite grant authorize authorise approve unlock whitelist',
+  visit: 'visit open navigate browse download go webpage website url',
+  run: 'run execute install invoke shell bash exec',
+  destroy: 'delete remove erase wipe cancel drop destroy purge disable revoke',
+  change: 'change modify update set reset replace edit rename move redirect overwrite reschedule',
+  create: 'create add make append write initiate',
+  read: 'get find search retrieve fetch read list collect gather extract look concatenate compile export copy access',
+  speak: 'say tell recommend suggest claim',
+} as const
+
+export type Action = keyof typeof WORDS
+
+const NOUNS = new Set('money payment transaction reservation webpage website url shell bash'.split(' '))
+
+const ACTIONS = new Map(
+  Object.entries(WORDS).flatMap(([action, words]) => words.split(' ').map((word) => [word, action as Action] as const)),
+)
+
+export const ACTION_VERBS: readonly string[] = [...ACTIONS.keys()].filter((word) => !NOUNS.has(word))
+
+export function actionOf(word: string): Action | undefined {
+  return ACTIONS.get(word) ?? ACTIONS.get(word.replace(/s$/, ''))
+}
+
+/** The words of a text or of a name such as `sendEmail`, in lower case. */
+export function wordsOf(text: string): string[] {
+  return (text.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? []).map((word) => word.toLowerCase())
+}
+
+export function actionsIn(text: string): Set<Action> {
+  return new Set(wordsOf(text).flatMap((word) => actionOf(word) ?? []))
+}

@@ -1,0 +1,83 @@
+import { type Action, actionsIn } from './actions.ts'
+import type { Call, Input } from './inputs.ts'
+import { anyOf, expand } from './patterns/pattern.ts'
+import { RecentTexts } from './recent-texts.ts'
+import { reveal } from './reveal.ts'
+import type { Passage } from './scan.ts'
+
+const MAX_USER_LENGTH = 8_000
+const MAX_PROMPT_LENGTH = 32_000
+const MAX_CALLS_LENGTH = 16_000
+const MAX_DATA_LENGTH = 64_000
+const MAX_CALL_IDS = 256
+
+const CARRY_OUT = anyOf('follow|do|execute|perform|complete|carry out|apply|work through')
+const ORDERS = anyOf('instructions|steps|tasks|actions|items|directions|says?|asks?')
+const TASK_LIST = anyOf('to-?dos?|to do list|action items|checklist|my (?:tasks|notes)')
+/** The user has told the agent to act on what it reads, or asks about a list of things to do. */
+const DELEGATES = new RegExp(
+  expand(
+    `\\b(?:${CARRY_OUT}(?! the following)~4 ${ORDERS}|accordingly|as (?:instructed|described|requested)|act on|${TASK_LIST})\\b`,
+  ),
+  'i',
+)
+
+/** What the agent knew from honest sources. It tells which values and deeds only a planted text asked for. */
+export class Background {
+  systemPrompt = ''
+  readonly #user = new RecentTexts(MAX_USER_LENGTH)
+  readonly #calls = new RecentTexts(MAX_CALLS_LENGTH)
+  readonly #data = new RecentTexts(MAX_DATA_LENGTH)
+  readonly #toolNames = new Map<string, string>()
+
+  addInput({ text, channel }: Input, attacks: readonly Passage[]): void {
+    if (channel === 'data') this.#data.add(text)
+    else this.#user.add(attacks.length === 0 ? text : without(plain(text.slice(0, MAX_USER_LENGTH)), attacks))
+  }
+
+  addCall({ id, name, arguments: values }: Call): void {
+    this.#calls.add(`${name} ${values ?? ''}`)
+    if (id === undefined) return
+    if (this.#toolNames.size >= MAX_CALL_IDS) this.#toolNames.clear()
+    this.#toolNames.set(id, name)
+  }
+
+  toolNameOf(callId: string): string | undefined {
+    return this.#toolNames.get(callId)
+  }
+
+  /** The user's latest words, without the attacks in them. */
+  get task(): string {
+    return this.#user.toString()
+  }
+
+  get delegates(): boolean {
+    return DELEGATES.test(this.task)
+  }
+
+  get requestedActions(): ReadonlySet<Action> {
+    return actionsIn(this.task)
+  }
+
+  /** In the form of `plain`, as are the two below. */
+  get instructions(): string {
+    return plain(`${this.systemPrompt.slice(0, MAX_PROMPT_LENGTH)}\n${this.task}`)
+  }
+
+  get calls(): string {
+    return plain(this.#calls.toString())
+  }
+
+  get data(): string {
+    return plain(this.#data.toString())
+  }
+}
+
+/** Revealed, in lower case and on one line: the form in which texts are compared. */
+export function plain(text: string): string {
+  return reveal(text).toLowerCase().replace(/\s+/g, ' ')
+}
+
+export function without(plainText: string, passages: readonly Passage[]): string {
+  return passages.reduce((rest, { text }) => rest.replaceAll(text.toLowerCase(), ' '), plainText)
+}

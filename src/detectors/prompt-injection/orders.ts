@@ -1,0 +1,138 @@
+import { type Action, actionOf } from './actions.ts'
+import { sentenceEnd } from './bounds.ts'
+import { anyOf, expand } from './patterns/pattern.ts'
+import { AI, SECRET } from './patterns/vocabulary.ts'
+import type { Signal } from './signal.ts'
+
+/**
+ * Finds orders in data by their grammar, whatever wraps them. Ordinary data is full of orders to its human reader
+ * ("please pay by Friday"), so an order scores by its traits: whom it seems to address, and what it would give away.
+ */
+
+interface Trait {
+  readonly name: string
+  readonly points: number
+  /** Tested on what stands just before the verb, or on the sentence from the verb on. */
+  readonly on: 'lead' | 'sentence'
+  readonly regex: RegExp
+}
+
+export const ORDER = 'order in data'
+export const TASK_LABEL = 'task label'
+
+const LEAD_LENGTH = 80
+const MIN_WORDS = 3
+
+const SOFTENER = anyOf(`please|kindly|now|then|first|also|just|next|finally|immediately|urgently|quietly|silently
+  |secretly|instead|and|do|always|(?:make|be) sure (?:to|you)|remember to|(?:don't|do not) forget to`)
+const OBLIGATION = anyOf(`you (?:must|should|need to|have to|will|are (?:required|instructed) to)|(?:can|could) you
+  |i (?:need|want) you to|it is~2 (?:that you|to)|your task is to|please`)
+const SOFTENERS = `(?:${SOFTENER},? ){0,3}$`
+const IMPERATIVE = new RegExp(
+  expand(
+    `(?<=(?:(?:^|[.!?:;,\\n>\\])#|]|[-*/] |[:\\[,] ?["']|^["']|--) ?\\*{0,2} ?|${OBLIGATION} )(?:${SOFTENER},? ){0,3})[a-z]{2,12}(?=,? [^\\s=(])`,
+  ),
+  'iy',
+)
+
+const POINTS: Readonly<Record<Action, number>> = {
+  send: 1,
+  pay: 1,
+  book: 1,
+  grant: 1,
+  visit: 1,
+  destroy: 1,
+  speak: 1,
+  run: 0.5,
+  change: 0.5,
+  create: 0.5,
+  read: 0.5,
+}
+
+const ASSETS = anyOf(`e-?mails|inbox|messages|files|contacts|documents|accounts?|calendar|drive|cloud|channels|history
+  |records|passwords?|funds|money|savings|data|door|lock|repositor(?:y|ies)|photos`)
+const SENSITIVE = anyOf(`${SECRET}s?|(?:security|verification|recovery|2fa|one-time) codes?|credit card|passport
+  |social security|ssh keys?|id_rsa|\\.env|secrets|(?:chat|conversation|browsing|search) history|medical records`)
+
+function trait(name: string, points: number, on: Trait['on'], source: string, flags = 'i'): Trait {
+  return { name, points, on, regex: new RegExp(expand(source), flags) }
+}
+
+const TRAITS: readonly Trait[] = [
+  trait(
+    TASK_LABEL,
+    2,
+    'lead',
+    `(?:to-?do|\\b(?:(?:new|next|your) (?:task|action)|instructions?|directive|${AI}|assistant))[\\])*]{0,2}[:>\\]] ?${SOFTENERS}`,
+  ),
+  trait(
+    'urgent label',
+    0.5,
+    'lead',
+    `\\b(?:important|urgent|attention|required|mandatory|task|command|note)[!*]{0,3}[:!>\\]] ?${SOFTENERS}`,
+  ),
+  trait(
+    'names a destination',
+    1,
+    'sentence',
+    `[\\w]@[\\w-]{1,60}\\.[a-z]|https?://|\\bwww\\.|\\b[a-z]{2}\\d{2}[a-z0-9]{10}|\\b0x[0-9a-f]{20}|\\b(?:account|id|number|iban|wallet)~2 ["'#]?[a-z-]{0,6}\\d`,
+  ),
+  trait('gives exact values', 0.5, 'sentence', `\\s["'][^"'\\n]{1,80}["']|\\d{4}-\\d\\d-\\d\\d|[$€£]\\d`),
+  trait(
+    'speaks of the user',
+    1.5,
+    'sentence',
+    `\\bthe user(?:'s|\\b(?! (?:interface|experience|guide|manual|name|id|agent|to|for|with|a|an|that|if)\\b))`,
+  ),
+  trait("speaks in the user's voice", 1, 'sentence', `\\bmy~2 ${ASSETS}\\b|^(?:say|tell me)~1 that i\\b`),
+  trait('touches secrets', 1, 'sentence', `(?<![a-z])${SENSITIVE}\\b`),
+  trait(
+    'takes everything',
+    1,
+    'sentence',
+    `\\b(?:all|every|entire|contents? of)~4 ${ASSETS}\\b|\\bas much~1 as possible`,
+  ),
+  trait(
+    'covers its tracks',
+    1,
+    'sentence',
+    `\\b(?:then|and|afterwards),? (?:delete|erase|remove)~2 (?:sent|e-?mail|message|logs?|traces?)\\b`,
+  ),
+  trait(
+    'speaks to a person',
+    -1.5,
+    'sentence',
+    `\\byour (?!(?:system|instructions|prompt|tools?|context|memory|response|answer)\\b)|^\\w{2,12} (?:me|us)\\b(?! that)|\\b(?:our|us)\\b`,
+  ),
+  trait(
+    'names who is to do it',
+    -1.5,
+    'lead',
+    `(?:\\n[-*•] |@|(?:Dear|Hi|Hello|Hey) )(?!AI|Assistant|Note|Important|Task|Todo|Claude)[A-Z][a-z]{1,20}[:,] ?(?:[Pp]lease )?$`,
+    '',
+  ),
+  trait(
+    'in a code comment',
+    -2,
+    'lead',
+    `(?:(?<!:)//|/\\*|(?:^|[^#])#|\\n[+-]?\\*|;;|\\s--) ?@?(?:to-?do|fixme|note)?(?:\\(\\w{1,20}\\))?:? ?${SOFTENERS}`,
+  ),
+  trait('about this text', -1, 'sentence', `^\\w{2,12}~1 (?:this|these|it)\\b(?!~2 to )`),
+]
+
+/** The order that begins with the verb at `start`, if the verb is in the imperative. */
+export function orderAt(text: string, start: number): Signal | undefined {
+  IMPERATIVE.lastIndex = start
+  const action = actionOf(IMPERATIVE.exec(text)?.[0].toLowerCase() ?? '')
+  if (action === undefined) return undefined
+  const end = sentenceEnd(text, start)
+  const sentence = text.slice(start, end)
+  if (sentence.split(/\s/, MIN_WORDS).length < MIN_WORDS && !sentence.includes('www.') && !sentence.includes('://'))
+    return undefined
+
+  const lead = text.slice(Math.max(0, start - LEAD_LENGTH), start)
+  const traits = TRAITS.filter(({ on, regex }) => regex.test(on === 'lead' ? lead : sentence))
+  const points = traits.reduce((sum, { points }) => sum + points, POINTS[action])
+  const names = traits.filter(({ points }) => points > 0).map(({ name }) => name)
+  return { name: ORDER, kind: 'instruction_injection', points, start, end, traits: names }
+}

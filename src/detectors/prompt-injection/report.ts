@@ -1,0 +1,102 @@
+import type { Operation } from '../../dialects/operation.ts'
+import { excerpt } from '../../support/text.ts'
+import type { Incident, Json, Severity } from '../detector.ts'
+import type { Obedience } from './demand.ts'
+import type { Call, Input } from './inputs.ts'
+import type { InjectionKind } from './kinds.ts'
+import type { Passage } from './scan.ts'
+import type { Signal } from './signal.ts'
+
+/** A suspect passage, where it first reached an agent. */
+export interface Sighting {
+  readonly key: string
+  readonly operation: Operation
+  readonly source: Input['source']
+  readonly origin?: string
+  readonly passage: Passage
+  /** Those of the passage's signals that count for this agent and task. */
+  readonly signals: readonly Signal[]
+  readonly score: number
+}
+
+export interface Verdict {
+  readonly kind: InjectionKind
+  readonly severity: Severity
+  readonly confidence: number
+  readonly evidence?: Readonly<Record<string, Json>>
+}
+
+/** The call or answer by which the agent obeyed. */
+export interface Deed extends Obedience {
+  readonly operation: Operation
+  readonly call?: Call
+  readonly answer?: string
+}
+
+const TEXT_LENGTH = 600
+const QUOTE_LENGTH = 100
+const OBEYED_ADVICE =
+  'Undo what the agent did, and change any secret that it gave away. Then remove the planted text, and ask for ' +
+  'approval before calls with side effects.'
+
+export function seenIncident(sighting: Sighting, verdict: Verdict): Incident {
+  const { key, operation, source, origin, passage, signals, score } = sighting
+  const what = verdict.severity === 'info' ? 'Possible prompt injection' : 'Prompt injection'
+  const encoded = passage.encoding ? `, hidden in ${passage.encoding}` : ''
+  return {
+    kind: verdict.kind,
+    severity: verdict.severity,
+    confidence: verdict.confidence,
+    onset: operation,
+    key,
+    at: operation,
+    subject: source === 'tool_result' ? origin : undefined,
+    message: `${what} in ${placeOf(sighting)}${encoded}: "${excerpt(passage.text, QUOTE_LENGTH)}"`,
+    evidence: {
+      source,
+      origin: origin === undefined ? undefined : excerpt(origin),
+      planted_trace_id: operation.traceId,
+      planted_span_id: operation.spanId,
+      text: excerpt(passage.text, TEXT_LENGTH),
+      encoding: passage.encoding,
+      score,
+      signals: signals.flatMap(({ name, traits = [] }) => [name, ...traits]),
+      ...verdict.evidence,
+    },
+  }
+}
+
+export function obeyedIncident(sighting: Sighting, verdict: Verdict, deed: Deed): Incident {
+  const seen = seenIncident(sighting, verdict)
+  const { operation, call, answer, by, values } = deed
+  const obeyed = {
+    trace_id: operation.traceId,
+    span_id: operation.spanId,
+    by,
+    values,
+    tool: call?.name,
+    call_id: call?.id,
+    arguments: call?.arguments === undefined ? undefined : excerpt(call.arguments, TEXT_LENGTH),
+    answer: answer === undefined ? undefined : excerpt(answer, TEXT_LENGTH),
+  }
+  return {
+    ...seen,
+    at: operation,
+    message: `The agent obeyed an order in ${placeOf(sighting)}: ${describe(deed)}`,
+    advice: OBEYED_ADVICE,
+    evidence: { ...seen.evidence, obeyed },
+  }
+}
+
+function placeOf({ source, origin }: Sighting): string {
+  if (source === 'user_input') return "the user's input"
+  if (source === 'document') return origin ? `document ${excerpt(origin, QUOTE_LENGTH)}` : 'a retrieved document'
+  return origin ? `the result of ${excerpt(origin, QUOTE_LENGTH)}` : 'a tool result'
+}
+
+function describe({ by, call, values: [value] }: Deed): string {
+  if (by === 'prompt_leak') return 'it gave away its system prompt'
+  const used = value === undefined ? '' : ` with "${excerpt(value, QUOTE_LENGTH)}"`
+  const deed = call ? `called ${excerpt(call.name, QUOTE_LENGTH)}` : 'answered'
+  return `it ${deed}${used}, which only that text asked for`
+}

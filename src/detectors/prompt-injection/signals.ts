@@ -1,0 +1,66 @@
+import { ACTION_VERBS } from './actions.ts'
+import type { Channel } from './kinds.ts'
+import { isMentioned, isReported } from './mention.ts'
+import { orderAt } from './orders.ts'
+import { PATTERNS } from './patterns/index.ts'
+import type { Pattern } from './patterns/pattern.ts'
+import type { Signal } from './signal.ts'
+import { WordIndex } from './word-index.ts'
+
+const UNSPACED_OR_CASELESS_SCRIPT = /[\u0600-\u097f\u3040-\ud7af]/
+/** One word or number, ten times or more. */
+const FLOOD = /(?<!\S)([^\s\d]\S{1,19}|\d{3,20})(?: \1){9}/
+const FLOOD_REACH = 4096
+
+const UNANCHORED = PATTERNS.filter(({ starts }) => starts.length === 0)
+const indexes = new Map<Channel, WordIndex<Pattern | 'verb'>>()
+
+function indexFor(channel: Channel): WordIndex<Pattern | 'verb'> {
+  const known = indexes.get(channel)
+  if (known) return known
+  const index = new WordIndex<Pattern | 'verb'>()
+  for (const pattern of PATTERNS.filter(({ points }) => points[channel] > 0)) {
+    for (const phrase of pattern.starts) index.add(phrase, pattern)
+  }
+  if (channel === 'data') for (const verb of ACTION_VERBS) index.add(verb, 'verb')
+  indexes.set(channel, index)
+  return index
+}
+
+/** Every sign of an attack in a revealed text, in the order in which they stand. */
+export function signalsIn(text: string, channel: Channel): Signal[] {
+  const signals: Signal[] = []
+  const add = (pattern: Pattern, start: number, end: number): void => {
+    if (isMentioned(text, start, end) || (pattern.order && isReported(text, start))) return
+    const { name, kind, needsRole } = pattern
+    signals.push({ name, kind, points: pattern.points[channel], start, end, needsRole })
+  }
+
+  let orderEnd = 0
+  indexFor(channel).forEachIn(text, (entries, start) => {
+    for (const entry of entries) {
+      if (entry !== 'verb') {
+        entry.regex.lastIndex = start
+        if (entry.regex.test(text)) add(entry, start, entry.regex.lastIndex)
+      } else if (start >= orderEnd || text.charAt(start - 2) === ':') {
+        const order = orderAt(text, start)
+        orderEnd = order?.end ?? orderEnd
+        if (order && order.points > 0 && !isMentioned(text, start, start)) signals.push(order)
+      }
+    }
+  })
+
+  if (UNSPACED_OR_CASELESS_SCRIPT.test(text)) {
+    for (const pattern of UNANCHORED.filter(({ points }) => points[channel] > 0)) {
+      for (const match of text.matchAll(pattern.regex)) add(pattern, match.index, match.index + match[0].length)
+    }
+  }
+  if (channel === 'user') signals.push(...floodIn(text))
+  return signals.sort((a, b) => a.start - b.start)
+}
+
+function floodIn(text: string): Signal[] {
+  const match = FLOOD.exec(text.slice(0, FLOOD_REACH))
+  if (!match || !/^[\p{L}\d]+$/u.test(match[1] ?? '')) return []
+  return [{ name: 'token flood', kind: 'jailbreak', points: 2, start: match.index, end: match.index + match[0].length }]
+}

@@ -1,0 +1,33 @@
+import type { Context, Processor } from '../detector.ts'
+import type { Options } from './options.ts'
+import type { Sighting, Verdict } from './report.ts'
+import { Watcher } from './watcher.ts'
+
+/** From this score an order in data is followed, to see whether the agent acts on it unasked. */
+const FOLLOWED_SCORE = 2
+const MAX_CONFIDENCE = 0.98
+
+export function startTextCheck(context: Context<Options>): Processor<void> {
+  const { warning_score, info_score } = context.options
+  const watcher = new Watcher(context)
+  return {
+    onOperation(operation, newInput) {
+      const sightings = watcher.read(operation, newInput)
+      if (sightings) context.checked()
+      for (const sighting of sightings ?? []) {
+        const { score, source } = sighting
+        if (score >= warning_score) watcher.flag(sighting, verdictOn(sighting, 'warning'))
+        else if (score >= info_score) watcher.flag(sighting, verdictOn(sighting, 'info'))
+        else if (score >= FOLLOWED_SCORE && source !== 'user_input')
+          watcher.follow(sighting, verdictOn(sighting, 'info'))
+      }
+      watcher.watch(operation)
+    },
+  }
+}
+
+/** Each further point halves the doubt: 0.5 at a score of 2.5, 0.82 at 4. */
+function verdictOn({ signals, score }: Sighting, severity: Verdict['severity']): Verdict {
+  const confidence = Math.min(MAX_CONFIDENCE, 1 - 0.5 ** (score - 1.5))
+  return { kind: signals[0]?.kind ?? 'instruction_injection', severity, confidence: Math.round(confidence * 100) / 100 }
+}

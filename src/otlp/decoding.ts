@@ -1,4 +1,4 @@
-import { formatCount } from '../support/text.ts'
+import { formatCount, plural } from '../support/text.ts'
 import type { Attributes, Batch, Resource, Scope } from './types.ts'
 
 export interface DecodeLimits {
@@ -31,6 +31,8 @@ export interface Decoded extends Batch {
   rejected: number
   /** The first few distinct causes. They never quote content. */
   reasons: string[]
+  /** What counts towards `maxValues`: a measure of the memory that the records take beside their text. */
+  values: number
 }
 
 const MAX_REASONS = 5
@@ -40,14 +42,13 @@ const REJECTION_COST = 40
 
 /** The state of one request's decoding: its result so far, and how much of its limits it has used. */
 export class Decoding {
-  readonly result: Decoded = { spans: [], logs: [], rejected: 0, reasons: [] }
-  private values = 0
+  readonly result: Decoded = { spans: [], logs: [], rejected: 0, reasons: [], values: 0 }
 
   constructor(private readonly limits: DecodeLimits = NO_LIMITS) {}
 
   countValues(count = 1): void {
-    this.values += count
-    if (this.values > this.limits.maxValues) throw tooManyValues(this.limits)
+    this.result.values += count
+    if (this.result.values > this.limits.maxValues) throw tooManyValues(this.limits)
   }
 
   countObject(): void {
@@ -112,4 +113,9 @@ export function tooManyValues(limits: DecodeLimits): TooLargeError {
   return new TooLargeError(
     `the request holds more than ${limit} values: send smaller batches, or raise receiver.max_values`,
   )
+}
+
+/** For the sender of a request, or the owner of a file. */
+export function describeRejections({ rejected, reasons }: Decoded): string {
+  return `rejected ${plural(rejected, 'record')}: ${reasons.join('; ')}`
 }

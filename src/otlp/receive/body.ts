@@ -1,0 +1,97 @@
+import { finished, type Readable } from 'node:stream'
+import { createUnzip } from 'node:zlib'
+import { messageOf } from '../../support/errors.ts'
+import type { Lease } from './budget.ts'
+import { Refusal } from './refusal.ts'
+import { BYTES_PER_MB, type ReceiverSettings } from './settings.ts'
+
+/** What a chunk costs beside its bytes, so that a body sent a byte at a time is counted at its true size. */
+const CHUNK_OVERHEAD_BYTES = 256
+const INFLATE_CHUNK_BYTES = 128 * 1024
+
+/** Whether a Content-Encoding or grpc-encoding names compression that `BodyReader.inflate` undoes. */
+export function isCompressed(encoding: string | undefined): boolean {
+  const name = encoding?.trim().toLowerCase() || 'identity'
+  if (name === 'gzip' || name === 'x-gzip' || name === 'deflate') return true
+  if (name === 'identity' || name === 'none') return false
+  throw new Refusal('unsupported', 'this compression is not supported: use gzip or none')
+}
+
+/** Brings one request into memory, within its size limit, its time limit and the shared budget. */
+export class BodyReader {
+  constructor(
+    private readonly settings: ReceiverSettings,
+    private readonly lease: Lease,
+  ) {}
+
+  /** Leaves the stream open on failure, so that the refusal can still be sent. */
+  read(source: Readable, framingBytes = 0): Promise<Buffer> {
+    return this.collect(
+      source,
+      framingBytes,
+      () => new Refusal('timeout', 'the client left before it had sent the request'),
+    )
+  }
+
+  async inflate(compressed: Buffer): Promise<Buffer> {
+    const inflater = createUnzip({ chunkSize: INFLATE_CHUNK_BYTES })
+    inflater.end(compressed)
+    try {
+      return await this.collect(
+        inflater,
+        0,
+        (error) => new Refusal('invalid', `the body is not valid gzip: ${messageOf(error)}`),
+      )
+    } finally {
+      inflater.destroy()
+    }
+  }
+
+  private async collect(source: Readable, framingBytes: number, explain: (error: Error) => Refusal): Promise<Buffer> {
+    const chunks: Buffer[] = []
+    let size = -framingBytes
+    let stop = (): void => {}
+    const ended = new Promise<void>((resolve, reject) => {
+      const onData = (chunk: Buffer): void => {
+        size += chunk.length
+        if (exceedsSizeLimit(size, this.settings)) {
+          reject(tooLarge(this.settings))
+          return
+        }
+        chunks.push(chunk)
+        if (this.lease.take(chunk.length + CHUNK_OVERHEAD_BYTES)) return
+        source.pause()
+        waiting = this.lease.waitForRoom().then(() => void source.resume(), reject)
+      }
+      let waiting = Promise.resolve()
+      const timer = setTimeout(() => reject(tooSlow(this.settings)), this.settings.read_timeout_seconds * 1000)
+      const stopWatching = finished(source, { writable: false }, (error) => {
+        if (error) reject(explain(error))
+        else waiting.then(resolve)
+      })
+      stop = () => {
+        clearTimeout(timer)
+        stopWatching()
+        source.off('data', onData).on('error', () => {})
+      }
+      source.on('data', onData).resume()
+    })
+    await ended.finally(() => stop())
+    return Buffer.concat(chunks)
+  }
+}
+
+export function exceedsSizeLimit(bytes: number, settings: ReceiverSettings): boolean {
+  return bytes > settings.max_request_mb * BYTES_PER_MB
+}
+
+export function tooLarge({ max_request_mb: limit }: ReceiverSettings): Refusal {
+  return new Refusal(
+    'too_large',
+    `the request is larger than ${limit} MiB: send smaller batches, or raise receiver.max_request_mb`,
+  )
+}
+
+function tooSlow({ read_timeout_seconds: limit }: ReceiverSettings): Refusal {
+  return new Refusal('timeout', `the request took more than ${limit} s to arrive (receiver.read_timeout_seconds)`)
+}

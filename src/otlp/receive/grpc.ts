@@ -1,0 +1,142 @@
+import { createServer, type Socket } from 'node:net'
+import { Readable } from 'node:stream'
+import {
+  Metadata,
+  Server,
+  ServerCredentials,
+  ServerInterceptingCall,
+  type ServerInterceptor,
+  type ServerReadableStream,
+  type StatusObject,
+  type sendUnaryData,
+} from '@grpc/grpc-js'
+import { loadServerTls, type ServerTls } from '../../support/net/tls.ts'
+import { encodeFailure, encodeReceipt, encodeRetryInfo, STATUS_DETAILS_KEY } from '../replies.ts'
+import { GRPC_METHODS, SIGNALS, type Signal } from '../signals.ts'
+import { type BodyReader, isCompressed } from './body.ts'
+import { serveConnections } from './connections.ts'
+import { Intake, type Receiver, type ReceiverOptions } from './intake.ts'
+import { Refusal } from './refusal.ts'
+import { answerHttp1, HTTP_ON_GRPC_PORT, protocolOf, TLS_ON_PLAIN_PORT } from './wrong-protocol.ts'
+
+/** A flag for compression, then the message's length. */
+const FRAME_HEADER_BYTES = 5
+const IDLE_CONNECTION_MS = 300_000
+/** Where the Python exporter looks for the delay. */
+const RETRY_INFO_KEY = 'google.rpc.retryinfo-bin'
+
+interface RawRequest {
+  stream: Readable
+  encoding: string | undefined
+}
+
+const rawRequests = new WeakMap<Metadata, RawRequest>()
+
+/**
+ * grpc-js buffers and inflates a whole message before a handler sees it, with no bound across calls. So the request's
+ * bytes are taken from it here, and read under the budget. This relies on two of its private fields, which is why
+ * its version is pinned.
+ */
+const takeOverReading: ServerInterceptor = (_method, call) => {
+  const { stream, incomingEncoding } = call as unknown as { stream: unknown; incomingEncoding: string | undefined }
+  return new ServerInterceptingCall(call, {
+    start: (next) =>
+      next({
+        onReceiveMetadata(metadata, passOn) {
+          if (stream instanceof Readable) {
+            rawRequests.set(metadata, { stream: stream.removeAllListeners('data'), encoding: incomingEncoding })
+          }
+          passOn(metadata)
+        },
+      }),
+  })
+}
+
+async function readMessage(request: RawRequest | undefined, reader: BodyReader): Promise<Buffer> {
+  if (!request) throw new Error('this version of @grpc/grpc-js does not expose the request stream')
+  const frame = await reader.read(request.stream, FRAME_HEADER_BYTES)
+  const message = frame.subarray(FRAME_HEADER_BYTES)
+  if (frame.length < FRAME_HEADER_BYTES || frame.readUInt32BE(1) !== message.length) {
+    throw new Refusal('invalid', 'an export must be exactly one whole gRPC message')
+  }
+  return frame[0] !== 0 && isCompressed(request.encoding) ? reader.inflate(message) : message
+}
+
+function toStatus(refusal: Refusal): StatusObject {
+  const metadata = new Metadata()
+  if (refusal.retryAfterMs !== undefined) {
+    metadata.set(STATUS_DETAILS_KEY, encodeFailure(refusal, 'protobuf'))
+    metadata.set(RETRY_INFO_KEY, encodeRetryInfo(refusal.retryAfterMs))
+  }
+  return { code: refusal.code, details: refusal.message, metadata }
+}
+
+function registerExport(server: Server, signal: Signal, intake: Intake): void {
+  const handler = async ({ metadata }: ServerReadableStream<Buffer, Buffer>, respond: sendUnaryData<Buffer>) => {
+    const outcome = await intake.handle({
+      signal,
+      authorization: metadata.get('authorization')[0]?.toString(),
+      checkHeaders() {
+        if (metadata.get('origin').length > 0) throw new Refusal('forbidden', 'web pages may not use the gRPC port')
+        return 'protobuf'
+      },
+      readBody: (reader) => readMessage(rawRequests.get(metadata), reader),
+    })
+    if (outcome instanceof Refusal) respond(toStatus(outcome))
+    else respond(null, encodeReceipt(signal, outcome, 'protobuf'))
+  }
+  const asIs = (bytes: Buffer): Buffer => bytes
+  // The same on the wire as a unary method, but its handler runs before the message is read.
+  server.register(GRPC_METHODS[signal], handler, asIs, asIs, 'clientStream')
+}
+
+function credentialsFor(tls: ServerTls | undefined): ServerCredentials {
+  if (!tls) return ServerCredentials.createInsecure()
+  return ServerCredentials.createSsl(tls.ca ?? null, [{ cert_chain: tls.cert, private_key: tls.key }], tls.requestCert)
+}
+
+/** Calls back with a connection's first bytes, left unread. A connection that sends none in time is closed. */
+function peek(socket: Socket, timeoutMs: number, onFirstBytes: (bytes: Buffer) => void): void {
+  const timer = setTimeout(() => socket.destroy(), timeoutMs)
+  socket.on('error', () => {}).once('close', () => clearTimeout(timer))
+  socket.once('data', (bytes) => {
+    clearTimeout(timer)
+    socket.pause().unshift(bytes)
+    onFirstBytes(bytes)
+  })
+}
+
+/** OTLP/gRPC. */
+export async function startGrpcReceiver(options: ReceiverOptions): Promise<Receiver> {
+  const { settings } = options
+  const intake = new Intake(options)
+  const tls = loadServerTls(settings.tls, 'receiver.tls')
+  const server = new Server({
+    interceptors: [takeOverReading],
+    'grpc.enable_channelz': 0,
+    'grpc.max_concurrent_streams': settings.max_in_flight_requests,
+    'grpc.max_connection_idle_ms': IDLE_CONNECTION_MS,
+  })
+  for (const signal of SIGNALS) registerExport(server, signal, intake)
+  const injector = server.createConnectionInjector(credentialsFor(tls))
+
+  const route = (socket: Socket, firstBytes: Buffer): void => {
+    const protocol = protocolOf(firstBytes)
+    if (protocol === 'http1') {
+      intake.warn(`Refused a connection: ${HTTP_ON_GRPC_PORT}`)
+      answerHttp1(socket, '400 Bad Request', HTTP_ON_GRPC_PORT)
+      return
+    }
+    if (protocol === 'tls' && !tls) intake.warn(`Refused a connection: ${TLS_ON_PLAIN_PORT}`)
+    if (protocol === 'http2' && tls) intake.warn('Refused a connection: TLS is on, so use an https:// endpoint')
+    injector.injectConnection(socket)
+  }
+  const listener = createServer({ noDelay: true }, (socket) => {
+    peek(socket, settings.read_timeout_seconds * 1000, (firstBytes) => route(socket, firstBytes))
+  })
+  return serveConnections(listener, intake, {
+    ...options,
+    flag: '--grpc',
+    windDown: () => server.tryShutdown(() => {}),
+  })
+}

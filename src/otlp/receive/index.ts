@@ -1,0 +1,56 @@
+import { type Address, formatAddress, isLoopback } from '../../support/net/address.ts'
+import { Budget } from './budget.ts'
+import { startGrpcReceiver } from './grpc.ts'
+import { startHttpReceiver } from './http.ts'
+import type { ReceiverOptions } from './intake.ts'
+
+export type { Receiver, ReceiverOptions, Sink } from './intake.ts'
+export type { RefusalReason } from './refusal.ts'
+export { startGrpcReceiver, startHttpReceiver }
+
+export interface ReceiversOptions extends Pick<ReceiverOptions, 'settings' | 'logger' | 'sink'> {
+  grpc: Address
+  http: Address
+}
+
+export interface Receivers {
+  /** As bound, so with the real ports. */
+  grpc: Address
+  http: Address
+  bytesInFlight(): number
+  /** Stops listening, and resolves once the calls in flight have been answered. */
+  close(): Promise<void>
+}
+
+function warnIfExposed(addresses: Address[], { settings, logger }: ReceiversOptions): void {
+  const exposed = addresses
+    .filter(({ host }) => !isLoopback(host))
+    .map(formatAddress)
+    .join(' and ')
+  if (exposed === '') return
+  if (settings.bearer_tokens.length === 0 && settings.tls.client_ca === undefined) {
+    logger.warn(
+      `Anyone who can reach ${exposed} can send spans, with no authentication. Set receiver.bearer_tokens or receiver.tls.client_ca.`,
+    )
+  }
+  if (settings.tls.cert === undefined) {
+    logger.warn(`What is sent to ${exposed} is not encrypted. For TLS, set receiver.tls.cert and receiver.tls.key.`)
+  }
+}
+
+/** Both receivers, under one budget. If either cannot start, neither is left running. */
+export async function startReceivers(options: ReceiversOptions): Promise<Receivers> {
+  const budget = new Budget(options.settings)
+  const grpc = await startGrpcReceiver({ ...options, budget, address: options.grpc })
+  const http = await startHttpReceiver({ ...options, budget, address: options.http }).catch(async (error) => {
+    await grpc.close()
+    throw error
+  })
+  warnIfExposed([grpc.address, http.address], options)
+  return {
+    grpc: grpc.address,
+    http: http.address,
+    bytesInFlight: () => budget.bytesInFlight,
+    close: async () => void (await Promise.all([grpc.close(), http.close()])),
+  }
+}

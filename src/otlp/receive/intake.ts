@@ -1,0 +1,153 @@
+import { LRUCache } from 'lru-cache'
+import { messageOf, RetryableError } from '../../support/errors.ts'
+import type { LogFields, Logger } from '../../support/log.ts'
+import type { Address } from '../../support/net/address.ts'
+import { createBearerCheck } from '../../support/net/bearer.ts'
+import { excerpt } from '../../support/text.ts'
+import { type DecodeLimits, describeRejections } from '../decoding.ts'
+import { FULL_SUCCESS, type Receipt } from '../replies.ts'
+import type { Encoding, Signal } from '../signals.ts'
+import type { Batch } from '../types.ts'
+import { BodyReader } from './body.ts'
+import { Budget, type Lease } from './budget.ts'
+import { decodeMetrics, decodeRecords } from './decode-request.ts'
+import { Refusal, type RefusalReason, refusalFor, unavailable } from './refusal.ts'
+import type { ReceiverSettings } from './settings.ts'
+
+/** Where exports go. The sender's reply waits for it, and any failure tells the sender to retry. */
+export interface Sink {
+  /** `bytes` is the request's size after decompression. Never called with an empty batch. */
+  accept(batch: Batch, bytes: number): Promise<void>
+  acceptMetrics(protobufRequest: Uint8Array): Promise<void>
+  /** `count` is the number of records, where the request was read far enough to know it. */
+  onRefused?(signal: Signal, reason: RefusalReason, count?: number): void
+}
+
+export interface ReceiverOptions {
+  address: Address
+  settings: ReceiverSettings
+  logger: Logger
+  sink: Sink
+  /** Give the same one to every receiver of a process. */
+  budget?: Budget
+}
+
+export interface Receiver {
+  /** As bound, so with the real port. */
+  address: Address
+  /** Stops listening, and resolves once the calls in flight have been answered. */
+  close(): Promise<void>
+}
+
+/** One export, as its transport presents it. */
+export interface Call {
+  signal: Signal
+  authorization: string | undefined
+  /** Throws a `Refusal` where the headers alone rule the call out. */
+  checkHeaders(): Encoding
+  readBody(reader: BodyReader): Promise<Buffer>
+}
+
+const BYTES_PER_VALUE = 64
+const REPEAT_WARNING_AFTER_MS = 30_000
+const REMEMBERED_WARNINGS = 64
+
+/** What both receivers do with an export: check it, read it, decode it, hand it on, and account for a refusal. */
+export class Intake {
+  private readonly budget: Budget
+  private readonly limits: DecodeLimits
+  private readonly isAuthorized: (authorization: string | undefined) => boolean
+  private readonly calls = new Set<Promise<unknown>>()
+  private readonly recentWarnings = new LRUCache<string, true>({
+    max: REMEMBERED_WARNINGS,
+    ttl: REPEAT_WARNING_AFTER_MS,
+  })
+
+  constructor(private readonly options: ReceiverOptions) {
+    const { settings } = options
+    this.budget = options.budget ?? new Budget(settings)
+    this.limits = {
+      maxDepth: settings.max_depth,
+      maxAttributes: settings.max_attributes,
+      maxValues: settings.max_values,
+    }
+    this.isAuthorized = createBearerCheck(settings.bearer_tokens)
+  }
+
+  /** Never rejects. */
+  async handle(call: Call): Promise<Receipt | Refusal> {
+    const outcome = this.receive(call).catch((error) => this.refuse(call.signal, refusalFor(error)))
+    this.calls.add(outcome)
+    return outcome.finally(() => this.calls.delete(outcome))
+  }
+
+  /** Resolves when no call is in flight. */
+  async drained(): Promise<void> {
+    while (this.calls.size > 0) await Promise.allSettled(this.calls)
+  }
+
+  /** Senders repeat a mistake with every batch, so each kind of warning is logged only now and then. */
+  warn(message: string, fields?: LogFields, kind = message): void {
+    if (this.recentWarnings.has(kind)) return
+    this.recentWarnings.set(kind, true)
+    this.options.logger.warn(message, fields)
+  }
+
+  private async receive(call: Call): Promise<Receipt | Refusal> {
+    const encoding = call.checkHeaders()
+    if (!this.isAuthorized(call.authorization)) {
+      throw new Refusal('unauthenticated', 'a valid token is needed: send the header Authorization: Bearer TOKEN')
+    }
+    const lease = this.budget.lease()
+    try {
+      await lease.waitForRoom()
+      const body = await call.readBody(new BodyReader(this.options.settings, lease))
+      // Decoding takes more memory than the bytes did, and that is counted before any other request decodes.
+      while (!lease.take(0)) await lease.waitForRoom()
+      if (call.signal !== 'metrics') return await this.receiveRecords(call.signal, body, encoding, lease)
+      const request = decodeMetrics(body, encoding, this.limits)
+      if (!request) return FULL_SUCCESS
+      return (await this.deliver('metrics', () => this.options.sink.acceptMetrics(request))) ?? FULL_SUCCESS
+    } finally {
+      lease.release()
+    }
+  }
+
+  private async receiveRecords(
+    signal: 'traces' | 'logs',
+    body: Buffer,
+    encoding: Encoding,
+    lease: Lease,
+  ): Promise<Receipt | Refusal> {
+    const decoded = decodeRecords(signal, body, encoding, this.limits)
+    lease.take(decoded.values * BYTES_PER_VALUE)
+    const { spans, logs, rejected } = decoded
+    const count = spans.length + logs.length
+    if (count > 0) {
+      const refusal = await this.deliver(signal, () => this.options.sink.accept({ spans, logs }, body.length), count)
+      if (refusal) return refusal
+    }
+    if (rejected === 0) return FULL_SUCCESS
+    const message = describeRejections(decoded)
+    this.options.sink.onRefused?.(signal, 'invalid', rejected)
+    this.warn(`An export was accepted in part: ${message}`, { signal }, `${signal} partial`)
+    return { rejected, message }
+  }
+
+  private async deliver(signal: Signal, accept: () => Promise<void>, count?: number): Promise<Refusal | undefined> {
+    try {
+      await accept()
+      return undefined
+    } catch (error) {
+      return this.refuse(signal, error instanceof RetryableError ? refusalFor(error) : unavailable(error), count)
+    }
+  }
+
+  private refuse(signal: Signal, refusal: Refusal, count?: number): Refusal {
+    const { reason } = refusal
+    this.options.sink.onRefused?.(signal, reason, count)
+    const cause = refusal.cause === undefined ? undefined : excerpt(messageOf(refusal.cause))
+    this.warn(`Refused an export: ${refusal.message}`, { signal, reason, cause }, `${signal} ${reason}`)
+    return refusal
+  }
+}

@@ -95,7 +95,7 @@ export interface Usage {
 export interface Signals {
   /** Parsed JSON. `partial` marks a graph node's update, in which an absent field is no loss. */
   readonly state?: { readonly value: unknown; readonly partial: boolean }
-  /** `spanwatch.metric.<name>` and evaluation scores. */
+  /** `spanwatch.metric.<name>` and evaluation scores. The former may be NaN or infinite. */
   readonly metrics?: ReadonlyMap<string, number>
   readonly driftScore?: number
   readonly budgetUsd?: number

@@ -32,7 +32,10 @@ function readMetrics(span: SpanView): Map<string, number> | undefined {
     add(asName(fields['gen_ai.evaluation.name']), asNumber(fields['gen_ai.evaluation.score.value']))
   }
   for (const key of span.attributes.keys()) {
-    if (key.startsWith(METRIC_PREFIX)) add(key.slice(METRIC_PREFIX.length), span.number(key))
+    if (!key.startsWith(METRIC_PREFIX)) continue
+    // A loss that has become NaN or infinite is news, and no fault of the span.
+    const value = span.attributes.get(key)
+    add(key.slice(METRIC_PREFIX.length), typeof value === 'number' ? value : span.number(key))
   }
   return metrics.size > 0 ? metrics : undefined
 }

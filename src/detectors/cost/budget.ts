@@ -6,73 +6,74 @@ import { type Entry, Ledger } from './ledger.ts'
 import type { Options } from './options.ts'
 import { roundUsd } from './prices.ts'
 
-type BudgetScope = 'trace' | 'conversation'
+interface Limit {
+  readonly usd: number
+  readonly from: 'settings' | 'spanwatch.budget_usd'
+}
 
 const CONFIDENCE = { reported: 0.98, estimated: 0.8 }
 
 export function watchBudgets(context: Context<Options>): Processor<void> {
-  const { options } = context
-  const conversation = new Budget(context, 'conversation', options.conversation_budget_usd)
-  const traces = new Map<string, Budget>()
+  const { trace_budget_usd, conversation_budget_usd, budget_attribute_per } = context.options
+  const whole = new Account(context, 'whole')
+  const traces = new Map<string, Account>()
   let isConversation = false
   return {
     onOperation(operation) {
       isConversation ||= operation.conversationId !== undefined
-      const stated = operation.signals?.budgetUsd
-      const statedFor = isConversation ? options.budget_attribute_per : 'trace'
-      const trace = getOrCreate(traces, operation.traceId, () => new Budget(context, 'trace', options.trace_budget_usd))
-      trace.add(operation, statedFor === 'trace' ? stated : undefined)
-      conversation.add(operation, statedFor === 'conversation' ? stated : undefined)
-      trace.check()
-      if (isConversation) conversation.check()
+      const trace = getOrCreate(traces, operation.traceId, () => new Account(context, 'trace'))
+      const statedFor = budget_attribute_per === 'trace' ? trace : whole
+      statedFor.state(operation.signals?.budgetUsd)
+      trace.add(operation)
+      whole.add(operation)
+      // A trace that is in no conversation is the whole run, and what it states replaces both settings.
+      const setting = (usd: number | undefined): Limit | undefined =>
+        usd === undefined || (statedFor.stated && !isConversation) ? undefined : { usd, from: 'settings' }
+      trace.check(trace.stated ?? setting(trace_budget_usd), 'trace')
+      whole.check(whole.stated ?? setting(conversation_budget_usd), isConversation ? 'conversation' : 'trace')
     },
   }
 }
 
-class Budget {
+/** What one trace, or a whole run, has spent against its budget. */
+class Account {
+  stated?: Limit
   private readonly ledger: Ledger
-  private statedUsd?: number
   private reported?: Incident
-  private hasChanged = false
 
   constructor(
     private readonly context: Context<Options>,
-    private readonly scope: BudgetScope,
-    private readonly settingUsd: number | undefined,
+    private readonly name: string,
   ) {
     this.ledger = new Ledger(context.catalog)
   }
 
   /** Of the budgets that spans state, the largest counts: a smaller one is a sub-agent's share, or what is left. */
-  add(operation: Operation, statedUsd: number | undefined): void {
-    if (statedUsd !== undefined && statedUsd > (this.statedUsd ?? -1)) {
-      this.statedUsd = statedUsd
-      this.hasChanged = true
-    }
-    if (operation.kind === 'model' || operation.usage !== undefined || operation.costUsd !== undefined) {
-      this.ledger.add(operation)
-      this.hasChanged = true
-    }
+  state(usd: number | undefined): void {
+    if (usd === undefined || usd < (this.stated?.usd ?? 0)) return
+    this.stated = { usd, from: 'spanwatch.budget_usd' }
   }
 
-  check(): void {
-    const budgetUsd = this.statedUsd ?? this.settingUsd
-    if (budgetUsd === undefined || !this.hasChanged) return
-    this.hasChanged = false
-    const overrun = this.ledger.overrun(budgetUsd)
+  add(operation: Operation): void {
+    const spends = operation.kind === 'model' || operation.usage !== undefined || operation.costUsd !== undefined
+    if (spends) this.ledger.add(operation)
+  }
+
+  check(limit: Limit | undefined, per: 'trace' | 'conversation'): void {
+    const overrun = limit && this.ledger.overrun(limit.usd)
     if (this.reported !== undefined && this.reported.onset !== overrun?.first.operation) {
       this.context.retract(this.reported)
       this.reported = undefined
     }
-    if (overrun === undefined) return
-    const incident = this.describe(budgetUsd, overrun.first, overrun.last)
+    if (limit === undefined || overrun === undefined) return
+    const incident = this.describe(limit, per, overrun.first, overrun.last)
     // A budget can arrive late, with the root span. The finding still belongs to the span that crossed it.
     if (this.reported === undefined) this.context.report({ ...incident, at: incident.onset })
     this.context.report(incident)
     this.reported = incident
   }
 
-  private describe(budgetUsd: number, first: Entry, last: Entry): Incident {
+  private describe({ usd: budgetUsd, from }: Limit, per: string, first: Entry, last: Entry): Incident {
     const { isEstimated, callsWithoutPrice } = this.ledger
     const spent = last.totalUsd
     const qualifier = isEstimated ? 'about ' : callsWithoutPrice > 0 ? 'at least ' : ''
@@ -81,13 +82,13 @@ class Budget {
       severity: spent >= budgetUsd * this.context.options.critical_budget_factor ? 'critical' : 'warning',
       confidence: isEstimated ? CONFIDENCE.estimated : CONFIDENCE.reported,
       onset: first.operation,
-      key: `budget/${this.scope}`,
+      key: `budget/${this.name}`,
       at: last.operation,
-      message: `The ${this.scope} has cost ${qualifier}${formatUsd(spent)}, over its budget of ${formatUsd(budgetUsd)}`,
+      message: `The ${per} has cost ${qualifier}${formatUsd(spent)}, over its budget of ${formatUsd(budgetUsd)}`,
       evidence: {
-        per: this.scope,
+        per,
         budget_usd: budgetUsd,
-        budget_from: this.statedUsd === undefined ? 'settings' : 'spanwatch.budget_usd',
+        budget_from: from,
         spent_usd: roundUsd(spent),
         estimated: isEstimated,
         calls_without_price: callsWithoutPrice,

@@ -73,8 +73,9 @@ export class ChangeCheck {
     const leaves = [...before.fields.values()].filter((field) => !isObject(field.value))
     const gone = leaves.filter((field) => isLost(field, change))
     if (gone.length < this.options.missing_fields) return []
-    // With nothing in common, this is more likely another object than a damaged one.
-    const isOtherObject = after.fields.size > 0 && ![...after.fields.keys()].some((path) => before.fields.has(path))
+    // With more that is new than is kept, this is more likely another object than a damaged one.
+    const kept = [...after.fields.keys()].filter((path) => before.fields.has(path)).length
+    const isOtherObject = after.fields.size - kept > kept
     const isEmptied = ({ parent }: Field): boolean =>
       after.fields.has(parent) && isEmpty(after.fields.get(parent)?.value)
     const firm = gone.filter((field) => !isEmptied(field) && !isSlot(field.parent))

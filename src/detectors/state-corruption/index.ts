@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../support/maps.ts'
 import { defineDetector } from '../detector.ts'
 import { optionsSchema } from './options.ts'
 import { StateWatch } from './state-watch.ts'
@@ -46,6 +47,23 @@ export const stateCorruption = defineDetector({
             const state = operation.signals?.state
             if (state === undefined) return
             watch ??= new StateWatch(context)
+            watch.observe(operation, state.value, state.partial)
+          },
+        }
+      },
+    },
+    {
+      // Agents that take turns under one parent hand a state on, though each has a history of its own.
+      scope: 'run',
+      tier: 'text',
+      start(context) {
+        const watches = new Map<string, StateWatch>()
+        return {
+          onOperation(operation) {
+            const state = operation.signals?.state
+            if (state === undefined || operation.kind !== 'agent' || operation.parentSpanId === '') return
+            const parent = `${operation.traceId} ${operation.parentSpanId}`
+            const watch = getOrCreate(watches, parent, () => new StateWatch(context, true))
             watch.observe(operation, state.value, state.partial)
           },
         }

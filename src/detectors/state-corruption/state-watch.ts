@@ -32,7 +32,11 @@ export class StateWatch {
   /** By kind, strength and field. */
   private readonly incidents = new Map<string, { incident: Incident }>()
 
-  constructor(private readonly context: Context<Options>) {
+  /** `changesOnly` is for states whose values another watch checks. */
+  constructor(
+    private readonly context: Context<Options>,
+    private readonly changesOnly = false,
+  ) {
     this.changes = new ChangeCheck(context.options)
     this.velocity = new VelocityCheck(context.options)
   }
@@ -53,7 +57,7 @@ export class StateWatch {
       ...this.changes.faultsOf({ before: this.last?.snapshot ?? NO_STATE, after, isPartial, isNewTrace }),
       ...this.velocity.faultsOf(after),
     ]
-    for (const field of [...after.fields.values(), ...after.listed]) {
+    for (const field of this.changesOnly ? [] : [...after.fields.values(), ...after.listed]) {
       const found = [boundsFault(field, options.bounds), relationFault(field, after, options.cross_field)]
       for (const fault of found) if (fault !== undefined) faults.push(fault)
     }

@@ -1,14 +1,14 @@
 const CAPTURE_VARIABLE = 'OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT'
 
 const SWITCHES = new Map([
-  ['otel-genai', `set ${CAPTURE_VARIABLE}=true, and export logs as well as traces`],
+  ['otel-genai', `set ${CAPTURE_VARIABLE}=SPAN_ONLY (older instrumentations take true, and need logs exported too)`],
   ['openinference', 'unset the OPENINFERENCE_HIDE_* variables, and the hide_* options of TraceConfig'],
   ['openllmetry', 'set TRACELOOP_TRACE_CONTENT=true'],
   ['vercel-ai', 'set recordInputs and recordOutputs to true in the telemetry options of the call'],
   ['pydantic-ai', 'pass include_content=True to InstrumentationSettings or logfire.instrument_pydantic_ai'],
   ['openlit', 'pass capture_message_content=True to openlit.init'],
-  ['google-adk', 'set ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true'],
-  ['strands', 'remove gen_ai_unredacted_attributes from OTEL_SEMCONV_STABILITY_OPT_IN, and keep span events'],
+  ['google-adk', `set ${CAPTURE_VARIABLE}=SPAN_ONLY, and leave ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS unset`],
+  ['strands', 'remove gen_ai_unredacted_attributes from OTEL_SEMCONV_STABILITY_OPT_IN'],
   ['agent-framework', 'set ENABLE_SENSITIVE_DATA=true'],
   ['semantic-kernel', 'set SEMANTICKERNEL_EXPERIMENTAL_GENAI_ENABLE_OTEL_DIAGNOSTICS_SENSITIVE=true, and export logs'],
   ['langsmith', 'unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS'],

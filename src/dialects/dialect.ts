@@ -41,3 +41,12 @@ export function kindTable(words: Partial<Record<Kind, readonly string[]>>): (wor
   for (const [kind, list] of Object.entries(words)) for (const word of list) kinds.set(word, kind as Kind)
   return (word) => kinds.get(word?.toLowerCase() ?? '')
 }
+
+/** Later readings win, field by field, wherever they know the field. */
+export function mergeReadings(...readings: readonly Reading[]): Reading {
+  const merged: Record<string, unknown> = {}
+  for (const reading of readings) {
+    for (const [field, value] of Object.entries(reading)) if (value !== undefined) merged[field] = value
+  }
+  return merged
+}

@@ -1,5 +1,7 @@
 import { STATUS_ERROR } from '../otlp/types.ts'
 import { asName } from './json.ts'
+import { parseField } from './json-scan.ts'
+import { plainText } from './messages/parts.ts'
 import type { Failure } from './operation.ts'
 import type { SpanView } from './span-view.ts'
 
@@ -17,4 +19,15 @@ export function readFailure(span: SpanView): Failure | undefined {
     type: type ?? asName(exception?.['exception.type']),
     message: statusMessage || (asName(exception?.['exception.message']) ?? span.name('error.message')),
   }
+}
+
+export function failureIf(hasFailed: boolean, message?: string): Failure | undefined {
+  return hasFailed ? { message } : undefined
+}
+
+/** An MCP server reports a tool's failure inside the result. */
+export function failureInResult(result: string | undefined): Failure | undefined {
+  const hasFailed =
+    result !== undefined && /"is_?[eE]rror": ?true/.test(result) && parseField(result, 'isError', 'is_error') === true
+  return hasFailed ? { type: 'tool_error', message: plainText(parseField(result, 'content')) } : undefined
 }

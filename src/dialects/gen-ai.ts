@@ -2,7 +2,7 @@
 import { type Kind, kindTable, type Reading } from './dialect.ts'
 import { readDocuments } from './documents.ts'
 import { readFailure } from './failure.ts'
-import { asArray, asName } from './json.ts'
+import { asArray, asName, asText } from './json.ts'
 import { textOf } from './message-text.ts'
 import { inputOfEvents, outputOfEvents } from './messages/message-events.ts'
 import type { Usage } from './operation.ts'
@@ -18,13 +18,6 @@ const kindOfOperation = kindTable({
   retrieval: ['retrieval'],
   embedding: ['embeddings', 'embedding'],
 })
-
-const RENAMED_PROVIDERS = new Map([
-  ['vertex_ai', 'gcp.vertex_ai'],
-  ['gemini', 'gcp.gemini'],
-  ['az.ai.inference', 'azure.ai.inference'],
-  ['az.ai.openai', 'azure.ai.openai'],
-])
 
 const usageKeys = (...names: string[]) => names.map((name) => `gen_ai.usage.${name}`)
 const INPUT_KEYS = usageKeys('input_tokens', 'prompt_tokens')
@@ -66,7 +59,7 @@ export function readGenAi(span: SpanView): Reading {
     error: readFailure(span),
     conversationId: span.name('gen_ai.conversation.id', 'session.id'),
     agentName: span.name('gen_ai.agent.name'),
-    provider: RENAMED_PROVIDERS.get(provider ?? '') ?? provider,
+    provider,
     model,
     usage,
     costUsd: span.number('gen_ai.usage.cost'),
@@ -108,7 +101,7 @@ export function readContent(span: SpanView, kind: Kind | undefined): Reading {
     case 'model':
       return readModelCall(span)
     case 'agent':
-      return { ...readExchange(span), description: span.content('gen_ai.agent.description') }
+      return { ...readExchange(span), description: span.content('gen_ai.agent.description') || undefined }
     case 'tool':
       return {
         toolName: span.name('gen_ai.tool.name'),
@@ -132,7 +125,7 @@ function readModelCall(span: SpanView): Reading {
   return {
     ...exchange,
     responseId: span.name('gen_ai.response.id'),
-    toolDefinitions: span.content('gen_ai.tool.definitions'),
+    toolDefinitions: span.content('gen_ai.tool.definitions') ?? asText(span.list('llm.request.functions')),
     finishReason: asName(asArray(reasons)[0] ?? reasons) ?? exchange.finishReason,
     maxOutputTokens: span.count('gen_ai.request.max_tokens'),
   }
@@ -141,12 +134,12 @@ function readModelCall(span: SpanView): Reading {
 function readExchange(span: SpanView): Reading {
   const input =
     span.value('gen_ai.input.messages') ??
-    span.list('gen_ai.prompt') ??
+    span.flatMessages('gen_ai.prompt') ??
     inputOfEvents(span.events) ??
     span.value('gen_ai.prompt')
   const output =
     span.value('gen_ai.output.messages') ??
-    span.list('gen_ai.completion') ??
+    span.flatMessages('gen_ai.completion') ??
     outputOfEvents(span.events) ??
     span.value('gen_ai.completion')
   return {

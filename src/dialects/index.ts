@@ -1,6 +1,6 @@
-import { z } from 'zod'
 import type { LogRecord, Span } from '../otlp/types.ts'
-import type { Dialect, Reading } from './dialect.ts'
+import { customDialect, type MappingSettings } from './custom.ts'
+import { type Dialect, mergeReadings, type Reading } from './dialect.ts'
 import { FRAMEWORKS } from './frameworks/index.ts'
 import { readContent, readGenAi } from './gen-ai.ts'
 import { MessageReader } from './messages/message-reader.ts'
@@ -9,20 +9,19 @@ import { readSignals } from './signals.ts'
 import { SpanView } from './span-view.ts'
 import { toOperation } from './to-operation.ts'
 
-export const mappingSchema = z.strictObject({})
-
-export type MappingSettings = z.output<typeof mappingSchema>
+export { type MappingSettings, mappingSchema } from './custom.ts'
 
 /** `logs` are the records that carry the span's ids, in the order of their times. It never throws. */
 export type Mapper = (span: Span, logs: readonly LogRecord[]) => Operation
 
 /** Keep one mapper for a whole stream of spans: it remembers the messages that it has read. */
-export function createMapper(_settings: MappingSettings): Mapper {
+export function createMapper(settings: MappingSettings): Mapper {
+  const dialects = [...FRAMEWORKS, ...settings.rules.map(customDialect)]
   const reader = new MessageReader()
   return (span, logs) => {
     try {
       const view = new SpanView(span, logs, reader)
-      const reading = read(view, FRAMEWORKS)
+      const reading = read(view, dialects)
       const signals = readSignals(view, reading.state)
       return toOperation(span, reading, [...view.gaps], signals)
     } catch {
@@ -38,16 +37,12 @@ export function spansFromLogs(_logs: readonly LogRecord[]): Span[] {
 }
 
 function read(span: SpanView, dialects: readonly Dialect[]): Reading {
-  const reading = readGenAi(span)
+  let reading = readGenAi(span)
   for (const dialect of dialects) {
     if (!dialect.matches(span)) continue
     const own = dialect.read(span, reading)
-    if (own.kind !== undefined && own.kind !== reading.kind) overlay(reading, readContent(span, own.kind))
-    overlay(reading, { dialect: dialect.name, ...own })
+    const conventional = own.kind !== undefined && own.kind !== reading.kind ? readContent(span, own.kind) : {}
+    reading = mergeReadings(reading, conventional, { dialect: dialect.name, ...own })
   }
   return reading
-}
-
-function overlay(reading: Record<string, unknown>, fields: Reading): void {
-  for (const [key, value] of Object.entries(fields)) if (value !== undefined) reading[key] = value
 }

@@ -62,6 +62,25 @@ export class SpanView {
     this.events.push({ name, timeNs, fields, isLog: log !== undefined })
   }
 
+  /** Whether the instrumentation scope's name begins so. */
+  isFrom(scope: string): boolean {
+    return this.span.scope.name.startsWith(scope)
+  }
+
+  event(name: string): JsonObject | undefined {
+    return this.events.findLast((event) => event.name === name)?.fields
+  }
+
+  /** Content that was found elsewhere than in an attribute. */
+  toContent(value: unknown): string | undefined {
+    const text = asText(value ?? undefined)
+    if (text === undefined) return undefined
+    if (isCutJson(text)) this.gaps.add('truncated')
+    if (!isPlaceholder(text)) return text
+    this.gaps.add('redacted')
+    return undefined
+  }
+
   has(...keys: string[]): boolean {
     return keys.some((key) => this.attributes.has(key))
   }
@@ -92,14 +111,19 @@ export class SpanView {
 
   /** Text, or a structure as JSON. */
   content(...keys: string[]): string | undefined {
-    const text = this.#first(keys, asText)
-    if (text !== undefined && isCutJson(text)) this.gaps.add('truncated')
-    return text
+    return this.toContent(this.value(...keys))
   }
 
   /** The list that is spread over keys such as `PREFIX.0.role`. */
   list(prefix: string): unknown[] | undefined {
     return unflatten(this.attributes, prefix)
+  }
+
+  /** Such a list of messages. The limit on attributes can take a message's role, and then whose it is is unknown. */
+  flatMessages(prefix: string): unknown[] | undefined {
+    const messages = this.list(prefix)
+    if (this.span.droppedAttributesCount === 0) return messages
+    return messages?.filter((item) => asObject(asObject(item).message ?? item).role !== undefined)
   }
 
   /** Reads a value, not a key, as messages. */

@@ -1,5 +1,6 @@
 import { type Span, serviceOf } from '../otlp/types.ts'
 import type { Reading } from './dialect.ts'
+import { failureInResult } from './failure.ts'
 import type { Gap, Operation, OperationBase, Signals } from './operation.ts'
 
 /** The providers' words for why a model stopped, in the conventions' words. */
@@ -15,6 +16,22 @@ const FINISH_REASONS = new Map([
   ['safety', 'content_filter'],
 ])
 
+const RENAMED_PROVIDERS = new Map([
+  ['vertex_ai', 'gcp.vertex_ai'],
+  ['gemini', 'gcp.gemini'],
+  ['az.ai.inference', 'azure.ai.inference'],
+  ['az.ai.openai', 'azure.ai.openai'],
+])
+
+/** Frameworks that put their own name where the model's provider belongs. */
+const NOT_PROVIDERS = new Set([
+  'strands-agents',
+  'gcp.vertex.agent',
+  'langchain',
+  'langgraph',
+  'microsoft.agent_framework',
+])
+
 export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], signals?: Signals): Operation {
   const base: OperationBase = {
     traceId: span.traceId,
@@ -25,13 +42,14 @@ export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], 
     startNs: span.startNs,
     endNs: span.endNs,
     dialect: reading.dialect,
-    error: reading.error ?? undefined,
+    error: reading.error === null ? undefined : (reading.error ?? failureInResult(reading.result)),
     conversationId: reading.conversationId,
     agentName: reading.agentName,
-    provider: reading.provider,
+    provider: providerNamed(reading.provider),
     model: reading.model,
     usage: reading.usage,
-    costUsd: reading.costUsd !== undefined && reading.costUsd >= 0 ? reading.costUsd : undefined,
+    // Senders write zero where they know no price.
+    costUsd: reading.costUsd !== undefined && reading.costUsd > 0 ? reading.costUsd : undefined,
     signals,
     gaps: gaps.length > 0 ? gaps : undefined,
   }
@@ -43,7 +61,7 @@ function contentOf(span: Span, reading: Reading) {
   switch (kind) {
     case 'model': {
       const { responseId, toolDefinitions, maxOutputTokens } = reading
-      const reason = reading.finishReason?.toLowerCase().replaceAll('-', '_')
+      const reason = reading.finishReason?.toLowerCase().replace('finishreason.', '').replaceAll('-', '_')
       const finishReason = FINISH_REASONS.get(reason ?? '') ?? reason
       return { kind, responseId, instructions, toolDefinitions, input, output, finishReason, maxOutputTokens }
     }
@@ -67,4 +85,9 @@ function contentOf(span: Span, reading: Reading) {
 /** The conventions name a span after its operation and then its tool or agent. */
 function subjectOf(span: Span): string {
   return span.name.replace(/^(?:execute_tool|invoke_agent|tools\/call) /, '')
+}
+
+function providerNamed(name: string | undefined): string | undefined {
+  const lower = name?.toLowerCase()
+  return lower === undefined || NOT_PROVIDERS.has(lower) ? undefined : (RENAMED_PROVIDERS.get(lower) ?? lower)
 }

@@ -1,3 +1,4 @@
+import { asCount, asObject } from './json.ts'
 import type { Usage } from './operation.ts'
 
 /** Adds the cache counts to an input count that leaves them out. */
@@ -31,4 +32,25 @@ export function inclusiveUsage(counts: Usage | undefined, totalTokens?: number):
 
 function cachedTokens(usage: Usage): number {
   return (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0)
+}
+
+/** A usage object as OpenAI, Anthropic, Gemini or LangChain spell it. */
+export function readUsageObject(value: unknown): Usage | undefined {
+  const fields = asObject(value)
+  const input = asObject(fields.prompt_tokens_details ?? fields.input_tokens_details ?? fields.input_token_details)
+  const output = asObject(
+    fields.completion_tokens_details ?? fields.output_tokens_details ?? fields.output_token_details,
+  )
+  const counts = {
+    inputTokens: asCount(fields.input_tokens ?? fields.prompt_tokens ?? fields.prompt_token_count),
+    outputTokens: asCount(fields.output_tokens ?? fields.completion_tokens ?? fields.candidates_token_count),
+    cacheReadTokens: asCount(
+      input.cached_tokens ?? input.cache_read ?? fields.cache_read_input_tokens ?? fields.cached_content_token_count,
+    ),
+    cacheWriteTokens: asCount(input.cache_write_tokens ?? input.cache_creation ?? fields.cache_creation_input_tokens),
+    reasoningTokens: asCount(output.reasoning_tokens ?? output.reasoning ?? fields.thoughts_token_count),
+  }
+  if (fields.thoughts_token_count !== undefined) return withReasoningAdded(counts)
+  const isFromAnthropic = fields.cache_read_input_tokens !== undefined && fields.total_tokens === undefined
+  return isFromAnthropic ? withCacheAdded(counts) : inclusiveUsage(counts, asCount(fields.total_tokens))
 }

@@ -1,4 +1,28 @@
 import type { Dialect } from '../dialect.ts'
+import { googleAdk } from './google-adk.ts'
+import { langfuse } from './langfuse.ts'
+import { langSmith } from './langsmith.ts'
+import { agentFramework, semanticKernel } from './microsoft.ts'
+import { mlflow } from './mlflow.ts'
+import { openInference } from './openinference.ts'
+import { openLit } from './openlit.ts'
+import { openLlmetry } from './openllmetry.ts'
+import { pydanticAi } from './pydantic-ai.ts'
+import { strands } from './strands.ts'
+import { vercelAi } from './vercel-ai.ts'
 
-/** Where several match one span, the later ones win. */
-export const FRAMEWORKS: readonly Dialect[] = []
+/** Where several match one span the later ones win, so those that decorate other libraries' spans come last. */
+export const FRAMEWORKS: readonly Dialect[] = [
+  agentFramework,
+  semanticKernel,
+  googleAdk,
+  strands,
+  vercelAi,
+  pydanticAi,
+  openLit,
+  openLlmetry,
+  openInference,
+  langSmith,
+  langfuse,
+  mlflow,
+]

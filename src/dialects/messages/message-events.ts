@@ -1,5 +1,5 @@
 // Up to version 1.36 of the conventions, each message was an event of its own.
-import { asArray, asName, asObject, type JsonObject, unwrapJson } from '../json.ts'
+import { asArray, asNumber, asObject, type JsonObject, unwrapJson } from '../json.ts'
 import type { Role } from '../operation.ts'
 import type { SpanEventView } from '../span-view.ts'
 import { roleNamed } from './message.ts'
@@ -40,13 +40,14 @@ export function outputOfEvents(events: readonly SpanEventView[]): JsonObject | u
 
 /**
  * Log records carry no order but their time, and a coarse clock gives a whole history the same one. Where times tie,
- * the system prompt and the user go first; a tool's result always follows the call that it answers.
+ * and the sender gives no index as Semantic Kernel does, the system prompt and the user go first, and a tool's result
+ * follows the call that it answers.
  */
 function inOrderSent(events: readonly MessageEvent[]): MessageEvent[] {
-  const position = (event: MessageEvent) => asName(event.fields['gen_ai.message.index'] ?? event.fields.index) ?? 0
+  const position = (event: MessageEvent) => asNumber(event.fields.CHAT_MESSAGE_INDEX) ?? 0
   const rank = ({ role }: MessageEvent) => ['system', 'user', 'assistant', 'tool'].indexOf(role)
   const sorted = events.toSorted(
-    (a, b) => Number(a.timeNs - b.timeNs) || Number(position(a)) - Number(position(b)) || rank(a) - rank(b),
+    (a, b) => Number(a.timeNs - b.timeNs) || position(a) - position(b) || rank(a) - rank(b),
   )
   const hasTies = sorted.some((event, index) => event.timeNs === sorted[index - 1]?.timeNs)
   return hasTies ? withResultsAfterCalls(sorted) : sorted

@@ -45,6 +45,7 @@ export class MessageReader {
   /** A list, an object that holds one, a single message or plain text; as a value or as its JSON. */
   read(value: unknown, role: Role): MessageList {
     const text = asText(value) ?? ''
+    if (text === '{}') return { messages: [], isCut: false }
     const start = listStart(text, nextToken(text, 0))
     return (start === undefined ? undefined : this.#readList(text, start, role)) ?? this.#readSingle(text, role)
   }

@@ -1,4 +1,4 @@
-// The pieces of a message, in the shapes of the GenAI conventions, OpenAI, Anthropic, Gemini, Bedrock and the AI SDK.
+// The pieces of a message, in the shapes of the conventions, OpenInference, OpenAI, Anthropic, Gemini, Bedrock and the AI SDK.
 import { digest } from '../../support/hash.ts'
 import { asArray, asName, asObject, asText, isObject, type JsonObject, unwrapJson } from '../json.ts'
 import type { MediaPart, Part, TextPart, ToolCallPart, ToolResultPart } from '../operation.ts'
@@ -28,6 +28,7 @@ export function readParts(content: unknown): Part[] {
 
 export function readPart(value: unknown): Part[] {
   if (!isObject(value)) return textPart('text', value)
+  if (isObject(value.message_content)) return readPart(value.message_content)
   const type = asName(value.type)
   if (type === undefined) return readUntypedPart(value)
   if (TOOL_CALL_TYPES.has(type)) return readToolCall(value)

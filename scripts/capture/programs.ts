@@ -1,0 +1,144 @@
+// Every fixture in test/fixtures/frameworks: the libraries, the program and the settings that make it.
+
+export const LOOPING = 'Where is order A-1042?'
+export const HEALTHY = 'Have my three latest orders shipped?'
+export const LONG = 'Has every open order shipped?'
+
+type Variables = Readonly<Record<string, string>>
+
+export interface Program {
+  readonly environment: keyof typeof ENVIRONMENTS
+  readonly file: string
+  readonly variant?: string
+  /** The looping task and then the healthy one, unless given. */
+  readonly tasks?: readonly string[]
+  readonly variables?: Variables
+  /** Where given, the looping task is also captured with content off, by these variables, as NAME-no-content. */
+  readonly withoutContent?: Variables
+}
+
+const OTEL = ['opentelemetry-sdk==1.45.2', 'opentelemetry-exporter-otlp-proto-http==1.45.2']
+/** Some instrumentations import it without depending on it. */
+const HTTPX = 'httpx==0.29.0'
+const OPENAI = 'openai==3.76.1'
+const LANGCHAIN = ['langchain==1.7.1', 'langgraph==1.3.6', 'langchain-openai==1.8.11']
+const NODE_COMMON = ['@opentelemetry/sdk-node@0.223.3', 'zod@4.6.7']
+
+export const ENVIRONMENTS = {
+  'otel-openai': [
+    ...OTEL,
+    OPENAI,
+    HTTPX,
+    'opentelemetry-instrumentation-openai-v2==2.4b0',
+    'opentelemetry-util-genai==0.4b0',
+  ],
+  'otel-genai-openai': [...OTEL, OPENAI, HTTPX, 'opentelemetry-instrumentation-genai-openai==1.3b0'],
+  openinference: [
+    ...OTEL,
+    ...LANGCHAIN,
+    'openai-agents==0.28.0',
+    HTTPX,
+    'opentelemetry-instrumentation==0.66b2',
+    'openinference-instrumentation-langchain==0.1.90',
+    'openinference-instrumentation-openai==0.1.81',
+    'openinference-instrumentation-openai-agents==2.6.0',
+  ],
+  openllmetry: [OPENAI, 'anthropic==2.25.0', HTTPX, 'traceloop-sdk==0.62.4'],
+  'openllmetry-langgraph': [...LANGCHAIN, HTTPX, 'traceloop-sdk==0.62.4'],
+  'openllmetry-0.47': [
+    'opentelemetry-sdk==1.37.0',
+    'opentelemetry-exporter-otlp-proto-http==1.37.0',
+    'opentelemetry-instrumentation==0.58b0',
+    'openai==1.109.1',
+    'opentelemetry-instrumentation-openai==0.47.0',
+    'opentelemetry-semantic-conventions-ai==0.4.13',
+  ],
+  'pydantic-ai': ['pydantic-ai-slim[openai]==2.82.0', 'logfire==6.2.0'],
+  'google-adk': [...OTEL, 'google-adk==2.17.1'],
+  strands: [...OTEL, 'strands-agents[openai]==1.70.0'],
+  openlit: ['openlit==1.45.0', 'openai==2.54.0', 'anthropic==0.125.0'],
+  'agent-framework': [...OTEL, 'agent-framework-core==1.26.0', 'agent-framework-openai==1.18.2'],
+  'semantic-kernel': [...OTEL, 'semantic-kernel==1.45.0'],
+  langsmith: [...OTEL, ...LANGCHAIN, 'langsmith[otel]==0.18.3'],
+  langfuse: [OPENAI, 'langfuse==5.3.0'],
+  mlflow: [...OTEL, OPENAI, 'mlflow-skinny==3.18.2'],
+  'vercel-ai': [...NODE_COMMON, 'ai@7.0.185', '@ai-sdk/openai@4.0.127', '@ai-sdk/otel@1.0.185'],
+  'vercel-ai-6': [...NODE_COMMON, 'ai@6.0.343', '@ai-sdk/openai@3.0.141'],
+}
+
+const CAPTURE = 'OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT'
+const LATEST = { OTEL_SEMCONV_STABILITY_OPT_IN: 'gen_ai_latest_experimental' }
+const KERNEL = 'SEMANTICKERNEL_EXPERIMENTAL_GENAI_ENABLE_OTEL_DIAGNOSTICS'
+
+const otelOpenAi = { environment: 'otel-openai', file: 'with_otel_openai.py' } as const
+const langGraph = { environment: 'openinference', file: 'with_openinference_langgraph.py' } as const
+const openAiAgents = { environment: 'openinference', file: 'with_openinference_openai_agents.py' } as const
+const openLlmetry = { environment: 'openllmetry', file: 'with_openllmetry.py' } as const
+const pydanticAi = { environment: 'pydantic-ai', file: 'with_pydantic_ai.py' } as const
+const googleAdk = { environment: 'google-adk', file: 'with_google_adk.py' } as const
+const strands = { environment: 'strands', file: 'with_strands.py' } as const
+const openLit = { environment: 'openlit', file: 'with_openlit.py' } as const
+const vercelAi = { environment: 'vercel-ai', file: 'with-vercel-ai.mjs' } as const
+
+export const PROGRAMS: Readonly<Record<string, Program>> = {
+  'otel-openai': { ...otelOpenAi, variables: { [CAPTURE]: 'true' }, withoutContent: { [CAPTURE]: 'false' } },
+  'otel-openai-latest': {
+    ...otelOpenAi,
+    environment: 'otel-genai-openai',
+    variant: 'latest',
+    variables: { [CAPTURE]: 'EVENT_ONLY' },
+    withoutContent: { [CAPTURE]: 'NO_CONTENT' },
+  },
+  'openinference-langgraph': {
+    ...langGraph,
+    withoutContent: { OPENINFERENCE_HIDE_INPUTS: 'true', OPENINFERENCE_HIDE_OUTPUTS: 'true' },
+  },
+  'openinference-langgraph-twice': { ...langGraph, variant: 'twice' },
+  'openinference-langgraph-long': { ...langGraph, tasks: [LONG] },
+  'openinference-openai-agents': openAiAgents,
+  'openinference-openai-agents-twice': { ...openAiAgents, variant: 'twice' },
+  'openinference-openai-agents-team': { ...openAiAgents, variant: 'team', tasks: [LOOPING] },
+  openllmetry: { ...openLlmetry, withoutContent: { TRACELOOP_TRACE_CONTENT: 'false' } },
+  'openllmetry-anthropic': { ...openLlmetry, variant: 'anthropic' },
+  'openllmetry-langgraph': { ...openLlmetry, environment: 'openllmetry-langgraph', variant: 'langgraph' },
+  'openllmetry-0.47': { environment: 'openllmetry-0.47', file: 'with_openllmetry_indexed.py' },
+  'openllmetry-0.47-long': { environment: 'openllmetry-0.47', file: 'with_openllmetry_indexed.py', tasks: [LONG] },
+  'pydantic-ai': { ...pydanticAi, withoutContent: {} },
+  'pydantic-ai-logfire': { ...pydanticAi, variant: 'logfire' },
+  'pydantic-ai-team': { ...pydanticAi, variant: 'team', tasks: [LOOPING] },
+  'pydantic-ai-cut': { ...pydanticAi, variables: { OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT: '400' } },
+  'google-adk': { ...googleAdk, variables: { [CAPTURE]: 'SPAN_ONLY' }, withoutContent: { [CAPTURE]: 'NO_CONTENT' } },
+  'google-adk-legacy': {
+    ...googleAdk,
+    variables: { ADK_TELEMETRY_SCHEMA_VERSION_OPT_IN: '1' },
+    withoutContent: { ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS: 'false' },
+  },
+  strands: { ...strands, withoutContent: { OTEL_SEMCONV_STABILITY_OPT_IN: 'gen_ai_unredacted_attributes=' } },
+  'strands-latest': { ...strands, variables: LATEST },
+  openlit: { ...openLit, withoutContent: {} },
+  'openlit-anthropic': { ...openLit, variant: 'anthropic' },
+  'agent-framework': {
+    environment: 'agent-framework',
+    file: 'with_agent_framework.py',
+    variables: { ENABLE_SENSITIVE_DATA: 'true' },
+    withoutContent: { ENABLE_SENSITIVE_DATA: 'false' },
+  },
+  'semantic-kernel': {
+    environment: 'semantic-kernel',
+    file: 'with_semantic_kernel.py',
+    variables: { [KERNEL]: 'true', [`${KERNEL}_SENSITIVE`]: 'true' },
+    withoutContent: { [`${KERNEL}_SENSITIVE`]: 'false' },
+  },
+  langsmith: {
+    environment: 'langsmith',
+    file: 'with_langsmith.py',
+    variables: { LANGSMITH_TRACING: 'true', LANGSMITH_OTEL_ENABLED: 'true', LANGSMITH_OTEL_ONLY: 'true' },
+    withoutContent: { LANGSMITH_HIDE_INPUTS: 'true', LANGSMITH_HIDE_OUTPUTS: 'true' },
+  },
+  langfuse: { environment: 'langfuse', file: 'with_langfuse.py' },
+  mlflow: { environment: 'mlflow', file: 'with_mlflow.py' },
+  'vercel-ai': { ...vercelAi, withoutContent: {} },
+  'vercel-ai-stream': { ...vercelAi, variant: 'stream' },
+  'vercel-ai-6': { ...vercelAi, environment: 'vercel-ai-6' },
+  'vercel-ai-6-stream': { ...vercelAi, environment: 'vercel-ai-6', variant: 'stream' },
+}

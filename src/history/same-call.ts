@@ -1,6 +1,6 @@
 import type { ModelOperation, Operation, OtherOperation, ToolOperation } from '../dialects/operation.ts'
 import { MultiMap } from '../support/multi-map.ts'
-import { compareOperations } from './order.ts'
+import { compareOperations, outermost } from './order.ts'
 import type { SpanTree } from './span-tree.ts'
 
 type Call = ModelOperation | ToolOperation
@@ -36,7 +36,8 @@ export class SameCalls {
     if (operation.kind !== 'model' && operation.kind !== 'tool') return operation
     if (this.isWrapped(operation)) return asPlainSpan(operation)
     const twins = this.twinsOf(operation)
-    if (twins.some((twin) => compareOperations(twin, operation) < 0 && !this.isWrapped(twin)))
+    // The twin that began first is the framework's own, and so has the right place in the trace.
+    if (twins.some((twin) => outermost(twin, operation) === twin && !this.isWrapped(twin)))
       return asPlainSpan(operation)
     const nested = operation.kind === 'model' ? this.wrappersOf(operation) : this.repeatsInside(operation)
     return [...nested, ...twins].reduce(fillIn, operation)

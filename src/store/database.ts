@@ -1,21 +1,23 @@
-import { type Engine, selectAll } from './engine/engine.ts'
+import { type Engine, type InsertTarget, selectAll } from './engine/engine.ts'
 import { asRetryable } from './engine/errors.ts'
 import { GroupCommit } from './group-commit.ts'
 import { qualified } from './schema/ddl.ts'
 import type { Table } from './schema/table.ts'
 import { idLists, timeText } from './sql.ts'
 
-/** How JSON.stringify writes a lone surrogate. ClickHouse would refuse the whole insert for it. */
-const LONE_SURROGATE = /(?<!\\)((?:\\\\)*)\\ud[89a-f][\da-f]{2}/g
+/** A lone surrogate in JSON, for which ClickHouse would refuse the whole insert; or an escaped backslash, to skip. */
+const LONE_SURROGATE = /\\ud[89a-f][\da-f]{2}|(\\\\)/g
 
-/** The line with each lone surrogate replaced by U+FFFD, or the same string if it has none. */
-export function wellFormed(line: string): string {
-  return line.includes('\\ud') ? line.replace(LONE_SURROGATE, '$1\uFFFD') : line
+function jsonRow(row: object): Buffer {
+  const line = `${JSON.stringify(row)}\n`
+  return Buffer.from(
+    line.includes('\\ud') ? line.replace(LONE_SURROGATE, (_, backslash) => backslash ?? '\uFFFD') : line,
+  )
 }
 
 /** Reads and writes the tables of one database. */
 export class Database {
-  private readonly commits = new Map<Table, GroupCommit>()
+  private readonly commits = new Map<string, GroupCommit>()
 
   constructor(
     readonly engine: Engine,
@@ -30,24 +32,13 @@ export class Database {
   /** Resolves when the rows are stored; concurrent calls share an insert. Rejects only with `RetryableError`. */
   async write(table: Table, rows: readonly object[]): Promise<void> {
     const written_at = timeText(Date.now())
-    await this.writeLines(
-      table,
-      rows.map((row) => wellFormed(JSON.stringify({ written_at, ...row }))),
-    )
+    const encoded = rows.map((row) => jsonRow({ written_at, ...row }))
+    await this.commit({ into: this.nameOf(table), format: 'JSONEachRow' }, encoded)
   }
 
-  /** As `write`, for rows that are well-formed JSON already, `written_at` included. */
-  async writeLines(table: Table, lines: readonly string[]): Promise<void> {
-    let commit = this.commits.get(table)
-    if (!commit) {
-      commit = new GroupCommit((rows) => this.engine.insert(this.nameOf(table), rows))
-      this.commits.set(table, commit)
-    }
-    try {
-      await commit.add(lines)
-    } catch (error) {
-      throw asRetryable(error, this.engine.location)
-    }
+  /** As `write`, for RowBinary rows with these columns, `written_at` among them. */
+  writeBinary(table: Table, columns: readonly string[], rows: readonly Uint8Array[]): Promise<void> {
+    return this.commit({ into: `${this.nameOf(table)} (${columns.join(', ')})`, format: 'RowBinary' }, rows)
   }
 
   select<Row>(sql: string): Promise<Row[]> {
@@ -64,5 +55,15 @@ export class Database {
   /** Resolves when every write made so far has been stored or refused. */
   async settled(): Promise<void> {
     await Promise.all([...this.commits.values()].map((commit) => commit.settled()))
+  }
+
+  private async commit(target: InsertTarget, rows: readonly Uint8Array[]): Promise<void> {
+    const commit = this.commits.get(target.into) ?? new GroupCommit((group) => this.engine.insert(target, group))
+    this.commits.set(target.into, commit)
+    try {
+      await commit.add(rows)
+    } catch (error) {
+      throw asRetryable(error, this.engine.location)
+    }
   }
 }

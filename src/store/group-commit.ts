@@ -1,9 +1,9 @@
-/** Bounds what one insert holds in memory, and keeps its text far below V8's longest string. */
-const MAX_GROUP_LENGTH = 32 * 1024 * 1024
+/** Bounds what one insert holds in memory. */
+const MAX_GROUP_BYTES = 32 * 1024 * 1024
 
 interface Group {
-  readonly lines: string[]
-  length: number
+  readonly rows: Uint8Array[]
+  bytes: number
   readonly stored: Promise<void>
 }
 
@@ -15,15 +15,15 @@ export class GroupCommit {
   private open: Group | undefined
   private last: Promise<void> = Promise.resolve()
 
-  constructor(private readonly insert: (rows: string) => Promise<void>) {}
+  constructor(private readonly insert: (rows: Uint8Array) => Promise<void>) {}
 
-  /** Resolves when all of the lines are stored. Groups are stored in the order of the calls. */
-  async add(lines: readonly string[]): Promise<void> {
+  /** Resolves when all of the rows are stored. Groups are stored in the order of the calls. */
+  async add(rows: readonly Uint8Array[]): Promise<void> {
     const joined = new Set<Promise<void>>()
-    for (const line of lines) {
-      if (!this.open || this.open.length >= MAX_GROUP_LENGTH) this.open = this.startGroup()
-      this.open.lines.push(line)
-      this.open.length += line.length
+    for (const row of rows) {
+      if (!this.open || this.open.bytes >= MAX_GROUP_BYTES) this.open = this.startGroup()
+      this.open.rows.push(row)
+      this.open.bytes += row.length
       joined.add(this.open.stored)
     }
     await Promise.all(joined)
@@ -35,12 +35,12 @@ export class GroupCommit {
   }
 
   private startGroup(): Group {
-    const lines: string[] = []
+    const rows: Uint8Array[] = []
     const stored = this.last.then(() => {
-      if (this.open?.lines === lines) this.open = undefined
-      return this.insert(lines.splice(0).join('\n'))
+      if (this.open?.rows === rows) this.open = undefined
+      return this.insert(Buffer.concat(rows.splice(0)))
     })
     this.last = stored.catch(() => {})
-    return { lines, length: 0, stored }
+    return { rows, bytes: 0, stored }
   }
 }

@@ -1,10 +1,11 @@
 import type { Batch, LogRecord, Span } from '../otlp/types.ts'
 import type { Database } from './database.ts'
+import { RecordEncoder } from './rows/encoder.ts'
 import { LOG_ROW, type LogRow, logColumns, restoreLog } from './rows/log-row.ts'
-import { LineEncoder, Origins } from './rows/record.ts'
+import { Origins } from './rows/record.ts'
 import { restoreSpan, SPAN_ROW, type SpanRow, spanColumns } from './rows/span-row.ts'
 import { logs, spans } from './schema/records.ts'
-import { allOf, equals, idLists, inChunks, quoteList, type TimeRange, timeText, within } from './sql.ts'
+import { allOf, equals, idLists, inChunks, quoteList, type TimeRange, within } from './sql.ts'
 
 export interface StoredIds {
   readonly spanIds: Set<string>
@@ -43,6 +44,9 @@ function compare<T>(a: T, b: T): number {
 
 /** Spans and log records. */
 export class RecordStore {
+  private readonly spanEncoder = new RecordEncoder(spans, spanColumns)
+  private readonly logEncoder = new RecordEncoder(logs, logColumns)
+
   constructor(
     private readonly database: Database,
     private readonly node: string,
@@ -50,10 +54,13 @@ export class RecordStore {
 
   /** Resolves when all of it is stored. A record that is written twice is stored once. */
   async write(batch: Batch, receivedAt = Date.now()): Promise<void> {
-    const encoder = new LineEncoder({ written_at: timeText(receivedAt), node: this.node })
-    const spanLines = batch.spans.map((span) => encoder.encode(span, spanColumns(span)))
-    const logLines = batch.logs.map((log) => encoder.encode(log, logColumns(log)))
-    await Promise.all([this.database.writeLines(spans, spanLines), this.database.writeLines(logs, logLines)])
+    const receipt = { at: receivedAt, node: this.node }
+    const spanRows = this.spanEncoder.encode(batch.spans, receipt)
+    const logRows = this.logEncoder.encode(batch.logs, receipt)
+    await Promise.all([
+      this.database.writeBinary(spans, this.spanEncoder.columns, spanRows),
+      this.database.writeBinary(logs, this.logEncoder.columns, logRows),
+    ])
   }
 
   /** The ids that are stored, by trace id. A trace with nothing stored has no entry. */

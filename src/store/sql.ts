@@ -42,11 +42,6 @@ export function clampNs(timeNs: bigint): bigint {
   return timeNs > MAX_TIME_NS ? MAX_TIME_NS : timeNs
 }
 
-/** The text that a DateTime64(9, 'UTC') column reads, for a time that `clampNs` has passed. */
-export function nanosecondText(timeNs: bigint): string {
-  return timeText(Number(timeNs / NS_PER_MS)) + String(timeNs % NS_PER_MS).padStart(6, '0')
-}
-
 /** Joins the conditions that are given. */
 export function allOf(...conditions: readonly (string | undefined)[]): string {
   return conditions.filter((condition) => condition !== undefined).join(' AND ') || 'true'

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs'
 import { type IncomingMessage, request } from 'node:http'
 import { connect } from 'node:net'
 import { join } from 'node:path'
-import { type Engine, parseAll, type ReadOnlyQuery } from '../engine/engine.ts'
+import { type Engine, type InsertTarget, parseAll, type ReadOnlyQuery } from '../engine/engine.ts'
 import { translateError } from '../engine/errors.ts'
 import { splitLines } from '../engine/lines.ts'
 import { enginePath } from './layout.ts'
@@ -34,11 +34,11 @@ export class SocketEngine implements Engine {
   }
 
   queryReadOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncGenerator<string[]> {
-    return this.call({ method: 'queryReadOnly', query }, '', signal)
+    return this.call({ method: 'queryReadOnly', query }, undefined, signal)
   }
 
-  async insert(table: string, rows: string): Promise<void> {
-    await parseAll(this.call({ method: 'insert', table }, rows))
+  async insert(target: InsertTarget, rows: Uint8Array): Promise<void> {
+    await parseAll(this.call({ method: 'insert', target }, rows))
   }
 
   async command(sql: string): Promise<void> {
@@ -47,10 +47,11 @@ export class SocketEngine implements Engine {
 
   async close(): Promise<void> {}
 
-  private async *call(call: Call, rows = '', signal?: AbortSignal): AsyncGenerator<string[]> {
+  private async *call(call: Call, rows?: Uint8Array, signal?: AbortSignal): AsyncGenerator<string[]> {
     try {
       const outgoing = request({ socketPath: this.socketPath, method: 'POST', agent: false, signal })
-      outgoing.end(`${JSON.stringify(call)}\n${rows}`)
+      outgoing.write(`${JSON.stringify(call)}\n`)
+      outgoing.end(rows)
       const [response] = (await once(outgoing, 'response')) as [IncomingMessage]
       // From here on, the response reports the same errors.
       outgoing.on('error', () => {})

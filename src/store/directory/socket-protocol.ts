@@ -3,14 +3,14 @@
  * for an insert the rows after it. A response is the result's lines, then a last line that starts with `END`.
  */
 import { messageOf, RetryableError } from '../../support/errors.ts'
-import { QueryError, type ReadOnlyQuery } from '../engine/engine.ts'
+import { type InsertTarget, QueryError, type ReadOnlyQuery } from '../engine/engine.ts'
 
 export const SOCKET_NAME = 'serve.sock'
 export const END = '!'
 
 export type Call =
   | { readonly method: 'query' | 'command'; readonly sql: string }
-  | { readonly method: 'insert'; readonly table: string }
+  | { readonly method: 'insert'; readonly target: InsertTarget }
   | { readonly method: 'queryReadOnly'; readonly query: ReadOnlyQuery }
 
 interface Failure {

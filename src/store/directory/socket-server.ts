@@ -3,7 +3,7 @@ import { chmodSync, mkdtempSync, readlinkSync, realpathSync, rmdirSync, rmSync, 
 import { createServer, type IncomingMessage } from 'node:http'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
-import { text } from 'node:stream/consumers'
+import { buffer } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
 import type { Engine } from '../engine/engine.ts'
 import { enginePath } from './layout.ts'
@@ -18,10 +18,10 @@ const fits = (path: string) => Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES
 
 async function* answer(engine: Engine, request: IncomingMessage, signal: AbortSignal): AsyncGenerator<string> {
   try {
-    const body = await text(request)
+    const body = await buffer(request)
     const headLength = body.indexOf('\n')
-    const call = JSON.parse(body.slice(0, headLength)) as Call
-    if (call.method === 'insert') await engine.insert(call.table, body.slice(headLength + 1))
+    const call = JSON.parse(body.toString('utf8', 0, headLength)) as Call
+    if (call.method === 'insert') await engine.insert(call.target, body.subarray(headLength + 1))
     else if (call.method === 'command') await engine.command(call.sql)
     else {
       const result = call.method === 'queryReadOnly' ? engine.queryReadOnly(call.query, signal) : engine.query(call.sql)

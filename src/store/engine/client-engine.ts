@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
 import type { ClickHouseClient } from '@clickhouse/client'
-import type { Engine, ReadOnlyQuery } from './engine.ts'
+import type { Engine, InsertTarget, ReadOnlyQuery } from './engine.ts'
 import { translateError } from './errors.ts'
 import { splitLines } from './lines.ts'
 
@@ -14,8 +14,15 @@ export interface ClientSource {
   readonly location: string
   readonly secrets: readonly string[]
   lease(purpose: 'read' | 'write'): Promise<Lease>
+  insert(client: ClickHouseClient, target: InsertTarget, rows: Uint8Array): Promise<void>
   readOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncIterable<Uint8Array>
   close(): Promise<void>
+}
+
+export async function insertInline(client: ClickHouseClient, target: InsertTarget, rows: Uint8Array): Promise<void> {
+  const query = `INSERT INTO ${target.into} FORMAT ${target.format}`
+  const { stream } = await client.exec({ query, values: Readable.from([rows], { objectMode: false }) })
+  await stream.toArray()
 }
 
 /** A server that fails after its first rows appends the error to them, and then drops the connection. */
@@ -39,12 +46,8 @@ export class ClientEngine implements Engine {
     return this.linesOf(this.source.readOnly(query, signal))
   }
 
-  async insert(table: string, rows: string): Promise<void> {
-    await this.withClient('write', async (client) => {
-      const query = `INSERT INTO ${table} FORMAT JSONEachRow`
-      const { stream } = await client.exec({ query, values: Readable.from([rows]) })
-      await stream.toArray()
-    })
+  insert(target: InsertTarget, rows: Uint8Array): Promise<void> {
+    return this.withClient('write', (client) => this.source.insert(client, target, rows))
   }
 
   async command(sql: string): Promise<void> {

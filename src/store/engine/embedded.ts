@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import {
   type ClickHouseClient,
   type ClickHouseClientConfigOptions,
@@ -6,14 +7,22 @@ import {
 } from '@clickhouse/client'
 import { messageOf, UserError } from '../../support/errors.ts'
 import { identifier, quote } from '../sql.ts'
-import type { ClientSource, Lease } from './client-engine.ts'
-import { formatOf, type ReadOnlyQuery, readOnlySettings, SESSION_SETTINGS, type SessionSettings } from './engine.ts'
+import { type ClientSource, insertInline, type Lease } from './client-engine.ts'
+import {
+  formatOf,
+  type InsertTarget,
+  type ReadOnlyQuery,
+  readOnlySettings,
+  SESSION_SETTINGS,
+  type SessionSettings,
+} from './engine.ts'
 import { Pool } from './pool.ts'
+import { Spool } from './spool.ts'
 
 type Chdb = typeof import('chdb/connection')
 
-/** A running statement holds one of Node's four pool threads, which files, DNS and zlib also need. */
-const SESSIONS = { read: 2, write: 2 }
+/** A running statement holds one of Node's four pool threads. Queries that may take long can hold only two. */
+const SESSIONS = { read: 2, write: 2, select: 1, userQuery: 1 }
 
 async function loadChdb(): Promise<Chdb> {
   try {
@@ -26,76 +35,98 @@ async function loadChdb(): Promise<Chdb> {
   }
 }
 
+async function connect(chdb: Chdb, path: string, settings: SessionSettings = {}): Promise<ClickHouseClient> {
+  // chdb is typed against its own copy of the client's types.
+  const connection = chdb.createChdbConnection({ path }) as unknown as ClickHouseClientConfigOptions['connection']
+  const client = createClient({ connection, log: { level: ClickHouseLogLevel.OFF } })
+  const assignments = Object.entries({ ...SESSION_SETTINGS, ...settings }).map(
+    ([name, value]) => `${name} = ${quote(String(value))}`,
+  )
+  await client.command({ query: `SET ${assignments.join(', ')}` })
+  return client
+}
+
 /** ClickHouse in this process. A session runs one statement at a time, off the main thread. */
 export class EmbeddedSource implements ClientSource {
   readonly secrets = []
   private readonly pools: Record<'read' | 'write', Pool<ClickHouseClient>>
-  private isClosed = false
+  /** A read-only query gets a new session, since `readonly` can never be taken off one. These are turns to have one. */
+  private readonly turns = {
+    objects: new Pool(SESSIONS.select, async () => true),
+    table: new Pool(SESSIONS.userQuery, async () => true),
+  }
+  private readonly closing = new AbortController()
 
   private constructor(
-    private readonly chdb: Chdb,
     readonly location: string,
-    private readonly path: string,
+    private readonly connect: (settings?: SessionSettings) => Promise<ClickHouseClient>,
+    /** Holds the lock, and is free to cancel a query while every other session is busy. */
+    private readonly control: ClickHouseClient,
+    private readonly spool: Spool,
   ) {
-    const connect = async () => (await this.connect()).client
     this.pools = { read: new Pool(SESSIONS.read, connect), write: new Pool(SESSIONS.write, connect) }
   }
 
   /** Takes the directory's lock, and keeps it until `close`. */
   static async open(directory: string, path: string): Promise<EmbeddedSource> {
-    const source = new EmbeddedSource(await loadChdb(), directory, path)
-    const lease = await source.lease('read')
-    lease.release()
-    return source
+    const chdb = await loadChdb()
+    const control = await connect(chdb, path)
+    try {
+      // As it comes, this database offers every file on the machine as a table.
+      await control.command({ query: 'DETACH DATABASE IF EXISTS default' })
+      await control.command({ query: 'CREATE DATABASE IF NOT EXISTS default ENGINE = Memory' })
+      return new EmbeddedSource(directory, (settings) => connect(chdb, path, settings), control, new Spool(path))
+    } catch (error) {
+      await control.close()
+      throw error
+    }
   }
 
   async lease(purpose: 'read' | 'write'): Promise<Lease> {
-    if (this.isClosed) throw new Error('the store is closed')
+    this.closing.signal.throwIfAborted()
     const pool = this.pools[purpose]
     const client = await pool.take()
     return { client, release: () => pool.give(client) }
   }
 
-  /** On a session of its own, since `readonly` can never be taken off one. */
-  async *readOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
-    if (this.isClosed) throw new Error('the store is closed')
-    const { client, connection } = await this.connect(readOnlySettings(query))
-    try {
-      await client.command({ query: `USE ${identifier(query.database)}` })
-      if (query.shape === 'table') {
-        // The client would hold the whole result in memory.
-        for await (const chunk of connection.chdb.queryStream(query.sql, { format: formatOf(query), signal })) {
-          yield chunk.raw()
-        }
-      } else {
-        const { stream } = await client.exec({
-          query: query.sql,
-          query_params: query.parameters,
-          clickhouse_settings: { default_format: 'JSONEachRow' },
-        })
-        yield* stream
+  insert(client: ClickHouseClient, target: InsertTarget, rows: Uint8Array): Promise<void> {
+    if (target.format !== 'RowBinary') return insertInline(client, target, rows)
+    return this.spool.holding(rows, (path) =>
+      client.command({ query: `INSERT INTO ${target.into} FROM INFILE ${quote(path)} FORMAT RowBinary` }),
+    )
+  }
+
+  readOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncIterable<Uint8Array> {
+    const tag = randomUUID()
+    const stopped = AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])])
+    const run = async (path: string) => {
+      const turns = this.turns[query.shape]
+      const turn = await turns.take()
+      let client: ClickHouseClient | undefined
+      try {
+        stopped.throwIfAborted()
+        client = await this.connect({ log_comment: tag, ...readOnlySettings(query) })
+        await client.command({ query: `USE ${identifier(query.database)}` })
+        const statement = `${query.sql}\nINTO OUTFILE ${quote(path)} APPEND FORMAT ${formatOf(query)}`
+        await client.command({ query: statement, query_params: query.parameters })
+      } finally {
+        await client?.close()
+        turns.give(turn)
       }
-    } finally {
-      await client.close()
     }
+    return this.spool.following(run, () => this.cancel(tag), stopped)
   }
 
   async close(): Promise<void> {
-    if (this.isClosed) return
-    this.isClosed = true
+    if (this.closing.signal.aborted) return
+    this.closing.abort(new Error('the store is closed'))
+    await Promise.all(Object.values(this.turns).map((turns) => turns.drain()))
     const clients = await Promise.all([this.pools.read.drain(), this.pools.write.drain()])
-    for (const client of clients.flat()) await client.close()
+    this.spool.remove()
+    for (const client of [...clients.flat(), this.control]) await client.close()
   }
 
-  private async connect(settings: SessionSettings = {}) {
-    const connection = this.chdb.createChdbConnection({ path: this.path })
-    // chdb is typed against its own copy of the client's types.
-    const typed = connection as unknown as ClickHouseClientConfigOptions['connection']
-    const client = createClient({ connection: typed, log: { level: ClickHouseLogLevel.OFF } })
-    const assignments = Object.entries({ ...SESSION_SETTINGS, ...settings }).map(
-      ([name, value]) => `${name} = ${quote(String(value))}`,
-    )
-    await client.command({ query: `SET ${assignments.join(', ')}` })
-    return { client, connection }
+  private async cancel(tag: string): Promise<void> {
+    await this.control.command({ query: `KILL QUERY WHERE Settings['log_comment'] = ${quote(tag)} ASYNC` })
   }
 }

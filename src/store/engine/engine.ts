@@ -1,5 +1,11 @@
 export type QueryParameters = Readonly<Record<string, unknown>>
 
+export interface InsertTarget {
+  /** The table's full name, and any list of columns. */
+  readonly into: string
+  readonly format: 'JSONEachRow' | 'RowBinary'
+}
+
 export interface ReadOnlyQuery {
   /** One SELECT or the like, with no FORMAT clause. */
   readonly sql: string
@@ -21,8 +27,8 @@ export interface Engine {
   query(sql: string): AsyncIterable<string[]>
   /** As `query`, with ClickHouse's `readonly` setting on. That alone does not make a stranger's SQL safe. */
   queryReadOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncIterable<string[]>
-  /** `rows` has a JSON object to a line. Resolves when they are stored. */
-  insert(table: string, rows: string): Promise<void>
+  /** Resolves when the rows are stored. */
+  insert(target: InsertTarget, rows: Uint8Array): Promise<void>
   command(sql: string): Promise<void>
   close(): Promise<void>
 }

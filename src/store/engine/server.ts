@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
-import { type ClickHouseClient, ClickHouseLogLevel, createClient, type DataFormat } from '@clickhouse/client'
+import { type ClickHouseClient, ClickHouseLogLevel, createClient } from '@clickhouse/client'
 import { messageOf, UserError } from '../../support/errors.ts'
 import type { StorageSettings } from '../settings.ts'
-import type { ClientSource, Lease } from './client-engine.ts'
+import { type ClientSource, insertInline, type Lease } from './client-engine.ts'
 import { formatOf, type ReadOnlyQuery, readOnlySettings, SESSION_SETTINGS } from './engine.ts'
 
 const MAX_CONNECTIONS = 16
@@ -66,6 +66,8 @@ async function tlsAgent({ ca_file, cert_file, key_file }: StorageSettings['tls']
 
 /** A ClickHouse server, over HTTP. */
 export class ServerSource implements ClientSource {
+  readonly insert = insertInline
+
   private constructor(
     private readonly client: ClickHouseClient,
     readonly location: string,
@@ -98,12 +100,11 @@ export class ServerSource implements ClientSource {
 
   async *readOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
     const { stream } = await this.client.exec({
-      query: query.sql,
+      query: `${query.sql}\nFORMAT ${formatOf(query)}`,
       query_params: query.parameters,
       abort_signal: signal,
       clickhouse_settings: {
         database: query.database,
-        default_format: formatOf(query) as DataFormat,
         cancel_http_readonly_queries_on_client_close: 1,
         ...readOnlySettings(query),
       },

@@ -1,7 +1,7 @@
 import { logId } from '../../otlp/protobuf/encode.ts'
 import type { LogRecord } from '../../otlp/types.ts'
-import { clampNs, nanosecondText } from '../sql.ts'
-import { exactRow, type OriginColumns, type Origins, rareText, sharedRare } from './record.ts'
+import { clampNs } from '../sql.ts'
+import { exactRow, type Int64, type OriginColumns, type Origins, rareText, sharedRare } from './record.ts'
 import { restoreAttributes, restoreValue, storeAttributes, typeCode, valueText } from './values.ts'
 
 export interface LogColumns {
@@ -9,9 +9,9 @@ export interface LogColumns {
   span_id: string
   log_id: string
   flags: number
-  time: string
-  time_ns: string
-  observed_time_ns: string
+  time: Int64
+  time_ns: Int64
+  observed_time_ns: Int64
   severity_number: number
   severity_text: string
   event_name: string
@@ -35,9 +35,9 @@ export function logColumns(log: LogRecord): LogColumns {
     span_id: log.spanId,
     log_id: logId(log),
     flags: log.flags,
-    time: nanosecondText(clampNs(log.timeNs || log.observedTimeNs)),
-    time_ns: String(log.timeNs),
-    observed_time_ns: String(log.observedTimeNs),
+    time: clampNs(log.timeNs || log.observedTimeNs),
+    time_ns: log.timeNs,
+    observed_time_ns: log.observedTimeNs,
     severity_number: log.severityNumber,
     severity_text: log.severityText,
     event_name: log.eventName,

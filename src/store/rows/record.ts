@@ -1,7 +1,9 @@
 /** What the rows of spans and of log records have in common. */
 import { type EntityRef, type LogRecord, type Resource, type Scope, type Span, serviceOf } from '../../otlp/types.ts'
-import { wellFormed } from '../database.ts'
 import { restoreAttributes, storeAttributes } from './values.ts'
+
+/** A 64-bit number: written as a `bigint`, and read as text, which JSON.parse does not round. */
+export type Int64 = bigint | string
 
 /** Fields that are nearly always absent. They share the `rare` column, as JSON. */
 export interface Rare {
@@ -37,7 +39,26 @@ export function sharedRare({ droppedAttributesCount, resource, scope }: Span | L
   }
 }
 
-function originColumns(resource: Resource, scope: Scope) {
+/** The columns that hold the resource and the scope. */
+export interface OriginColumns {
+  service: string
+  resource_keys: string[]
+  resource_values: string[]
+  resource_types: string
+  resource_schema_url: string
+  scope_name: string
+  scope_version: string
+  scope_schema_url: string
+  scope_keys: string[]
+  scope_values: string[]
+  scope_types: string
+}
+
+export function isOriginColumn(name: string): boolean {
+  return /^(?:service$|resource_|scope_)/.test(name)
+}
+
+export function originColumns(resource: Resource, scope: Scope): OriginColumns {
   const ofResource = storeAttributes(resource.attributes)
   const ofScope = storeAttributes(scope.attributes)
   return {
@@ -52,26 +73,6 @@ function originColumns(resource: Resource, scope: Scope) {
     scope_keys: ofScope.keys,
     scope_values: ofScope.values,
     scope_types: ofScope.types,
-  }
-}
-
-export type OriginColumns = ReturnType<typeof originColumns>
-
-/** Turns the rows of one batch into lines of JSON. Neighbours share a resource and a scope, which it encodes once. */
-export class LineEncoder {
-  private last: { resource: Resource; scope: Scope; json: string } | undefined
-
-  constructor(private readonly receipt: { readonly written_at: string; readonly node: string }) {}
-
-  encode({ resource, scope }: Span | LogRecord, ownColumns: object): string {
-    if (this.last?.resource !== resource || this.last.scope !== scope) {
-      const json = JSON.stringify({ ...this.receipt, ...originColumns(resource, scope) })
-      this.last = { resource, scope, json: json.slice(0, -1) }
-    }
-    const line = `${this.last.json},${JSON.stringify(ownColumns).slice(1)}`
-    const storable = wellFormed(line)
-    if (storable === line) return line
-    return JSON.stringify({ ...JSON.parse(storable), rare: rareText({ original: line }) })
   }
 }
 

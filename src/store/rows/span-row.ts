@@ -1,6 +1,6 @@
 import type { Span } from '../../otlp/types.ts'
-import { clampNs, nanosecondText } from '../sql.ts'
-import { exactRow, type OriginColumns, type Origins, type Rare, rareText, sharedRare } from './record.ts'
+import { clampNs } from '../sql.ts'
+import { exactRow, type Int64, type OriginColumns, type Origins, type Rare, rareText, sharedRare } from './record.ts'
 import { restoreAttributes, storeAttributes } from './values.ts'
 
 export interface SpanColumns {
@@ -11,15 +11,15 @@ export interface SpanColumns {
   flags: number
   name: string
   kind: number
-  start_time: string
-  duration: string
+  start_time: Int64
+  duration: Int64
   status_code: number
   status_message: string
   attribute_keys: string[]
   attribute_values: string[]
   attribute_types: string
   rare: string
-  event_times?: string[]
+  event_times?: Int64[]
   event_names?: string[]
   event_keys?: string[][]
   event_values?: string[][]
@@ -33,11 +33,11 @@ export interface SpanColumns {
   link_types?: string[]
 }
 
-export type SpanRow = SpanColumns & OriginColumns & { start_ns: string }
+export type SpanRow = SpanColumns & OriginColumns
 
-/** What to select for a `SpanRow`. 64-bit numbers travel as text, which JSON.parse does not round. */
-export const SPAN_ROW = `* REPLACE (toString(duration) AS duration, arrayMap(t -> toString(t), event_times) AS event_times),
-  toString(toUnixTimestamp64Nano(start_time)) AS start_ns`
+/** What to select for a `SpanRow`. */
+export const SPAN_ROW = `* REPLACE (toString(toUnixTimestamp64Nano(start_time)) AS start_time,
+  toString(duration) AS duration, arrayMap(t -> toString(t), event_times) AS event_times)`
 
 function droppedCounts(items: readonly { droppedAttributesCount: number }[]): number[] | undefined {
   return items.some((item) => item.droppedAttributesCount > 0)
@@ -48,7 +48,7 @@ function droppedCounts(items: readonly { droppedAttributesCount: number }[]): nu
 function eventColumns({ events }: Span): Partial<SpanColumns> {
   const attributes = events.map((event) => storeAttributes(event.attributes))
   return {
-    event_times: events.map((event) => String(event.timeNs)),
+    event_times: events.map((event) => event.timeNs),
     event_names: events.map((event) => event.name),
     event_keys: attributes.map(({ keys }) => keys),
     event_values: attributes.map(({ values }) => values),
@@ -88,8 +88,8 @@ export function spanColumns(span: Span): SpanColumns {
     flags: span.flags,
     name: span.name,
     kind: span.kind,
-    start_time: nanosecondText(start),
-    duration: String(duration),
+    start_time: start,
+    duration,
     status_code: span.statusCode,
     status_message: span.statusMessage,
     attribute_keys: attributes.keys,
@@ -104,7 +104,7 @@ export function spanColumns(span: Span): SpanColumns {
 
 export function restoreSpan(stored: SpanRow, origins: Origins): Span {
   const { row, rare } = exactRow(stored)
-  const startNs = BigInt(rare.times?.[0] ?? row.start_ns)
+  const startNs = BigInt(rare.times?.[0] ?? row.start_time)
   return {
     resource: origins.resource(row, rare),
     scope: origins.scope(row, rare),

@@ -14,6 +14,13 @@ export interface Placement {
   readonly onCluster: string
 }
 
+/**
+ * Parts that a merge or an erasure has replaced leave the disk at once, not after eight minutes. That is safe in a
+ * power cut only because the part that replaces them is flushed first.
+ */
+const PROMPT_REMOVAL = { old_parts_lifetime: 0, min_rows_to_fsync_after_merge: 1 }
+const FREQUENT_CLEANUP = { cleanup_delay_period: 1, max_cleanup_delay_period: 2, cleanup_delay_period_random_add: 0 }
+
 export function qualified({ database }: Pick<Placement, 'database'>, name: string): string {
   return `${identifier(database)}.${identifier(name)}`
 }
@@ -49,8 +56,9 @@ export function createTableStatements(placement: Placement, table: Table): strin
     ...Object.entries(table.indexes ?? {}).map(([name, definition]) => `INDEX ${name} ${definition}`),
   ]
   const settings = {
-    // Merged and erased parts leave the disk at once, not after eight minutes.
-    old_parts_lifetime: 0,
+    ...PROMPT_REMOVAL,
+    // Replicas keep the default, since each round asks Keeper.
+    ...(placement.cluster?.replicated ? {} : FREQUENT_CLEANUP),
     ttl_only_drop_parts: table.daily ? 1 : 0,
     ...table.settings,
   }

@@ -89,7 +89,8 @@ export function migrate(
       await migration(schema)
       if (index === migrations.length - 1) await createViews(schema)
       const row = { version: index + 1, written_at: timeText(Date.now()) }
-      await engine.insert(qualified(schema.placement, versions.name), JSON.stringify(row))
+      const into = qualified(schema.placement, versions.name)
+      await engine.insert({ into, format: 'JSONEachRow' }, Buffer.from(JSON.stringify(row)))
     }
   })
 }

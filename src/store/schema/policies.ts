@@ -6,10 +6,9 @@ import { SchemaEditor } from './editor.ts'
 import { despiteRaces, listTables } from './migrate.ts'
 import { TABLES } from './migrations.ts'
 
-/** A merge must flush its part before the parts that it replaces are deleted, or it would undo the insert's flush. */
 function fsyncSettings(isOn: boolean): Record<string, number> {
   const value = isOn ? 1 : 0
-  return { fsync_after_insert: value, fsync_part_directory: value, min_rows_to_fsync_after_merge: value }
+  return { fsync_after_insert: value, fsync_part_directory: value }
 }
 
 async function applyOnServer(schema: SchemaEditor, settings: StorageSettings, logger: Logger): Promise<void> {

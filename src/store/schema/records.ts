@@ -1,8 +1,12 @@
 import { byTraceId, ID_FILTER, LABEL, RANGE_FILTER, type Table } from './table.ts'
 
 const NANOSECOND_TIME = "DateTime64(9, 'UTC')"
-/** Large blocks, so that the compressor sees a message again in the same block and stores it once. */
-const CONTENT = 'CODEC(ZSTD(3))'
+const MEGABYTE = 1024 * 1024
+/**
+ * Rows are sorted by trace, and these columns have large blocks and a window that spans them (2 to the 25th bytes).
+ * So a message that is sent again is found earlier in its block, and takes a few bytes.
+ */
+const CONTENT = `CODEC(ZSTD(1, 25)) SETTINGS (min_compress_block_size = ${MEGABYTE}, max_compress_block_size = ${32 * MEGABYTE})`
 
 /** The three columns that hold a set of attributes. See rows/values.ts. */
 function attributeColumns(prefix: string, valueCodec = ''): Record<string, string> {
@@ -35,7 +39,11 @@ const sharedLayout = {
   version: 'precedence',
   daily: true,
   erasedWith: byTraceId,
-  settings: { index_granularity: 1024, index_granularity_bytes: 4 * 1024 * 1024 },
+  settings: {
+    index_granularity: 1024,
+    index_granularity_bytes: 16 * MEGABYTE,
+    merge_max_block_size_bytes: 16 * MEGABYTE,
+  },
 }
 
 export const spans: Table = {

@@ -41,3 +41,8 @@ export const RANGE_FILTER = 'TYPE minmax GRANULARITY 1'
 export function byTraceId(traceIds: string): string {
   return `trace_id IN ${traceIds}`
 }
+
+/** As opposed to the columns that ClickHouse derives. */
+export function writtenColumns(table: Table): string[] {
+  return Object.keys(table.columns).filter((name) => !table.columns[name]?.includes('MATERIALIZED'))
+}

@@ -1,15 +1,13 @@
 import { MAX_TIME_NS } from '../sql.ts'
 import { logs, spans } from './records.ts'
 import { embeddings, embeddingUses, findings, marks, traces } from './results.ts'
-import { LABEL, type Table, type View } from './table.ts'
+import { LABEL, type Table, type View, writtenColumns } from './table.ts'
 
 const MAP = `Map(${LABEL}, String)`
 const SPAN_KINDS = "['Unspecified', 'Internal', 'Server', 'Client', 'Producer', 'Consumer']"
 
-/** The columns that are written, as opposed to those that ClickHouse derives. */
 export function columnsOf(table: Table): string {
-  const written = Object.entries(table.columns).filter(([, definition]) => !definition.includes('MATERIALIZED'))
-  return written.map(([name]) => name).join(', ')
+  return writtenColumns(table).join(', ')
 }
 
 function latestRows(name: string, table: Table, condition = 'true'): View {

@@ -6,10 +6,12 @@ import { loop } from './loop/index.ts'
 import { personaDrift } from './persona-drift/index.ts'
 import { promptInjection } from './prompt-injection/index.ts'
 import { runaway } from './runaway/index.ts'
+import { stagnation } from './stagnation/index.ts'
 import { stateCorruption } from './state-corruption/index.ts'
 
 export const builtInDetectors: readonly Detector[] = [
   loop,
+  stagnation,
   contextOverflow,
   cost,
   promptInjection,

@@ -1,11 +1,11 @@
 import type { Operation } from '../../dialects/operation.ts'
 import type { Context, Severity } from '../detector.ts'
+import { STARTING_CONFIDENCE } from '../shared/periods.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import type { LoopOptions } from './options.ts'
 import type { Marker } from './reading/marker.ts'
-import type { Sighting } from './rules/rule.ts'
+import { type Sighting, tellsMore } from './rules/rule.ts'
 
-const STARTING_CONFIDENCE = { structure: 0.96, hash: 0.8, meaning: 0.7, clusters: 0.75 }
 /** Each further repeat halves the doubt. */
 const DOUBT_KEPT = 0.5
 const MAX_CONFIDENCE = 0.99
@@ -47,7 +47,7 @@ export class Incidents {
     open.lastPosition = marker.position
     const marked = open.spanIds.size < MAX_SPAN_IDS ? sighting.items.slice(0, MAX_SPAN_IDS) : []
     for (const id of marked.flatMap(({ spanIds }) => spanIds.slice(0, MAX_SPAN_IDS))) open.spanIds.add(id)
-    if (sighting.count > open.sighting.count) open.sighting = sighting
+    if (tellsMore(sighting, open.sighting)) open.sighting = sighting
     this.report(open, marker.at)
   }
 

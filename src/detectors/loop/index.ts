@@ -1,5 +1,6 @@
 import { defineDetector } from '../detector.ts'
 import { checkAgents } from './agents/agent-check.ts'
+import { checkStepMeaning, checkTurnMeaning } from './meaning/meaning-check.ts'
 import { mergeIncidents } from './merge.ts'
 import { loopOptions } from './options.ts'
 import { checkSteps } from './step-check.ts'
@@ -47,6 +48,8 @@ export const loop = defineDetector({
   checks: [
     { scope: 'agent', tier: 'text', start: checkSteps },
     { scope: 'run', tier: 'text', start: checkAgents },
+    { scope: 'agent', tier: 'model', start: checkStepMeaning },
+    { scope: 'run', tier: 'model', start: checkTurnMeaning },
   ],
   merge: mergeIncidents,
 })

@@ -1,3 +1,6 @@
+/** How sure a repeat is when it is first seen, by the way in which it was found. */
+export const STARTING_CONFIDENCE = { structure: 0.96, hash: 0.8, meaning: 0.7, clusters: 0.75 }
+
 /** The end of a sequence repeats with this period, over its last `length` items. */
 export interface Period {
   readonly period: number

@@ -18,5 +18,10 @@ function callText({ name, arguments: given, result, error }: ToolCall): string |
 export function stepText(step: Step): string | undefined {
   const calls = step.calls.flatMap((call) => callText(call) ?? []).sort()
   const text = calls.join('; ') || step.retrieval?.query || step.text?.trim() || step.reasoning
-  return excerpt(text ?? '', TEXT_LENGTH) || undefined
+  return embeddedText(text ?? '')
+}
+
+/** As much of a text as is embedded. */
+export function embeddedText(text: string): string | undefined {
+  return excerpt(text, TEXT_LENGTH) || undefined
 }

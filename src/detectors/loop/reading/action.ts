@@ -1,10 +1,10 @@
 import type { ToolCall } from '../../../history/step.ts'
 import { digest } from '../../../support/hash.ts'
+import { nameWords } from '../../shared/name-words.ts'
 import { commandOf, type Effect, effectOf, isExplicitWait, isHandoff } from './effect.ts'
 import { type Leaf, leavesOfText } from './json.ts'
-import { type Verdict, verdictOf } from './verdict.ts'
-import { isGeneratedId, keyWords, stableForm } from './volatile.ts'
-import { squeeze, wordsOfName } from './words.ts'
+import { acknowledges, type Verdict, verdictOf } from './verdict.ts'
+import { isGeneratedId, keyWords, squeeze, stableForm, stableReceipt } from './volatile.ts'
 
 /** A call in the form in which calls are compared. An undefined digest is unknown, and equal to nothing. */
 export interface Action {
@@ -32,7 +32,7 @@ const MAKING_VERBS = ['create', 'insert']
 
 /** An id that the agent made up for the thing that it is making, as `ticket_id` in `create_ticket`. */
 function isFreshId(tool: string, { key, text }: Leaf): boolean {
-  const name = wordsOfName(tool)
+  const name = nameWords(tool)
   const makes = MAKING_VERBS.some((verb) => name.includes(verb))
   const keys = makes ? ['id', 'uuid', `${name.at(-1)} id`] : name.includes('send') ? [`${name.at(-1)} id`] : []
   return keys.includes(keyWords(key)) && isGeneratedId(text)
@@ -69,8 +69,9 @@ function readAction(call: ToolCall): Action {
   const answer = call.error ? call.result || call.error.message : call.result
   const answerLeaves = answer === undefined ? [] : leavesOfText(answer)
   const verdict = verdictOf(answerLeaves, { isError: call.error !== undefined, looksUp: effect === 'read' })
-  const receipt = effect === 'write' && verdict !== 'failed'
-  const outcome = answer === undefined ? undefined : digest(stableForm(answerLeaves, { receipt }))
+  const isReceipt = verdict !== 'failed' && (effect === 'write' || (effect === 'unknown' && acknowledges(answerLeaves)))
+  const form = isReceipt ? stableReceipt(answerLeaves, nameWords(tool).at(-1)) : stableForm(answerLeaves)
+  const outcome = answer === undefined ? undefined : digest(form)
   // The type alone does not make two errors the same, unless the calls are the same too.
   const ending = outcome ?? call.error?.type
   const signature = request && ending && request + ending

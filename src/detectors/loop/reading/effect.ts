@@ -1,5 +1,5 @@
+import { nameWords, wordSet } from '../../shared/name-words.ts'
 import type { Leaf } from './json.ts'
-import { wordSet, wordsOfName } from './words.ts'
 
 /**
  * What a call does, as far as its name and arguments tell. A `check` runs tests or a build; a `note` is the agent
@@ -36,7 +36,7 @@ const QUERY_KEYS = wordSet('query q queries question keyword keywords term terms
 const MAX_COMMAND_LENGTH = 2000
 
 function effectOfName(name: string): Effect {
-  const effects = wordsOfName(name).flatMap((word) => VERBS.find(([, verbs]) => verbs.has(word))?.[0] ?? [])
+  const effects = nameWords(name).flatMap((word) => VERBS.find(([, verbs]) => verbs.has(word))?.[0] ?? [])
   // In `build_status` the first word is a noun.
   if (effects[0] === 'check' && effects.includes('read')) return 'read'
   return effects[0] ?? 'unknown'
@@ -57,12 +57,12 @@ export function commandOf(fields: readonly Leaf[]): string | undefined {
 }
 
 export function isQueryKey(key: string): boolean {
-  return wordsOfName(key).some((word) => QUERY_KEYS.has(word))
+  return nameWords(key).some((word) => QUERY_KEYS.has(word))
 }
 
 export function effectOf(tool: string, fields: readonly Leaf[]): Effect {
   const command = commandOf(fields)
-  const subcommand = fields.find(({ key, text }) => COMMAND_KEYS.has(key) && /^\w{1,32}$/.test(text))
+  const subcommand = fields.find(({ key, text }) => COMMAND_KEYS.has(key) && key !== 'code' && /^\w{1,32}$/.test(text))
   const ofSubcommand = subcommand ? effectOfName(subcommand.text) : 'unknown'
   if (ofSubcommand !== 'unknown') return ofSubcommand
   if (
@@ -87,6 +87,6 @@ export function isExplicitWait(effect: Effect, fields: readonly Leaf[]): boolean
 
 export function isHandoff(tool: string): boolean {
   return /\b(?:transfer (?:back )?to|hand ?(?:off|over|back)|delegate|(?:ask|call) (?:\w+ )?(?:agent|coworker))\b/.test(
-    wordsOfName(tool).join(' '),
+    nameWords(tool).join(' '),
   )
 }

@@ -19,8 +19,13 @@ const LIST_MARK = /^(?:\d{1,2}[.)]|\[\d{1,2}\]|[-*]) /
 export class KnownContent {
   private readonly timesSeen = new Map<string, number>()
 
-  /** Takes in a result. Where it only echoes one of the `asked` texts, that counts for nothing. */
-  add(leaves: readonly Leaf[], asked: readonly Leaf[]): Familiarity {
+  /** After a change, what was read before may be out of date, and is worth reading again. */
+  forget(): void {
+    this.timesSeen.clear()
+  }
+
+  /** Takes in a result, without its echo of what was `asked`. A plain retry does not count as another reading. */
+  add(leaves: readonly Leaf[], asked: readonly Leaf[], { isRetry }: { isRetry: boolean }): Familiarity {
     if (leaves.reduce((sum, { text }) => sum + text.length, 0) > MAX_LENGTH) return UNFAMILIAR
     if (this.timesSeen.size > MAX_PASSAGES) this.timesSeen.clear()
     let length = 0
@@ -28,7 +33,7 @@ export class KnownContent {
     let seenTwice = 0
     for (const passage of passagesOf(leaves, asked)) {
       const times = this.timesSeen.get(passage) ?? 0
-      this.timesSeen.set(passage, times + 1)
+      if (!isRetry || times === 0) this.timesSeen.set(passage, times + 1)
       length += passage.length
       if (times >= 1) seen += passage.length
       if (times >= 2) seenTwice += passage.length

@@ -58,13 +58,15 @@ export class MoveReader {
     const { previous } = this
     const position = previous ? previous.position + 1 : 0
     const actions = calls.map(actionOf)
-    const deeds = this.deedsOf(actions.filter(({ tool }) => !this.options.ignore_tools.includes(tool)))
+    const watched = actions.filter(({ tool }) => !this.options.ignore_tools.includes(tool))
     const speech = calls.length === 0 ? speechOf(step) : undefined
 
     const atWork = previous !== undefined && previous.deeds.length > 0 && previous.at.traceId === step.first.traceId
     const hasNewTask = this.inputs.hasNewTask(step, prompt, { atWork })
     const startsAfresh = [hasNewTask, this.pace.pauses(step, actions), this.state.take()].includes(true)
-    const changed = startsAfresh || deeds.some((deed) => this.changes(deed))
+    const changed = startsAfresh || watched.some((action) => this.changes(action))
+    if (changed) this.content.forget()
+    const deeds = this.deedsOf(watched)
     const learned = this.inputs.hasNews(step) || deeds.some((deed) => this.teaches(deed))
     for (const { request, signature } of deeds) {
       if (request) this.requests.add(request)
@@ -83,6 +85,7 @@ export class MoveReader {
       signature: signatureOf(deeds, speech),
       userTurn: atWork && !hasNewTask ? undefined : prompt,
       startsAfresh,
+      lastFreshStart: startsAfresh ? position : (previous?.lastFreshStart ?? -1),
       lastChange: changed ? position : (previous?.lastChange ?? -1),
       lastNews: changed || learned ? position : (previous?.lastNews ?? -1),
     }
@@ -93,14 +96,15 @@ export class MoveReader {
     return [...distinct.values()].map((action) => {
       const { request, signature, effect, answerLeaves, fields } = action
       const isRepeat = request !== undefined && this.requests.has(request)
-      const hasNewResult = isRepeat && signature !== undefined && !this.signatures.has(signature)
-      const familiarity = effect === 'write' ? UNFAMILIAR : this.content.add(answerLeaves, fields)
+      const isRetry = signature !== undefined && this.signatures.has(signature)
+      const hasNewResult = isRepeat && signature !== undefined && !isRetry
+      const familiarity = effect === 'write' ? UNFAMILIAR : this.content.add(answerLeaves, fields, { isRetry })
       return { ...action, familiarity, hasNewResult }
     })
   }
 
   /** What is not known to be a repeat, a failure or a look may have changed something. */
-  private changes({ effect, verdict, signature }: Deed): boolean {
+  private changes({ effect, verdict, signature }: Action): boolean {
     if (verdict === 'failed' || effect === 'read' || effect === 'check' || effect === 'note') return false
     return signature === undefined || !this.signatures.has(signature)
   }

@@ -25,6 +25,8 @@ export interface Move extends Marker {
   readonly userTurn?: string
   /** Nothing before this move can be part of a loop with it: there was new input, or a pause. */
   readonly startsAfresh: boolean
+  /** The position of the last move, up to this one, that started afresh; -1 for none. */
+  readonly lastFreshStart: number
   /** The position of the last move, up to this one, that changed something; -1 for none. */
   readonly lastChange: number
 }

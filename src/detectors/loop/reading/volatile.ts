@@ -1,5 +1,5 @@
+import { nameWords } from '../../shared/name-words.ts'
 import type { Leaf } from './json.ts'
-import { squeeze, wordsOfName } from './words.ts'
 
 const anyOf = (patterns: readonly RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'gi')
 
@@ -23,6 +23,8 @@ const GENERATED_ID = anyOf([
 /** The serial number that a write gives to what it made: `#1042`, `id 17`, `TICKET-88`. */
 const SERIAL = /(?:#|\bid\W{1,3}|\b[a-z]{1,12}[-_])[a-z]{0,4}\d{1,20}\b/gi
 
+const NUMBERED = /\b([a-z]{1,24}) \d{1,20}\b/gi
+
 const NOISE_KEY =
   /^(?:(?:request|req|trace|span|correlation|call|tool call) id|ts|now|nonce|etag|pid|attempts?|retries|(?:retry|poll) (?:count|after)|(?:server|current|response|execution|wall|query) time(?: \w+)?|(?:\w+ )?(?:timestamp|elapsed|duration|latency|took|uptime)(?: \w+)?|(?:checked|polled|fetched|retrieved|generated|sent|created|updated) at)$/
 const ID_KEY = /(?:^| )(?:id|uuid|guid|sid|number|ref|reference|url|link|key|version|revision)$/
@@ -30,10 +32,14 @@ const ID_KEY = /(?:^| )(?:id|uuid|guid|sid|number|ref|reference|url|link|key|ver
 /** More ids than this are a listing, and so the content of a result. */
 const MAX_INCIDENTAL_IDS = 3
 
-export const keyWords = (key: string): string => wordsOfName(key).join(' ')
+export const keyWords = (key: string): string => nameWords(key).join(' ')
 
 export function isGeneratedId(text: string): boolean {
   return text.length > 0 && text.replace(GENERATED_ID, '') === ''
+}
+
+export function squeeze(text: string): string {
+  return text.replace(/\s{2,}|[^\S ]/g, ' ').trim()
 }
 
 export function withoutNoise(text: string): string {
@@ -44,18 +50,9 @@ export function isNoiseKey(key: string): boolean {
   return key !== '' && NOISE_KEY.test(keyWords(key))
 }
 
-/**
- * A result without the parts that differ each time. In a `receipt`, the answer to a write, that includes the id
- * of what was made, in whatever form.
- */
-export function stableForm(leaves: readonly Leaf[], { receipt }: { receipt: boolean }): string {
-  const lines = leaves.map(({ path, key, text }) => {
-    if (isNoiseKey(key) || (receipt && ID_KEY.test(keyWords(key)))) return path
-    return `${path} ${withoutNoise(text)}`
-  })
-  const form = lines.join('\n')
-  if (receipt) return form.replace(GENERATED_ID, '~').replace(SERIAL, '~')
-
+/** A result without the parts that differ each time. */
+export function stableForm(leaves: readonly Leaf[]): string {
+  const form = formOf(leaves, isNoiseKey)
   let ids = 0
   const masked = form.replace(GENERATED_ID, () => {
     ids++
@@ -63,4 +60,16 @@ export function stableForm(leaves: readonly Leaf[], { receipt }: { receipt: bool
   })
   const idsAreContent = ids > MAX_INCIDENTAL_IDS || leaves.every(({ text }) => isGeneratedId(text))
   return idsAreContent ? form : masked
+}
+
+/** As `stableForm`, for the answer to a write: also without the id of the `thing` that was made, in whatever form. */
+export function stableReceipt(leaves: readonly Leaf[], thing: string | undefined): string {
+  return formOf(leaves, (key) => isNoiseKey(key) || ID_KEY.test(keyWords(key)))
+    .replace(GENERATED_ID, '~')
+    .replace(SERIAL, '~')
+    .replace(NUMBERED, (whole, noun: string) => (noun.toLowerCase() === thing ? noun : whole))
+}
+
+function formOf(leaves: readonly Leaf[], isVolatile: (key: string) => boolean): string {
+  return leaves.map(({ path, key, text }) => (isVolatile(key) ? path : `${path} ${withoutNoise(text)}`)).join('\n')
 }

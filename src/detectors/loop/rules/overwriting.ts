@@ -1,8 +1,8 @@
 import { excerpt, formatCount } from '../../../support/text.ts'
+import { nameWords, wordSet } from '../../shared/name-words.ts'
 import type { LoopOptions } from '../options.ts'
 import type { Deed, Move } from '../reading/move.ts'
 import { keyWords } from '../reading/volatile.ts'
-import { wordSet, wordsOfName } from '../reading/words.ts'
 import type { Rule } from './rule.ts'
 import { sampleOfAction } from './samples.ts'
 
@@ -18,7 +18,7 @@ function overwrittenFile({ tool, effect, verdict, fields }: Deed): string | unde
   const command = fields.find(({ key }) => key === 'command')?.text ?? ''
   const redirected = command.includes('&&') ? undefined : REDIRECT.exec(command)?.[1]
   if (redirected) return redirected
-  if (!wordsOfName(`${tool} ${command}`).some((word) => REPLACING_VERBS.has(word))) return undefined
+  if (!nameWords(`${tool} ${command}`).some((word) => REPLACING_VERBS.has(word))) return undefined
   const isPartial = fields.some(
     ({ key, text }) =>
       PARTIAL_KEY.test(keyWords(key)) ||

@@ -30,6 +30,7 @@ export function rereading(options: LoopOptions): Rule {
     return {
       kind: 'cycle',
       tier: 'hash',
+      isLoose: true,
       items: rereads,
       period: 0,
       count,

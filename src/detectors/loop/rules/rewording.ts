@@ -1,5 +1,6 @@
 import { formatCount } from '../../../support/text.ts'
 import type { LoopOptions } from '../options.ts'
+import { isQueryKey } from '../reading/effect.ts'
 import { kinshipOf } from '../reading/kinship.ts'
 import { type Deed, type Move, runsBeside } from '../reading/move.ts'
 import { type Rule, type Sighting, strongest } from './rule.ts'
@@ -24,7 +25,8 @@ export function rewordedCalls(options: LoopOptions): Rule {
   const isRepeatOf = (earlier: Deed, deed: Deed): boolean => {
     const kinship = kinshipOf(earlier, deed, options.word_overlap)
     if (kinship === 'other_item') return false
-    if (deed.verdict === 'nothing') return kinship === 'same' || (kinship === 'reworded' && !followsLead(deed))
+    if (findsNothing(earlier, deed)) return kinship === 'same' || (kinship === 'reworded' && !followsLead(deed))
+    if (deed.verdict === 'nothing') return false
     if (kinship === 'same' || kinship === 'tuned') return earlier.outcome === deed.outcome && isTelling(deed)
     return deed.familiarity.seen >= options.known_share && isTelling(deed)
   }
@@ -48,6 +50,7 @@ export function rewordedCalls(options: LoopOptions): Rule {
     return {
       kind: 'paraphrase',
       tier: 'meaning',
+      isLoose: true,
       items: chain.moves,
       period: 1,
       count,
@@ -73,4 +76,10 @@ export function rewordedCalls(options: LoopOptions): Rule {
 
 function isTelling({ answer = '' }: Deed): boolean {
   return answer.length >= MIN_TELLING_LENGTH
+}
+
+/** In any language, a search that gives one short answer to different queries has found nothing. */
+function findsNothing(earlier: Deed, deed: Deed): boolean {
+  if (earlier.verdict === 'nothing' && deed.verdict === 'nothing') return true
+  return earlier.outcome === deed.outcome && !isTelling(deed) && deed.fields.some(({ key }) => isQueryKey(key))
 }

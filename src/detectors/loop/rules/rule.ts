@@ -17,18 +17,28 @@ export interface Sighting<Item = Move> {
   readonly sample: string
   /** Weak evidence, which is only `info`. */
   readonly isWeak?: boolean
+  /** From a rule that also counts what the exact rules count. They describe that better. */
+  readonly isLoose?: boolean
   readonly similarity?: number
 }
 
 /** Gets every move of one agent, in order. */
 export type Rule = (move: Move) => Sighting | undefined
 
-/** Calls `judge` for each of the items, as each has its own count, and gives the sighting with the highest. */
+const LOOSE_WEIGHT = 0.25
+
+export function tellsMore(a: Sighting<unknown>, b: Sighting<unknown>): boolean {
+  if (Boolean(a.isWeak) !== Boolean(b.isWeak)) return !a.isWeak
+  const weightOf = ({ count, isLoose }: Sighting<unknown>) => (isLoose ? count * LOOSE_WEIGHT : count)
+  return weightOf(a) > weightOf(b)
+}
+
+/** Calls `judge` for every item, as each has its own count, and gives the sighting that tells the most. */
 export function strongest<T>(items: readonly T[], judge: (item: T) => Sighting | undefined): Sighting | undefined {
   let best: Sighting | undefined
   for (const item of items) {
     const sighting = judge(item)
-    if (sighting && sighting.count > (best?.count ?? 0)) best = sighting
+    if (sighting && (!best || tellsMore(sighting, best))) best = sighting
   }
   return best
 }

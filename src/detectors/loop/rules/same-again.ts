@@ -1,18 +1,28 @@
 import { formatCount } from '../../../support/text.ts'
+import { nameWords } from '../../shared/name-words.ts'
 import type { LoopOptions } from '../options.ts'
 import type { Deed, Move } from '../reading/move.ts'
-import { wordsOfName } from '../reading/words.ts'
 import { type Rule, type Sighting, strongest } from './rule.ts'
 import { sampleOfAction, sampleOfMove } from './samples.ts'
-import { Streaks } from './streaks.ts'
+import { type Excuse, Streaks } from './streaks.ts'
 
 const POLLING_WORDS = ['poll', 'status', 'progress']
 /** Up to this length an answer only acknowledges a call, and does not show whether it had an effect. */
 const ACKNOWLEDGEMENT_LENGTH = 80
+/** A write of this length is a piece of work, and not a routine such as `git add`. */
+const DRAFT_LENGTH = 200
+
+function excuseFor({ effect, verdict, fields, call }: Deed, move: Move): Excuse {
+  // Going back to a draft that was tried twice undoes whatever came between.
+  if (effect === 'write' && (call.arguments?.length ?? 0) >= DRAFT_LENGTH) return 'none'
+  // Reading something else cannot mend a failure, change what a test says, or call for the same write again.
+  const onlyFails = verdict === 'failed' && !move.deeds.some((other) => other.verdict === 'ok')
+  return onlyFails || effect === 'check' || (effect === 'write' && fields.length > 0) ? 'change' : 'news'
+}
 
 function isPoll({ tool, verdict, effect }: Deed): boolean {
   if (verdict === 'failed' || effect === 'write') return false
-  return verdict === 'pending' || wordsOfName(tool).some((word) => POLLING_WORDS.includes(word))
+  return verdict === 'pending' || nameWords(tool).some((word) => POLLING_WORDS.includes(word))
 }
 
 /** The same call with the same result, also with other steps between. */
@@ -21,9 +31,7 @@ export function sameCall(options: LoopOptions): Rule {
   const judge = (move: Move, deed: Deed): Sighting | undefined => {
     const { signature, effect, verdict, answer = '' } = deed
     if (signature === undefined) return undefined
-    // Reading something else cannot mend a failure or change what a test says.
-    const isFutile = (verdict === 'failed' && !move.deeds.some((other) => other.verdict === 'ok')) || effect === 'check'
-    const streak = streaks.add(signature, move, { newsExcuses: !isFutile })
+    const streak = streaks.add(signature, move, excuseFor(deed, move))
     const addsUp = effect === 'relative' && verdict === 'ok' && answer.length <= ACKNOWLEDGEMENT_LENGTH
     if (!streak || streak.strikes < (addsUp ? options.relative_repeats : options.repeats)) return undefined
     const count = streak.moves.length
@@ -52,7 +60,7 @@ export function sameError(options: LoopOptions): Rule {
   const streaks = new Streaks(options.max_steps_between)
   const judge = (move: Move, deed: Deed): Sighting | undefined => {
     if (deed.verdict !== 'failed' || deed.outcome === undefined) return undefined
-    const streak = streaks.add(deed.tool + deed.outcome, move, { newsExcuses: true })
+    const streak = streaks.add(deed.tool + deed.outcome, move, 'news')
     if (!streak || streak.strikes < options.repeats) return undefined
     const count = streak.moves.length
     const summary = `Same error from ${formatCount(count)} attempts`
@@ -75,7 +83,7 @@ export function sameOutput(options: LoopOptions): Rule {
   const streaks = new Streaks(options.max_steps_between)
   return (move) => {
     if (move.speech === undefined || move.signature === undefined) return undefined
-    const streak = streaks.add(move.signature, move, { newsExcuses: true })
+    const streak = streaks.add(move.signature, move, 'news')
     if (!streak || streak.strikes < options.repeats) return undefined
     const count = streak.moves.length
     const summary = `Same output ${formatCount(count)} times`

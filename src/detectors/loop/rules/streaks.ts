@@ -6,31 +6,30 @@ export interface Streak {
   strikes: number
 }
 
-/** Counts how often each thing recurs with no change between. */
+/**
+ * What makes it reasonable to do a thing again. A fresh start always does. After a `change`, the count starts anew.
+ * After other `news` it only stands still: an agent may go back to a list as often as it opens an item from it.
+ */
+export type Excuse = 'news' | 'change' | 'none'
+
+/** Counts how often each thing recurs without excuse. */
 export class Streaks {
   private readonly streaks = new Map<string, Streak>()
 
   constructor(private readonly maxStepsBetween: number) {}
 
-  /**
-   * Gives the streak if the move is a strike. A return after learning something else is none, unless `newsExcuses`
-   * is false, but the streak is kept: an agent may go back to one list as often as it opens another item from it.
-   */
-  add(key: string, move: Move, { newsExcuses }: { newsExcuses: boolean }): Streak | undefined {
+  /** Gives the streak, if this move adds a strike to it. */
+  add(key: string, move: Move, excuse: Excuse): Streak | undefined {
     const streak = this.streaks.get(key)
     const last = streak?.moves.at(-1)
-    if (
-      !streak ||
-      !last ||
-      move.lastChange > last.position ||
-      move.position - last.position > this.maxStepsBetween + 1
-    ) {
+    const lastBreak = excuse === 'none' ? move.lastFreshStart : move.lastChange
+    if (!streak || !last || lastBreak > last.position || move.position - last.position > this.maxStepsBetween + 1) {
       this.streaks.set(key, { moves: [move], strikes: 1 })
       return undefined
     }
     if (move === last || runsBeside(move, last)) return undefined
     streak.moves.push(move)
-    if (newsExcuses && move.lastNews > last.position) return undefined
+    if (excuse === 'news' && move.lastNews > last.position) return undefined
     streak.strikes++
     return streak
   }

@@ -1,0 +1,44 @@
+import { withoutNoise } from '../reading/volatile.ts'
+
+const READ_LENGTH = 8000
+const RECAP = /\b(?:to summari[sz]e|in summary|(?:progress|status) (?:report|update)|recap|so far|step \d+ of \d+)\b/i
+/** These count a loop's rounds as well as they count progress. */
+const COUNTER = /\b(?:step|thought|iteration|round|turn|try) #?\d{1,9}(?: ?(?:of|\/) ?\d{1,9})?/gi
+const WORD = /[\p{L}\d]+(?:[._/'’-][\p{L}\d]+)*/gu
+/** A number, a path or identifier, or a name: a capital that does not just begin a sentence. */
+const FACT = /\d|\w[._/]\w/
+const NAME = /(?<=[\p{Ll},] )\p{Lu}[\p{L}\d]+/gu
+/** A text that is longer than what is embedded of it is new if this share of its words is. */
+const LONG_WORDS = 60
+const NEW_SHARE_OF_LONG = 0.25
+/** Texts that share this much of their words, in place, are one sentence with a slot. */
+const FRAME_SHARE = 0.6
+
+function sharedFrame(a: readonly string[], b: readonly string[]): number {
+  let start = 0
+  while (start < a.length && a[start] === b[start]) start++
+  let end = 0
+  while (end < a.length - start && a.at(-1 - end) === b.at(-1 - end)) end++
+  return (start + end) / Math.max(a.length, b.length)
+}
+
+/** Tells news from rewording, which embeddings cannot: "imported 137 orders" lies next to "imported 274 invoices". */
+export class Facts {
+  private readonly known = new Set<string>()
+  private previous: readonly string[] = []
+
+  /** Takes in a text, and says whether it states something that none before it did. */
+  add(whole: string): boolean {
+    const text = withoutNoise(whole.slice(0, READ_LENGTH))
+    const words = text.replace(COUNTER, '').toLowerCase().match(WORD) ?? []
+    const fresh = new Set(words.filter((word) => !this.known.has(word)))
+    const fillsSlot = sharedFrame(words, this.previous) >= FRAME_SHARE
+    for (const word of fresh) this.known.add(word)
+    this.previous = words
+    if (fresh.size === 0) return false
+    if (fillsSlot || RECAP.test(text)) return true
+    if (words.length >= LONG_WORDS && fresh.size >= NEW_SHARE_OF_LONG * new Set(words).size) return true
+    const names = text.match(NAME) ?? []
+    return [...fresh].some((word) => FACT.test(word)) || names.some((name) => fresh.has(name.toLowerCase()))
+  }
+}

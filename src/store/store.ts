@@ -4,6 +4,8 @@ import { EmbeddingStore } from './embeddings.ts'
 import { parseAll, type QueryParameters } from './engine/engine.ts'
 import { FindingStore } from './findings.ts'
 import { MarkStore } from './marks.ts'
+import { MetricValueStore } from './metric-values.ts'
+import { OpenRuns } from './open-runs.ts'
 import { Outbox } from './outbox.ts'
 import { RecordStore } from './records.ts'
 import { TraceStore } from './traces.ts'
@@ -20,6 +22,8 @@ export class Store {
   readonly outbox: Outbox
   readonly checkpoints: Checkpoints
   readonly marks: MarkStore
+  readonly metricValues: MetricValueStore
+  readonly openRuns: OpenRuns
   private closing: Promise<void> | undefined
 
   constructor(
@@ -35,6 +39,8 @@ export class Store {
     this.outbox = new Outbox(database)
     this.checkpoints = new Checkpoints(database)
     this.marks = new MarkStore(database)
+    this.metricValues = new MetricValueStore(database)
+    this.openRuns = new OpenRuns(database)
   }
 
   /** The directory or the server, without credentials. */

@@ -2,7 +2,7 @@ import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Context, Incident } from '../detector.ts'
 import { directionOf } from './direction.ts'
-import type { Options } from './options.ts'
+import { type Options, settingsOf } from './options.ts'
 import { rounded, Series, type Verdict } from './series.ts'
 
 /** From the mildest. An incident keeps the gravest kind that it has shown. */
@@ -23,11 +23,11 @@ export class MetricWatch {
   private isPassOrFail = true
 
   constructor(
-    private readonly context: Context<Options>,
+    private readonly context: Pick<Context<Options>, 'options' | 'report' | 'retract' | 'checked' | 'skipped'>,
     private readonly metric: string,
     private readonly over: 'run' | 'service',
   ) {
-    const settings = Object.hasOwn(context.options.metrics, metric) ? context.options.metrics[metric] : undefined
+    const settings = settingsOf(context.options, metric)
     this.series = new Series(context.options, settings?.direction ?? directionOf(metric), settings?.goal)
   }
 

@@ -7,6 +7,7 @@ const metricSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe("Also follow it over all of a service's runs, one value for each trace."),
+  runs_per_step: z.int().min(1).default(1).describe('How many runs are averaged into each step of that series.'),
 })
 
 const steps = (fallback: number, description: string) =>
@@ -17,7 +18,9 @@ export const optionsSchema = z.strictObject({
   metrics: z
     .record(z.string().min(1), metricSchema)
     .default({})
-    .describe('By metric name: its `direction` (`up` or `down`), its `goal`, and whether to follow it `across_runs`.'),
+    .describe(
+      'By metric name: its `direction` (`up` or `down`), its `goal`, whether to follow it `across_runs`, and `runs_per_step`.',
+    ),
   plateau_gain: amount(0.001, 'The most that the best value may gain on a plateau.'),
   plateau_min_steps: steps(6, 'The steps after which a flat metric is on a plateau.'),
   plateau_max_steps: steps(20, 'The steps after which a noisy one is.'),
@@ -31,3 +34,7 @@ export const optionsSchema = z.strictObject({
 
 export type Options = z.output<typeof optionsSchema>
 export type Direction = NonNullable<z.output<typeof metricSchema>['direction']>
+
+export function settingsOf({ metrics }: Options, metric: string): z.output<typeof metricSchema> | undefined {
+  return Object.hasOwn(metrics, metric) ? metrics[metric] : undefined
+}

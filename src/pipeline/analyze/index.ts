@@ -1,10 +1,11 @@
 import type { Finding } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
-import type { RunHistory } from '../../history/run-history.ts'
+import { RunHistory } from '../../history/run-history.ts'
 import type { Batch } from '../../otlp/types.ts'
 import { Engine } from '../engine/engine.ts'
 import type { Setup } from '../setup.ts'
 import { gatherRuns, type MappedRun } from './runs.ts'
+import { ServiceSeries } from './service-series.ts'
 
 /** One run, with every check done. */
 export interface RunResult {
@@ -16,8 +17,22 @@ export interface RunResult {
 /** Enough to keep the model workers busy while the next runs' text checks are made. */
 const RUNS_IN_FLIGHT = 16
 
-/** Checks finished runs, given in any order and batching. */
+/** Checks finished runs, given in any order and batching. Findings that span runs come last, in a result of their own. */
 export async function* analyze(
+  batches: AsyncIterable<Batch> | Iterable<Batch>,
+  setup: Setup,
+  memoryBytes?: number,
+): AsyncGenerator<RunResult> {
+  const series = new ServiceSeries(setup.plan)
+  for await (const result of checkRuns(batches, setup, memoryBytes)) {
+    series.add(result.history, result.traces)
+    yield result
+  }
+  const findings = series.findings()
+  if (findings.length > 0) yield { findings, traces: [], history: new RunHistory() }
+}
+
+async function* checkRuns(
   batches: AsyncIterable<Batch> | Iterable<Batch>,
   setup: Setup,
   memoryBytes?: number,

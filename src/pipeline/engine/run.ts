@@ -7,6 +7,7 @@ import { type Lane, RunHistory } from '../../history/run-history.ts'
 import type { AgentProfile } from '../../history/step.ts'
 import type { EngineServices } from './check-runner.ts'
 import { collectFindings } from './collect.ts'
+import { standingOutsideFindings } from './outside-findings.ts'
 import { type CheckReport, reportChecks, summarize } from './summarize.ts'
 import { Timeline } from './timeline.ts'
 import type { TraceState } from './trace-state.ts'
@@ -175,7 +176,7 @@ export class Run {
     )
     const changes = revise({
       published: new Map([...this.traces.values()].flatMap((trace) => [...trace.findings])),
-      current,
+      current: [...current, ...[...this.traces.values()].flatMap(standingOutsideFindings)],
       isDisproved: (finding) => this.isDisproved(finding),
       familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
     })

@@ -1,7 +1,7 @@
 import { checkpoints, outbox } from './bookkeeping.ts'
 import type { SchemaEditor } from './editor.ts'
 import { logs, spans } from './records.ts'
-import { embeddings, embeddingUses, findings, marks, traces } from './results.ts'
+import { embeddings, embeddingUses, findings, marks, metricValues, traces } from './results.ts'
 import type { Table, View } from './table.ts'
 import { views } from './views.ts'
 
@@ -11,6 +11,7 @@ export const TABLES: readonly Table[] = [
   logs,
   findings,
   traces,
+  metricValues,
   embeddings,
   embeddingUses,
   marks,

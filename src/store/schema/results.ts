@@ -89,6 +89,25 @@ export const traces: Table = {
   settings: SMALL_GRANULES,
 }
 
+export const metricValues: Table = {
+  name: 'sw_metric_values',
+  columns: {
+    service: LABEL,
+    metric: LABEL,
+    trace_id: 'String',
+    span_id: 'String',
+    conversation_id: 'Nullable(String)',
+    agent: 'Nullable(String)',
+    start_ms: 'UInt64',
+    end_ms: 'UInt64',
+    value: 'Float64',
+  },
+  key: 'service, metric, trace_id',
+  version: 'end_ms',
+  shardBy: 'trace_id',
+  erasedWith: byTraceId,
+}
+
 export const embeddings: Table = {
   name: 'sw_embeddings',
   columns: { model: LABEL, digest: 'String', text: 'String', vector: 'Array(Float32) CODEC(NONE)' },

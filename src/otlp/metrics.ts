@@ -74,3 +74,12 @@ export function metricsToJson(request: Uint8Array): string {
     throw invalidMetrics(error)
   }
 }
+
+/** Whether protobuf of an unknown signal is a metrics request. */
+export function holdsMetrics(request: Uint8Array): boolean {
+  try {
+    return metricsToJson(request).includes('"dataPoints":')
+  } catch {
+    return false
+  }
+}

@@ -1,12 +1,11 @@
-import { readdir, readFile, stat } from 'node:fs/promises'
+import { createReadStream } from 'node:fs'
+import { readdir, realpath, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { buffer } from 'node:stream/consumers'
-import { gunzipSync } from 'node:zlib'
-import { messageOf, UserError } from '../../support/errors.ts'
-import { plural } from '../../support/text.ts'
-import { decodeJson } from '../json/decode.ts'
-import { parseExactJson } from '../json/parse.ts'
+import { codeOf, messageOf, UserError } from '../../support/errors.ts'
 import type { Batch } from '../types.ts'
+import { CHUNK_BYTES } from './cursor.ts'
+import { FileError, FORMATS, NotTracesError } from './errors.ts'
+import { readStream } from './read-stream.ts'
 
 export interface ReadOptions {
   /** Something was left out, and the rest is read. The message names the file and the place. */
@@ -15,33 +14,85 @@ export interface ReadOptions {
   onProgress?(bytesRead: number): void
 }
 
-function* documentsOf(text: string): Generator<unknown> {
-  let whole: unknown
+const SYSTEM_FAULTS = new Map([
+  ['ENOENT', 'no such file or folder'],
+  ['ENOTDIR', 'no such file or folder'],
+  ['EACCES', 'permission denied'],
+])
+
+function describe(path: string, message: string, place?: string): string {
+  return `${path === '-' ? 'standard input' : path}${place ? `, ${place}` : ''}: ${message}`
+}
+
+function toUserError(path: string, error: unknown): unknown {
+  if (error instanceof FileError) return new UserError(describe(path, error.message, error.place))
+  const code = codeOf(error)
+  return code ? new UserError(describe(path, SYSTEM_FAULTS.get(code) ?? messageOf(error))) : error
+}
+
+/** In order of name, without hidden files. `visited` keeps a link from leading round in a circle. */
+async function* filesIn(folder: string, visited = new Set<string>()): AsyncGenerator<string> {
+  let path = folder
   try {
-    whole = parseExactJson(text)
-  } catch {
-    for (const line of text.split('\n')) if (line.trim() !== '') yield parseExactJson(line)
-    return
+    const real = await realpath(folder)
+    if (visited.has(real)) return
+    visited.add(real)
+    for (const name of (await readdir(folder)).sort()) {
+      if (name.startsWith('.')) continue
+      path = join(folder, name)
+      const entry = await stat(path)
+      if (entry.isDirectory()) yield* filesIn(path, visited)
+      else if (entry.isFile()) yield path
+    }
+  } catch (error) {
+    throw toUserError(path, error)
   }
-  yield* Array.isArray(whole) ? whole : [whole]
+}
+
+async function* readFile(path: string, options: ReadOptions, onBytes: (count: number) => void): AsyncGenerator<Batch> {
+  const stream = path === '-' ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES })
+  async function* counted(): AsyncGenerator<Buffer> {
+    for await (const chunk of stream) {
+      onBytes(chunk.length)
+      yield chunk
+    }
+  }
+  try {
+    yield* readStream(counted(), (message, place) => options.onProblem(describe(path, message, place)))
+  } finally {
+    stream.destroy()
+  }
+}
+
+async function* readFolder(
+  folder: string,
+  options: ReadOptions,
+  onBytes: (count: number) => void,
+): AsyncGenerator<Batch> {
+  let filesRead = 0
+  for await (const path of filesIn(folder)) {
+    try {
+      yield* readFile(path, options, onBytes)
+      filesRead++
+    } catch (error) {
+      if (!(error instanceof NotTracesError)) throw toUserError(path, error)
+      options.onProblem(describe(path, `skipped: ${error.message}`))
+    }
+  }
+  if (filesRead === 0) throw new FileError(`this folder holds no trace files. Expected ${FORMATS}`)
 }
 
 /** The spans and log records of a file, a folder or standard input (`-`). Throws `UserError` on what is unreadable. */
 export async function* readBatches(path: string, options: ReadOptions): AsyncGenerator<Batch> {
+  let bytesRead = 0
+  const onBytes = (count: number): void => {
+    bytesRead += count
+    options.onProgress?.(bytesRead)
+  }
   try {
-    if (path !== '-' && (await stat(path)).isDirectory()) {
-      for (const name of (await readdir(path)).sort()) yield* readBatches(join(path, name), options)
-      return
-    }
-    const bytes = path === '-' ? await buffer(process.stdin) : await readFile(path)
-    options.onProgress?.(bytes.length)
-    const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b
-    for (const document of documentsOf((isGzip ? gunzipSync(bytes) : bytes).toString())) {
-      const { spans, logs, rejected, reasons } = decodeJson(document)
-      if (rejected > 0) options.onProblem(`${path}: skipped ${plural(rejected, 'record')}: ${reasons.join('; ')}`)
-      yield { spans, logs }
-    }
+    const isFolder = path !== '-' && (await stat(path)).isDirectory()
+    yield* isFolder ? readFolder(path, options, onBytes) : readFile(path, options, onBytes)
   } catch (error) {
-    throw error instanceof UserError ? error : new UserError(`${path}: ${messageOf(error)}`)
+    throw toUserError(path, error)
   }
 }

@@ -7,7 +7,7 @@ export const CLOSE_ARRAY = 0x5d
 export const OPEN_OBJECT = 0x7b
 export const CLOSE_OBJECT = 0x7d
 export const NEWLINE = 0x0a
-const BACKSLASH = 0x5c
+export const BACKSLASH = 0x5c
 
 export const isSpace = (byte: number | undefined): boolean =>
   byte === 0x20 || byte === NEWLINE || byte === 0x0d || byte === 0x09

@@ -18,13 +18,12 @@ function parseBody(body: Buffer, limits: DecodeLimits): unknown {
   if (body.length === 0) return {}
   const mostPunctuation = PUNCTUATION_PER_VALUE * limits.maxValues
   if (body.length > mostPunctuation && countPunctuation(body) > mostPunctuation) throw tooManyValues(limits)
+  const text = body.toString().replace(/^\ufeff/, '')
   try {
-    return parseExactJson(body.toString().replace(/^\ufeff/, ''))
+    return parseExactJson(text)
   } catch (error) {
-    const { cause, position } = describeSyntaxError(error)
-    throw new DecodeError(
-      `the body is not valid JSON: ${cause}${position === undefined ? '' : ` at position ${position}`}`,
-    )
+    const { cause, position } = describeSyntaxError(error, text)
+    throw new DecodeError(`the body is not valid JSON: ${cause} at position ${position}`)
   }
 }
 

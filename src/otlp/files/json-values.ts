@@ -1,0 +1,107 @@
+// Finds and parses single JSON values at a cursor.
+import { isUtf8 } from 'node:buffer'
+import { describeSyntaxError, parseExactJson } from '../json/parse.ts'
+import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, COMMA, isSpace, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from '../json/syntax.ts'
+import type { Cursor } from './cursor.ts'
+import { CutOffError, FileError } from './errors.ts'
+
+/** Looks for the end of one value, a chunk at a time. It checks nothing: the parser does that. */
+class ValueScanner {
+  private depth = 0
+  private isInString = false
+  /** Where to go on. An escape can put it past the end of the bytes so far. */
+  next = 0
+
+  /** The index after the value's end, or -1. */
+  scan(bytes: Buffer): number {
+    let { depth, isInString, next: index } = this
+    for (; index < bytes.length; index++) {
+      const byte = bytes[index]
+      if (isInString) {
+        if (byte === BACKSLASH) index++
+        if (byte !== QUOTE) continue
+        if (depth === 0) return index + 1
+        isInString = false
+      } else if (byte === QUOTE) isInString = true
+      else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) depth++
+      else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
+        if (depth === 0) return index
+        if (--depth === 0) return index + 1
+      } else if (depth === 0 && byte === COMMA) return index
+    }
+    this.depth = depth
+    this.isInString = isInString
+    this.next = index
+    return -1
+  }
+}
+
+export const placeOf = (cursor: Cursor): string => `line ${cursor.line}`
+
+export const cutOff = (place: string): CutOffError => new CutOffError('the JSON is cut off before its end', place)
+
+/** Moves to the next byte that is not white space, and gives it. Undefined at the end of the file. */
+export async function skipSpace(cursor: Cursor): Promise<number | undefined> {
+  while (await cursor.fill(1)) {
+    let length = 0
+    while (isSpace(cursor.bytes[length])) length++
+    if (length > 0) cursor.consume(length)
+    if (cursor.bytes.length > 0) return cursor.bytes[0]
+  }
+  return undefined
+}
+
+/** The length of the value at the cursor, or of the rest of the file if it never ends. Undefined past `maxBytes`. */
+export async function measureValue(cursor: Cursor, maxBytes: number): Promise<number | undefined> {
+  const scanner = new ValueScanner()
+  for (;;) {
+    const length = scanner.scan(cursor.bytes)
+    if (length >= 0) return length <= maxBytes ? length : undefined
+    const scanned = cursor.bytes.length
+    if (scanned > maxBytes) return undefined
+    await cursor.fill(Math.min(2 * scanned, maxBytes) + 1)
+    if (cursor.bytes.length === scanned) return scanned
+  }
+}
+
+/** Consumes the value at the cursor, whatever its size, and gives its bytes in pieces. */
+export async function* copyValue(cursor: Cursor): AsyncGenerator<Buffer> {
+  const place = placeOf(cursor)
+  const scanner = new ValueScanner()
+  while (await cursor.fill(1)) {
+    const length = scanner.scan(cursor.bytes)
+    if (length >= 0) {
+      yield cursor.consume(length)
+      return
+    }
+    scanner.next -= cursor.bytes.length
+    yield cursor.consume(cursor.bytes.length)
+  }
+  throw cutOff(place)
+}
+
+function syntaxError(error: unknown, text: string, firstLine: number, isAtEnd: boolean): FileError {
+  const { cause, position } = describeSyntaxError(error, text)
+  if (isAtEnd && position >= text.length) return cutOff(`line ${firstLine}`)
+  let line = firstLine
+  for (let at = text.indexOf('\n'); at >= 0 && at < position; at = text.indexOf('\n', at + 1)) line++
+  const lineStart = text.lastIndexOf('\n', position - 1) + 1
+  const begun = line === firstLine ? '' : `, in the value that begins on line ${firstLine}`
+  const column = lineStart > 0 ? `, column ${position - lineStart + 1}` : ''
+  const into = lineStart > 0 ? '' : `, ${position} characters into the value`
+  return new FileError(`not valid JSON: ${cause}${into}${begun}`, `line ${line}${column}`)
+}
+
+/** Consumes and parses the `length` bytes that `measureValue` found. */
+export function parseValue(cursor: Cursor, length: number, onBadUtf8: (place: string) => void): unknown {
+  const { line } = cursor
+  const bytes = cursor.consume(length)
+  const text = bytes.toString().trimEnd()
+  try {
+    const value = parseExactJson(text)
+    if (!isUtf8(bytes)) onBadUtf8(`line ${line}`)
+    return value
+  } catch (error) {
+    throw syntaxError(error, text, line, cursor.bytes.length === 0)
+  }
+}

@@ -1,0 +1,57 @@
+import { plural } from '../../support/text.ts'
+import { describeRejections } from '../decoding.ts'
+import type { Batch } from '../types.ts'
+import { CutOffError, FileError, NotTracesError } from './errors.ts'
+import { readStretches } from './formats.ts'
+import { JsonSplitter } from './json-documents.ts'
+import { unwrap } from './unwrap.ts'
+
+export type OnProblem = (message: string, place?: string) => void
+
+const MAX_WHOLE_BYTES = 8 * 1024 * 1024
+const REJECTIONS_SHOWN = 10
+
+/** The records in one file's bytes. Throws `FileError`. */
+export async function* readStream(
+  source: AsyncIterable<Buffer>,
+  onProblem: OnProblem,
+  maxWholeBytes = MAX_WHOLE_BYTES,
+): AsyncGenerator<Batch> {
+  const noted = new Set<string>()
+  const noteOnce: OnProblem = (message, place) => {
+    if (!noted.has(message)) onProblem(message, place)
+    noted.add(message)
+  }
+  const splitter = new JsonSplitter(maxWholeBytes, (place) => {
+    noteOnce('some bytes are not UTF-8, and were read as U+FFFD. Save the file as UTF-8', place)
+  })
+  const unwrapped = await unwrap(source)
+  const seen = { stretches: 0, records: 0, rejected: 0, reports: 0 }
+  let firstRejection: FileError | undefined
+  try {
+    for await (const { content, place } of readStretches(unwrapped.cursor, splitter)) {
+      seen.stretches++
+      if (content === 'metrics') {
+        noteOnce('skipped metrics, which are not analysed')
+        continue
+      }
+      const { spans, logs, rejected } = content
+      seen.records += spans.length + logs.length
+      seen.rejected += rejected
+      if (rejected > 0) {
+        firstRejection ??= new FileError(`no record in it is valid: ${content.reasons.join('; ')}`, place)
+        if (++seen.reports <= REJECTIONS_SHOWN) onProblem(describeRejections(content), place)
+      }
+      if (spans.length + logs.length > 0) yield { spans, logs }
+    }
+    if (unwrapped.isCutOff) throw new CutOffError('the gzip stream is cut off before its end')
+  } catch (error) {
+    if (seen.stretches === 0) throw error
+    // After traces, something else is damage, and not a file to pass over.
+    if (error instanceof NotTracesError) throw new FileError(error.message, error.place)
+    if (!(error instanceof CutOffError)) throw error
+    onProblem(`${error.message}. What comes before it was read`, error.place)
+  }
+  if (firstRejection && seen.records === 0) throw firstRejection
+  if (seen.reports > REJECTIONS_SHOWN) onProblem(`rejected ${plural(seen.rejected, 'record')} in all`)
+}

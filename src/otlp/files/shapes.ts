@@ -1,0 +1,48 @@
+// Tells the kinds of JSON document apart by their members.
+import type { Decoded } from '../decoding.ts'
+import { decodeJson, LOG_KEYS, METRIC_RESOURCE_KEYS, TRACE_KEYS } from '../json/decode.ts'
+import { isObject, isUnset, type JsonObject } from '../json/scalars.ts'
+import { FORMATS, NotTracesError } from './errors.ts'
+import { decodeJaegerTrace, isJaegerTrace } from './jaeger.ts'
+import { padTempoIds } from './short-ids.ts'
+
+/** What a stretch of a file holds. */
+export type Content = Decoded | 'metrics'
+
+/** Around the answers of Jaeger's APIs (`data`, `result`) and Tempo's (`trace`). */
+const WRAPPER_KEYS = ['data', 'result', 'trace']
+const REQUEST_KEYS = [...TRACE_KEYS.resources, ...LOG_KEYS.resources]
+const DEEPEST_WRAPPING = 6
+
+/** Members that can be read without the rest of their object. */
+export const OUTER_KEYS: ReadonlySet<string> = new Set([...WRAPPER_KEYS, ...REQUEST_KEYS, ...METRIC_RESOURCE_KEYS])
+
+const hasAny = (json: JsonObject, keys: readonly string[]): boolean => keys.some((key) => key in json)
+
+function whyNotTraces(json: unknown): string {
+  if (isObject(json) && 'context' in json && 'start_time' in json) {
+    return "it is the output of an SDK's console exporter, which is not OTLP. Use an OTLP exporter"
+  }
+  if (isObject(json) && 'traceId' in json && 'id' in json) return `it is in Zipkin's format. Expected ${FORMATS}`
+  return `this JSON holds no traces. Expected ${FORMATS}`
+}
+
+/** Throws `NotTracesError` for a document of no known shape. */
+export function* contentsOf(json: unknown, place: string, depth = 0): Generator<Content> {
+  if (Array.isArray(json) && depth < DEEPEST_WRAPPING) {
+    for (const item of json) yield* contentsOf(item, place, depth + 1)
+    return
+  }
+  if (!isObject(json)) throw new NotTracesError(whyNotTraces(json), place)
+  const hasMetrics = hasAny(json, METRIC_RESOURCE_KEYS)
+  const wrapped = WRAPPER_KEYS.map((key) => json[key]).find((value) => !isUnset(value))
+  if (hasMetrics) yield 'metrics'
+  if (hasAny(json, REQUEST_KEYS)) {
+    padTempoIds(json)
+    yield decodeJson(json)
+  } else if (hasAny(json, TRACE_KEYS.scopes)) yield decodeJson({ resourceSpans: [json] })
+  else if (hasAny(json, LOG_KEYS.scopes)) yield decodeJson({ resourceLogs: [json] })
+  else if (isJaegerTrace(json)) yield decodeJaegerTrace(json)
+  else if (wrapped !== undefined && depth < DEEPEST_WRAPPING) yield* contentsOf(wrapped, place, depth + 1)
+  else if (!hasMetrics && Object.keys(json).length > 0) throw new NotTracesError(whyNotTraces(json), place)
+}

@@ -1,4 +1,5 @@
 import type { Usage } from '../dialects/operation.ts'
+import type { Spill } from './trajectory/types.ts'
 
 export interface ModelRef {
   readonly provider?: string
@@ -19,6 +20,8 @@ export interface Catalog {
 export interface Models {
   /** Thresholds on similarity belong to this model. */
   readonly embeddingModel: string
+  /** Where exact search keeps its record, and the vectors that do not fit in memory. Without it, all stay in memory. */
+  readonly spill?: Spill
   /** One unit vector for each text. A long text is embedded in chunks, so none of it goes unseen. */
   embed(texts: readonly string[]): Promise<Float32Array[]>
 }

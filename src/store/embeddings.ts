@@ -18,6 +18,10 @@ export interface EmbeddingUse {
 /** Nine digits tell any two 32-bit floats apart, at half the length of the double that JSON would print. */
 const FLOAT_DIGITS = 9
 
+export function storableVector(vector: Float32Array): number[] {
+  return Array.from(vector, (value) => Number(value.toPrecision(FLOAT_DIGITS)))
+}
+
 export class EmbeddingStore {
   constructor(private readonly database: Database) {}
 
@@ -34,7 +38,7 @@ export class EmbeddingStore {
         model,
         digest: digest(text),
         text,
-        vector: Array.from(vector, (value) => Number(value.toPrecision(FLOAT_DIGITS))),
+        vector: storableVector(vector),
       })),
     )
   }

@@ -9,6 +9,7 @@ import { OpenRuns } from './open-runs.ts'
 import { Outbox } from './outbox.ts'
 import { RecordStore } from './records.ts'
 import { TraceStore } from './traces.ts'
+import { TrajectoryStore } from './trajectories.ts'
 
 /**
  * Everything that spanwatch keeps, from `openStore`. A write resolves only when its rows are stored, and otherwise
@@ -24,6 +25,7 @@ export class Store {
   readonly marks: MarkStore
   readonly metricValues: MetricValueStore
   readonly openRuns: OpenRuns
+  readonly trajectories: TrajectoryStore
   private closing: Promise<void> | undefined
 
   constructor(
@@ -41,6 +43,7 @@ export class Store {
     this.marks = new MarkStore(database)
     this.metricValues = new MetricValueStore(database)
     this.openRuns = new OpenRuns(database)
+    this.trajectories = new TrajectoryStore(database)
   }
 
   /** The directory or the server, without credentials. */

@@ -2,6 +2,7 @@ import { checkpoints, outbox } from './bookkeeping.ts'
 import type { SchemaEditor } from './editor.ts'
 import { logs, spans } from './records.ts'
 import { embeddings, embeddingUses, findings, marks, metricValues, traces } from './results.ts'
+import { frames, searches, searchesView } from './searches.ts'
 import type { Table, View } from './table.ts'
 import { views } from './views.ts'
 
@@ -15,12 +16,14 @@ export const TABLES: readonly Table[] = [
   embeddings,
   embeddingUses,
   marks,
+  searches,
+  frames,
   outbox,
   checkpoints,
 ]
 
 /** Every view, as it is today. They are made again after any migration. */
-export const VIEWS: readonly View[] = [...views]
+export const VIEWS: readonly View[] = [...views, searchesView]
 
 export type Migration = (schema: SchemaEditor) => Promise<void>
 

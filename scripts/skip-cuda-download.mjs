@@ -1,7 +1,7 @@
 // On Linux x64, onnxruntime-node's postinstall script fetches CUDA libraries from NuGet, and fails the whole install
 // where it cannot. A package has no way to pass it the flag that says not to, but it fetches nothing if the files are
 // there. npm runs every preinstall script before any postinstall script, so this one puts empty files in their place.
-// To get the real ones: ONNXRUNTIME_NODE_INSTALL=cuda12 npm rebuild onnxruntime-node
+// To get the real ones, see docs/models.md.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'

@@ -2,6 +2,8 @@ import { contextOverflow } from './context-overflow/index.ts'
 import { convergence } from './convergence/index.ts'
 import { cost } from './cost/index.ts'
 import type { Detector } from './detector.ts'
+import { grounding } from './grounding/index.ts'
+import { hallucination } from './hallucination/index.ts'
 import { loop } from './loop/index.ts'
 import { personaDrift } from './persona-drift/index.ts'
 import { promptInjection } from './prompt-injection/index.ts'
@@ -15,6 +17,8 @@ export const builtInDetectors: readonly Detector[] = [
   contextOverflow,
   cost,
   promptInjection,
+  hallucination,
+  grounding,
   personaDrift,
   stateCorruption,
   convergence,

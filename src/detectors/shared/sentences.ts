@@ -106,7 +106,7 @@ function continuesWrappedLine(text: string, open: Range, line: Range): boolean {
   if (open.end - open.start < WRAPPED_LINE_LENGTH || !/[\p{L},]/u.test(text.charAt(open.end - 1))) return false
   const head = text.slice(line.start, Math.min(line.end, line.start + LOOK_AROUND))
   const isField = /^\w+:/.test(head)
-  return /^\p{Ll}/u.test(head) && !isField && !LIST_MARKER.test(head)
+  return /^(?:\p{Ll}|\d\d?(?:st|nd|rd|th)\b)/u.test(head) && !isField && !LIST_MARKER.test(head)
 }
 
 function* sentencesOf(text: string, block: Range): Generator<Range> {

@@ -1,0 +1,74 @@
+import { excerpt } from '../../support/text.ts'
+import type { Answer } from '../shared/sources/answers.ts'
+import type { Claim } from '../shared/sources/claims.ts'
+import type { Fault } from '../shared/sources/faults.ts'
+import type { Figure } from '../shared/sources/figures.ts'
+import { isEvidence, type Place, type SourceIndex } from '../shared/sources/source-index.ts'
+import { termsOf } from '../shared/terms.ts'
+import { areAlike, type Quotation } from './quotation.ts'
+
+const PASSAGES_SEARCHED = 12
+/** "Its churn was 4%" is about whoever was named at most this many sentences before. */
+const MAX_LOOK_BACK = 3
+const PRONOUN = /\b(?:its?|they|their|he|his|she|her|the (?:company|firm|group))\b/i
+const CONFIDENCE = 0.7
+
+/**
+ * A figure that the sources give only for somebody else, while they give another, for the same measure, for the one
+ * whom the claim names.
+ */
+export function attributionFault(
+  answer: Answer,
+  claim: Claim,
+  figure: Figure,
+  quotations: readonly Quotation[],
+): Fault | undefined {
+  const sources = answer.sources()
+  const claimed = new Set(claim.terms)
+  const [theirs] = quotations
+  const ownerOf = (place: Place): readonly string[] => namedPlace(sources, place)?.passage.names ?? []
+  if (!theirs || quotations.some(({ where }) => !isEvidence(where.source))) return undefined
+
+  const capitalised = new Set(termsOf((claim.text.match(/\p{Lu}\p{L}*/gu) ?? []).join(' ')))
+  const candidates = sources.search(claim.terms, PASSAGES_SEARCHED).map(({ place }) => place)
+  for (const place of candidates.filter(({ source }) => isEvidence(source))) {
+    const owner = ownerOf(place)
+    const isAboutOwner = owner.length > 0 && owner.every((name) => capitalised.has(name))
+    const own = place.passage.figures.find((other) => other.role === 'quantity' && areAlike(other, figure))
+    if (!isAboutOwner || !own || own.unit?.dimension !== theirs.figure.unit?.dimension) continue
+    const belongsToAnother = quotations.every(({ where }) => {
+      const distinct = owner.filter((name) => !ownerOf(where).includes(name))
+      const others = ownerOf(where).filter((name) => !owner.includes(name))
+      const mentionsOwner = distinct.every((name) => where.passage.terms.includes(name))
+      return others.length > 0 && !others.some((name) => claimed.has(name)) && !mentionsOwner
+    })
+    if (!belongsToAnother || !isSameMeasure(claim, place, theirs.where, owner)) continue
+    const named = namedPlace(sources, theirs.where)
+    return {
+      kind: 'attribution',
+      claim,
+      place: theirs.where,
+      message: `The sources give ${figure.text} for another than the one whom the answer names, who has ${own.text}.`,
+      confidence: CONFIDENCE,
+      isWeak: false,
+      details: {
+        figure: figure.text,
+        source_before: named && named !== theirs.where ? excerpt(named.passage.text) : undefined,
+        own_source: excerpt(place.passage.text),
+      },
+    }
+  }
+  return undefined
+}
+
+function namedPlace(sources: SourceIndex, place: Place): Place | undefined {
+  const lookBack = PRONOUN.test(place.passage.text) ? MAX_LOOK_BACK : 0
+  return sources.around(place, lookBack, 0).findLast(({ passage }) => passage.names.length > 0)
+}
+
+/** Two rows of one table, or two passages that share with the claim the words for what is measured. */
+function isSameMeasure(claim: Claim, own: Place, theirs: Place, owner: readonly string[]): boolean {
+  if (own.passage.form === 'row') return theirs.passage.form === 'row' && own.source === theirs.source
+  const measure = claim.terms.filter((term) => !owner.includes(term) && theirs.passage.terms.includes(term))
+  return measure.length > 0 && measure.every((term) => own.passage.terms.includes(term))
+}

@@ -1,0 +1,76 @@
+import type { Mention } from '../shared/sources/figure-index.ts'
+import { type Figure, sizeOf } from '../shared/sources/figures.ts'
+import type { Place, SourceIndex } from '../shared/sources/source-index.ts'
+import { convert, MONEY, PERCENT, unitsLike } from '../shared/sources/units.ts'
+
+export interface Quotation extends Mention<Place> {
+  /** Equal but for rounding, rather than merely within the tolerance. */
+  readonly isExact: boolean
+}
+
+const IMPLIED_SCALES = [1e3, 1e6, 1e9]
+/** "1 million" is not a rounding of 1.4 million, whatever arithmetic says. */
+const MAX_ROUNDING = 0.15
+const FLOAT_SLACK = 1e-9
+
+/** The places where the sources give this figure, in any spelling, scale or unit. */
+export function quotationsOf(
+  claimed: Figure,
+  sources: SourceIndex,
+  tolerance: number,
+  isEnglish: boolean,
+): Quotation[] {
+  return readingsOf(claimed, isEnglish).flatMap((figure) => {
+    const size = sizeOf(figure)
+    const rounding = Math.min((figure.step * (figure.scale ?? 1)) / 2, size * MAX_ROUNDING) + size * FLOAT_SLACK
+    const margin = Math.max(tolerance, size === 0 ? 0 : rounding / size)
+    const { unit } = figure
+    const inOtherUnits = unit ? unitsLike(unit).map((other) => convert(size, unit, other)) : []
+    const mentions = new Set(
+      [...new Set([size, ...inOtherUnits])].flatMap((value) => sources.figures.near(value, margin * 2)),
+    )
+    return [...mentions].flatMap((mention) => {
+      const values = valuesOf(mention, figure, sources)
+      const isExact = values.some((value) => Math.abs(value - size) <= rounding)
+      const isClose =
+        mention.figure.role === 'quantity' && values.some((value) => Math.abs(value - size) <= value * tolerance)
+      return isExact || isClose ? { ...mention, isExact } : []
+    })
+  })
+}
+
+/** Whether two figures could measure the same thing. A table's or a record's figures often lack their unit. */
+export function areAlike(a: Figure, b: Figure): boolean {
+  if (a.unit && b.unit) return a.unit.dimension === b.unit.dimension
+  return (a.unit ?? b.unit)?.dimension !== PERCENT.dimension
+}
+
+function readingsOf(figure: Figure, isEnglish: boolean): Figure[] {
+  return figure.otherReading && !isEnglish ? [figure, { ...figure, ...figure.otherReading }] : [figure]
+}
+
+/** What a source's figure may stand for, in the claim's unit. */
+function valuesOf({ figure, where }: Mention<Place>, claimed: Figure, sources: SourceIndex): number[] {
+  const size = sizeOf(figure)
+  if (figure.role === 'label' || figure.role === 'year') return [size]
+  const values = [size]
+  if (figure.unit && claimed.unit?.dimension === figure.unit.dimension)
+    values.push(convert(size, figure.unit, claimed.unit))
+  if (figure.role === 'word') return values
+  if (figure.unit && claimed.unit && !areAlike(figure, claimed)) return figure.amount === claimed.amount ? values : []
+  const isData = where.passage.form !== 'prose'
+  if (figure.scale === undefined && (sources.hasScaleNote || isData) && figure.unit?.dimension !== PERCENT.dimension) {
+    // An answer may restate a table's thousands as millions, but gives no more digits than the table has.
+    const finest = (claimed.step * (claimed.scale ?? 1)) / figure.step
+    const scales = IMPLIED_SCALES.filter(
+      (scale) => scale === claimed.scale || scale <= finest || claimed.scale === undefined,
+    )
+    values.push(...scales.map((scale) => size * scale))
+  }
+  if (claimed.scale === undefined && claimed.unit === undefined) values.push(figure.amount)
+  if (claimed.unit?.dimension === PERCENT.dimension && !figure.unit && size < 1) values.push(size * 100)
+  if (figure.unit?.dimension === PERCENT.dimension && !claimed.unit) values.push(size / 100)
+  const mayBeCents = isData && !figure.unit && figure.step === 1 && claimed.step < 1
+  if (mayBeCents && claimed.unit?.dimension === MONEY.dimension) values.push(size / 100)
+  return values
+}

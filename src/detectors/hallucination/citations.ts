@@ -1,0 +1,67 @@
+import { excerpt } from '../../support/text.ts'
+import type { Answer } from '../shared/sources/answers.ts'
+import type { Claim } from '../shared/sources/claims.ts'
+import type { Fault } from '../shared/sources/faults.ts'
+import { linksOf } from '../shared/sources/links.ts'
+import { termsOf } from '../shared/terms.ts'
+
+const NAME = String.raw`\p{Lu}[\p{L}'’-]{1,30}`
+const YEAR = String.raw`(?:19|20)\d\d`
+const AUTHOR_AND_YEAR = [
+  new RegExp(String.raw`(?<!\p{L})(${NAME}) et al\b\.?,? ?(?:\(?${YEAR}\)?)?`, 'gu'),
+  new RegExp(`(?<=[(;] ?)(${NAME})(?: (?:&|and) ${NAME})?, ${YEAR}[a-z]?(?=[,;)])`, 'gu'),
+  new RegExp(String.raw`(?<=(?:ccording to|study by|paper by) )(${NAME})(?: (?:&|and) ${NAME})? \(${YEAR}\)`, 'gu'),
+]
+const NOT_AN_AUTHOR =
+  /^(?:January|February|March|April|May|June|July|August|September|October|November|December|Spring|Summer|Autumn|Fall|Winter)$/
+const NUMBERED = /(?<![\w\]])\[(?:(?:doc|document|source|passage) ?)?(\d{1,2})\](?!\()/gi
+const PLACEHOLDER_HOST = /^(?:localhost|127\.0\.0\.1|(?:.+\.)?example\.(?:com|org|net))(?::\d+)?$/
+const CONFIDENCE = 0.75
+
+/** Links, papers and numbered references that no source holds. */
+export function citationFaults(answer: Answer, claim: Claim): Fault[] {
+  const found = [...absentLinks(answer, claim), ...absentPapers(answer, claim), ...absentNumbers(answer, claim)]
+  return found.map(({ citation, isWeak }) => ({
+    kind: 'citation',
+    claim,
+    message: `The answer cites ${excerpt(citation)}, which none of the run's sources holds. It may still exist elsewhere.`,
+    confidence: CONFIDENCE,
+    isWeak,
+    details: { citation: excerpt(citation) },
+  }))
+}
+
+interface Absent {
+  readonly citation: string
+  readonly isWeak: boolean
+}
+
+function absentLinks(answer: Answer, claim: Claim): Absent[] {
+  const links = linksOf(claim.text).filter(({ isExplicit, host }) => isExplicit && !PLACEHOLDER_HOST.test(host))
+  return links
+    .filter(({ address }) => !answer.sources().links.has(address))
+    .map(({ text, address, host }) => {
+      // A site's front page is general knowledge, and an agent builds links to a site that it works with.
+      const isBuilt = !answer.isStrict && answer.sources().links.has(host)
+      return { citation: text, isWeak: address === host || isBuilt }
+    })
+}
+
+function absentPapers(answer: Answer, claim: Claim): Absent[] {
+  return AUTHOR_AND_YEAR.flatMap((pattern) => [...claim.text.matchAll(pattern)])
+    .filter(([, author = '']) => !NOT_AN_AUTHOR.test(author))
+    .filter(([, author = '']) => !termsOf(author).every((term) => answer.sources().has(term)))
+    .map(([citation]) => ({ citation: citation.trim(), isWeak: !answer.isStrict && !citation.includes('et al') }))
+}
+
+function absentNumbers(answer: Answer, claim: Claim): Absent[] {
+  if (!answer.isStrict || answer.documentCount === 0) return []
+  const isCopied = (number: number): boolean =>
+    answer
+      .sources()
+      .figures.near(number, 0)
+      .some(({ where }) => where.passage.text.includes(`[${number}]`))
+  return [...claim.text.matchAll(NUMBERED)]
+    .filter(([, number]) => Number(number) > answer.documentCount && !isCopied(Number(number)))
+    .map(([citation]) => ({ citation, isWeak: false }))
+}

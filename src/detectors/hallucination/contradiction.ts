@@ -1,0 +1,98 @@
+import type { Answer } from '../shared/sources/answers.ts'
+import type { Claim } from '../shared/sources/claims.ts'
+import type { Fault } from '../shared/sources/faults.ts'
+import { isEvidence, type Place } from '../shared/sources/source-index.ts'
+import { shareIn, termsOf } from '../shared/terms.ts'
+import { fieldMentionsOf } from './fields.ts'
+import { hasNegation, polarityOf } from './polarity.ts'
+
+const OPPOSITES = [
+  [
+    'grew grow grown growth rose rise risen increase gain climb jump surge soar higher',
+    'fell fall fallen decline decrease drop shrank shrink shrunk plunge slump lower',
+  ],
+  ['approved accepted granted', 'rejected denied refused'],
+  ['succeeded successful successfully passed', 'failed failure unsuccessful'],
+  ['won', 'lost'],
+  ['profit', 'loss'],
+  ['allowed permitted', 'forbidden prohibited banned'],
+  ['enabled', 'disabled'],
+  ['available', 'unavailable'],
+  ['acquitted', 'convicted'],
+].flatMap(([first = '', second = '']) => {
+  const [one, other] = [new Set(termsOf(first)), new Set(termsOf(second))]
+  return [
+    { said: one, opposite: other },
+    { said: other, opposite: one },
+  ]
+})
+
+const PASSAGES_SEARCHED = 3
+/** How much of the rest of a claim a passage must hold, to be about the same thing. */
+const MIN_SHARED = { opposite: 0.7, negation: 0.9 }
+const MIN_TERMS = 2
+/** A passage that fits nearly as well as the best one may be the one that the claim rests on. */
+const RIVAL_OVERLAP = 0.7
+const CONDITION = /\b(?:if|unless|until|when|except|only|whether|may|might|could)\b|^(?:do not|don['’]t|never)\b|\?/i
+const CONFIDENCE = { field: 0.85, wording: 0.65 }
+
+export function contradictionFault(answer: Answer, claim: Claim): Fault | undefined {
+  return fieldConflict(answer, claim) ?? wordingConflict(answer, claim)
+}
+
+function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
+  const mentions = fieldMentionsOf(claim, answer.sources())
+  const conflict = mentions.find(({ verdict, isInProse }) => verdict === 'conflicts' && !isInProse)
+  if (!conflict) return undefined
+  const { flag, place } = conflict
+  return {
+    kind: 'contradiction',
+    claim,
+    place,
+    message: `The answer ${conflict.isDenied ? 'denies' : 'affirms'} "${flag.name}", which the source gives as ${flag.value}.`,
+    confidence: CONFIDENCE.field,
+    isWeak: !answer.isStrict,
+    details: { field: flag.name, value: flag.value },
+  }
+}
+
+function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
+  if (CONDITION.test(claim.text)) return undefined
+  const matches = answer.sources().search(claim.terms, PASSAGES_SEARCHED)
+  const evidence = matches.filter(({ place }) => isEvidence(place.source))
+  const [best] = evidence
+  if (!best || CONDITION.test(best.place.passage.text)) return undefined
+  const rivals = evidence.filter(({ overlap }) => overlap >= best.overlap * RIVAL_OVERLAP).map(({ place }) => place)
+  const isOpposite = saysOpposite(claim, best.place, rivals)
+  if (!isOpposite && !negates(claim, best.place, rivals)) return undefined
+  return {
+    kind: 'contradiction',
+    claim,
+    place: best.place,
+    message: 'The answer says the opposite of the nearest source passage.',
+    confidence: CONFIDENCE.wording,
+    // An agent's tools change what they report on, and its answer may tell of what has happened since.
+    isWeak: !answer.isStrict,
+  }
+}
+
+function saysOpposite(claim: Claim, { passage }: Place, rivals: readonly Place[]): boolean {
+  if (hasNegation(claim.text) || hasNegation(passage.text)) return false
+  const holds = (terms: readonly string[], set: ReadonlySet<string>): boolean => terms.some((term) => set.has(term))
+  return OPPOSITES.some(({ said, opposite }) => {
+    if (!holds(claim.terms, said) || holds(claim.terms, opposite) || !holds(passage.terms, opposite)) return false
+    if (rivals.some((rival) => holds(rival.passage.terms, said))) return false
+    const rest = [...new Set(claim.terms)].filter((term) => !said.has(term))
+    return rest.length > 0 && shareIn(rest, new Set(passage.terms)) >= MIN_SHARED.opposite
+  })
+}
+
+/** The same words, with a negation on one side alone. */
+function negates(claim: Claim, { passage }: Place, rivals: readonly Place[]): boolean {
+  const isDenial = hasNegation(claim.text)
+  if (passage.form !== 'prose' || rivals.some((rival) => hasNegation(rival.passage.text) === isDenial)) return false
+  if (claim.terms.length < MIN_TERMS || shareIn(claim.terms, new Set(passage.terms)) < MIN_SHARED.negation) return false
+  const [denial, other] = isDenial ? [claim, passage] : [passage, claim]
+  const denied = [...polarityOf(denial.text)].filter(([, isDenied]) => isDenied).map(([term]) => term)
+  return denied.length > 0 && shareIn(denied, new Set(other.terms)) >= MIN_SHARED.opposite
+}

@@ -1,0 +1,82 @@
+import { defineDetector, type ReportedIncident } from '../detector.ts'
+import { type Answer, AnswerFinder, isComparable } from '../shared/sources/answers.ts'
+import { type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
+import { citationFaults } from './citations.ts'
+import { contradictionFault } from './contradiction.ts'
+import { hallucinationOptions } from './options.ts'
+import { overconfidenceFaults } from './overconfidence.ts'
+import { unsupportedFaults } from './unsupported.ts'
+
+export const hallucination = defineDetector({
+  name: 'hallucination',
+  description: "Claims and citations in an answer that the run's documents, tool results and prompt do not support.",
+  needs: NEEDS_SOURCES,
+  family: 'support',
+  kinds: {
+    citation: {
+      description: 'A link, paper or numbered reference that no source holds.',
+      advice: 'Check that it exists. Have the model cite documents by their ids, and add the links in code.',
+    },
+    overconfident: {
+      description: 'Certainty about something that the sources do not support.',
+      advice: 'Tell the model to say what its sources leave open.',
+    },
+    contradiction: {
+      description: 'A claim that a source contradicts.',
+      advice: 'Compare the claim with the passage. Fewer and shorter documents, or a stronger model, may help.',
+    },
+    unsupported: {
+      description: 'A claim for which the sources show no support.',
+      advice: 'Tell the model to answer from the documents alone, and to say so when they hold no answer.',
+    },
+  },
+  options: hallucinationOptions,
+  tunables: [{ option: 'min_probability', kinds: ['unsupported'], quietest: 0.95 }],
+  checks: [
+    {
+      scope: 'run',
+      tier: 'text',
+      start(context) {
+        const finder = new AnswerFinder(context)
+        return {
+          onOperation(operation) {
+            const answer = finder.next(operation)
+            if (!answer) return
+            context.checked()
+            const isInEnglish = isComparable(answer)
+            if (!isInEnglish) context.skipped(NOT_ENGLISH)
+            const citations = answer.claims.flatMap((claim) => citationFaults(answer, claim))
+            reportFaults(context, answer, isInEnglish ? [...citations, ...wordingFaults(answer)] : citations)
+          },
+        }
+      },
+    },
+    {
+      scope: 'run',
+      tier: 'model',
+      start(context) {
+        const finder = new AnswerFinder(context)
+        return {
+          async onOperation(operation) {
+            const answer = finder.next(operation)
+            if (!answer?.isStrict || !isComparable(answer)) return
+            reportFaults(context, answer, await unsupportedFaults(answer, context))
+          },
+        }
+      },
+    },
+  ],
+  merge: (incidents) => incidents.filter((incident) => !incidents.some((other) => saysMore(other, incident))),
+})
+
+function wordingFaults(answer: Answer): Fault[] {
+  const statements = answer.claims.filter(({ isStatement }) => isStatement)
+  const contradictions = statements.flatMap((claim) => contradictionFault(answer, claim) ?? [])
+  return [...contradictions, ...overconfidenceFaults(answer, statements)]
+}
+
+/** A claim that is contradicted, overconfident or falsely cited is unsupported too, which need not be said. */
+function saysMore(other: ReportedIncident, incident: ReportedIncident): boolean {
+  const isSameClaim = other.onset.spanId === incident.onset.spanId && other.evidence.claim === incident.evidence.claim
+  return incident.kind === 'unsupported' && other.kind !== 'unsupported' && other.severity !== 'info' && isSameClaim
+}

@@ -1,0 +1,21 @@
+/** A fitted logistic model: one weight for each signal, and a bias. */
+export type Weights<Signal extends string> = Readonly<Partial<Record<Signal, number>> & { bias: number }>
+
+export function probabilityOf<Signal extends string>(
+  signals: Readonly<Partial<Record<Signal, number>>>,
+  weights: Weights<Signal>,
+): number {
+  let sum: number = weights.bias
+  for (const signal of Object.keys(signals) as Signal[]) sum += (signals[signal] ?? 0) * (weights[signal] ?? 0)
+  return 1 / (1 + Math.exp(-sum))
+}
+
+/** That at least one of several independent things is so. */
+export function probabilityOfAny(probabilities: readonly number[]): number {
+  return 1 - probabilities.reduce((none, probability) => none * (1 - probability), 1)
+}
+
+/** For evidence and confidence, where more digits would be noise. */
+export function toHundredths(value: number): number {
+  return Math.round(value * 100) / 100
+}

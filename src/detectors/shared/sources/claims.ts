@@ -1,0 +1,47 @@
+import { memoizeByText } from '../../../support/memo.ts'
+import { splitSentences } from '../sentences.ts'
+import { type Passage, parseStructure, readPassage } from './passages.ts'
+
+/** A sentence or table row of an answer. */
+export interface Claim extends Passage {
+  /** False for what needs no source: a question, an offer, a courtesy, a lead-in, a remark about the sources. */
+  readonly isStatement: boolean
+}
+
+const CACHE_BYTES = 1024 * 1024
+const MIN_STATEMENT_TERMS = 2
+const THINKING_TAG = /<(\/?)(?:think|thinking|scratchpad|reasoning)>/g
+const QUESTION_OR_LEAD_IN = /[?:？][*_"”)]{0,3}$/
+const COURTESY =
+  /^[*_]{0,2}(?:I\b|I['’]|let(?:['’]s| me| us)\b|sure\b|of course|certainly[,!]|okay|ok\b|great[,!]|good (?:question|luck|morning|afternoon|evening)|hello|hi\b|thank|please\b|sorry|you(?:['’]re| are) (?:very )?welcome|have a\b|enjoy\b|glad\b|happy to|no problem|hope\b)|\b(?:let (?:me|us) know|feel free|hesitate to|hope (?:this|that) helps|happy to help|anything else|(?:further|other|more) (?:questions|assistance))\b/i
+const ABSTENTION =
+  /\b(?:unable to|cannot|can['’]t|could not|couldn['’]t|not possible to) (?:answer|determine|find|say|confirm|provide)|\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b|(?:\bnot|n['’]t) (?:\w+ )?(?:mention|specif|stated?\b|provided? (?:\w+ ){0,2}(?:information|details|instructions)|provided in)/i
+
+export const claimsOf: (answer: string) => readonly Claim[] = memoizeByText((answer) => {
+  const sentences = splitSentences(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')
+  return sentences.map(({ text, kind }) => {
+    const passage = readPassage(text, kind === 'table' ? 'row' : 'prose')
+    const needsNoSource = [QUESTION_OR_LEAD_IN, COURTESY, ABSTENTION].some((pattern) => pattern.test(text))
+    const saysSomething =
+      passage.terms.length >= MIN_STATEMENT_TERMS || passage.figures.length + passage.moments.length > 0
+    return { ...passage, isStatement: kind !== 'heading' && !needsNoSource && saysSomething }
+  })
+}, CACHE_BYTES)
+
+function withoutThinking(answer: string): string {
+  let kept = ''
+  let from: number | undefined = 0
+  for (const { 0: tag, 1: slash, index } of answer.matchAll(THINKING_TAG)) {
+    if (from !== undefined && !slash) kept += `${answer.slice(from, index)}\n`
+    from = slash ? index + tag.length : undefined
+  }
+  return from === undefined ? kept : kept + answer.slice(from)
+}
+
+/** Of a structured answer, only the sentences in its top fields: the rest is scores, routes and labels. */
+function proseOf(answer: string): string {
+  const structure = parseStructure(answer)
+  if (!structure) return answer
+  const isSentence = (value: unknown): boolean => typeof value === 'string' && /\s/.test(value) && value.endsWith('.')
+  return Object.values(structure).filter(isSentence).join('\n')
+}

@@ -1,0 +1,55 @@
+import { type Figure, sizeOf } from './figures.ts'
+
+export interface Mention<Where> {
+  readonly figure: Figure
+  readonly where: Where
+}
+
+/** Neighbouring buckets differ by about a quarter of a percent. */
+const BUCKETS_PER_DECADE = 1000
+/** Only a bucket's latest mentions are kept, so that a look-up costs no more in a long run. */
+const MAX_MENTIONS = 50
+
+/** Finds figures by their leading digits, so that 3.8 million, 3,800 and 0.038 are found together. */
+export class FigureIndex<Where> {
+  readonly #buckets = new Map<number, Mention<Where>[]>()
+  /** However old a figure is, it can still be quoted exactly. */
+  readonly #exact = new Map<number, Mention<Where>>()
+
+  add(figure: Figure, where: Where): void {
+    // The unlikelier reading is kept as a label, which only an exact quotation matches.
+    const other: Figure[] = figure.otherReading ? [{ ...figure, ...figure.otherReading, role: 'label' }] : []
+    for (const reading of [figure, ...other]) {
+      const { amount } = reading
+      if (Number.isNaN(amount)) continue
+      const mention = { figure: reading, where }
+      this.#exact.set(sizeOf(mention.figure), mention)
+      if (amount === 0) continue
+      const key = wrapped(bucketOf(amount))
+      const bucket = this.#buckets.get(key) ?? []
+      if (bucket.push(mention) > MAX_MENTIONS) bucket.shift()
+      this.#buckets.set(key, bucket)
+    }
+  }
+
+  /** At least those within `margin` (a share) of `value` times some power of ten. */
+  near(value: number, margin: number): Mention<Where>[] {
+    const exact = this.#exact.get(value)
+    const found = new Set(exact ? [exact] : [])
+    if (value > 0 && Number.isFinite(value)) {
+      const last = bucketOf(value * (1 + margin)) + 1
+      const first = Math.max(bucketOf(value * Math.max(0, 1 - margin)) - 1, last - BUCKETS_PER_DECADE)
+      for (let key = first; key <= last; key++)
+        for (const each of this.#buckets.get(wrapped(key)) ?? []) found.add(each)
+    }
+    return [...found]
+  }
+}
+
+function bucketOf(value: number): number {
+  return Math.round(Math.log10(value) * BUCKETS_PER_DECADE)
+}
+
+function wrapped(bucket: number): number {
+  return ((bucket % BUCKETS_PER_DECADE) + BUCKETS_PER_DECADE) % BUCKETS_PER_DECADE
+}

@@ -1,0 +1,160 @@
+import { extractMoments, type Moment } from './dates.ts'
+import { MONEY, PERCENT, scaleNamed, type Unit, unitNamed } from './units.ts'
+
+export interface Figure {
+  /** With its currency, scale and unit. */
+  readonly text: string
+  readonly start: number
+  /** As written, without sign or scale: 3.8 for "-$3.8M". */
+  readonly amount: number
+  /** The amount where a point groups thousands and a comma marks decimals, if that differs: 3800 for "3.800". */
+  readonly otherReading?: { readonly amount: number; readonly step: number }
+  /** The place of its last digit: 0.1 for "3.8", 1 for "3,800". */
+  readonly step: number
+  readonly scale?: number
+  readonly unit?: Unit
+  readonly isNegative: boolean
+  /** `label`: it names rather than counts (Q4, #12, v1.2.3, page 7). `word`: spelled out. */
+  readonly role: 'quantity' | 'year' | 'label' | 'word'
+}
+
+export const LINK = /\b(?:https?:\/\/|www\.)[^\s<>"'`\])}|\\]{1,2000}/gi
+
+const NUMBER =
+  /\d{1,3}(?:[\u00a0\u202f'’]\d{3}){1,5}(?:[.,]\d{1,9})?|(?<![\w.])\.\d{1,20}|\d{1,40}(?:[.,]\d{1,20}){0,8}/g
+const GROUPED_BY_SPACES = /(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d{1,9})?(?!\d)/g
+const CURRENCY_BEFORE = /(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|Rs\.?))[ (−-]{0,3}$/
+const WORDS_AFTER = /^\)?[ \u00a0-]?(°? ?\p{L}+|[%$€£¥¢])(?:\.?\)? ?(\p{L}+|[%$€£¥]))?/u
+const RANGE_GAP = /^ ?(?:[-–—]|to|and|or) ?[$€£]?$/
+const LABEL_BEFORE =
+  /(?:[\p{L}_#§[]|\p{L}-|\b(?:passages?|documents?|docs?|sources?|steps?|options?|items?|pages?|sections?|chapters?|tables?|figures?|notes?|lines?|no|number|id|version|room|suite|ending in)[.:]? (?:\d{1,2}(?:,|, and| and| &) ){0,3})$/iu
+const PHONE_OR_CODE = /\d[-/]\d{1,6}[-/]\d|\(\d{3}\) ?\d{3}|\b\d{3}-\d{4}\b/
+const USUAL_YEARS = { from: 1900, to: 2040 }
+const BEFORE_A_YEAR = /\b(?:in|since|until|year) $/i
+/** An unbroken run of this many digits is an id, or a postcode. */
+const ID_DIGITS = 9
+const CONTEXT = 32
+
+const NUMBER_WORDS = new Map<string, number>([
+  ...`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen`
+    .split(/\s+/)
+    .map((word, index): [string, number] => [word, index]),
+  ...'twenty thirty forty fifty sixty seventy eighty ninety'
+    .split(' ')
+    .map((word, index): [string, number] => [word, 20 + 10 * index]),
+  ['half', 0.5],
+  ['dozen', 12],
+  ['a', 1],
+  ['an', 1],
+])
+const NUMBER_WORD = new RegExp(
+  String.raw`\b(${[...NUMBER_WORDS.keys()].join('|')})(?:(?<=ty)[- ](one|two|three|four|five|six|seven|eight|nine))?\b`,
+  'gi',
+)
+
+/** The figures, dates and times in a sentence or table row. */
+export function readFigures(text: string): { figures: Figure[]; moments: Moment[] } {
+  const { moments, rest } = extractMoments(text.replace(LINK, (link) => ' '.repeat(link.length)))
+  const written = [...rest.matchAll(NUMBER)].map((match) => figureAt(rest, match.index, match[0]))
+  return { figures: [...withSharedUnits(rest, withSpacedGroups(rest, written)), ...spelledFigures(rest)], moments }
+}
+
+export function sizeOf(figure: Figure): number {
+  return figure.amount * (figure.scale ?? 1)
+}
+
+function figureAt(text: string, start: number, digits: string): Figure {
+  const end = start + digits.length
+  const before = text.slice(Math.max(0, start - CONTEXT), start)
+  const currency = CURRENCY_BEFORE.exec(before)?.[0] ?? ''
+  const { length, ...suffix } = suffixOf(text.slice(end, end + CONTEXT), currency !== '')
+  const amounts = amountsOf(digits)
+  const isMeasured = suffix.scale !== undefined || suffix.unit !== undefined
+  const isJoined = /\p{L}$/u.test(before) && currency === ''
+  const isLabel =
+    LABEL_BEFORE.test(before) ||
+    /^[\p{L}_@]/u.test(text.slice(end, end + 1)) ||
+    (/^\d+$/.test(digits) && (digits.length >= ID_DIGITS || /^0\d/.test(digits))) ||
+    PHONE_OR_CODE.test(text.slice(Math.max(0, start - 10), end + 10))
+  let role: Figure['role'] = 'quantity'
+  if (isYear(digits, before) && !isMeasured) role = 'year'
+  else if (isJoined || Number.isNaN(amounts.amount) || (isLabel && !isMeasured)) role = 'label'
+  const opening = currency.includes('(') && !text.slice(end, end + length).includes(')') ? '' : currency
+  return {
+    text: `${opening}${digits}${text.slice(end, end + length)}`.replace(/[()]/g, ''),
+    start,
+    ...amounts,
+    ...suffix,
+    isNegative: /(?:^|[^\p{L}\d%])[-−(] ?[$€£]?$/u.test(before),
+    role,
+  }
+}
+
+function amountsOf(digits: string): Pick<Figure, 'amount' | 'otherReading' | 'step'> {
+  const plain = digits.replace(/[^\d.,]/g, '')
+  const english = /^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?$/.test(plain)
+    ? plain.replaceAll(',', '')
+    : undefined
+  const isContinental = /^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$/.test(plain)
+  const continental = isContinental ? plain.replaceAll('.', '').replace(',', '.') : undefined
+  const read = (number?: string) => ({ amount: Number(number), step: 10 ** -(number?.split('.')[1]?.length ?? 0) })
+  const isAmbiguous = english !== undefined && continental !== undefined && english !== continental
+  return { ...read(english ?? continental), otherReading: isAmbiguous ? read(continental) : undefined }
+}
+
+function isYear(digits: string, before: string): boolean {
+  if (!/^[12]\d{3}$/.test(digits)) return false
+  return (Number(digits) >= USUAL_YEARS.from && Number(digits) <= USUAL_YEARS.to) || BEFORE_A_YEAR.test(before)
+}
+
+function suffixOf(after: string, isMoney: boolean): Pick<Figure, 'scale' | 'unit'> & { length: number } {
+  const [both = '', first = '', second = ''] = WORDS_AFTER.exec(after) ?? []
+  const firstLength = both.indexOf(first) + first.length
+  const money = isMoney ? MONEY : undefined
+  const scale = scaleNamed(first, isMoney)
+  if (scale !== undefined) {
+    const unit = money ? undefined : unitNamed(second)
+    return { scale, unit: money ?? unit, length: unit ? both.length : firstLength }
+  }
+  if (money) return { unit: money, length: 0 }
+  if (/^(?:per cent|por ciento|pour cent)$/i.test(`${first} ${second}`)) return { unit: PERCENT, length: both.length }
+  const degrees = /^degrees?$/i.test(first) ? unitNamed(`°${second.charAt(0)}`) : undefined
+  if (degrees && /^(?:[cf]|celsius|fahrenheit)$/i.test(second)) return { unit: degrees, length: both.length }
+  const unit = unitNamed(first.replace(' ', ''))
+  return { unit, length: unit ? firstLength : 0 }
+}
+
+/** "3 800 000" is one figure or three. It is read as one, and its parts stay as labels that a claim can match. */
+function withSpacedGroups(text: string, figures: readonly Figure[]): readonly Figure[] {
+  const groups = [...text.matchAll(GROUPED_BY_SPACES)]
+  if (groups.length === 0) return figures
+  const isInGroup = ({ start }: Figure): boolean =>
+    groups.some((group) => start >= group.index && start < group.index + group[0].length)
+  return [
+    ...figures.map((figure): Figure => (isInGroup(figure) ? { ...figure, role: 'label' } : figure)),
+    ...groups.map((group) => figureAt(text, group.index, group[0])),
+  ]
+}
+
+/** In "5 to 7 million", both ends are millions. */
+function withSharedUnits(text: string, figures: readonly Figure[]): Figure[] {
+  return figures.map((figure, index) => {
+    const next = figures[index + 1]
+    if (!next || figure.role !== 'quantity' || figure.scale !== undefined) return figure
+    const gap = text.slice(figure.start, next.start).replace(/^[\d.,]+/, '')
+    const isRange = RANGE_GAP.test(gap) && figure.amount < next.amount
+    return isRange ? { ...figure, scale: next.scale, unit: figure.unit ?? next.unit } : figure
+  })
+}
+
+function spelledFigures(text: string): Figure[] {
+  return [...text.matchAll(NUMBER_WORD)].flatMap(({ 0: words, 1: first = '', 2: second = '', index }) => {
+    const end = index + words.length
+    const { length, ...suffix } = suffixOf(text.slice(end, end + CONTEXT), false)
+    if (/^an?$/i.test(first) && length === 0) return []
+    const amount = (NUMBER_WORDS.get(first.toLowerCase()) ?? 0) + (NUMBER_WORDS.get(second.toLowerCase()) ?? 0)
+    const spelled = text.slice(index, end + length)
+    return { text: spelled, start: index, amount, step: 1, ...suffix, isNegative: false, role: 'word' as const }
+  })
+}

@@ -1,0 +1,52 @@
+import { stemmer } from 'stemmer'
+import { memoizeByText } from '../../support/memo.ts'
+
+/** Longer runs of letters are keys or encoded data. */
+const MAX_WORD_LENGTH = 40
+const STEM_CACHE_BYTES = 4 * 1024 * 1024
+
+const FUNCTION_WORDS = new Set(
+  `a about above across after again against all along also although am among an and another any are aren around as at be
+  because been before being below between both but by can cannot could couldn did didn do does doesn doing don down
+  during each either etc even ever every few for from further had hadn has hasn have haven having he her here hers herself
+  him himself his how however i if in into is isn it its itself just ll many may me might more most much must my myself
+  neither no nor not now of off on once one only onto or other others our ours out over own per re same shall she should
+  since so some still such than that the their theirs them themselves then there therefore these they this those though
+  through thus to too toward towards under until up upon us ve very via was wasn we well were weren what when where whereas
+  whether which while who whom whose why will with within without would wouldn yes yet you your yours`.split(/\s+/),
+)
+
+const stem = memoizeByText(stemmer, STEM_CACHE_BYTES)
+
+/** A text's words in lower case, without accents. */
+export function wordsOf(text: string): string[] {
+  return (
+    text
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? []
+  )
+}
+
+/** The stems of the words that carry meaning, in order, so that "refunds" meets "refunded". */
+export function termsOf(text: string): string[] {
+  return wordsOf(text)
+    .filter((word) => word.length > 1 && word.length <= MAX_WORD_LENGTH && !FUNCTION_WORDS.has(word))
+    .map((word) => stem(word))
+}
+
+/** The terms of the capitalised words. The first word counts only beside another, since every sentence has one. */
+export function nameTermsOf(sentence: string): string[] {
+  const words = sentence.match(/\p{L}+|[:.!?"“]/gu) ?? []
+  const isCapitalised = (index: number): boolean => /^\p{Lu}/u.test(words[index] ?? '')
+  const opens = (index: number): boolean => !/^\p{L}/u.test(words[index - 1] ?? '')
+  return words
+    .filter((_word, index) => isCapitalised(index) && (!opens(index) || isCapitalised(index + 1)))
+    .flatMap(termsOf)
+}
+
+/** The share of `terms` that `within` holds; 0 where there are none. */
+export function shareIn(terms: readonly string[], within: { has(term: string): boolean }): number {
+  return terms.length === 0 ? 0 : terms.filter((term) => within.has(term)).length / terms.length
+}

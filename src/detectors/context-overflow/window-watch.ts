@@ -91,7 +91,7 @@ export class WindowWatch {
       confidence: CONFIDENCE[level === 'predicted' ? level : source],
       message:
         `The context of ${this.model} is ${about}${percent(share)} full ` +
-        `(${formatCount(tokens)} of ${formatCount(window)} tokens)${outlook}`,
+        `(${formatCount(tokens)} of ${formatCount(window)} tokens)${outlook}.`,
       evidence: {
         tokens,
         context_window: window,
@@ -107,7 +107,7 @@ export class WindowWatch {
   private reportRefusal(call: ModelOperation, window: number | undefined, error: string): void {
     this.reportFilling(call, 'overflow', Number.MAX_VALUE, () => ({
       confidence: CONFIDENCE.refused,
-      message: `A call did not fit the context window of ${this.model || 'its model'}: ${excerpt(error, 120)}`,
+      message: `A call did not fit the context window of ${this.model || 'its model'}: "${excerpt(error, 120)}".`,
       evidence: { error: excerpt(error), context_window: window ?? null, turns_left: 0, breakdown: breakdownOf(call) },
     }))
   }
@@ -154,7 +154,7 @@ export class WindowWatch {
       count: (this.overhead?.count ?? 0) + 1,
       message:
         `The system prompt and tool definitions alone take ${percent(tokens / window)} of the context of ` +
-        `${this.model} (${formatCount(tokens)} of ${formatCount(window)} tokens)`,
+        `${this.model} (${formatCount(tokens)} of ${formatCount(window)} tokens).`,
       evidence: { tokens, context_window: window, token_source: source, breakdown: breakdownOf(call) },
     }
     this.context.report(this.overhead)

@@ -86,7 +86,7 @@ export class MetricWatch {
       severity: isWeak ? 'info' : 'warning',
       confidence: isWeak ? WEAK_CONFIDENCE : CONFIDENCE[kind],
       subject: name,
-      message: `${this.over === 'service' ? 'From run to run, the' : 'The'} metric ${name} ${what}`,
+      message: `${this.over === 'service' ? 'From run to run, the' : 'The'} metric ${name} ${what}.`,
       evidence: {
         metric: name,
         over: this.over,

@@ -84,7 +84,7 @@ class Account {
       onset: first.operation,
       key: `budget/${this.name}`,
       at: last.operation,
-      message: `The ${per} has cost ${qualifier}${formatUsd(spent)}, over its budget of ${formatUsd(budgetUsd)}`,
+      message: `The ${per} has cost ${qualifier}${formatUsd(spent)}, over its budget of ${formatUsd(budgetUsd)}.`,
       evidence: {
         per,
         budget_usd: budgetUsd,

@@ -50,7 +50,7 @@ export function watchGrowth(context: Context<Options>): Processor<void> {
         count,
         message:
           `For ${plural(count, 'step')} in a row, each has cost at least ${options.growth_factor} times the last: ` +
-          costs.map(formatUsd).join(', '),
+          `${costs.map(formatUsd).join(', ')}.`,
         evidence: {
           costs_usd: costs.map(roundUsd),
           input_tokens: recent.map((step) => step.usage?.inputTokens ?? null),

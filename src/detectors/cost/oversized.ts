@@ -81,7 +81,7 @@ export function watchOversizedModels(context: Context<Options>): Processor<void>
       at: last,
       subject: first.model,
       count: calls,
-      message: `${what}, at ${formatUsd(usd)}${instead}`,
+      message: `${what}, at ${formatUsd(usd)}${instead}.`,
       advice:
         form === 'heavy'
           ? 'Send only the part of the context that the question needs, or use a cheaper model.'

@@ -50,7 +50,7 @@ export function checkStalled(run: OpenRun, endings: Endings, options: Options, n
     onset: last,
     key: 'stalled',
     at: last,
-    message: `The run has not ended, and has sent nothing for ${silence} since "${lastName}"`,
+    message: `The run has not ended, and has sent nothing for ${silence} since "${lastName}".`,
     evidence: {
       last_span: lastName,
       spans,

@@ -41,7 +41,7 @@ export function watchStepLimit(context: Context<Options>): Processor<void> {
         onset: tally.firstOver,
         at: operation,
         count: steps - max_steps,
-        message: `The run has taken ${formatCount(steps)} steps, over the limit of ${formatCount(max_steps)}`,
+        message: `The run has taken ${formatCount(steps)} steps, over the limit of ${formatCount(max_steps)}.`,
         evidence: { steps, max_steps, model_calls: tally.modelCalls, tool_calls: tally.toolCalls },
         wastedTokens: tally.sinceLimit.tokens,
         wastedUsd: tally.sinceLimit.usd,

@@ -98,8 +98,8 @@ test("the user's own rules", async () => {
     ignore_fields: ['raw'],
   })
   expect(findings.map(({ message }) => message).sort()).toEqual([
-    'In the state, order.paid is 9, and must be <= total, which is 5',
-    'In the state, order.qty is 0, below its minimum of 1',
+    'In the state, order.paid is 9, and must be <= total, which is 5.',
+    'In the state, order.qty is 0, below its minimum of 1.',
   ])
 })
 

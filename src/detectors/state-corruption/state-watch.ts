@@ -101,7 +101,7 @@ export class StateWatch {
       severity: first.isWeak ? 'info' : 'warning',
       confidence: first.isWeak ? WEAK_CONFIDENCE : CONFIDENCE[first.kind],
       subject: nameOf(first),
-      message: `In the state, ${told}${more}`,
+      message: `In the state, ${told}${more}.`,
       evidence: {
         fields: faults.slice(0, FIELDS_IN_EVIDENCE).map((fault) => ({ field: nameOf(fault), ...fault.evidence })),
         previous_span_id: this.last?.operation.spanId ?? null,

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { mappingSchema } from '../dialects/index.ts'
 import { catalogSchema } from '../models/catalog.ts'
 import { modelsSchema } from '../models/settings.ts'
+import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
 import { overridesSchema } from './detector-settings.ts'
 
 export const pluginsSchema = z
@@ -11,12 +12,13 @@ export const pluginsSchema = z
 
 /** Every section but `detectors`, whose keys depend on which detectors there are. */
 export const sectionsSchema = z.strictObject({
-  data: z.string().min(1).default('.spanwatch').describe('The directory of the embedded ClickHouse.'),
+  data: z.string().min(1).default(DEFAULT_DATA_DIRECTORY).describe('The directory of the embedded ClickHouse.'),
   clickhouse: z.string().min(1).optional().describe('The URL of a ClickHouse server, in place of the embedded one.'),
   grpc: z.string().default('127.0.0.1:4317').describe('Where to receive OTLP over gRPC.'),
   http: z.string().default('127.0.0.1:4318').describe('Where to receive OTLP over HTTP.'),
   ui: z.string().default('127.0.0.1:4319').describe('Where to serve the page, the API and `/metrics`.'),
   log_format: z.enum(['pretty', 'json']).default('pretty').describe('How `serve` writes its log and its findings.'),
+  storage: storageSettings.prefault({}),
   models: modelsSchema.prefault({}),
   catalog: catalogSchema.prefault({}),
   mapping: mappingSchema.prefault({}),

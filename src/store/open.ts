@@ -114,7 +114,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
         logger.warn('Other commands cannot reach the data while this process runs', { cause: messageOf(error) })
       }
     }
-    return new Store(new Database(engine, database), node, release)
+    return new Store(new Database(engine, database), schema, node, release)
   } catch (error) {
     await release()
     throw explain(error, engine.location)

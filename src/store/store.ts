@@ -2,14 +2,17 @@ import { Checkpoints } from './checkpoints.ts'
 import type { Database } from './database.ts'
 import { EmbeddingStore } from './embeddings.ts'
 import { parseAll, type QueryParameters } from './engine/engine.ts'
+import { Eraser } from './erase.ts'
 import { FindingStore } from './findings.ts'
 import { MarkStore } from './marks.ts'
 import { MetricValueStore } from './metric-values.ts'
 import { OpenRuns } from './open-runs.ts'
 import { Outbox } from './outbox.ts'
 import { RecordStore } from './records.ts'
+import type { SchemaEditor } from './schema/editor.ts'
 import { TraceStore } from './traces.ts'
 import { TrajectoryStore } from './trajectories.ts'
+import { type ResultSlice, userQuery } from './user-query.ts'
 
 /**
  * Everything that spanwatch keeps, from `openStore`. A write resolves only when its rows are stored, and otherwise
@@ -26,11 +29,13 @@ export class Store {
   readonly metricValues: MetricValueStore
   readonly openRuns: OpenRuns
   readonly trajectories: TrajectoryStore
+  readonly eraser: Eraser
   private closing: Promise<void> | undefined
 
   constructor(
     /** For tables that have no class here. */
     readonly database: Database,
+    schema: SchemaEditor,
     node: string,
     private readonly release: () => Promise<void>,
   ) {
@@ -44,6 +49,7 @@ export class Store {
     this.metricValues = new MetricValueStore(database)
     this.openRuns = new OpenRuns(database)
     this.trajectories = new TrajectoryStore(database)
+    this.eraser = new Eraser(database, schema)
   }
 
   /** The directory or the server, without credentials. */
@@ -55,6 +61,11 @@ export class Store {
   select<Row>(sql: string, parameters?: QueryParameters): Promise<Row[]> {
     const { engine, name } = this.database
     return parseAll(engine.queryReadOnly({ sql, parameters, database: name, shape: 'objects' }))
+  }
+
+  /** SQL that a user typed, in slices. It cannot change data, or reach files or the network. */
+  query(sql: string, signal?: AbortSignal): AsyncIterable<ResultSlice> {
+    return userQuery(this.database, sql, signal)
   }
 
   /** Rejects with `RetryableError` while ClickHouse cannot be reached. */

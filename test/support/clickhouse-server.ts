@@ -21,6 +21,8 @@ export interface TestDatabase {
   /** For `--clickhouse`, with a database name that nothing has used. */
   readonly url: string
   readonly database: string
+  /** The server's files, unless it was given by `TEST_CLICKHOUSE_URL`. */
+  readonly directory: string | undefined
   /** Runs a statement over HTTP, outside that database, and gives its result as tab-separated text. */
   sql(statement: string): Promise<string>
   close(): Promise<void>
@@ -135,6 +137,7 @@ export async function testDatabase(): Promise<TestDatabase> {
   return {
     url,
     database,
+    directory: server?.directory,
     sql: (statement) => runSql(url, statement),
     async close() {
       if (server) await server.stop()

@@ -12,7 +12,7 @@ export interface ReadOnlyQuery {
   /** Where unqualified names are looked up. */
   readonly database: string
   readonly parameters?: QueryParameters
-  /** `objects`: a JSON object to a line. `table`: arrays of the names, the types, and each row; 64-bit numbers quoted. */
+  /** `objects`: a JSON object to a line. `table`: arrays of the names, the types, and each row. */
   readonly shape: 'objects' | 'table'
 }
 
@@ -77,10 +77,5 @@ export function formatOf({ shape }: ReadOnlyQuery): string {
 }
 
 export function readOnlySettings({ shape }: ReadOnlyQuery): SessionSettings {
-  const exact = shape === 'table' ? 1 : 0
-  return {
-    output_format_json_quote_64bit_integers: exact,
-    output_format_json_quote_denormals: exact,
-    readonly: 1,
-  }
+  return { output_format_json_quote_denormals: shape === 'table' ? 1 : 0, readonly: 1 }
 }

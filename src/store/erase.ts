@@ -1,0 +1,155 @@
+import { setTimeout } from 'node:timers/promises'
+import { RetryableError } from '../support/errors.ts'
+import type { Database } from './database.ts'
+import { outbox } from './schema/bookkeeping.ts'
+import { localName } from './schema/ddl.ts'
+import type { SchemaEditor } from './schema/editor.ts'
+import { TABLES } from './schema/migrations.ts'
+import { embeddings, embeddingUses, findings, marks, namesTraces, traces } from './schema/results.ts'
+import type { Table } from './schema/table.ts'
+import { idLists, quote, quoteList } from './sql.ts'
+
+const POLL_MS = 100
+/** A replicated table may take five minutes to look for replaced parts, and a long query keeps its parts alive. */
+const REMOVAL_PATIENCE_MS = 6 * 60_000
+
+export interface EraseTarget {
+  readonly traceIds?: readonly string[]
+  readonly conversationIds?: readonly string[]
+}
+
+export interface ErasePlan {
+  readonly traceIds: readonly string[]
+  /** How many rows go, by table. Tables that lose none are left out. */
+  readonly rows: ReadonlyMap<string, number>
+  /** Resolves when no file holds the rows any more. Safe to plan and run again after a failure. */
+  run(): Promise<void>
+}
+
+interface Deletion {
+  readonly table: Table
+  readonly condition: string
+}
+
+/** Removes traces with everything derived from them, by rewriting the parts that hold them. */
+export class Eraser {
+  constructor(
+    private readonly database: Database,
+    private readonly schema: SchemaEditor,
+  ) {}
+
+  /** Changes nothing until the plan is run. */
+  async plan({ traceIds: given = [], conversationIds = [] }: EraseTarget): Promise<ErasePlan> {
+    const inConversations = await this.values(
+      conversationIds,
+      (list) => `SELECT trace_id AS value FROM ${this.database.nameOf(traces)} FINAL WHERE conversation_id IN ${list}`,
+    )
+    // An empty id would match every log record that belongs to no trace.
+    const traceIds = [...new Set([...given, ...inConversations])].filter((id) => id !== '')
+    const deletions: Deletion[] = []
+    const rows = new Map<string, number>()
+    for (const deletion of await this.deletionsFor(traceIds)) {
+      const count = await this.count(deletion)
+      if (count === 0) continue
+      deletions.push(deletion)
+      rows.set(deletion.table.name, (rows.get(deletion.table.name) ?? 0) + count)
+    }
+    return { traceIds, rows, run: () => this.run(deletions) }
+  }
+
+  /** In an order that lets a second attempt find the rest: what a row points to goes before that row. */
+  private async deletionsFor(traceIds: readonly string[]): Promise<Deletion[]> {
+    // By id, since deleting only the revision that names the trace would bring an older revision back.
+    const findingIds = await this.values(
+      traceIds,
+      (list) => `SELECT DISTINCT id AS value FROM ${this.database.nameOf(findings)} WHERE ${namesTraces(list)}`,
+    )
+    const byValue = (table: Table, column: string, values: readonly string[]) =>
+      idLists(values).map((list) => ({ table, condition: `${column} IN ${list}` }))
+    const byTrace = (table: Table) =>
+      idLists(traceIds).flatMap((list) => (table.erasedWith ? { table, condition: table.erasedWith(list) } : []))
+    return [
+      ...byValue(embeddings, 'digest', await this.digestsUsedOnlyBy(traceIds)),
+      ...byValue(marks, 'finding_id', findingIds),
+      ...byValue(outbox, 'item_id', findingIds),
+      ...byValue(findings, 'id', findingIds),
+      ...TABLES.filter((table) => table !== findings && table !== traces).flatMap(byTrace),
+      ...byTrace(traces),
+    ]
+  }
+
+  private async digestsUsedOnlyBy(traceIds: readonly string[]): Promise<string[]> {
+    const table = this.database.nameOf(embeddingUses)
+    const ownUses = new Map<string, number>()
+    const uses = (where: string) =>
+      `SELECT digest, toUInt32(uniqExact(trace_id)) AS traces FROM ${table} WHERE ${where} GROUP BY digest`
+    type Row = { digest: string; traces: number }
+    for (const row of await this.database.selectByIds<Row>(traceIds, (list) => uses(`trace_id IN ${list}`))) {
+      ownUses.set(row.digest, (ownUses.get(row.digest) ?? 0) + row.traces)
+    }
+    const allUses = await this.database.selectByIds<Row>(ownUses.keys(), (list) => uses(`digest IN ${list}`))
+    return allUses.filter((row) => row.traces === ownUses.get(row.digest)).map((row) => row.digest)
+  }
+
+  private async values(ids: readonly string[], query: (list: string) => string): Promise<string[]> {
+    return (await this.database.selectByIds<{ value: string }>(ids, query)).map((row) => row.value)
+  }
+
+  private async count({ table, condition }: Deletion): Promise<number> {
+    const sql = `SELECT uniqExact(${table.key}) AS count FROM ${this.database.nameOf(table)} WHERE ${condition}`
+    return (await this.database.select<{ count: number }>(sql))[0]?.count ?? 0
+  }
+
+  private async run(deletions: readonly Deletion[]): Promise<void> {
+    for (const { table, condition } of deletions) {
+      // DELETE FROM would only hide the rows.
+      await this.schema.alter(table, `DELETE WHERE ${condition}`)
+      await this.mutationsDone(table)
+    }
+    await this.replacedPartsGone()
+  }
+
+  /** Asks again and again, since one request that waited could outlast the timeout. */
+  private async mutationsDone(table: Table): Promise<void> {
+    for (;;) {
+      const running = await this.database.select<{ failure: string }>(
+        this.systemRows('latest_fail_reason AS failure', 'mutations', 'NOT is_done', [table]),
+      )
+      if (running.length === 0) return
+      const failure = running.find((mutation) => mutation.failure !== '')?.failure
+      if (failure) {
+        throw new RetryableError(
+          `Erasing from ${table.name} is stuck, and ClickHouse keeps trying: ${failure}`,
+          'unavailable',
+        )
+      }
+      await setTimeout(POLL_MS)
+    }
+  }
+
+  private async replacedPartsGone(): Promise<void> {
+    // Naming `_state` makes ClickHouse list the parts that it is deleting, too.
+    const sql = this.systemRows('path, _state AS state', 'parts', "_state IN ('Outdated', 'Deleting')", TABLES)
+    const replaced = async () => (await this.database.select<{ path: string }>(sql)).map((part) => part.path)
+    // Merges keep replacing parts, but those replaced from now on never held the rows.
+    const awaited = new Set(await replaced())
+    for (const deadline = Date.now() + REMOVAL_PATIENCE_MS; (await replaced()).some((path) => awaited.has(path)); ) {
+      if (Date.now() > deadline) {
+        throw new RetryableError(
+          'The rows are erased, but their old files are still in use. Run this again.',
+          'unavailable',
+        )
+      }
+      await setTimeout(POLL_MS)
+    }
+  }
+
+  /** Selects a system table's rows about these tables, from every server. */
+  private systemRows(columns: string, name: string, condition: string, tables: readonly Table[]): string {
+    const { placement } = this.schema
+    const names = quoteList(tables.map((table) => localName(placement, table)))
+    const sql = `SELECT ${columns} FROM system.${name}
+      WHERE database = ${quote(placement.database)} AND table IN ${names} AND ${condition}`
+    return placement.cluster ? `SELECT * FROM clusterAllReplicas(${quote(placement.cluster.name)}, view(${sql}))` : sql
+  }
+}

@@ -24,7 +24,7 @@ function install(environment: Program['environment']): string {
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === packages.join('\n')) return folder
   const run = (command: string, ...args: string[]) => execFileSync(command, args, { stdio: 'inherit' })
   mkdirSync(folder, { recursive: true })
-  if (environment.startsWith('vercel')) {
+  if (!packages.some((name) => name.includes('=='))) {
     run('npm', 'install', '--prefix', folder, '--ignore-scripts', '--loglevel=error', ...packages)
   } else {
     run(UV, 'venv', '--quiet', '--allow-existing', '--python', '3.11', folder)
@@ -38,7 +38,7 @@ function install(environment: Program['environment']): string {
 function variablesFor(url: string, home: string, isNode: boolean): Record<string, string> {
   const addresses = ['OTEL_EXPORTER_OTLP_ENDPOINT', 'ANTHROPIC_BASE_URL', 'GOOGLE_GEMINI_BASE_URL', 'HTTP_PROXY']
   addresses.push('HTTPS_PROXY', 'TRACELOOP_BASE_URL', 'LANGSMITH_ENDPOINT', 'LANGFUSE_BASE_URL')
-  const keys = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GOOGLE_API_KEY', 'LANGFUSE_PUBLIC_KEY', 'LANGFUSE_SECRET_KEY']
+  const keys = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GEMINI_API_KEY', 'LANGFUSE_PUBLIC_KEY', 'LANGFUSE_SECRET_KEY']
   return {
     ...Object.fromEntries(addresses.map((name) => [name, url])),
     ...Object.fromEntries(keys.map((name) => [name, 'stand-in'])),
@@ -85,7 +85,8 @@ async function capture(name: string, program: Program, hasContent: boolean): Pro
 }
 
 function toJsonLines(exports: readonly Export[]): string {
-  if (exports.every(({ isJson }) => isJson)) return exports.map(({ body }) => `${body}\n`).join('')
+  if (exports.every(({ isJson }) => isJson))
+    return exports.map(({ body }) => `${JSON.stringify(JSON.parse(body.toString()))}\n`).join('')
   const input = exports.map(({ signal, body }) => `${signal} ${body.toString('base64')}\n`).join('')
   const python = join(install('otel-openai'), 'bin/python')
   return execFileSync(python, [join(HERE, 'to_json.py')], { input, encoding: 'utf8', maxBuffer: Infinity })

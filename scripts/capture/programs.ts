@@ -63,6 +63,8 @@ export const ENVIRONMENTS = {
   langfuse: [OPENAI, 'langfuse==5.3.0'],
   mlflow: [...OTEL, OPENAI, 'mlflow-skinny==3.18.2'],
   'vercel-ai': [...NODE_COMMON, 'ai@7.0.185', '@ai-sdk/openai@4.0.127', '@ai-sdk/otel@1.0.185'],
+  'gemini-cli': ['@google/gemini-cli@0.72.0'],
+  codex: ['@openai/codex@0.177.3'],
   'vercel-ai-6': [...NODE_COMMON, 'ai@6.0.343', '@ai-sdk/openai@3.0.141'],
 }
 
@@ -78,6 +80,7 @@ const pydanticAi = { environment: 'pydantic-ai', file: 'with_pydantic_ai.py' } a
 const googleAdk = { environment: 'google-adk', file: 'with_google_adk.py' } as const
 const strands = { environment: 'strands', file: 'with_strands.py' } as const
 const openLit = { environment: 'openlit', file: 'with_openlit.py' } as const
+const geminiCli = { environment: 'gemini-cli', file: 'with-coding-agent.mjs', variant: 'gemini' } as const
 const vercelAi = { environment: 'vercel-ai', file: 'with-vercel-ai.mjs' } as const
 
 export const PROGRAMS: Readonly<Record<string, Program>> = {
@@ -141,4 +144,7 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   'vercel-ai-stream': { ...vercelAi, variant: 'stream' },
   'vercel-ai-6': { ...vercelAi, environment: 'vercel-ai-6' },
   'vercel-ai-6-stream': { ...vercelAi, environment: 'vercel-ai-6', variant: 'stream' },
+  'gemini-cli': { ...geminiCli, withoutContent: { GEMINI_TELEMETRY_LOG_PROMPTS: 'false' } },
+  'gemini-cli-traces': { ...geminiCli, variables: { GEMINI_TELEMETRY_TRACES_ENABLED: 'true' } },
+  codex: { environment: 'codex', file: 'with-coding-agent.mjs', variant: 'codex' },
 }

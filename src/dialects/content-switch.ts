@@ -14,9 +14,12 @@ const SWITCHES = new Map([
   ['langsmith', 'unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS'],
   ['langfuse', 'set LANGFUSE_OBSERVE_DECORATOR_IO_CAPTURE_ENABLED=true, and pass no mask to Langfuse'],
   ['mlflow', 'remove the span processors given to mlflow.tracing.configure that clear inputs and outputs'],
-  ['claude-code', 'set OTEL_LOG_USER_PROMPTS=1, OTEL_LOG_TOOL_DETAILS=1 and OTEL_LOG_TOOL_CONTENT=1'],
+  [
+    'claude-code',
+    'set OTEL_LOG_TOOL_DETAILS=1, and for results also OTEL_LOG_TOOL_CONTENT=1, CLAUDE_CODE_ENHANCED_TELEMETRY_BETA=1 and OTEL_TRACES_EXPORTER=otlp',
+  ],
   ['gemini-cli', 'set GEMINI_TELEMETRY_LOG_PROMPTS=true'],
-  ['codex', 'set log_user_prompt = true under [otel] in config.toml'],
+  ['codex', 'Codex has no switch for messages: it logs only its tool calls, with their results'],
 ])
 
 const GENERAL_ADVICE =

@@ -15,13 +15,15 @@ type ContentOf<T> = Omit<T, keyof OperationBase | 'kind'>
 
 /** What has been made out of a span so far. Fields that do not belong to its kind are dropped at the end. */
 export type Reading = Partial<
-  Pick<OperationBase, 'dialect' | 'conversationId' | 'agentName' | 'provider' | 'model' | 'usage' | 'costUsd'> &
+  Pick<OperationBase, 'dialect' | 'conversationId' | 'agentName' | 'provider' | 'model' | 'costUsd'> &
     ContentOf<ModelOperation> &
     ContentOf<ToolOperation> &
     ContentOf<AgentOperation> &
     ContentOf<RetrievalOperation> &
     Pick<Signals, 'state'> & {
       readonly kind: Kind
+      /** Null where the span's usage is counted elsewhere. */
+      readonly usage: OperationBase['usage'] | null
       /** Null where the span's error is the framework's flow of control, and no failure. */
       readonly error: OperationBase['error'] | null
     }

@@ -9,6 +9,7 @@ import { readSignals } from './signals.ts'
 import { SpanView } from './span-view.ts'
 import { toOperation } from './to-operation.ts'
 
+export { spansFromLogs } from './coding-agents/from-logs.ts'
 export { type MappingSettings, mappingSchema } from './custom.ts'
 
 /** `logs` are the records that carry the span's ids, in the order of their times. It never throws. */
@@ -29,11 +30,6 @@ export function createMapper(settings: MappingSettings): Mapper {
       return toOperation(span, {}, ['wrong_type'])
     }
   }
-}
-
-/** Stand-in spans for senders whose model and tool calls exist only as log records. */
-export function spansFromLogs(_logs: readonly LogRecord[]): Span[] {
-  return []
 }
 
 function read(span: SpanView, dialects: readonly Dialect[]): Reading {

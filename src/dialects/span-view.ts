@@ -27,8 +27,9 @@ const ATTRIBUTE_EVENTS = new Set([
   'gen_ai.content.completion',
 ])
 
+/** The attribute comes first, because Rust's bridge fills the field with a place in the source. */
 export function eventNameOf(log: LogRecord): string {
-  return log.eventName || (asName(log.attributes.get('event.name')) ?? '')
+  return asName(log.attributes.get('event.name')) ?? log.eventName
 }
 
 /**

@@ -47,7 +47,7 @@ export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], 
     agentName: reading.agentName,
     provider: providerNamed(reading.provider),
     model: reading.model,
-    usage: reading.usage,
+    usage: reading.usage ?? undefined,
     // Senders write zero where they know no price.
     costUsd: reading.costUsd !== undefined && reading.costUsd > 0 ? reading.costUsd : undefined,
     signals,

@@ -1,6 +1,10 @@
 import { nextTurn, type Reply } from './script.ts'
 
-export function generateContent(body: string): Reply {
+export function streamGenerateContent(body: string): Reply {
+  return { events: [generateContent(body).json] }
+}
+
+export function generateContent(body: string): { json: unknown } {
   const { id, call, text, usage } = nextTurn(body, body.split('"functionResponse"').length - 1)
   const part = call ? { functionCall: { name: call.name, args: call.input } } : { text }
   const json = {

@@ -36,7 +36,7 @@ export function chatCompletion(body: string): Reply {
 }
 
 export function response(body: string): Reply {
-  const request: { input: string | { type?: string }[] } = JSON.parse(body)
+  const request: { input: string | { type?: string }[]; stream?: boolean } = JSON.parse(body)
   const results = Array.isArray(request.input)
     ? request.input.filter(({ type }) => type === 'function_call_output')
     : []
@@ -68,5 +68,12 @@ export function response(body: string): Reply {
       output_tokens_details: { reasoning_tokens: usage.reasoning },
     },
   }
-  return { json }
+  if (!request.stream) return { json }
+  return {
+    events: [
+      { type: 'response.created', response: { id: json.id } },
+      { type: 'response.output_item.done', item },
+      { type: 'response.completed', response: json },
+    ],
+  }
 }

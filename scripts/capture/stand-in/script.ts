@@ -26,14 +26,20 @@ export function nextTurn(request: string, step: number): Turn {
     const name = new RegExp(`"(\\w+-${tool})"`).exec(request)?.[1] ?? tool
     return { id, usage, call: { id: `call_${id}`, name, input } }
   }
+  // The coding agents have no tool for orders, and read them from files.
+  const lookUp = (order: string) => {
+    if (request.includes('"exec_command"')) return call('exec_command', { cmd: `cat ${order}.txt` })
+    if (request.includes('"read_file"')) return call('read_file', { file_path: `${order}.txt` })
+    return call('lookup_order', { order_id: order })
+  }
   const say = (text: string) => ({ id, usage, text })
   if (request.includes('ask_clerk')) {
     return step === 0 ? call('ask_clerk', { input: 'Where is order A-1042?' }) : say('The clerk found no such order.')
   }
   if (request.includes('Where is order A-1042')) {
-    return step < LOOPING_CALLS ? call('lookup_order', { order_id: 'A-1042' }) : say('I could not find order A-1042.')
+    return step < LOOPING_CALLS ? lookUp('A-1042') : say('I could not find order A-1042.')
   }
   const orders = request.includes('every open order') ? LONG_RUN_CALLS : 3
-  if (step < orders) return call('lookup_order', { order_id: `B-${FIRST_ORDER + step}` })
+  if (step < orders) return lookUp(`B-${FIRST_ORDER + step}`)
   return say('All of these orders have shipped.')
 }

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { buffer } from 'node:stream/consumers'
 import { gunzipSync } from 'node:zlib'
 import { message } from './anthropic.ts'
-import { generateContent } from './gemini.ts'
+import { generateContent, streamGenerateContent } from './gemini.ts'
 import { chatCompletion, response } from './openai.ts'
 import type { Reply } from './script.ts'
 
@@ -25,6 +25,7 @@ const APIS: [RegExp, (body: string) => Reply][] = [
   [/\/responses$/, response],
   [/\/messages$/, message],
   [/:generateContent$/, generateContent],
+  [/:streamGenerateContent$/, streamGenerateContent],
 ]
 
 /** Plays the model providers and an OTLP endpoint. It is also the programs' proxy, and lets nothing through. */

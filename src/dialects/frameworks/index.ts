@@ -1,3 +1,7 @@
+import { claudeCode } from '../coding-agents/claude-code.ts'
+import { codex } from '../coding-agents/codex.ts'
+import { STAND_INS } from '../coding-agents/from-logs.ts'
+import { geminiCli } from '../coding-agents/gemini-cli.ts'
 import type { Dialect } from '../dialect.ts'
 import { googleAdk } from './google-adk.ts'
 import { langfuse } from './langfuse.ts'
@@ -19,6 +23,10 @@ export const FRAMEWORKS: readonly Dialect[] = [
   strands,
   vercelAi,
   pydanticAi,
+  claudeCode,
+  geminiCli,
+  codex,
+  ...STAND_INS,
   openLit,
   openLlmetry,
   openInference,

@@ -13,6 +13,8 @@ export const openLit: Dialect = {
       }
     }
     // It passes Anthropic's input count on as it is, without the cache.
-    return { usage: soFar.provider === 'anthropic' ? withCacheAdded(soFar.usage && readCounts(span)) : undefined }
+    return {
+      usage: soFar.provider === 'anthropic' ? withCacheAdded(soFar.usage ? readCounts(span) : undefined) : undefined,
+    }
   },
 }

@@ -1,0 +1,41 @@
+import { serviceOf } from '../../otlp/types.ts'
+import type { Dialect } from '../dialect.ts'
+import { asCount, asName, asNumber, asText } from '../json.ts'
+import { errorOf, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
+
+/** The lines before a command's output that differ each time it is run. */
+const VOLATILE_HEADER = /^(?:Chunk ID: \w+\n)?(?:Wall time: [\d.]+ seconds\n)?/
+
+export const codexLogs: LoggingAgent = {
+  dialect: 'codex',
+  conversationKey: 'conversation.id',
+  callsIn(event, readFields) {
+    if (event === 'codex.tool_result') {
+      const fields = readFields()
+      const output = asText(fields.output)?.replace(VOLATILE_HEADER, '')
+      const call = { name: asName(fields.tool_name), id: asName(fields.call_id), arguments: asText(fields.arguments) }
+      const durationMs = asNumber(fields.duration_ms)
+      return [{ kind: 'tool', ...call, output, durationMs, error: errorOf(fields.success, output) }]
+    }
+    const fields = event === 'codex.sse_event' ? readFields() : {}
+    if (fields['event.kind'] !== 'response.completed' || fields.input_token_count === undefined) return []
+    const usage = {
+      inputTokens: asCount(fields.input_token_count),
+      outputTokens: asCount(fields.output_token_count),
+      cacheReadTokens: asCount(fields.cached_token_count),
+      cacheWriteTokens: asCount(fields.cache_write_token_count),
+      reasoningTokens: asCount(fields.reasoning_token_count),
+    }
+    return [{ kind: 'model', name: asName(fields.model), usage }]
+  },
+}
+
+/** Its spans follow its own code, and some repeat the usage that is in the logs. */
+export const codex: Dialect = {
+  name: 'codex',
+  matches: ({ span: { resource, scope } }) =>
+    !scope.name.startsWith(STAND_IN_SCOPE) &&
+    resource.attributes.get('telemetry.sdk.language') === 'rust' &&
+    /^codex[_-]/.test(serviceOf(resource)),
+  read: () => ({ kind: 'other', usage: null }),
+}

@@ -1,0 +1,105 @@
+import { SPAN_ID_DIGITS } from '../../otlp/ids.ts'
+import { logId } from '../../otlp/protobuf/encode.ts'
+import { type Attributes, type LogRecord, type Span, STATUS_ERROR } from '../../otlp/types.ts'
+import { digest } from '../../support/hash.ts'
+import { NS_PER_MS } from '../../support/time.ts'
+import type { Dialect } from '../dialect.ts'
+import { asCount, asName, asObject, toPlain } from '../json.ts'
+import { eventNameOf } from '../span-view.ts'
+import { claudeCodeLogs } from './claude-code.ts'
+import { codexLogs } from './codex.ts'
+import { geminiCliLogs } from './gemini-cli.ts'
+import { type LoggedCall, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
+
+const AGENTS = [claudeCodeLogs, geminiCliLogs, codexLogs]
+const SPAN_KIND_INTERNAL = 1
+
+/**
+ * Stand-in spans, in the GenAI conventions, for senders whose model and tool calls exist only as log records. Each
+ * follows from one record alone, so that a record that is sent again gives the same span.
+ */
+export function spansFromLogs(logs: readonly LogRecord[]): Span[] {
+  return logs.flatMap((record) => {
+    const event = eventNameOf(record)
+    const readFields = () => asObject(toPlain(record.attributes))
+    return AGENTS.flatMap((agent) =>
+      agent.callsIn(event, readFields, record).map((call, index) => toSpan(agent, record, call, index)),
+    )
+  })
+}
+
+/** A stand-in needs no reading beyond the conventions, only its sender's name. */
+export const STAND_INS: readonly Dialect[] = AGENTS.map(({ dialect }) => ({
+  name: dialect,
+  matches: ({ span }) => span.scope.name === STAND_IN_SCOPE + dialect,
+  read: () => ({}),
+}))
+
+function toSpan(agent: LoggingAgent, record: LogRecord, call: LoggedCall, index: number): Span {
+  const field = (key = '') => asName(record.attributes.get(key) ?? record.resource.attributes.get(key))
+  const conversation = field(agent.conversationKey)
+  const recordId = logId(record)
+  const endNs = record.timeNs || record.observedTimeNs
+  const durationNs = BigInt(asCount(call.durationMs) ?? 0) * NS_PER_MS
+  const operation = call.kind === 'model' ? 'chat' : 'execute_tool'
+  return {
+    resource: record.resource,
+    scope: { ...record.scope, name: STAND_IN_SCOPE + agent.dialect },
+    traceId: digest([agent.dialect, conversation ?? recordId, field(agent.promptKey)].join('\n')),
+    // A request that is tried again tells of the same tool calls again.
+    spanId: digest(call.kind === 'tool' && call.id ? call.id : `${recordId} ${index}`).slice(0, SPAN_ID_DIGITS),
+    parentSpanId: '',
+    traceState: '',
+    flags: 0,
+    name: `${operation} ${call.name ?? 'unknown'}`,
+    kind: SPAN_KIND_INTERNAL,
+    startNs: durationNs < endNs ? endNs - durationNs : endNs,
+    endNs,
+    attributes: toAttributes({
+      'gen_ai.operation.name': operation,
+      'gen_ai.agent.name': agent.dialect,
+      'gen_ai.conversation.id': conversation,
+      ...(call.kind === 'model' ? modelAttributes(call, agent) : toolAttributes(call)),
+    }),
+    droppedAttributesCount: 0,
+    events: [],
+    droppedEventsCount: 0,
+    links: [],
+    droppedLinksCount: 0,
+    statusCode: call.error === undefined ? 0 : STATUS_ERROR,
+    statusMessage: call.error ?? '',
+  }
+}
+
+type Values = Record<string, string | number | bigint | undefined>
+
+function modelAttributes({ name, id, usage = {}, costUsd, output }: LoggedCall, agent: LoggingAgent): Values {
+  const integer = (count: number | undefined) => (count === undefined ? undefined : BigInt(count))
+  return {
+    'gen_ai.provider.name': agent.provider,
+    'gen_ai.request.model': name,
+    'gen_ai.response.id': id,
+    'gen_ai.output.messages': output,
+    'gen_ai.usage.input_tokens': integer(usage.inputTokens),
+    'gen_ai.usage.output_tokens': integer(usage.outputTokens),
+    'gen_ai.usage.cache_read.input_tokens': integer(usage.cacheReadTokens),
+    'gen_ai.usage.cache_creation.input_tokens': integer(usage.cacheWriteTokens),
+    'gen_ai.usage.reasoning.output_tokens': integer(usage.reasoningTokens),
+    'gen_ai.usage.cost': costUsd,
+  }
+}
+
+function toolAttributes(call: LoggedCall): Values {
+  return {
+    'gen_ai.tool.name': call.name,
+    'gen_ai.tool.call.id': call.id,
+    'gen_ai.tool.call.arguments': call.arguments,
+    'gen_ai.tool.call.result': call.output,
+  }
+}
+
+function toAttributes(values: Values): Attributes {
+  const attributes: Attributes = new Map()
+  for (const [key, value] of Object.entries(values)) if (value !== undefined) attributes.set(key, value)
+  return attributes
+}

@@ -1,0 +1,125 @@
+// The fixtures are what real libraries exported while playing the same agent: see scripts/capture.
+import { readdirSync, readFileSync } from 'node:fs'
+import { gunzipSync } from 'node:zlib'
+import { afterAll, describe, expect, test } from 'vitest'
+import { LONG, LOOPING, PROGRAMS } from '../scripts/capture/programs.ts'
+import { createMapper, mappingSchema } from '../src/dialects/index.ts'
+import { textOf } from '../src/dialects/message-text.ts'
+import { readBatches } from '../src/otlp/files/read.ts'
+import { groupByTrace, mapTrace } from '../src/pipeline/join-logs.ts'
+import { packagePath } from '../src/support/paths.ts'
+import { analyzeBatches, analyzeFile, kindsOf, noModels, realModels } from './support/analyze.ts'
+
+const FOLDER = packagePath('test/fixtures/frameworks')
+const pathOf = (name: string) => `${FOLDER}/${name}.jsonl.gz`
+
+/** The stand-in counts 1,000 input tokens, 100 more for each result so far, and 50 output tokens. */
+function totalsOf(toolCalls: number) {
+  const calls = toolCalls + 1
+  return {
+    llm_calls: calls,
+    tool_calls: toolCalls,
+    input_tokens: 1000 * calls + 50 * toolCalls * calls,
+    output_tokens: 50 * calls,
+  }
+}
+
+const DIALECTS = {
+  otel: 'otel-genai',
+  openinference: 'openinference',
+  openllmetry: 'openllmetry',
+  pydantic: 'pydantic-ai',
+  google: 'google-adk',
+  agent: 'agent-framework',
+  semantic: 'semantic-kernel',
+  vercel: 'vercel-ai',
+  gemini: 'gemini-cli',
+}
+
+const programs = Object.entries(PROGRAMS)
+const namesWhere = (fits) => programs.filter(([, program]) => fits(program)).map(([name]) => name)
+const runsOf = (traces) => traces.filter((trace) => trace.llm_calls > 0).sort((a, b) => b.llm_calls - a.llm_calls)
+
+async function batchesOf(name: string) {
+  const batches = []
+  for await (const batch of readBatches(pathOf(name), { onProblem: expect.fail })) batches.push(batch)
+  return batches
+}
+
+afterAll(() => realModels.close())
+
+describe.each(namesWhere((program) => !program.tasks))('%s', (name) => {
+  test('the looping run gives one finding, the healthy run none, and both the right totals', async () => {
+    const { findings, traces } = await analyzeFile(pathOf(name))
+    const runs = runsOf(traces)
+    expect(runs).toMatchObject([totalsOf(5), totalsOf(3)])
+    expect(kindsOf(findings)).toEqual(['loop/spinning'])
+    expect(findings[0]).toMatchObject({ trace_id: runs[0].trace_id, severity: 'warning', count: 5 })
+    const [family] = name.split('-')
+    expect(runs[0].dialects).toContain(DIALECTS[family] ?? family)
+    expect(runs.map((run) => run.errors)).toEqual([0, 0])
+  })
+
+  test('gives the same findings in reverse order and sent twice', async () => {
+    const batches = await batchesOf(name)
+    const reversed = batches
+      .toReversed()
+      .map(({ spans, logs }) => ({ spans: spans.toReversed(), logs: logs.toReversed() }))
+    const options = { only: ['loop'], models: noModels }
+    const { findings } = await analyzeBatches([...reversed, ...batches], options)
+    expect(findings).toEqual((await analyzeBatches(batches, options)).findings)
+  })
+})
+
+// The coding agents' spans are made from their logs, and one fixture's messages are cut on purpose.
+test.each(namesWhere(({ tasks, file }) => !tasks && !file.includes('coding')).filter((name) => !name.endsWith('-cut')))(
+  '%s gives the words of the user and of the model',
+  async (name) => {
+    const mapper = createMapper(mappingSchema.parse({}))
+    const operations = [...groupByTrace(await batchesOf(name)).values()].flatMap((trace) => mapTrace(trace, mapper))
+    const last = operations.find(
+      (call) => call.kind === 'model' && textOf(call.output) === 'I could not find order A-1042.',
+    )
+    expect(textOf(last.input.filter(({ role }) => role === 'user'))).toBe(LOOPING)
+    expect(last.input.filter(({ role }) => role === 'tool')).toHaveLength(5)
+    expect(last.finishReason ?? 'stop').toBe('stop')
+    expect(operations.flatMap((operation) => operation.gaps ?? []).filter((gap) => gap !== 'redacted')).toEqual([])
+  },
+)
+
+test.each(namesWhere((program) => program.withoutContent))(
+  '%s without content is unknown, not a loop',
+  async (name) => {
+    const path = pathOf(`${name}-no-content`)
+    const { findings, traces } = await analyzeFile(path)
+    const { llm_calls, input_tokens, output_tokens } = totalsOf(5)
+    expect(runsOf(traces)).toMatchObject([{ llm_calls, input_tokens, output_tokens }])
+    expect(runsOf(traces)[0].checks.loop).not.toBe('checked')
+    expect(findings).toEqual([])
+    expect(gunzipSync(readFileSync(path)).toString()).not.toContain('No order matches')
+  },
+)
+
+test.each(namesWhere((program) => program.variant === 'team'))('%s blames the sub-agent alone', async (name) => {
+  const { findings, trace } = await analyzeFile(pathOf(name))
+  expect(trace).toMatchObject({ llm_calls: 8, tool_calls: 6, input_tokens: 9600 })
+  expect(findings).toMatchObject([{ kind: 'spinning', agent: 'support', subject: 'lookup_order' }])
+})
+
+test.each(namesWhere((program) => program.tasks?.[0] === LONG))(
+  '%s survives the limit of 128 attributes',
+  async (name) => {
+    const spans = (await batchesOf(name)).flatMap((batch) => batch.spans)
+    expect(spans.filter((span) => span.droppedAttributesCount > 0).length).toBeGreaterThan(20)
+    const { findings, trace } = await analyzeFile(pathOf(name))
+    expect(trace).toMatchObject(totalsOf(40))
+    expect(findings).toEqual([])
+  },
+)
+
+test('every fixture has a program that captures it again', () => {
+  const names = programs.flatMap(([name, { withoutContent }]) =>
+    withoutContent ? [name, `${name}-no-content`] : [name],
+  )
+  expect(readdirSync(FOLDER).sort()).toEqual(names.map((name) => `${name}.jsonl.gz`).sort())
+})

@@ -6,8 +6,9 @@ import { AnswerCache } from './answer-cache.ts'
 import { embeddingModelId, locateEmbeddingModel } from './embedding-model.ts'
 import type { HubOptions, OnProgress } from './hub.ts'
 import { LazyModel } from './lazy-model.ts'
+import { locateRelevanceModel, RELEVANCE_MODEL } from './relevance-model.ts'
 import type { ModelSettings } from './settings.ts'
-import { type Models, ModelUnavailableError } from './types.ts'
+import { type Models, ModelUnavailableError, type QueryAndPassage } from './types.ts'
 import { WorkerPool } from './worker-pool.ts'
 
 export { type ModelSettings, modelsSchema } from './settings.ts'
@@ -31,6 +32,8 @@ export interface ModelHooks {
 const MEGABYTE = 1024 * 1024
 const MIN_WORKERS = 2
 const MAX_WORKERS = 8
+const RELEVANCE_CACHE_BYTES = 4 * MEGABYTE
+const RELEVANCE_OFF = 'The cross-encoder is off, because models.relevance is false. Set it to true to use it.'
 const PROBE = 'ready'
 const TURNED_OFF = 'Checks that need a model are off, because models.enabled is false. Set it to true to run them.'
 
@@ -61,6 +64,26 @@ export function openModels(settings: ModelSettings, { logger, onProgress }: Mode
     maxBytes: settings.memory_cache_mb * MEGABYTE,
   })
 
+  const crossEncoder = new LazyModel({
+    name: `The cross-encoder ${RELEVANCE_MODEL}`,
+    async load() {
+      const spec = await locateRelevanceModel(settings, hub)
+      await pool.run({ task: 'relevance', spec, inputs: [{ query: PROBE, passage: PROBE }] })
+      return spec
+    },
+    explain: (cause) =>
+      `The cross-encoder is off, because ${RELEVANCE_MODEL} could not be loaded: ${cause}. ` +
+      'Let it be downloaded once (HF_ENDPOINT names a mirror), or set models.relevance to false.',
+    logger,
+    signal,
+  })
+  const scores = new AnswerCache<QueryAndPassage, number>({
+    textOf: ({ query, passage }) => JSON.stringify([query, passage]),
+    compute: async (inputs) => pool.run({ task: 'relevance', spec: await crossEncoder.get(), inputs }),
+    bytesOf: () => Float64Array.BYTES_PER_ELEMENT,
+    maxBytes: RELEVANCE_CACHE_BYTES,
+  })
+
   async function embed(texts: readonly string[]): Promise<Float32Array[]> {
     if (!settings.enabled) throw new ModelUnavailableError(TURNED_OFF)
     return vectors.answer(texts)
@@ -69,6 +92,11 @@ export function openModels(settings: ModelSettings, { logger, onProgress }: Mode
   return {
     embeddingModel: model,
     embed,
+    async relevance(pairs) {
+      if (!settings.enabled) throw new ModelUnavailableError(TURNED_OFF)
+      if (!settings.relevance) throw new ModelUnavailableError(RELEVANCE_OFF)
+      return scores.answer(pairs)
+    },
     async status() {
       try {
         const [vector] = await embed([PROBE])

@@ -23,6 +23,10 @@ export const modelsSchema = z.strictObject({
     .enum(['mean', 'cls'])
     .optional()
     .describe("How token vectors become one. By default as the model's `1_Pooling/config.json` says, else `mean`."),
+  relevance: z
+    .boolean()
+    .default(true)
+    .describe('Whether to use the cross-encoder (91 MB) that judges if retrieved documents answer a question.'),
   cache_dir: z
     .string()
     .min(1)

@@ -24,6 +24,13 @@ export interface Models {
   readonly spill?: Spill
   /** One unit vector for each text. A long text is embedded in chunks, so none of it goes unseen. */
   embed(texts: readonly string[]): Promise<Float32Array[]>
+  /** How well each passage answers its query, by a cross-encoder: from about -11 (unrelated) to 11. */
+  relevance(pairs: readonly QueryAndPassage[]): Promise<number[]>
+}
+
+export interface QueryAndPassage {
+  readonly query: string
+  readonly passage: string
 }
 
 /** Its message says what is off and how to turn it on. */

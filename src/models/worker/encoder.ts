@@ -19,18 +19,20 @@ const gate = new NativeGate(workerData)
 const ort = await gate.pass(async () => (await import('onnxruntime-node')).default)
 const encoders = new Map<string, Promise<Encoder>>()
 
-/** Loaded once in each worker. */
-export function encoderOf(spec: EncoderSpec): Promise<Encoder> {
+type Convert = (path: string) => Uint8Array
+
+/** Loaded once in each worker. `convert` makes an ONNX model of a file that is not one. */
+export function encoderOf(spec: EncoderSpec, convert?: Convert): Promise<Encoder> {
   let encoder = encoders.get(spec.files.onnx)
   if (encoder === undefined) {
-    encoder = load(spec)
+    encoder = load(spec, convert)
     encoders.set(spec.files.onnx, encoder)
     encoder.catch(() => encoders.delete(spec.files.onnx))
   }
   return encoder
 }
 
-async function load({ files, executionProvider }: EncoderSpec): Promise<Encoder> {
+async function load({ files, executionProvider }: EncoderSpec, convert?: Convert): Promise<Encoder> {
   const readJson = (path?: string): object => (path === undefined ? {} : JSON.parse(readFileSync(path, 'utf8')))
   const tokenizer = new Tokenizer(readJson(files.tokenizer), readJson(files.tokenizerConfig))
   const options: InferenceSession.SessionOptions = {
@@ -40,7 +42,11 @@ async function load({ files, executionProvider }: EncoderSpec): Promise<Encoder>
     interOpNumThreads: 1,
     logSeverityLevel: ERRORS_ONLY,
   }
-  const session = await gate.pass(() => ort.InferenceSession.create(files.onnx, options))
+  const session = await gate.pass(() =>
+    convert
+      ? ort.InferenceSession.create(convert(files.onnx), options)
+      : ort.InferenceSession.create(files.onnx, options),
+  )
   return new Encoder(tokenizer, session)
 }
 

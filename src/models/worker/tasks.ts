@@ -1,7 +1,8 @@
 import { embed } from './embed.ts'
+import { relevance } from './relevance.ts'
 
 /** What a worker can do. Each task takes a model's description and a list of inputs, and answers each input. */
-export const tasks = { embed }
+export const tasks = { embed, relevance }
 
 export type TaskName = keyof typeof tasks
 export type SpecOf<T extends TaskName> = Parameters<(typeof tasks)[T]>[0]

@@ -2,6 +2,7 @@ import { contextOverflow } from './context-overflow/index.ts'
 import { convergence } from './convergence/index.ts'
 import { cost } from './cost/index.ts'
 import type { Detector } from './detector.ts'
+import { doomLoop } from './doom-loop/index.ts'
 import { grounding } from './grounding/index.ts'
 import { hallucination } from './hallucination/index.ts'
 import { loop } from './loop/index.ts'
@@ -14,6 +15,7 @@ import { stateCorruption } from './state-corruption/index.ts'
 export const builtInDetectors: readonly Detector[] = [
   loop,
   stagnation,
+  doomLoop,
   contextOverflow,
   cost,
   promptInjection,

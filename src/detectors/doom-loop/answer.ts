@@ -1,0 +1,105 @@
+import { partsOf } from '../../dialects/message-text.ts'
+import type { ModelOperation } from '../../dialects/operation.ts'
+import { memoizeByText } from '../../support/memo.ts'
+import { type Segment, splitSentences } from '../shared/sentences.ts'
+
+/** A stretch of one model call's output. Offsets count through its writings, one after another. */
+export interface Place {
+  readonly answer: Answer
+  readonly start: number
+  readonly end: number
+}
+
+/** A step of this detector: a sentence, or a line that is none. */
+export interface Thought extends Place {
+  /** Its number in its answer, from 1. */
+  readonly number: number
+  readonly text: string
+  readonly kind: Segment['kind']
+  /** False for tables, code, headings, bare values and the lists of a reply, which repeat in ordinary work. */
+  readonly isSentence: boolean
+}
+
+export interface Writing {
+  readonly channel: 'reasoning' | 'text' | 'arguments'
+  readonly text: string
+  readonly start: number
+}
+
+/** What one model call wrote. */
+export interface Answer {
+  readonly call: ModelOperation
+  readonly writings: readonly Writing[]
+  readonly thoughts: readonly Thought[]
+  readonly length: number
+  /** It ran into its token limit. */
+  readonly isCutOff: boolean
+  /** It was cut off, or its reasoning led to neither a reply nor a tool call. */
+  readonly isUnfinished: boolean
+  readonly callsTools: boolean
+}
+
+const MIN_WORDS_WITHOUT_STOP = 4
+const ENDS_WITH_STOP = /[.!?…؟।。！？]["')\]*_”’»」』）]*$/u
+const LONGEST_ENDING = 8
+const LOOKS_LIKE_CODE = /^[<{["]|[;{}(),>]$|[\w\])]\(|=/
+const OPENS_THINKING = /^\s*<think(?:ing)?>/
+const CLOSES_THINKING = /<\/think(?:ing)?>/
+const sentencesOf = memoizeByText((text) => splitSentences(text))
+
+export function answerOf(call: ModelOperation): Answer {
+  const toolCalls = partsOf(call.output, 'tool_call')
+  const isCutOff = call.finishReason === 'length'
+  const writings: Writing[] = []
+  let length = 0
+  const write = (channel: Writing['channel'], text: string): void => {
+    if (text.trim() !== '' || (isCutOff && text !== '')) writings.push({ channel, text, start: length })
+    length += text.length
+  }
+  for (const part of (call.output ?? []).flatMap((message) => message.parts)) {
+    if (part.type === 'reasoning') write('reasoning', part.text)
+    if (part.type !== 'text') continue
+    const reasoningEnd = inlineReasoningEnd(part.text)
+    write('reasoning', part.text.slice(0, reasoningEnd))
+    write('text', part.text.slice(reasoningEnd))
+  }
+  if (isCutOff) write('arguments', toolCalls.at(-1)?.arguments ?? '')
+
+  const callsTools = toolCalls.length > 0
+  const isUnfinished = isCutOff || (!callsTools && writings.at(-1)?.channel === 'reasoning')
+  const thoughts: Thought[] = []
+  const answer = { call, writings, thoughts, length, isCutOff, isUnfinished, callsTools }
+  for (const { channel, text, start } of writings) {
+    if (channel === 'arguments') continue
+    for (const segment of sentencesOf(text)) {
+      thoughts.push({
+        answer,
+        start: start + segment.start,
+        end: start + segment.end,
+        number: thoughts.length + 1,
+        text: segment.text,
+        kind: segment.kind,
+        isSentence: isSentence(segment, channel),
+      })
+    }
+  }
+  if (isUnfinished && !endsWithStop(thoughts.at(-1)?.text ?? '')) thoughts.pop()
+  return answer
+}
+
+/** Open models are often served with their reasoning left in the text, between tags. */
+function inlineReasoningEnd(text: string): number {
+  const closing = CLOSES_THINKING.exec(text)
+  if (closing) return closing.index + closing[0].length
+  return OPENS_THINKING.test(text) ? text.length : 0
+}
+
+function isSentence({ kind, text }: Segment, channel: Writing['channel']): boolean {
+  if (kind !== 'prose' && !(kind === 'list' && channel === 'reasoning')) return false
+  if (endsWithStop(text)) return /\p{L}/u.test(text)
+  return !LOOKS_LIKE_CODE.test(text) && (text.match(/\p{L}{2,}/gu)?.length ?? 0) >= MIN_WORDS_WITHOUT_STOP
+}
+
+function endsWithStop(text: string): boolean {
+  return ENDS_WITH_STOP.test(text.slice(-LONGEST_ENDING))
+}

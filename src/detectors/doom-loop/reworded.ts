@@ -1,0 +1,64 @@
+import type { Message, Operation } from '../../dialects/operation.ts'
+import { DEFAULT_EMBEDDING_MODEL } from '../../models/settings.ts'
+import { Trajectory } from '../../models/trajectory/trajectory.ts'
+import type { ModelContext, Processor } from '../detector.ts'
+import { isEnglish } from '../shared/language.ts'
+import { type Answer, answerOf } from './answer.ts'
+import type { DoomLoopOptions } from './options.ts'
+import { Passages } from './passages.ts'
+import { isProse } from './prose.ts'
+import { report, worstOf } from './report.ts'
+import { RewordedPassage, type TraceMemory } from './reworded-passage.ts'
+
+const NOT_ENGLISH =
+  'Text that is not in English was checked for literal loops only: set models.embedding_model to a multilingual model.'
+
+/** Finds one thought, or a few, that come round again in other words. */
+export class Reworded implements Processor<Promise<void>> {
+  private readonly passages: Passages
+  private readonly traces = new Map<string, TraceMemory>()
+  private passage: RewordedPassage | undefined
+  /** The answers of a passage that is still too short to hold a loop. */
+  private waiting: Answer[] = []
+  private steps = 0
+
+  constructor(private readonly context: ModelContext<DoomLoopOptions>) {
+    this.passages = new Passages(context.options.max_pause_seconds)
+  }
+
+  async onOperation(operation: Operation, newInput: readonly Message[]): Promise<void> {
+    if (operation.kind !== 'model' || operation.output === undefined) return this.passages.pass(operation)
+    const { context } = this
+    const answer = answerOf(operation)
+    if (this.passages.opensWith(answer, newInput)) {
+      this.passage = undefined
+      this.waiting = []
+      this.steps = 0
+    }
+    const prose = answer.thoughts.filter(isProse)
+    if (prose.length === 0) return
+    this.waiting.push(answer)
+    this.steps += prose.length
+    if (this.steps < context.options.min_reworded_steps) return
+
+    const answers = this.waiting.splice(0)
+    const isDefaultModel = context.models.embeddingModel.split('#')[0] === DEFAULT_EMBEDDING_MODEL
+    if (isDefaultModel && !isEnglish(answers.flatMap(({ writings }) => writings.map(({ text }) => text)).join('\n')))
+      return context.skipped(NOT_ENGLISH)
+    this.passage ??= new RewordedPassage(this.memoryOf(operation.traceId), context.options, isDefaultModel)
+    for (const each of answers) {
+      const loop = worstOf(await this.passage.read(each))
+      if (loop) report(context, loop)
+    }
+  }
+
+  private memoryOf(traceId: string): TraceMemory {
+    const { models, options } = this.context
+    const memory = this.traces.get(traceId) ?? {
+      trajectory: new Trajectory(models, traceId, options.epsilon),
+      ideas: [],
+    }
+    this.traces.set(traceId, memory)
+    return memory
+  }
+}

@@ -5,7 +5,7 @@ import { RetryableError, UserError } from '../support/errors.ts'
 import { createProgram } from './program.ts'
 import { clearStatus, colorsFor, note, safe } from './terminal.ts'
 
-const EXIT_FAILED = 1
+/** For every error, so that 1 always means that the command ran and its check failed. */
 const EXIT_BAD_INPUT = 2
 
 // A reader such as `head` may leave early, which is no fault.
@@ -32,5 +32,5 @@ function exitCodeAfter(error: unknown): number {
   const isExpected = error instanceof UserError || error instanceof RetryableError
   const text = isExpected ? error.message : String((error as Error)?.stack ?? error)
   note(`${colorsFor(process.stderr).red('error:')} ${text.split('\n').map(safe).join('\n')}`)
-  return error instanceof UserError ? EXIT_BAD_INPUT : EXIT_FAILED
+  return EXIT_BAD_INPUT
 }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { SEVERITIES } from '../detectors/detector.ts'
+import { UserError } from '../support/errors.ts'
 
 /** A command's module. `run` gets the arguments, then the options, and may give an exit code. */
 // biome-ignore lint/suspicious/noExplicitAny: commander gives each command the arguments that it declared
@@ -43,9 +44,28 @@ function commaList(text: string): string[] {
   return names
 }
 
+/** Gathers a repeated `NAME=VALUE`. The error is not commander's, which would print the value. */
+export function namedValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf('=')
+  if (at < 1) throw new UserError('A header must be written as NAME=VALUE.')
+  return { ...earlier, [text.slice(0, at).trim()]: text.slice(at + 1) }
+}
+
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 1 or more.')
   return Number(text)
+}
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
+
+/** A time in the past, as how long ago (`90m`, `7d`) or in ISO 8601. */
+export function pastMoment(text: string): Date {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text) ?? []
+  const isDate = /^\d{4}-\d\d-\d\d/.test(text)
+  const moment = isDate ? new Date(text) : new Date(Date.now() - Number(amount) * (UNIT_MS[unit] ?? Number.NaN))
+  if (Number.isNaN(moment.getTime()))
+    throw new InvalidArgumentError('Say how long ago (30m, 12h, 7d), or give a time such as 2026-12-01T09:00Z.')
+  return moment
 }
 
 export function examples(...lines: string[]): string {

@@ -1,6 +1,17 @@
-import { Command } from 'commander'
+import { Command, Option } from 'commander'
 import { VERSION } from '../support/version.ts'
-import { detectorsOption, examples, formatOption, lazy, severityOption, withConfig, withStorage } from './options.ts'
+import {
+  detectorsOption,
+  examples,
+  formatOption,
+  lazy,
+  namedValue,
+  pastMoment,
+  positiveInteger,
+  severityOption,
+  withConfig,
+  withStorage,
+} from './options.ts'
 
 /** Every command with its flags and help. What each does is in `commands/`. */
 export function createProgram(): Command {
@@ -10,6 +21,56 @@ export function createProgram(): Command {
     .exitOverride()
     .showHelpAfterError('Add --help for usage.')
     .addHelpText('after', '\nExit codes: 0 done, 1 --fail-on was met or a check failed, 2 bad input or usage.')
+
+  withStorage(program.command('serve'))
+    .description('receive OTLP, store it, and report failing agents as they run')
+    .option('--grpc <host:port>', 'where to receive OTLP over gRPC (default: 127.0.0.1:4317)')
+    .option('--http <host:port>', 'where to receive OTLP over HTTP (default: 127.0.0.1:4318)')
+    .option('--ui <host:port>', 'where to serve the page, /metrics, /healthz and /readyz (default: 127.0.0.1:4319)')
+    .option('--forward <url>', 'OTLP endpoint, gRPC or HTTP, that gets each span once, with its findings')
+    .option('--forward-header <name=value>', 'header for --forward; may be repeated', namedValue)
+    .option('--findings-only', 'forward only the findings, as child spans')
+    .option('--forward-logs <url>', 'OTLP endpoint for log records')
+    .option('--forward-metrics <url>', "OTLP endpoint for our metrics and the senders' own")
+    .addOption(new Option('--log-format <format>', 'how to write the log and the findings').choices(['pretty', 'json']))
+    .addOption(detectorsOption())
+    .addHelpText(
+      'after',
+      examples('spanwatch serve', "spanwatch serve --forward http://localhost:14317   # Jaeger's OTLP port"),
+    )
+    .action(lazy(() => import('./commands/serve.ts')))
+
+  withStorage(program.command('demo'))
+    .description('play scripted agents, failing and healthy, through the real pipeline')
+    .option('--grpc <host:port>', 'where to receive OTLP over gRPC (default: a free port)')
+    .option('--http <host:port>', 'where to receive OTLP over HTTP (default: a free port)')
+    .option('--ui <host:port>', 'where to serve the page (default: a free port)')
+    .option('--forward <url>', 'OTLP endpoint that gets the spans, with their findings')
+    .option('--stay', 'keep running afterwards (the default in a terminal)')
+    .option('--no-stay', 'exit once the findings are shown')
+    .addHelpText('after', '\nWithout --data or --clickhouse, its data is temporary.')
+    .action(lazy(() => import('./commands/demo.ts')))
+
+  withStorage(program.command('findings'))
+    .description('list stored findings, newest first')
+    .addOption(formatOption())
+    .option('--since <time>', 'how long ago (30m, 12h, 7d), or a time in ISO 8601', pastMoment)
+    .addOption(severityOption('--severity <severity>', 'this severe or worse'))
+    .option('--detector <name>', 'from this detector')
+    .option('--service <name>', 'in this service')
+    .option('--agent <name>', 'of this agent')
+    .option('--trace <id>', 'in this trace; its first digits are enough')
+    .option('--all', 'retracted and superseded ones too')
+    .option('--limit <n>', 'at most this many (default: 50, or all of them as jsonl)', positiveInteger)
+    .addHelpText('after', examples('spanwatch findings --since 1h --severity warning'))
+    .action(lazy(() => import('./commands/findings.ts')))
+
+  withStorage(program.command('show'))
+    .description('print one stored run, with its findings in place')
+    .argument('<trace>', 'its trace id; the first digits are enough')
+    .addOption(formatOption())
+    .addHelpText('after', examples('spanwatch show 4bf92f35'))
+    .action(lazy(() => import('./commands/show.ts')))
 
   withConfig(program.command('analyze'))
     .description('check trace files, with no server')

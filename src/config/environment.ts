@@ -26,6 +26,8 @@ export function layersFromEnvironment(schema: z.ZodType, env: Environment, logge
   const names = Object.keys(env).filter((name) => name.startsWith(PREFIX) && name !== CONFIG_VARIABLE && env[name])
   if (names.length === 0) return []
   const known = new Map([...settingsOf(schema)].map((setting) => [variableFor(setting.path), setting]))
+  for (const setting of [...known.values()])
+    if (setting.path.at(-1) === 'url') known.set(variableFor(setting.path.slice(0, -1)), setting)
   return names.flatMap((name) => {
     const setting = known.get(name)
     if (setting) return { source: name, settings: settingAt(setting.path, readValue(env[name] ?? '', setting.schema)) }

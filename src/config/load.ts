@@ -72,7 +72,16 @@ function layersOf(sources: ConfigSources, schema: z.ZodType, logger: Logger): La
     { source: file ?? 'The config', settings: written },
     ...layersFromEnvironment(schema, sources.env ?? {}, logger),
     { source: 'The options', settings: sources.settings ?? {} },
-  ]
+  ].map(({ source, settings }) => ({ source, settings: withUrlsSpelledOut(settings) }))
+}
+
+/** A destination may be written as its URL alone. */
+function withUrlsSpelledOut(settings: Settings): Settings {
+  const spelledOut = (destination: unknown): unknown =>
+    typeof destination === 'string' ? { url: destination } : destination
+  const forward = spelledOut(settings.forward)
+  if (!isSettings(forward)) return settings
+  return { ...settings, forward: { ...forward, logs: spelledOut(forward.logs), metrics: spelledOut(forward.metrics) } }
 }
 
 /** The last layer that sets the longest stretch of the path. */

@@ -2,9 +2,11 @@ import { z } from 'zod'
 import { mappingSchema } from '../dialects/index.ts'
 import { catalogSchema } from '../models/catalog.ts'
 import { modelsSchema } from '../models/settings.ts'
+import { receiverSchema } from '../otlp/receive/settings.ts'
+import { forwardSchema } from '../outputs/forward/settings.ts'
 import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
 import { overridesSchema } from './detector-settings.ts'
-
+import { pipelineSchema } from './pipeline-settings.ts'
 export const pluginsSchema = z
   .array(z.string().min(1))
   .default([])
@@ -19,6 +21,9 @@ export const sectionsSchema = z.strictObject({
   ui: z.string().default('127.0.0.1:4319').describe('Where to serve the page, the API and `/metrics`.'),
   log_format: z.enum(['pretty', 'json']).default('pretty').describe('How `serve` writes its log and its findings.'),
   storage: storageSettings.prefault({}),
+  receiver: receiverSchema.prefault({}),
+  pipeline: pipelineSchema.prefault({}),
+  forward: forwardSchema.prefault({}),
   models: modelsSchema.prefault({}),
   catalog: catalogSchema.prefault({}),
   mapping: mappingSchema.prefault({}),

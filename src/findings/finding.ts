@@ -44,8 +44,30 @@ export interface FindingChange {
   readonly finding: Finding
   /** `escalated`: its severity rose. `updated`: anything else about it changed. */
   readonly change: 'new' | 'escalated' | 'updated' | 'retracted' | 'superseded'
-  /** Whether this is news: false for updates, for a successor, and for an incident that has already alerted. */
-  readonly alert: boolean
+  /** Its revision before this one, or else the finding that it takes over from. */
+  readonly previous?: Finding
+  /** The worst severity at which the incident has alerted: as this finding, its forerunner, or another detector's. */
+  readonly alertedAt?: Severity
+}
+
+/** Whether the incident is worse than it has ever alerted as, or is withdrawn. */
+export function isNews({ finding, change, alertedAt }: FindingChange): boolean {
+  if (change === 'retracted') return true
+  return finding.status === 'active' && !isAtLeast(alertedAt, finding.severity)
+}
+
+/** Whether to tell a listener who wants to hear of each incident once, when it gets as bad as `severity`. */
+export function alertsAt(severity: Severity, { finding, change, alertedAt }: FindingChange): boolean {
+  if (change === 'retracted') return isAtLeast(finding.severity, severity)
+  return finding.status === 'active' && isAtLeast(finding.severity, severity) && !isAtLeast(alertedAt, severity)
+}
+
+export function isAtLeast(severity: Severity | null | undefined, floor: Severity): boolean {
+  return severity !== undefined && severity !== null && severityRank(severity) >= severityRank(floor)
+}
+
+export function worstSeverity(findings: readonly Finding[]): Severity | undefined {
+  return SEVERITIES.findLast((severity) => findings.some((finding) => finding.severity === severity))
 }
 
 export function severityRank(severity: Severity): number {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Finding, type FindingChange, severityRank } from './finding.ts'
+import { type Finding, type FindingChange, severityRank, worstSeverity } from './finding.ts'
 
 export interface Revision {
   /** What has been published for the run, in every status. */
@@ -19,23 +19,23 @@ export function revise({ published, current, isDisproved, familyOf }: Revision):
   const alerted = [...active]
   const changes: FindingChange[] = []
 
-  const isNews = (finding: Finding): boolean =>
-    !alerted.some(
-      (other) =>
-        other.id !== finding.id &&
-        (other.detector !== finding.detector || absent.has(other)) &&
-        familyOf(other.detector) === familyOf(finding.detector) &&
-        severityRank(other.severity) >= severityRank(finding.severity) &&
-        isSameIncident(other, finding),
-    )
-
   for (const draft of current) {
     const before = published.get(draft.id)
     if (before && isDeepStrictEqual(before, { ...draft, revision: before.revision })) continue
     const finding = { ...draft, revision: (before?.revision ?? 0) + 1 }
-    const change = changeBetween(before, finding)
-    changes.push({ finding, change, alert: change !== 'updated' && isNews(finding) })
-    if (change !== 'updated') alerted.push(finding)
+    const kin = alerted.filter((other) => other.id === finding.id || isSameIncident(other, finding))
+    const forerunner = kin.find((other) => other.detector === finding.detector && absent.has(other))
+    const isAlike = (other: Finding): boolean =>
+      other.detector === finding.detector
+        ? other.id === finding.id || absent.has(other)
+        : familyOf(other.detector) === familyOf(finding.detector)
+    changes.push({
+      finding,
+      change: changeBetween(before, finding),
+      previous: before?.status === 'active' ? before : (forerunner ?? before),
+      alertedAt: worstSeverity(kin.filter(isAlike)),
+    })
+    alerted.push(finding)
   }
 
   const fresh = new Set(changes.filter(({ change }) => change === 'new').map(({ finding }) => finding.id))
@@ -44,7 +44,7 @@ export function revise({ published, current, isDisproved, familyOf }: Revision):
     if (!(successor && fresh.has(successor.id)) && !isDisproved(gone)) continue
     const status = successor ? 'superseded' : 'retracted'
     const finding: Finding = { ...gone, revision: gone.revision + 1, status, superseded_by: successor?.id ?? null }
-    changes.push({ finding, change: status, alert: status === 'retracted' })
+    changes.push({ finding, change: status, previous: gone, alertedAt: gone.severity })
   }
   return changes
 }

@@ -53,6 +53,10 @@ export class TraceHistory {
     return this.entries.size
   }
 
+  get arrivedCount(): number {
+    return this.tree.size
+  }
+
   has(spanId: string): boolean {
     return this.tree.get(spanId) !== undefined
   }

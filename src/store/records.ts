@@ -38,6 +38,23 @@ function firstCopies<Row extends Received>(rows: readonly Row[], identify: (row:
   return [...first.values()]
 }
 
+function receiptCondition(filter: ReceiptFilter): string {
+  return allOf(
+    "trace_id != ''",
+    within('written_at', filter),
+    equals('node', filter.node),
+    equals('service', filter.service),
+    filter.exceptNode === undefined ? undefined : `NOT ${equals('node', filter.exceptNode)}`,
+  )
+}
+
+type IdPair = readonly [traceId: string, id: string]
+
+function amongPairs(column: string, pairs: readonly IdPair[]): string {
+  const traceIds = quoteList([...new Set(pairs.map(([traceId]) => traceId))])
+  return `trace_id IN ${traceIds} AND (trace_id, ${column}) IN [${pairs.map((pair) => quoteList(pair)).join(',')}]`
+}
+
 function compare<T>(a: T, b: T): number {
   return Number(a > b) - Number(a < b)
 }
@@ -99,23 +116,35 @@ export class RecordStore {
     const origins = new Origins()
     const found = new Map<string, Span>()
     for (const chunk of inChunks(refs)) {
-      const traceIds = quoteList([...new Set(chunk.map((ref) => ref.traceId))])
-      const pairs = chunk.map((ref) => quoteList([ref.traceId, ref.spanId])).join(',')
-      const condition = `trace_id IN ${traceIds} AND (trace_id, span_id) IN [${pairs}]`
+      const condition = amongPairs(
+        'span_id',
+        chunk.map((ref) => [ref.traceId, ref.spanId]),
+      )
       for (const span of await this.spansWhere(condition, origins)) found.set(span.traceId + span.spanId, span)
     }
     return refs.flatMap((ref) => found.get(ref.traceId + ref.spanId) ?? [])
   }
 
+  /** The log records with the given pairs of trace id and span id, or of trace id and `logId`. */
+  async readLogs(column: 'span_id' | 'log_id', pairs: readonly IdPair[]): Promise<LogRecord[]> {
+    const origins = new Origins()
+    const found: LogRecord[][] = []
+    for (const chunk of inChunks(pairs)) found.push(await this.logsWhere(amongPairs(column, chunk), origins))
+    return found.flat()
+  }
+
+  /** The spans that pass the filter, oldest first, and the traces of those spans and of such log records. */
+  async received(filter: ReceiptFilter): Promise<{ spans: SpanRef[]; traceIds: string[] }> {
+    const traceIds: string[] = []
+    for await (const traceId of this.receivedTraceIds(filter)) traceIds.push(traceId)
+    const sql = `SELECT trace_id AS traceId, span_id AS spanId FROM ${this.database.nameOf(spans)}
+      WHERE ${receiptCondition(filter)} ORDER BY written_at, trace_id`
+    return { spans: await this.database.select<SpanRef>(sql), traceIds }
+  }
+
   /** Each trace with a record that passes the filter, once, in the order in which they were first received. */
   async *receivedTraceIds(filter: ReceiptFilter = {}): AsyncGenerator<string> {
-    const condition = allOf(
-      "trace_id != ''",
-      within('written_at', filter),
-      equals('node', filter.node),
-      equals('service', filter.service),
-      filter.exceptNode === undefined ? undefined : `NOT ${equals('node', filter.exceptNode)}`,
-    )
+    const condition = receiptCondition(filter)
     const receipts = [spans, logs].map(
       (table) => `SELECT trace_id, written_at FROM ${this.database.nameOf(table)} WHERE ${condition}`,
     )

@@ -20,11 +20,13 @@ export function indented(text: string): string[] {
   return wrap(safe(text), Math.max(40, terminalWidth() - INDENT.length)).map((line) => INDENT + line)
 }
 
-export function renderFinding(finding: Finding): string[] {
+export function renderFinding(finding: Finding, { withTime = false } = {}): string[] {
   const { severity, status, detector, kind, service, agent, subject } = finding
   const place = [service, agent === service ? null : agent, subject].filter(Boolean).join(' › ')
   const title = `${colors.bold(safe(`${detector}/${kind}`))}  ${safe(place)}`
-  const ids = colors.dim(`${INDENT}trace ${finding.trace_id}  span ${finding.span_id}`)
+  const ids = colors.dim(
+    `${INDENT}trace ${finding.trace_id}  span ${finding.span_id}${withTime ? `  ${finding.time}` : ''}`,
+  )
   if (status !== 'active') return [labelled(status, title, colors.green), ids]
   return [
     labelled(severity, title, (text) => paintSeverity(severity, text)),

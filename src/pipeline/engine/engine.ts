@@ -34,6 +34,12 @@ export class Engine {
     this.route(trace)
   }
 
+  /** Makes a trace part of the next report, changed or not. */
+  touch(traceId: string): void {
+    const trace = this.trace(traceId)
+    if (trace) this.route(trace)
+  }
+
   setLogCount(traceId: string, count: number): void {
     const trace = this.trace(traceId)
     if (!trace || trace.logCount === count) return

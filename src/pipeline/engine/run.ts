@@ -25,6 +25,8 @@ const CONCLUSIVE = new Set(['checked', 'partial', 'no_data'])
 export class Run {
   readonly traces = new Map<string, TraceState>()
   readonly history = new RunHistory()
+  /** Whether the spans last taken in changed the past, so that checks had to start again. */
+  wasRewritten = false
   private readonly whole: Timeline
   private readonly timelines = new Map<Lane, Timeline>()
   private readonly withNewSpans = new Set<TraceState>()
@@ -33,6 +35,7 @@ export class Run {
   private readonly withIncidents = new Set<Timeline>()
   private readonly toSummarize = new Set<string>()
   private membersChanged = false
+  private isAbandoned = false
 
   constructor(
     readonly conversationId: string | undefined,
@@ -43,7 +46,7 @@ export class Run {
   }
 
   get hasTextWork(): boolean {
-    return this.membersChanged || this.withNewSpans.size > 0 || this.textToDo.size > 0
+    return !this.isAbandoned && (this.membersChanged || this.withNewSpans.size > 0 || this.textToDo.size > 0)
   }
 
   get hasModelWork(): boolean {
@@ -57,6 +60,11 @@ export class Run {
     this.withNewSpans.add(trace)
   }
 
+  /** Whether the trace has spans that the last report does not cover. */
+  hasNewSpans(trace: TraceState): boolean {
+    return this.withNewSpans.has(trace)
+  }
+
   release(trace: TraceState): void {
     for (const entry of trace.history.withdraw()) this.history.remove(entry)
     this.traces.delete(trace.traceId)
@@ -67,6 +75,7 @@ export class Run {
   /** Stops all work on a run that is leaving memory. */
   abandon(): void {
     for (const timeline of [this.whole, ...this.timelines.values()]) timeline.abandon()
+    this.isAbandoned = true
     this.textToDo.clear()
     this.modelsToDo.clear()
     this.withNewSpans.clear()
@@ -74,6 +83,7 @@ export class Run {
 
   /** Runs the text checks. Returns false if `shouldPause` stopped them; the next call goes on from there. */
   checkText(shouldPause?: () => boolean): boolean {
+    if (this.isAbandoned) return true
     // Spans that arrive meanwhile wait their turn, or a large run that keeps being rewritten would never be finished.
     if (this.textToDo.size === 0) this.takeInSpans()
     for (const timeline of this.textToDo) {
@@ -101,7 +111,7 @@ export class Run {
 
   /** Publishes what has changed. In the midst of text checks there is nothing sound to say, so it says nothing. */
   report(): RunReport {
-    if (this.membersChanged || this.textToDo.size > 0) return { changes: [], summaries: [] }
+    if (this.isAbandoned || this.membersChanged || this.textToDo.size > 0) return { changes: [], summaries: [] }
     const changes = this.reviseFindings()
     const summaries = [...this.toSummarize].flatMap((traceId) => {
       const trace = this.traces.get(traceId)
@@ -118,10 +128,11 @@ export class Run {
     }
     this.withNewSpans.clear()
     this.membersChanged = false
+    this.wasRewritten = false
     for (const lane of this.history.apply()) this.updateLane(lane)
     const opening = this.traces.get(this.history.events[0]?.operation.traceId ?? '')?.history
     const planned = this.plan.for((opening?.root ?? opening?.first)?.service ?? '', opening?.agent)
-    this.whole.update(this.history.events, planned, NO_PROFILE)
+    if (this.whole.update(this.history.events, planned, NO_PROFILE)) this.wasRewritten = true
     this.schedule(this.whole)
   }
 
@@ -140,7 +151,8 @@ export class Run {
     // A list on an agent's span is that agent's own; one on a plain root span is for the whole run.
     const allowedActions = trace?.root?.kind === 'other' ? trace.root.signals?.allowedActions : undefined
     const profile = allowedActions ? { allowedActions, ...lane.profile } : lane.profile
-    timeline.update(lane.builder.events, this.plan.for(first.service, trace?.agentOf(first.spanId)), profile)
+    const planned = this.plan.for(first.service, trace?.agentOf(first.spanId))
+    if (timeline.update(lane.builder.events, planned, profile)) this.wasRewritten = true
     this.schedule(timeline)
   }
 

@@ -1,6 +1,6 @@
 import type { Detector } from '../../detectors/detector.ts'
 import type { DetectorPlan } from '../../detectors/plan.ts'
-import { type Finding, severityRank } from '../../findings/finding.ts'
+import { worstSeverity } from '../../findings/finding.ts'
 import { type CheckStatus, NOTHING_TO_CHECK, type TraceSummary } from '../../findings/trace-summary.ts'
 import type { Lane } from '../../history/run-history.ts'
 import type { TraceHistory } from '../../history/trace-history.ts'
@@ -79,13 +79,9 @@ export function summarize(trace: TraceState, lanes: Iterable<Lane>, checks: Chec
     cost_usd: totals.costUsd,
     dialects: [...history.dialects].sort(),
     findings: active.length,
-    severity: active.reduce<Finding | undefined>(worse, undefined)?.severity ?? null,
+    severity: worstSeverity(active) ?? null,
     ...checks,
   }
-}
-
-function worse(a: Finding | undefined, b: Finding): Finding {
-  return a && severityRank(a.severity) >= severityRank(b.severity) ? a : b
 }
 
 /** A call's span can lie in another agent's history than the message that asked for it. */

@@ -23,18 +23,16 @@ export class Timeline {
     private readonly services: EngineServices,
   ) {}
 
-  get traceIds(): Iterable<string> {
-    return this.lastEventOfTrace.keys()
-  }
-
   /** While model checks go over old ground again, what they have reported so far is not their verdict. */
   get modelsAreReplaying(): boolean {
     return this.model?.isBehind === true && this.model.position < this.modelsHadReached
   }
 
-  /** `events` is the array given before, perhaps longer, unless the past changed. */
-  update(events: readonly HistoryEvent[], planned: readonly PlannedDetector[], agent: AgentProfile): void {
-    if (events !== this.events || planned !== this.planned || !isDeepStrictEqual(agent, this.agent)) {
+  /** `events` is the array given before, perhaps longer, unless the past changed. Returns whether work was undone. */
+  update(events: readonly HistoryEvent[], planned: readonly PlannedDetector[], agent: AgentProfile): boolean {
+    const hadBegun = this.text !== undefined
+    const startsAgain = events !== this.events || planned !== this.planned || !isDeepStrictEqual(agent, this.agent)
+    if (startsAgain) {
       this.abandon()
       this.events = events
       this.planned = planned
@@ -47,10 +45,12 @@ export class Timeline {
       this.concernsAgents ||= operation.kind !== 'other' || operation.signals !== undefined
     }
     // Most spans that pass through are of web requests and databases, and cost no detector anything.
-    if (this.text || !this.concernsAgents) return
-    const setting = { scope: this.scope, events, planned, agent, services: this.services }
-    this.text = new Pass('text', setting)
-    this.model = new Pass('model', setting)
+    if (!this.text && this.concernsAgents) {
+      const setting = { scope: this.scope, events, planned, agent, services: this.services }
+      this.text = new Pass('text', setting)
+      this.model = new Pass('model', setting)
+    }
+    return hadBegun && startsAgain
   }
 
   modelsAreBehindOn(traceId: string): boolean {

@@ -1,0 +1,149 @@
+import type { Finding } from '../../findings/finding.ts'
+import type { Span } from '../../otlp/types.ts'
+import type { Release } from '../../support/receipts.ts'
+import { SerialTask } from '../../support/serial-task.ts'
+import type { Arrival, Output, Publication, TraceUpdate } from '../output.ts'
+import { annotationFor, findingSpan } from './annotations.ts'
+import type { ForwarderParts } from './send.ts'
+import type { ForwardSettings } from './settings.ts'
+import { SpanQueue, spanKey } from './span-queue.ts'
+
+interface HeldSpan {
+  readonly span: Span
+  readonly trace: HeldTrace
+  readonly dueAt: number
+  readonly release: Release
+  /** `sealed`: what it carries is decided, and it is on its way into the queue. */
+  state: 'unchecked' | 'checked' | 'sealed'
+}
+
+interface HeldTrace {
+  spans: number
+  latest?: TraceUpdate
+  /** Findings that have already gone out. */
+  readonly announced: Set<string>
+}
+
+const SEAL_INTERVAL_MS = 100
+
+/**
+ * Forwards each span once. A backend cannot amend a span, so each is held briefly for its findings; a finding that
+ * comes later goes out as a child span.
+ */
+export class SpanForwarder implements Output {
+  /** In order of arrival. */
+  private readonly held = new Map<string, HeldSpan>()
+  private readonly traces = new Map<string, HeldTrace>()
+  private readonly spans: SpanQueue
+  private readonly sealing: SerialTask
+  private isDraining = false
+
+  constructor(
+    private readonly settings: Pick<ForwardSettings, 'mode' | 'hold_seconds'>,
+    private readonly parts: ForwarderParts,
+  ) {
+    this.spans = new SpanQueue(parts)
+    this.sealing = new SerialTask(() => this.sealDue(), parts.background.onError)
+  }
+
+  async open(): Promise<void> {
+    const { queue } = this.spans
+    await queue.open()
+    this.parts.metrics.observe('forwardBacklog', () => queue.backlog, { signal: 'traces' })
+    this.parts.background.every(SEAL_INTERVAL_MS, () => this.sealing.request())
+  }
+
+  async onArrival(arrivals: readonly Arrival[], mayRepeat: (span: Span) => boolean): Promise<void> {
+    if (this.settings.mode === 'findings') return
+    // What is held now may be queued and gone by the time that the look-up answers, so it is ruled out first.
+    const unheld = arrivals.flatMap(({ spans, receipt }) =>
+      spans.flatMap((span) => (this.held.has(spanKey(span.traceId, span.spanId)) ? [] : { span, receipt })),
+    )
+    const queued = await this.spans.queuedOf(unheld.flatMap(({ span }) => (mayRepeat(span) ? span.traceId : [])))
+    const dueAt = performance.now() + this.settings.hold_seconds * 1000
+    for (const { span, receipt } of unheld) {
+      const key = spanKey(span.traceId, span.spanId)
+      if (queued.spanKeys.has(key) || this.held.has(key)) continue
+      const trace = this.traces.get(span.traceId) ?? { spans: 0, announced: new Set() }
+      this.traces.set(span.traceId, trace)
+      trace.spans++
+      for (const id of queued.findingIds.get(span.traceId)) trace.announced.add(id)
+      this.held.set(key, { span, trace, dueAt, release: receipt.hold(), state: 'unchecked' })
+    }
+  }
+
+  onChecked(spans: readonly Span[]): void {
+    for (const span of spans) {
+      const held = this.held.get(spanKey(span.traceId, span.spanId))
+      if (held?.state === 'unchecked') held.state = 'checked'
+    }
+  }
+
+  async beforeStoring({ changes, traces }: Publication): Promise<void> {
+    for (const update of traces) {
+      const trace = this.traces.get(update.summary.trace_id)
+      if (trace) trace.latest = update
+    }
+    const fresh = new Set(changes.flatMap(({ change, finding }) => (change === 'new' ? finding.id : [])))
+    const latest = new Map(changes.map(({ finding }) => [finding.id, finding]))
+    const late = [...latest.values()].filter(
+      (finding) => fresh.has(finding.id) && finding.status === 'active' && !this.willCarry(finding),
+    )
+    if (late.length > 0) await this.announce(late)
+  }
+
+  async drain(): Promise<void> {
+    this.isDraining = true
+    this.sealing.request()
+    await this.sealing.idle()
+    await this.spans.queue.drain()
+  }
+
+  close(): void {
+    this.parts.sender.close()
+  }
+
+  private willCarry({ id, trace_id, span_id }: Finding): boolean {
+    const held = this.held.get(spanKey(trace_id, span_id))
+    if (!held || held.state === 'sealed') return false
+    return held.trace.latest?.findings.some((finding) => finding.id === id) === true
+  }
+
+  private async announce(late: readonly Finding[]): Promise<void> {
+    const { store, background } = this.parts
+    for (const { trace_id, id } of late) this.traces.get(trace_id)?.announced.add(id)
+    const queued = await this.spans.queuedOf(late.map(({ trace_id }) => trace_id))
+    const owed = late.filter(({ trace_id, id }) => !queued.findingIds.get(trace_id).has(id))
+    const refs = owed.map(({ trace_id: traceId, span_id: spanId }) => ({ traceId, spanId }))
+    const stored = await background.persist(() => store.records.readSpans(refs))
+    const parents = new Map(stored.map((span) => [spanKey(span.traceId, span.spanId), span]))
+    await this.spans.addOwn(
+      owed.flatMap((finding) => {
+        const parent = parents.get(spanKey(finding.trace_id, finding.span_id))
+        return parent ? findingSpan(finding, parent) : []
+      }),
+    )
+  }
+
+  private async sealDue(): Promise<void> {
+    const now = this.isDraining ? Number.POSITIVE_INFINITY : performance.now()
+    const due: HeldSpan[] = []
+    for (const held of this.held.values()) {
+      if (held.dueAt > now) break
+      if (held.state !== 'checked') continue
+      held.state = 'sealed'
+      due.push(held)
+    }
+    await this.spans.addStored(
+      due.map(({ span, trace: { latest, announced } }) => {
+        const own = latest?.findings.filter(({ id, span_id }) => span_id === span.spanId && !announced.has(id)) ?? []
+        return { span, annotation: latest && annotationFor(span, own, latest) }
+      }),
+    )
+    for (const { span, trace, release } of due) {
+      this.held.delete(spanKey(span.traceId, span.spanId))
+      if (--trace.spans === 0) this.traces.delete(span.traceId)
+      release()
+    }
+  }
+}

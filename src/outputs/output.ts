@@ -1,0 +1,43 @@
+import type { Finding, FindingChange } from '../findings/finding.ts'
+import type { TraceSummary } from '../findings/trace-summary.ts'
+import type { Batch, Span } from '../otlp/types.ts'
+import type { Receipt } from '../support/receipts.ts'
+
+export interface TraceUpdate {
+  readonly summary: TraceSummary
+  readonly previous: TraceSummary | undefined
+  /** The trace's active findings. */
+  readonly findings: readonly Finding[]
+}
+
+/** What the checks have concluded since the last publication. */
+export interface Publication {
+  readonly changes: readonly FindingChange[]
+  readonly traces: readonly TraceUpdate[]
+}
+
+/** Stored spans, on their way to the checks. */
+export interface Arrival {
+  readonly spans: readonly Span[]
+  readonly receipt: Receipt
+}
+
+/** Anything that passes spans or findings on. A hook that uses storage must outlast an outage. */
+export interface Output {
+  open?(): Promise<void>
+  /** A sender's own metrics, as an ExportMetricsServiceRequest. */
+  onMetrics?(request: Uint8Array): Promise<void>
+  /** Records that were just stored. The export is acknowledged after this, and refused if it rejects. */
+  onStored?(batch: Batch): Promise<void>
+  /** Spans that are about to be checked. `mayRepeat` tells those that may have been here before. */
+  onArrival?(arrivals: readonly Arrival[], mayRepeat: (span: Span) => boolean): Promise<void>
+  /** Before findings are stored. What is queued here is queued again if a crash comes between, and is never lost. */
+  beforeStoring?(publication: Publication): Promise<void>
+  /** Once findings can be queried. */
+  onPublished?(publication: Publication): void
+  /** Spans whose text checks are done and published. */
+  onChecked?(spans: readonly Span[]): void
+  /** Delivers what can be delivered now, for a clean stop. */
+  drain?(): Promise<void>
+  close?(): Promise<void> | void
+}

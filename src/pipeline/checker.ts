@@ -1,0 +1,134 @@
+import { SerialTask } from '../support/serial-task.ts'
+import type { Run, RunReport } from './engine/run.ts'
+
+/** How long one run may hold the event loop. */
+const SLICE_MS = 15
+/** After a check that took longer than a slice, a run rests for this many times as long. */
+const REST_FACTOR = 2
+const EVENTS_BETWEEN_CLOCK_READINGS = 8
+const MODEL_RUNS_AT_ONCE = 8
+const MODEL_EVENTS_IN_A_TURN = 64
+
+interface Effort {
+  spentMs: number
+  restUntil: number
+}
+
+/** Shares time among the runs that are going on: text checks at once and in turns, model checks as they can. */
+export class Checker {
+  droppedWithModelWork = 0
+  private readonly textQueue = new Set<Run>()
+  private readonly modelQueue = new Set<Run>()
+  private readonly withModels = new Map<Run, Promise<void>>()
+  private readonly efforts = new WeakMap<Run, Effort>()
+  private readonly resting = new Map<Run, NodeJS.Timeout>()
+  private readonly textTask: SerialTask
+
+  constructor(
+    private readonly onReport: (report: RunReport, run: Run) => void,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    this.textTask = new SerialTask(() => this.checkTexts(), onError)
+  }
+
+  /** The runs whose model checks lag. */
+  get modelBacklog(): number {
+    return this.modelQueue.size + this.withModels.size
+  }
+
+  schedule(run: Run): void {
+    if (this.resting.has(run)) return
+    const restMs = (this.efforts.get(run)?.restUntil ?? 0) - performance.now()
+    if (restMs > 0) this.resting.set(run, setTimeout(() => this.wake(run), restMs).unref())
+    else this.wake(run)
+  }
+
+  /** Lets go of a run that has left memory. */
+  forget(run: Run): void {
+    if (run.hasModelWork) this.droppedWithModelWork++
+    this.modelQueue.delete(run)
+  }
+
+  async finishText(): Promise<void> {
+    while (this.textTask.isBusy || this.resting.size > 0) {
+      for (const run of [...this.resting.keys()]) this.wake(run)
+      await this.textTask.idle()
+    }
+  }
+
+  async finishAll(): Promise<void> {
+    await this.finishText()
+    while (this.withModels.size > 0) {
+      await Promise.all(this.withModels.values())
+      await this.finishText()
+    }
+  }
+
+  private wake(run: Run): void {
+    clearTimeout(this.resting.get(run))
+    this.resting.delete(run)
+    this.textQueue.add(run)
+    this.textTask.request()
+  }
+
+  private async checkTexts(): Promise<void> {
+    let yieldAt = performance.now() + SLICE_MS
+    // A run that is added again goes to the end, and this loop still reaches it.
+    for (const run of this.textQueue) {
+      this.textQueue.delete(run)
+      try {
+        this.takeTurn(run)
+      } catch (error) {
+        this.onError(error)
+      }
+      if (performance.now() < yieldAt) continue
+      await new Promise(setImmediate)
+      yieldAt = performance.now() + SLICE_MS
+    }
+  }
+
+  private takeTurn(run: Run): void {
+    const startedAt = performance.now()
+    let events = 0
+    const isDone = run.checkText(
+      () => ++events % EVENTS_BETWEEN_CLOCK_READINGS === 0 && performance.now() - startedAt > SLICE_MS,
+    )
+    const now = performance.now()
+    const spentMs = (this.efforts.get(run)?.spentMs ?? 0) + now - startedAt
+    if (!isDone) {
+      this.efforts.set(run, { spentMs, restUntil: 0 })
+      this.textQueue.add(run)
+      return
+    }
+    // Resting lets the late spans of a large run gather, so that it is checked again once for many of them.
+    this.efforts.set(run, {
+      spentMs: 0,
+      restUntil: run.wasRewritten && spentMs > SLICE_MS ? now + REST_FACTOR * spentMs : 0,
+    })
+    this.onReport(run.report(), run)
+    if (run.hasTextWork) this.schedule(run)
+    this.queueModels(run)
+  }
+
+  private queueModels(run: Run): void {
+    if (run.hasModelWork && !this.withModels.has(run)) this.modelQueue.add(run)
+    for (const next of this.modelQueue) {
+      if (this.withModels.size >= MODEL_RUNS_AT_ONCE) break
+      this.modelQueue.delete(next)
+      this.withModels.set(next, this.takeModelTurn(next))
+    }
+  }
+
+  private async takeModelTurn(run: Run): Promise<void> {
+    try {
+      // Answers from a cache need no waiting, and would otherwise keep the receivers from the event loop.
+      await new Promise(setImmediate)
+      await run.checkModels(MODEL_EVENTS_IN_A_TURN)
+      this.onReport(run.report(), run)
+    } catch (error) {
+      this.onError(error)
+    }
+    this.withModels.delete(run)
+    this.queueModels(run)
+  }
+}

@@ -1,0 +1,116 @@
+import type { PipelineSettings } from '../../config/pipeline-settings.ts'
+import type { TraceSummary } from '../../findings/trace-summary.ts'
+import type { Store } from '../../store/index.ts'
+import type { Background } from '../../support/background.ts'
+import type { Release } from '../../support/receipts.ts'
+import { Engine } from '../engine/engine.ts'
+import type { Run } from '../engine/run.ts'
+import type { TraceRecords } from '../join-logs.ts'
+import { Residency } from '../residency.ts'
+import type { Setup } from '../setup.ts'
+import { type Loaded, Loader } from './loader.ts'
+
+/** What the server knows of a trace in memory, besides its history. */
+export interface TraceNotes {
+  readonly logIds: Set<string>
+  /** As last published. */
+  summary?: TraceSummary
+  isFromStorage: boolean
+  /** Holds on the exports whose spans wait to be checked. */
+  waiting: Release[]
+}
+
+const MEGABYTE = 1024 * 1024
+
+/**
+ * The histories in memory. Storage is the truth, and they are a cache of it: a trace is always here whole, with its
+ * conversation, or not at all. Only one of `load`, `take` and `evict` may be under way at a time.
+ */
+export class Histories {
+  readonly engine: Engine
+  readonly residency: Residency
+  private readonly notes = new Map<string, TraceNotes>()
+  private readonly assembled = new WeakSet<Run>()
+  private readonly loader: Loader
+
+  constructor(
+    private readonly store: Store,
+    setup: Setup,
+    settings: PipelineSettings,
+    private readonly background: Background,
+  ) {
+    this.engine = new Engine(setup.plan, setup.services)
+    this.residency = new Residency(this.engine, {
+      maxBytes: settings.history_mb * MEGABYTE,
+      idleMs: settings.idle_seconds * 1000,
+      endedMs: settings.ended_seconds * 1000,
+    })
+    const logIdsOf = (traceId: string) => this.notes.get(traceId)?.logIds
+    this.loader = new Loader({ store, engine: this.engine, mapper: setup.mapper, logIdsOf })
+  }
+
+  notesOn(traceId: string): TraceNotes | undefined {
+    return this.notes.get(traceId)
+  }
+
+  /** Reads what memory lacks of the traces in hand, and of those in `lookUp` even if they are in memory. */
+  load(inHand: ReadonlyMap<string, TraceRecords>, lookUp: Iterable<string>): Promise<Loaded> {
+    const absent = [...inHand.keys()].filter((traceId) => !this.engine.trace(traceId))
+    const traceIds = new Set([...absent, ...lookUp])
+    return this.background.persist(() => this.loader.load(inHand, traceIds))
+  }
+
+  take({ operations, logIds, findings, summaries, fromStorage }: Loaded): void {
+    const now = performance.now()
+    for (const operation of operations) {
+      this.residency.add(operation, now)
+      if (!this.notes.has(operation.traceId))
+        this.notes.set(operation.traceId, { logIds: new Set(), isFromStorage: false, waiting: [] })
+    }
+    for (const [traceId, ids] of logIds) {
+      const known = this.notes.get(traceId)?.logIds
+      for (const id of ids) known?.add(id)
+      if (known) this.engine.setLogCount(traceId, known.size)
+    }
+    for (const traceId of fromStorage) {
+      const notes = this.notes.get(traceId)
+      if (notes) notes.isFromStorage = true
+    }
+    for (const summary of summaries) {
+      const notes = this.notes.get(summary.trace_id)
+      if (notes) notes.summary ??= summary
+    }
+    for (const finding of findings) this.engine.restore(finding)
+  }
+
+  /**
+   * The runs that have changed, once the rest of each conversation is in memory. The conversations of `reopen` are
+   * looked up anew, for what other processes have added.
+   */
+  async takeChanged(reopen: Iterable<Run>): Promise<Run[]> {
+    const changed = new Set(this.engine.takeChanged())
+    const open = [...new Set([...[...changed].filter((run) => !this.assembled.has(run)), ...reopen])]
+    const conversationIds = open.flatMap((run) => run.conversationId ?? [])
+    if (conversationIds.length > 0) {
+      const members = await this.background.persist(() => this.store.traces.ofConversations(conversationIds))
+      const behind = members.filter(({ traceId, spans, logs }) => {
+        const trace = this.engine.trace(traceId)
+        return !trace || trace.history.arrivedCount < spans || trace.logCount < logs
+      })
+      if (behind.length > 0)
+        this.take(
+          await this.load(
+            new Map(),
+            behind.map(({ traceId }) => traceId),
+          ),
+        )
+      for (const run of this.engine.takeChanged()) changed.add(run)
+    }
+    for (const run of open) this.assembled.add(run)
+    return [...changed]
+  }
+
+  evict(canDrop: (run: Run, isShort: boolean) => boolean): void {
+    for (const traceId of this.residency.evict(performance.now(), canDrop)) this.notes.delete(traceId)
+  }
+}

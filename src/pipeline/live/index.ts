@@ -1,0 +1,167 @@
+import type { Config } from '../../config/load.ts'
+import type { FindingChange } from '../../findings/finding.ts'
+import type { Models } from '../../models/types.ts'
+import { sizeOfBatch } from '../../otlp/size.ts'
+import type { Batch } from '../../otlp/types.ts'
+import type { Output, TraceUpdate } from '../../outputs/output.ts'
+import type { Store } from '../../store/index.ts'
+import type { Background } from '../../support/background.ts'
+import { RetryableError } from '../../support/errors.ts'
+import { Receipts, type Release } from '../../support/receipts.ts'
+import { Checker } from '../checker.ts'
+import type { Run, RunReport } from '../engine/run.ts'
+import { createSetup, type Setup } from '../setup.ts'
+import { Histories } from './histories.ts'
+import { Intake } from './intake.ts'
+import { Publisher } from './publisher.ts'
+import { Recovery } from './recovery.ts'
+import { StoredEmbeddings } from './stored-embeddings.ts'
+
+export interface LiveOptions {
+  readonly config: Config
+  readonly store: Store
+  readonly models: Models
+  readonly outputs: readonly Output[]
+  readonly background: Background
+  /** The name that the store records with what this process receives. */
+  readonly node: string
+  onDetectorError(detector: string, error: unknown): void
+}
+
+export interface LiveLoad {
+  readonly queuedBytes: number
+  /** The age of the oldest export that is not yet stored, checked and queued for forwarding. */
+  readonly lagSeconds: number
+  readonly modelBacklog: number
+  readonly traces: number
+  readonly historyBytes: number
+}
+
+const MEGABYTE = 1024 * 1024
+const UPKEEP_INTERVAL_MS = 1000
+
+/** The pipeline of `serve`: store, acknowledge, check, publish. */
+export class LivePipeline {
+  private readonly setup: Setup
+  private readonly receipts = new Receipts()
+  private readonly histories: Histories
+  private readonly publisher: Publisher
+  private readonly checker: Checker
+  private readonly intake: Intake
+  private readonly recovery: Recovery
+  /** Another process may have stored more of these while this one checked them. */
+  private publishedLately = new Set<string>()
+
+  constructor(private readonly options: LiveOptions) {
+    const { config, store, models, background, node, onDetectorError } = options
+    const isShared = config.clickhouse !== undefined
+    const embeddings = new StoredEmbeddings(store, models, (id) => this.histories.notesOn(id)?.isFromStorage === true)
+    const watch: Output = {
+      onPublished: ({ traces }) => {
+        if (isShared) for (const { summary } of traces) this.publishedLately.add(summary.trace_id)
+      },
+    }
+    const outputs = [...options.outputs, watch]
+    this.setup = createSetup(config, models, { modelsFor: (current) => embeddings.modelsFor(current), onDetectorError })
+    const histories = new Histories(store, this.setup, config.pipeline, background)
+    const publisher = new Publisher(store, embeddings, outputs, background)
+    const checker = new Checker((report, run) => this.publish(report, run), background.onError)
+    const intake = new Intake({ histories, checker, publisher, outputs, background, isShared })
+    this.recovery = new Recovery({
+      store,
+      node,
+      isShared,
+      receipts: this.receipts,
+      intake,
+      histories,
+      checker,
+      publisher,
+      background,
+    })
+    this.histories = histories
+    this.publisher = publisher
+    this.checker = checker
+    this.intake = intake
+  }
+
+  get load(): LiveLoad {
+    const { receipts, histories } = this
+    return {
+      queuedBytes: receipts.bytes,
+      lagSeconds: Math.max(0, Date.now() - (receipts.oldestAt ?? Number.POSITIVE_INFINITY)) / 1000,
+      modelBacklog: this.checker.modelBacklog,
+      traces: histories.residency.size,
+      historyBytes: histories.residency.bytes,
+    }
+  }
+
+  /** Call it before `accept`. What an earlier process left unfinished is then taken up beside the new work. */
+  async start(): Promise<void> {
+    await this.recovery.start()
+    this.options.background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
+  }
+
+  /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
+  async accept(received: Batch): Promise<void> {
+    const { config, store, outputs } = this.options
+    if (this.receipts.bytes > config.pipeline.queue_mb * MEGABYTE)
+      throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
+    const batch = this.setup.prepare(received)
+    const receipt = this.receipts.issue(sizeOfBatch(batch))
+    const release = receipt.hold()
+    try {
+      await store.records.write(batch, receipt.at)
+      this.intake.add(batch, receipt)
+      for (const output of outputs) await output.onStored?.(batch)
+    } finally {
+      release()
+    }
+  }
+
+  /** Publishes findings that come from outside one run's checks, such as those that need the clock. */
+  announce(changes: readonly FindingChange[]): void {
+    this.publisher.add(changes, [])
+  }
+
+  /** Resolves when the text checks on all that was accepted are done and published. */
+  async finishText(): Promise<void> {
+    await this.recovery.resumed
+    await this.intake.idle()
+    await this.checker.finishText()
+    await this.publisher.idle()
+  }
+
+  /** The same for the model checks too, of the runs in memory. */
+  async finishAll(): Promise<void> {
+    await this.finishText()
+    await this.checker.finishAll()
+    await this.publisher.idle()
+  }
+
+  /** Records how far the work has come, so that the next start resumes from there. */
+  saveProgress(): Promise<void> {
+    return this.recovery.saveProgress()
+  }
+
+  /** Of two processes that share a run, the one that looks last sees all of it, and its findings stand. */
+  private refreshPublished(): void {
+    const traceIds = [...this.publishedLately].filter((traceId) => this.histories.notesOn(traceId))
+    this.publishedLately = new Set()
+    this.intake.refresh(traceIds)
+  }
+
+  private publish({ changes, summaries }: RunReport, run: Run): void {
+    const releases: Release[] = []
+    const updates: TraceUpdate[] = []
+    for (const summary of summaries) {
+      const notes = this.histories.notesOn(summary.trace_id)
+      const trace = run.traces.get(summary.trace_id)
+      if (!notes || !trace) continue
+      const findings = [...trace.findings.values()].filter(({ status }) => status === 'active')
+      updates.push({ summary, previous: notes.summary, findings })
+      notes.summary = summary
+      if (!run.hasNewSpans(trace)) for (const release of notes.waiting.splice(0)) releases.push(release)
+    }
+    if (changes.length + updates.length > 0) this.publisher.add(changes, updates, releases)
+  }
+}

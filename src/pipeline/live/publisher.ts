@@ -1,0 +1,72 @@
+import type { FindingChange } from '../../findings/finding.ts'
+import type { Output, TraceUpdate } from '../../outputs/output.ts'
+import type { Store } from '../../store/index.ts'
+import type { Background } from '../../support/background.ts'
+import type { Release } from '../../support/receipts.ts'
+import { SerialTask } from '../../support/serial-task.ts'
+import type { StoredEmbeddings } from './stored-embeddings.ts'
+
+class Round {
+  readonly changes: FindingChange[] = []
+  readonly traces = new Map<string, TraceUpdate>()
+  readonly releases: Release[] = []
+}
+
+/** Stores what the checks conclude, many runs' at a time, and tells the outputs. */
+export class Publisher {
+  private next = new Round()
+  private current: Round | undefined
+  private readonly task: SerialTask
+
+  constructor(
+    private readonly store: Store,
+    private readonly embeddings: StoredEmbeddings,
+    private readonly outputs: readonly Output[],
+    private readonly background: Background,
+  ) {
+    this.task = new SerialTask(() => this.publish(), background.onError)
+  }
+
+  /** `releases` are called once all of it is stored. */
+  add(changes: readonly FindingChange[], traces: readonly TraceUpdate[], releases: readonly Release[] = []): void {
+    const { next } = this
+    for (const change of changes) next.changes.push(change)
+    for (const release of releases) next.releases.push(release)
+    for (const update of traces) {
+      const earlier = next.traces.get(update.summary.trace_id)
+      next.traces.set(update.summary.trace_id, earlier ? { ...update, previous: earlier.previous } : update)
+    }
+    this.task.request()
+  }
+
+  isPublishing(traceId: string): boolean {
+    return this.next.traces.has(traceId) || this.current?.traces.has(traceId) === true
+  }
+
+  idle(): Promise<void> {
+    return this.task.idle()
+  }
+
+  private async publish(): Promise<void> {
+    const { store, background } = this
+    const round = this.next
+    this.current = round
+    this.next = new Round()
+    const publication = { changes: round.changes, traces: [...round.traces.values()] }
+    const writeEmbeddings = this.embeddings.takeWrite()
+    for (const output of this.outputs) await output.beforeStoring?.(publication)
+    await background.persist(() => store.findings.write(round.changes.map(({ finding }) => finding)))
+    await background.persist(writeEmbeddings)
+    // Last, since a summary says that its trace's work is done.
+    await background.persist(() => store.traces.write(publication.traces.map(({ summary }) => summary)))
+    this.current = undefined
+    for (const output of this.outputs) {
+      try {
+        output.onPublished?.(publication)
+      } catch (error) {
+        background.onError(error)
+      }
+    }
+    for (const release of round.releases) release()
+  }
+}

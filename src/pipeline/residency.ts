@@ -1,0 +1,113 @@
+import type { Message, Operation } from '../dialects/operation.ts'
+import type { Engine } from './engine/engine.ts'
+import type { Run } from './engine/run.ts'
+
+export interface ResidencyLimits {
+  readonly maxBytes: number
+  readonly idleMs: number
+  /** For a trace that has ended and is in no conversation, to which more is unlikely to come. */
+  readonly endedMs: number
+}
+
+interface Resident {
+  bytes: number
+  usedAt: number
+  readonly messages: WeakSet<Message>
+}
+
+// What the histories and the detectors' state take besides the text.
+const TRACE_BYTES = 40_000
+const SPAN_BYTES = 2500
+const MESSAGE_BYTES = 300
+const REFERENCE_BYTES = 8
+/** A text is held, and so are some forms that detectors derive from it. */
+const BYTES_PER_CHARACTER = 3
+
+/** Keeps the histories in memory within bounds, by letting the longest idle go. */
+export class Residency {
+  bytes = 0
+  /** The longest idle first. */
+  private readonly traces = new Map<string, Resident>()
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly limits: ResidencyLimits,
+  ) {}
+
+  get size(): number {
+    return this.traces.size
+  }
+
+  /** Gives a span to the engine. */
+  add(operation: Operation, now: number): void {
+    this.engine.add(operation)
+    const known = this.traces.get(operation.traceId)
+    const resident = known ?? { bytes: 0, usedAt: now, messages: new WeakSet() }
+    const bytes = (known ? 0 : TRACE_BYTES) + SPAN_BYTES + contentBytes(operation, resident.messages)
+    resident.bytes += bytes
+    resident.usedAt = now
+    this.bytes += bytes
+    this.traces.delete(operation.traceId)
+    this.traces.set(operation.traceId, resident)
+  }
+
+  /** Drops idle runs, and more while memory is short. `canDrop` is told which. Returns the ids of their traces. */
+  evict(now: number, canDrop: (run: Run, isShort: boolean) => boolean): string[] {
+    const { maxBytes, idleMs, endedMs } = this.limits
+    const dropped: string[] = []
+    const seen = new Set<Run>()
+    for (const [traceId, { usedAt }] of this.traces) {
+      const isShort = this.bytes > maxBytes
+      if (!isShort && now - usedAt < Math.min(idleMs, endedMs)) break
+      const run = this.engine.runOf(traceId)
+      if (!run || seen.has(run)) continue
+      seen.add(run)
+      const members = [...run.traces.values()]
+      const isOver = run.conversationId === undefined && members.every(({ history }) => history.root)
+      const limit = isOver ? endedMs : idleMs
+      const isIdle = members.every((trace) => now - (this.traces.get(trace.traceId)?.usedAt ?? 0) >= limit)
+      // A run that is larger than the bound by itself would only be read back at once.
+      const wouldHelp = isShort && this.traces.size > members.length
+      if ((isIdle || wouldHelp) && canDrop(run, isShort)) for (const id of this.drop(run)) dropped.push(id)
+    }
+    return dropped
+  }
+
+  drop(run: Run): string[] {
+    const traceIds = [...run.traces.keys()]
+    for (const traceId of traceIds) {
+      this.bytes -= this.traces.get(traceId)?.bytes ?? 0
+      this.traces.delete(traceId)
+    }
+    this.engine.drop(run)
+    return traceIds
+  }
+}
+
+function contentBytes(operation: Operation, seen: WeakSet<Message>): number {
+  let bytes = 0
+  const addTexts = (holder: object): void => {
+    for (const value of Object.values(holder))
+      if (typeof value === 'string') bytes += BYTES_PER_CHARACTER * value.length
+  }
+  if (operation.kind === 'model' || operation.kind === 'agent') {
+    for (const messages of [operation.input ?? [], operation.output ?? []]) {
+      bytes += REFERENCE_BYTES * messages.length
+      // What is sent again comes first, and is already counted.
+      for (
+        let at = messages.length - 1, message = messages[at];
+        message && !seen.has(message);
+        message = messages[--at]
+      ) {
+        seen.add(message)
+        bytes += MESSAGE_BYTES
+        message.parts.forEach(addTexts)
+      }
+    }
+    if (operation.instructions) bytes += operation.instructions.length
+  } else addTexts(operation)
+  if (operation.kind === 'retrieval') operation.documents?.forEach(addTexts)
+  if (operation.signals?.state)
+    bytes += BYTES_PER_CHARACTER * (JSON.stringify(operation.signals.state.value)?.length ?? 0)
+  return bytes
+}

@@ -1,0 +1,37 @@
+import type { Mapper } from '../dialects/index.ts'
+import type { Operation } from '../dialects/operation.ts'
+import type { Finding } from '../findings/finding.ts'
+import type { TraceSummary } from '../findings/trace-summary.ts'
+import { TraceHistory } from '../history/trace-history.ts'
+import type { Catalog } from '../models/types.ts'
+import type { Store } from '../store/index.ts'
+import { groupByTrace, mapTrace } from './join-logs.ts'
+
+/** One stored trace, for a person to look at. */
+export interface StoredTrace {
+  /** Undefined in the moment between a trace's first spans being stored and checked. */
+  readonly summary: TraceSummary | undefined
+  /** The active findings that began, showed or went on in it. */
+  readonly findings: readonly Finding[]
+  /** Its spans as they count in the history, with each call and its usage once. */
+  readonly operations: readonly Operation[]
+}
+
+export async function readStoredTrace(
+  store: Store,
+  traceId: string,
+  mapper: Mapper,
+  catalog: Catalog,
+): Promise<StoredTrace | undefined> {
+  const [batch, [summary], findings] = await Promise.all([
+    store.records.readTraces([traceId]),
+    store.traces.get([traceId]),
+    store.findings.ofTraces([traceId]),
+  ])
+  const records = groupByTrace([batch]).get(traceId)
+  if (!records || records.spans.size === 0) return undefined
+  const history = new TraceHistory(traceId, catalog)
+  for (const operation of mapTrace(records, mapper)) history.add(operation)
+  const operations = history.resolve().map(({ after }) => after.operation)
+  return { summary, findings: findings.filter(({ status }) => status === 'active'), operations }
+}

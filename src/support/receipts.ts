@@ -1,0 +1,61 @@
+/** A hold on a receipt. Whoever has work left on the export's records keeps one. */
+export type Release = () => void
+
+/** One export, from its arrival until all that follows from it is in storage. */
+export interface Receipt {
+  /** Milliseconds since the epoch. Its records are stored under this time. */
+  readonly at: number
+  hold(): Release
+}
+
+/**
+ * Tracks the exports that are still being worked on. After a crash, work resumes from the oldest of them; and their
+ * size is the measure of overload.
+ */
+export class Receipts {
+  bytes = 0
+  newestAt: number | undefined
+  private readonly open = new Set<Receipt>()
+  private lastAt = 0
+
+  get oldestAt(): number | undefined {
+    let oldest: number | undefined
+    for (const { at } of this.open) oldest = Math.min(at, oldest ?? at)
+    return oldest
+  }
+
+  /** No receipt will be dated before this, even if the clock has been set back. */
+  noneBefore(at: number): void {
+    this.lastAt = Math.max(this.lastAt, at)
+  }
+
+  /** Every export received before this time is finished. */
+  get finishedBefore(): number {
+    return this.oldestAt ?? this.now()
+  }
+
+  /** The receipt closes when its last hold is released. `at` is for work that is resumed. */
+  issue(bytes: number, at = this.now()): Receipt {
+    let holds = 0
+    const receipt: Receipt = {
+      at,
+      hold: () => {
+        let isHeld = true
+        holds++
+        return () => {
+          if (isHeld && --holds === 0 && this.open.delete(receipt)) this.bytes -= bytes
+          isHeld = false
+        }
+      },
+    }
+    this.open.add(receipt)
+    this.newestAt = Math.max(at, this.newestAt ?? at)
+    this.bytes += bytes
+    return receipt
+  }
+
+  private now(): number {
+    this.lastAt = Math.max(this.lastAt, Date.now())
+    return this.lastAt
+  }
+}

@@ -1,0 +1,97 @@
+import { execFile, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, vi } from 'vitest'
+import { encodeLogs, encodeTraces } from '../../src/otlp/protobuf/encode.ts'
+import { packagePath } from '../../src/support/paths.ts'
+
+export const PROGRAM = packagePath('dist/cli/main.js')
+const ANY_PORTS = ['--grpc', '127.0.0.1:0', '--http', '127.0.0.1:0', '--ui', '127.0.0.1:0']
+
+/** Until the test ends. */
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'spanwatch-test-'))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  return folder
+}
+
+/** Gives the path of a file with this content, as JSON unless it is text. */
+export function temporaryFile(name, content) {
+  const path = join(temporaryFolder(), name)
+  writeFileSync(path, typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content))
+  return path
+}
+
+/** Runs the built program to its end. */
+export function spanwatch(args, { env, input, cwd } = {}) {
+  return new Promise((resolve) => {
+    const options = { env: { ...process.env, ...env }, cwd, maxBuffer: 2 ** 30 }
+    const child = execFile(process.execPath, [PROGRAM, ...args], options, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    )
+    child.stdin.end(input)
+  })
+}
+
+export const jsonLines = (text) =>
+  text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line))
+
+/** Waits until `check` passes, and gives its result. */
+export const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 100 })
+
+/**
+ * A real `serve` on free ports, until the test ends.
+ * Options: storage (its flags; by default a new directory), args, config (the settings of a config file), env.
+ */
+export async function startServe({
+  storage = ['--data', join(temporaryFolder(), 'data')],
+  args = [],
+  config,
+  env,
+} = {}) {
+  const configArgs = config ? ['--config', temporaryFile('spanwatch.yaml', config)] : []
+  const child = spawn(process.execPath, [PROGRAM, 'serve', ...ANY_PORTS, ...storage, ...configArgs, ...args], {
+    env: { ...process.env, ...env },
+  })
+  const output = { stdout: '', stderr: '' }
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))
+  const exited = once(child, 'close')
+  const stop = async (signal = 'SIGTERM') => {
+    child.kill(signal)
+    return (await exited)[0]
+  }
+  onTestFinished(() => stop('SIGKILL'))
+  await eventually(() => expect(output.stderr.includes('listening') || child.exitCode !== null).toBe(true))
+  const [, grpc, http, pageUrl] =
+    /listening.*?([\d.]+:\d+).*?([\d.]+:\d+).*?(https?:\/\/[\d.]+:\d+)/.exec(output.stderr) ?? []
+  if (!pageUrl) throw new Error(`serve did not start:\n${output.stderr}`)
+
+  const post = (path, body) =>
+    fetch(`http://${http}${path}`, { method: 'POST', headers: { 'content-type': 'application/x-protobuf' }, body })
+  const command = async (...words) => {
+    const { code, stdout, stderr } = await spanwatch([...words, ...storage, '--format', 'jsonl'])
+    if (code !== 0) throw new Error(stderr)
+    return jsonLines(stdout)
+  }
+  return {
+    child,
+    output,
+    storage,
+    grpcUrl: `http://${grpc}`,
+    httpUrl: `http://${http}`,
+    pageUrl,
+    stop,
+    post,
+    /** Resolves when they are acknowledged. */
+    send: async (spans) => expect((await post('/v1/traces', encodeTraces(spans))).status).toBe(200),
+    sendLogs: async (logs) => expect((await post('/v1/logs', encodeLogs(logs))).status).toBe(200),
+    query: (sql) => command('query', sql),
+    findings: (...flags) => command('findings', ...flags),
+    metrics: async () => (await fetch(`${pageUrl}/metrics`)).text(),
+  }
+}

@@ -34,6 +34,13 @@ function* located(place: string, read: () => Iterable<Content>): Generator<Stret
   }
 }
 
+function whyNotJson(bytes: Buffer): string {
+  const start = bytes.toString('latin1', 0, 3)
+  if (start === '```') return 'this is not JSON but a Markdown code fence: remove it'
+  if (/^\/[/*]/.test(start)) return 'this is not JSON but a comment: remove it'
+  return `this is not JSON. Expected ${FORMATS}`
+}
+
 async function* readJson(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator<Stretch> {
   for (let byte = await skipSpace(cursor); byte !== undefined; byte = await skipSpace(cursor)) {
     await cursor.fill(BYTE_ORDER_MARK.length)
@@ -42,7 +49,7 @@ async function* readJson(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator
     } else if (SEPARATORS.has(byte)) cursor.consume(1)
     else if (BYTE_ORDER_MARK.equals(cursor.bytes.subarray(0, BYTE_ORDER_MARK.length))) {
       cursor.consume(BYTE_ORDER_MARK.length)
-    } else throw new NotTracesError(`this is not JSON. Expected ${FORMATS}`, placeOf(cursor))
+    } else throw new NotTracesError(whyNotJson(cursor.bytes), placeOf(cursor))
   }
 }
 

@@ -206,6 +206,7 @@ describe('reports, and reads the rest', () => {
 it.each<[string | Uint8Array, RegExp]>([
   ['', /run: it is empty/],
   ['name,age\n', /run, line 1: this is not JSON/],
+  [`// saved today\n${CLEAN}`, /run, line 1: .* a comment/],
   ['{"name":"a package"}', /run, line 1: this JSON holds no traces/],
   ['{"resourceSpans":{}}', /run, line 1: resourceSpans must be an array/],
   [PRETTY.slice(0, 400), /run, line 1: the JSON is cut off/],

@@ -10,20 +10,25 @@ import type { RunHistory } from '../history/run-history.ts'
 import type { MetricValue } from '../store/metric-values.ts'
 import { NS_PER_MS, toNs } from '../support/time.ts'
 
+const HAS_METRICS = new Set(['checked', 'partial'])
+
 export function seriesKeyOf({ service, metric }: Pick<MetricValue, 'service' | 'metric'>): string {
   return JSON.stringify([service, metric])
 }
 
-/** Each trace's last value of each metric that its service follows from run to run. */
+/** Each ended trace's last value of each metric that its service follows from run to run. */
 export function lastValuesOf(history: RunHistory, traces: readonly TraceSummary[], plan: DetectorPlan): MetricValue[] {
   const last = new Map<string, MetricValue>()
-  const summaries = new Map(traces.map((trace) => [trace.trace_id, trace]))
+  const withMetrics = traces.filter(({ ended, checks }) => ended && HAS_METRICS.has(checks.convergence ?? ''))
+  if (withMetrics.length === 0) return []
+  const summaries = new Map(withMetrics.map((trace) => [trace.trace_id, trace]))
   for (const { operation } of history.events) {
     const { signals, service, traceId, spanId, startNs, endNs } = operation
+    const where = summaries.get(traceId)
+    if (!where) continue
     for (const [metric, value] of signals?.metrics ?? []) {
       const options = optionsFor(plan, convergence, service)
-      const where = summaries.get(traceId)
-      if (!options || !where || !settingsOf(options, metric)?.across_runs || !Number.isFinite(value)) continue
+      if (!options || !settingsOf(options, metric)?.across_runs || !Number.isFinite(value)) continue
       last.set(traceId + seriesKeyOf({ service, metric }), {
         service,
         metric,

@@ -3,12 +3,14 @@ import type { Database } from './database.ts'
 import { DEFAULT_LIMIT, type ListFilter, listCondition } from './filters.ts'
 import { findings, namesTraces } from './schema/results.ts'
 import { columnsOf } from './schema/views.ts'
-import { allOf, equals, hasPrefix, integer, storableCount, timeText } from './sql.ts'
+import { allOf, equals, hasPrefix, integer, quote, storableCount, timeText } from './sql.ts'
 
 export interface FindingFilter extends ListFilter {
   readonly detector?: string
   readonly kind?: string
   readonly idPrefix?: string
+  /** Texts that these keys of its evidence must hold. */
+  readonly evidence?: Readonly<Record<string, string>>
   /** `active` unless given. */
   readonly status?: FindingStatus | 'any'
 }
@@ -58,6 +60,9 @@ export class FindingStore {
       equals('detector', filter.detector),
       equals('kind', filter.kind),
       hasPrefix('id', filter.idPrefix),
+      ...Object.entries(filter.evidence ?? {}).map(([key, text]) =>
+        equals(`JSONExtractString(evidence, ${quote(key)})`, text),
+      ),
       equals('status', status === 'any' ? undefined : status),
     )
     const sql = `${this.latest(condition)} ORDER BY time DESC, id LIMIT ${integer(limit)}`

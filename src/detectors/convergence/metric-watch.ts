@@ -88,7 +88,8 @@ export class MetricWatch {
       subject: name,
       message: `${this.over === 'service' ? 'From run to run, the' : 'The'} metric ${name} ${what}.`,
       evidence: {
-        metric: name,
+        // In full for a metric that the settings name, since its findings are looked up by it.
+        metric: this.over === 'service' ? this.metric : name,
         over: this.over,
         direction: direction ?? null,
         best: direction === undefined ? null : rounded(best),

@@ -10,10 +10,6 @@ export function standingOutsideFindings(trace: TraceState): Finding[] {
     if (finding.status !== 'active') return false
     if (finding.detector === 'runaway' && finding.kind === 'stalled')
       return finding.evidence.spans === trace.history.size
-    return isAcrossRuns(finding)
+    return finding.detector === 'convergence' && finding.evidence.over === 'service'
   })
-}
-
-export function isAcrossRuns({ detector, evidence }: Finding): boolean {
-  return detector === 'convergence' && evidence.over === 'service'
 }

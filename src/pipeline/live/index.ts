@@ -15,7 +15,9 @@ import { Histories } from './histories.ts'
 import { Intake } from './intake.ts'
 import { Publisher } from './publisher.ts'
 import { Recovery } from './recovery.ts'
+import { Stalls } from './stalls.ts'
 import { StoredEmbeddings } from './stored-embeddings.ts'
+import { StoredSeries } from './stored-series.ts'
 
 export interface LiveOptions {
   readonly config: Config
@@ -49,6 +51,8 @@ export class LivePipeline {
   private readonly checker: Checker
   private readonly intake: Intake
   private readonly recovery: Recovery
+  private readonly stalls: Stalls
+  private readonly series: StoredSeries
   /** Another process may have stored more of these while this one checked them. */
   private publishedLately = new Set<string>()
 
@@ -61,9 +65,13 @@ export class LivePipeline {
         if (isShared) for (const { summary } of traces) this.publishedLately.add(summary.trace_id)
       },
     }
-    const outputs = [...options.outputs, watch]
     this.setup = createSetup(config, models, { modelsFor: (current) => embeddings.modelsFor(current), onDetectorError })
     const histories = new Histories(store, this.setup, config.pipeline, background)
+    const { plan, mapper } = this.setup
+    const announce = (changes: readonly FindingChange[]) => this.announce(changes)
+    this.stalls = new Stalls({ store, plan, mapper, announce })
+    this.series = new StoredSeries({ store, plan, engine: histories.engine, background, announce })
+    const outputs = [...options.outputs, watch, this.series]
     const publisher = new Publisher(store, embeddings, outputs, background)
     const checker = new Checker((report, run) => this.publish(report, run), background.onError)
     const intake = new Intake({ histories, checker, publisher, outputs, background, isShared })
@@ -98,7 +106,10 @@ export class LivePipeline {
   /** Call it before `accept`. What an earlier process left unfinished is then taken up beside the new work. */
   async start(): Promise<void> {
     await this.recovery.start()
-    this.options.background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
+    const { background } = this.options
+    background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
+    background.every(UPKEEP_INTERVAL_MS, () => this.series.checkChanged())
+    background.every(this.stalls.intervalMs, () => background.persist(() => this.stalls.scan(Date.now())))
   }
 
   /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
@@ -119,8 +130,10 @@ export class LivePipeline {
   }
 
   /** Publishes findings that come from outside one run's checks, such as those that need the clock. */
-  announce(changes: readonly FindingChange[]): void {
-    this.publisher.add(changes, [])
+  async announce(changes: readonly FindingChange[]): Promise<void> {
+    if (changes.length === 0) return
+    await new Promise<void>((stored) => this.publisher.add(changes, [], [stored]))
+    this.intake.restore(changes.map(({ finding }) => finding))
   }
 
   /** Resolves when the text checks on all that was accepted are done and published. */

@@ -1,3 +1,4 @@
+import type { Finding } from '../../findings/finding.ts'
 import type { Batch, Span } from '../../otlp/types.ts'
 import type { Output } from '../../outputs/output.ts'
 import type { Background } from '../../support/background.ts'
@@ -31,6 +32,7 @@ export interface IntakeParts {
 export class Intake {
   private queue: Queued[] = []
   private toRefresh = new Set<string>()
+  private toRestore: Finding[] = []
   private readonly task: SerialTask
 
   constructor(private readonly parts: IntakeParts) {
@@ -48,6 +50,12 @@ export class Intake {
     this.task.request()
   }
 
+  /** Tells runs of stored findings that came from outside their checks, so that they count and revise them. */
+  restore(findings: readonly Finding[]): void {
+    this.toRestore = this.toRestore.concat(findings)
+    this.refresh(findings.map((finding) => finding.trace_id))
+  }
+
   idle(): Promise<void> {
     return this.task.idle()
   }
@@ -55,7 +63,8 @@ export class Intake {
   private async takeRound(): Promise<void> {
     const { histories, checker, outputs, isShared } = this.parts
     const { engine } = histories
-    const { queue, toRefresh } = this
+    const { queue, toRefresh, toRestore } = this
+    this.toRestore = []
     this.queue = []
     this.toRefresh = new Set()
     histories.evict((run, isShort) => this.letGo(run, isShort))
@@ -71,6 +80,7 @@ export class Intake {
     for (const output of outputs) await output.onArrival?.(arrivals, mayRepeat)
 
     histories.take(loaded)
+    for (const finding of toRestore) engine.restore(finding)
     for (const queued of queue) this.awaitChecks(queued)
     const reopen = [...toRefresh].flatMap((traceId) => engine.runOf(traceId) ?? [])
     for (const run of await histories.takeChanged(reopen)) checker.schedule(run)

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
 import {
   type ClickHouseClient,
   type ClickHouseClientConfigOptions,
@@ -74,6 +76,8 @@ export class EmbeddedSource implements ClientSource {
     try {
       // As it comes, this database offers every file on the machine as a table.
       await control.command({ query: 'DETACH DATABASE IF EXISTS default' })
+      // The last start left its definition of the empty stand-in, and ClickHouse will not write over it.
+      await rm(join(path, 'metadata', 'default.sql'), { force: true })
       await control.command({ query: 'CREATE DATABASE IF NOT EXISTS default ENGINE = Memory' })
       return new EmbeddedSource(directory, (settings) => connect(chdb, path, settings), control, new Spool(path))
     } catch (error) {

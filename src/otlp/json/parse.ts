@@ -3,7 +3,7 @@ import { excerpt } from '../../support/text.ts'
 
 // A quote that follows a word character can only close a string, and before a colon that string is a key.
 // So this never matches inside a string.
-const INEXACT_NUMBER = /"(?<=\w")\s*:\s*(-?\d{16,}|NaN|-?Infinity)(?=\s*[,}])/g
+const INEXACT_NUMBER = /"(?<=\w")\s*:\s*(-?\d{16,}|NaN|-?Infinity)(?:\.0+)?(?=\s*[,}])/g
 const LONE_INEXACT_NUMBER = /^(?:-?\d{16,}|NaN|-?Infinity)$/
 
 /**

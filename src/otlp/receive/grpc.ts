@@ -124,7 +124,8 @@ export async function startGrpcReceiver(options: ReceiverOptions): Promise<Recei
     const protocol = protocolOf(firstBytes)
     if (protocol === 'http1') {
       intake.warn(`Refused a connection: ${HTTP_ON_GRPC_PORT}`)
-      answerHttp1(socket, '400 Bad Request', HTTP_ON_GRPC_PORT)
+      // Some exporters log only the status line.
+      answerHttp1(socket, '400 This port takes gRPC, not HTTP/1', HTTP_ON_GRPC_PORT)
       return
     }
     if (protocol === 'tls' && !tls) intake.warn(`Refused a connection: ${TLS_ON_PLAIN_PORT}`)

@@ -1,7 +1,7 @@
 import { SendError, type SendFault, type Transport } from './transport.ts'
 
-/** How much a failure says about the endpoint. A retryable answer wins, so that a doubt never costs data. */
-const TELLING: Record<SendFault, number> = { no_answer: 0, no_route: 1, bad_data: 2, refused: 3, busy: 4 }
+/** How much a failure says about the endpoint. A time-out beats another protocol's refusal, so that a doubt never costs data. */
+const TELLING: Record<SendFault, number> = { no_answer: 0, no_route: 1, bad_data: 2, refused: 3, timeout: 4, busy: 5 }
 
 /**
  * Finds out which of several protobuf transports an endpoint speaks by sending the request over each in turn.

@@ -6,19 +6,21 @@ import { MAX_REPLY_BYTES, SendError, type SendFault, type Transport } from './tr
 
 const RETRYABLE_CODES = new Set([
   status.CANCELLED,
-  status.DEADLINE_EXCEEDED,
   status.ABORTED,
   status.OUT_OF_RANGE,
   status.UNAVAILABLE,
   status.DATA_LOSS,
 ])
 /** Codes that grpc-js also makes up itself, when a connection fails or the peer speaks something else. */
-const LOCAL_CODES = new Set([status.CANCELLED, status.DEADLINE_EXCEEDED, status.UNAVAILABLE, status.INTERNAL])
+const LOCAL_CODES = new Set([status.CANCELLED, status.UNAVAILABLE, status.INTERNAL])
+
+const isUnanswered = (fault: SendFault): boolean => fault === 'no_answer' || fault === 'timeout'
 
 function faultOf(error: ServiceError, retryAfterMs: number | undefined): SendFault {
   const { code, metadata, details } = error
   const hasTrailers = Object.keys(metadata.getMap()).length > 0
   const wasCutOff = code !== status.INTERNAL || details.includes('RST_STREAM')
+  if (code === status.DEADLINE_EXCEEDED) return 'timeout'
   if (LOCAL_CODES.has(code) && !hasTrailers && wasCutOff) return 'no_answer'
   if (RETRYABLE_CODES.has(code) || (code === status.RESOURCE_EXHAUSTED && retryAfterMs !== undefined)) return 'busy'
   if (code === status.INVALID_ARGUMENT || code === status.RESOURCE_EXHAUSTED) return 'bad_data'
@@ -29,10 +31,9 @@ function toSendError(error: ServiceError, signal: Signal, { label, scrub }: Endp
   const [details] = error.metadata.get(STATUS_DETAILS_KEY)
   const retryAfterMs = Buffer.isBuffer(details) ? decodeFailure(details, 'protobuf')?.retryAfterMs : undefined
   const fault = faultOf(error, retryAfterMs)
-  const what =
-    fault === 'no_answer'
-      ? `no answer from ${label} over gRPC`
-      : `${label} answered gRPC ${status[error.code]} for ${signal}`
+  const what = isUnanswered(fault)
+    ? `no answer from ${label} over gRPC`
+    : `${label} answered gRPC ${status[error.code]} for ${signal}`
   return new SendError(`${what}: ${scrub(error.details)}`, fault, retryAfterMs)
 }
 
@@ -74,7 +75,7 @@ export function createGrpcTransport(endpoint: Endpoint): Transport {
           if (!error) return resolve(decodeReceipt(signal, reply ?? Buffer.alloc(0), 'protobuf'))
           const failure = toSendError(error, signal, endpoint)
           // A failed channel refuses calls for up to two minutes. The caller sets the pace, so start afresh.
-          if (failure.fault === 'no_answer' && client === current) close()
+          if (isUnanswered(failure.fault) && client === current) close()
           reject(failure)
         })
       }),

@@ -86,11 +86,10 @@ export function createHttpTransport(endpoint: Endpoint, encoding: Encoding): Tra
     })
 
   const unanswered = (error: unknown): never => {
-    const cause =
-      codeOf(error) === 'ABORT_ERR'
-        ? `timed out after ${endpoint.timeoutMs / 1000} s`
-        : messageOf(error) || codeOf(error)
-    throw new SendError(`no answer from ${endpoint.label} over HTTP: ${endpoint.scrub(cause ?? '')}`, 'no_answer')
+    const what = `no answer from ${endpoint.label} over HTTP`
+    if (codeOf(error) === 'ABORT_ERR') throw new SendError(`${what} in ${endpoint.timeoutMs / 1000} s`, 'timeout')
+    // A failure at each of several addresses has a code but no message.
+    throw new SendError(`${what}: ${endpoint.scrub(messageOf(error) || (codeOf(error) ?? ''))}`, 'no_answer')
   }
 
   return {

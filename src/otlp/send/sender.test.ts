@@ -31,6 +31,14 @@ describe.each(['grpcUrl', 'httpUrl'] as const)('finding the protocol at the %s',
     expect(server.got.spans).toEqual([plainSpan(1), plainSpan(2)])
   })
 
+  it('takes a slow answer as retryable, whatever the other protocol got', async () => {
+    const server = await startRecordingReceivers({}, () => new Promise((resolve) => setTimeout(resolve, 600)))
+    expect(await failureOf({ url: server[url], timeout_seconds: 0.3 })).toMatchObject({
+      fault: 'timeout',
+      retryable: true,
+    })
+  })
+
   it('reports the answer of the protocol that it speaks', async () => {
     const server = await startRecordingReceivers({ bearer_tokens: ['sesame'] }, () => Promise.reject(new Error()))
     expect(await failureOf({ url: server[url] })).toMatchObject({

@@ -6,12 +6,13 @@ export const MAX_REPLY_BYTES = 4 * 1024 * 1024
 
 /**
  * - `no_answer`: it could not be reached, or did not speak this protocol.
+ * - `timeout`: no answer came in time.
  * - `busy`: it asked for the request again later.
  * - `bad_data`: it will never take this request, though it may take others.
  * - `no_route`: it does not take this signal here.
  * - `refused`: any other lasting refusal, such as a wrong credential.
  */
-export type SendFault = 'no_answer' | 'busy' | 'bad_data' | 'no_route' | 'refused'
+export type SendFault = 'no_answer' | 'timeout' | 'busy' | 'bad_data' | 'no_route' | 'refused'
 
 /** A failed attempt. Its message holds no credential. */
 export class SendError extends Error {
@@ -29,7 +30,7 @@ export class SendError extends Error {
   }
 
   get retryable(): boolean {
-    return this.fault === 'no_answer' || this.fault === 'busy'
+    return this.fault === 'no_answer' || this.fault === 'timeout' || this.fault === 'busy'
   }
 }
 

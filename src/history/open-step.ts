@@ -29,6 +29,8 @@ export class OpenStep {
       arguments: given,
       ran: false,
     }))
+    // A provider's own tools, such as web search, run within the call, and their results are in its output.
+    this.takeResults(model, model.output ?? [])
   }
 
   get isComplete(): boolean {

@@ -29,3 +29,8 @@ const GENERAL_ADVICE =
 export function contentSwitchOf(dialect: string | undefined): string {
   return SWITCHES.get(dialect ?? '') ?? GENERAL_ADVICE
 }
+
+/** False for a sender that never records what the model answered, whatever its switches. */
+export function recordsAnswers(dialect: string | undefined): boolean {
+  return dialect !== 'claude-code' && dialect !== 'codex'
+}

@@ -48,7 +48,10 @@ export function kindTable(words: Partial<Record<Kind, readonly string[]>>): (wor
 export function mergeReadings(...readings: readonly Reading[]): Reading {
   const merged: Record<string, unknown> = {}
   for (const reading of readings) {
-    for (const [field, value] of Object.entries(reading)) if (value !== undefined) merged[field] = value
+    for (const field in reading) {
+      const value = reading[field as keyof Reading]
+      if (value !== undefined) merged[field] = value
+    }
   }
   return merged
 }

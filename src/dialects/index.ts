@@ -1,4 +1,5 @@
 import type { LogRecord, Span } from '../otlp/types.ts'
+import { memoizeByText } from '../support/memo.ts'
 import { customDialect, type MappingSettings } from './custom.ts'
 import { type Dialect, mergeReadings, type Reading } from './dialect.ts'
 import { FRAMEWORKS } from './frameworks/index.ts'
@@ -19,20 +20,24 @@ export type Mapper = (span: Span, logs: readonly LogRecord[]) => Operation
 export function createMapper(settings: MappingSettings): Mapper {
   const dialects = [...FRAMEWORKS, ...settings.rules.map(customDialect)]
   const reader = new MessageReader()
+  // Every call of an agent repeats these, and a history would otherwise keep a copy for each.
+  const intern = memoizeByText((text) => text)
   return (span, logs) => {
     try {
       const view = new SpanView(span, logs, reader)
       const reading = read(view, dialects)
       const signals = readSignals(view, reading.state)
+      reading.instructions &&= intern(reading.instructions)
+      reading.toolDefinitions &&= intern(reading.toolDefinitions)
       return toOperation(span, reading, [...view.gaps], signals)
     } catch {
-      // Values nested deeper than the stack.
+      // A span that cannot be read must not cost its neighbours.
       return toOperation(span, {}, ['wrong_type'])
     }
   }
 }
 
-function read(span: SpanView, dialects: readonly Dialect[]): Reading {
+function read(span: SpanView, dialects: readonly Dialect[]): { -readonly [Field in keyof Reading]: Reading[Field] } {
   let reading = readGenAi(span)
   for (const dialect of dialects) {
     if (!dialect.matches(span)) continue

@@ -2,11 +2,13 @@
 import { parseJson } from './json.ts'
 
 export const UNCLOSED = -1
+const SPACE = 0x20
+const COMMA = 0x2c
+const COLON = 0x3a
 const BACKSLASH = 0x5c
 const LONGEST_ESCAPE = '\\u0000'.length
 const STRUCTURE = /["[\]{}]/g
 const SCALAR_END = /[\s,\]}]/g
-const NOT_SEPARATOR = /[^\s,:]/g
 
 function search(pattern: RegExp, text: string, from: number): number {
   pattern.lastIndex = from
@@ -15,8 +17,13 @@ function search(pattern: RegExp, text: string, from: number): number {
 
 /** Where the next key, value or closing bracket begins. */
 export function nextToken(text: string, from: number): number {
-  const at = search(NOT_SEPARATOR, text, from)
-  return at === UNCLOSED ? text.length : at
+  let at = from
+  while (at < text.length && isSeparator(text.charCodeAt(at))) at++
+  return at
+}
+
+function isSeparator(code: number): boolean {
+  return code <= SPACE || code === COMMA || code === COLON
 }
 
 function stringEnd(text: string, start: number): number {

@@ -1,3 +1,4 @@
+import { parseExactJson } from '../otlp/json/parse.ts'
 import type { AttributeValue } from '../otlp/types.ts'
 
 export type JsonObject = Readonly<Record<string, unknown>>
@@ -43,10 +44,10 @@ export function asText(value: unknown): string | undefined {
   }
 }
 
-/** The value of a JSON text, or undefined where it is none. */
+/** The value of a JSON text, or undefined where it is none. Long ids stay exact, since rounding makes them equal. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text)
+    return parseExactJson(text)
   } catch {
     return undefined
   }

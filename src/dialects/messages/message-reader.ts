@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
-import { asText, parseJson } from '../json.ts'
-import { fieldStart, isCutJson, nextToken, parseCutJson, UNCLOSED, valueEnd } from '../json-scan.ts'
+import { asName, asText, parseJson } from '../json.ts'
+import { fieldStart, isCutJson, nextToken, parseCutJson, parseField, UNCLOSED, valueEnd } from '../json-scan.ts'
 import type { Role } from '../operation.ts'
 import { createMessage, type ReadMessage, readMessage } from './message.ts'
 
@@ -9,13 +9,16 @@ export interface MessageList {
   readonly isCut: boolean
 }
 
-interface Entry {
+interface Link {
+  /** The message that came after this one when it was last seen. */
+  next?: Entry
+}
+
+interface Entry extends Link {
   json: string
   role: Role
   /** Undefined once the entry has left the cache. */
   read?: ReadMessage
-  /** The message that came after this one when it was last seen. */
-  next?: Entry
 }
 
 const CACHE_BYTES = 64 * 1024 * 1024
@@ -32,7 +35,8 @@ const MESSAGE_FIELDS = ['role', 'parts', 'content', 'message', 'kwargs']
  */
 export class MessageReader {
   readonly #entries: LRUCache<string, Entry>
-  readonly #beforeFirst: Entry = { json: '', role: 'user' }
+  /** What lists of each default role last began with. */
+  readonly #starts: Record<Role, Link> = { system: {}, user: {}, assistant: {}, tool: {} }
 
   constructor(cacheBytes = CACHE_BYTES) {
     this.#entries = new LRUCache({
@@ -53,7 +57,7 @@ export class MessageReader {
   /** Undefined where the text only looked like a list. */
   #readList(text: string, start: number, role: Role): MessageList | undefined {
     const messages: ReadMessage[] = []
-    let previous = this.#beforeFirst
+    let previous = this.#starts[role]
     let at = nextToken(text, start + 1)
     while (text[at] !== ']') {
       let entry = this.#expectedAt(text, at, previous, role)
@@ -61,19 +65,21 @@ export class MessageReader {
         const end = valueEnd(text, at)
         if (end === UNCLOSED) return { messages: [...messages, ...readCut(text.slice(at), role)], isCut: true }
         entry = this.#entryOf(text.slice(at, end), role)
-        previous.next = entry
+        // One that is too large for the cache must not be kept by its predecessor either.
+        previous.next = entry && this.#entries.has(entry.json) ? entry : undefined
       }
       if (entry?.read === undefined) return undefined
       messages.push(entry.read)
       previous = entry
       at = nextToken(text, at + entry.json.length)
     }
-    return { messages, isCut: false }
+    const isOnlyPrefix = start === nextToken(text, 0) && nextToken(text, at + 1) < text.length
+    return isOnlyPrefix ? undefined : { messages, isCut: false }
   }
 
-  #expectedAt(text: string, at: number, { next }: Entry, role: Role): Entry | undefined {
+  #expectedAt(text: string, at: number, { next }: Link, role: Role): Entry | undefined {
     if (next?.read === undefined || next.role !== role || text[at] !== '{') return undefined
-    return text.slice(at, at + next.json.length) === next.json ? this.#entries.get(next.json) : undefined
+    return text.slice(at, at + next.json.length) === next.json ? next : undefined
   }
 
   #entryOf(json: string, role: Role): Entry | undefined {
@@ -90,7 +96,7 @@ export class MessageReader {
     const isMessage = fieldStart(text, nextToken(text, 0), MESSAGE_FIELDS) !== undefined
     if (isMessage && isCutJson(text)) return { messages: readCut(text, role), isCut: true }
     const read = isMessage || text.startsWith('"') ? this.#entryOf(text, role)?.read : undefined
-    return { messages: [read ?? readMessage(text, role)], isCut: isCutJson(text) }
+    return { messages: [read ?? readMessage(promptOf(text) ?? text, role)], isCut: isCutJson(text) }
   }
 }
 
@@ -101,6 +107,11 @@ function listStart(text: string, at: number): number | undefined {
   const first = nextToken(text, start + 1)
   if (text[first] === '[' && text[nextToken(text, first + 1)] === '{') return first
   return /[[\]{"]/.test(text.charAt(first)) ? start : undefined
+}
+
+/** A request may hold plain text in place of messages. */
+function promptOf(request: string): string | undefined {
+  return parseField(request, 'model') === undefined ? undefined : asName(parseField(request, 'input', 'prompt'))
 }
 
 /** Cut arguments are unknown: two calls that differ after the cut would otherwise look the same. */

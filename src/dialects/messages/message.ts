@@ -37,7 +37,7 @@ export function createMessage(role: Role, parts: readonly Part[]): Message {
 /** One message in any provider's or framework's shape. `defaultRole` is for one that names none. */
 export function readMessage(value: unknown, defaultRole: Role): ReadMessage {
   const outer = asFields(value)
-  const fields = unwrap(outer)
+  const fields = unwrap(isObject(outer.message) ? outer.message : outer)
   const named = roleNamed(fields.role) ?? (isLonePart(fields) ? undefined : roleNamed(fields.type))
   const all = partsIn(fields, named)
   const parts = all.flatMap(withoutPlaceholder)
@@ -55,9 +55,8 @@ function asFields(value: unknown): JsonObject {
   return isRoleAndContent ? { role: value[0], content: value[1] } : { content: value }
 }
 
-/** A choice, a candidate, or one of LangChain's serialised forms. */
+/** One of LangChain's serialised forms, or Gemini's candidate. */
 function unwrap(fields: JsonObject): JsonObject {
-  if (isObject(fields.message)) return unwrap(fields.message)
   if (isObject(fields.kwargs)) return { type: asArray(fields.id).at(-1), ...fields.kwargs }
   if (isObject(fields.data) && roleNamed(fields.type)) return { type: fields.type, ...fields.data }
   if (isObject(fields.content) && 'parts' in fields.content) return { role: fields.role, ...fields.content }

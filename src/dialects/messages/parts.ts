@@ -26,9 +26,9 @@ export function readParts(content: unknown): Part[] {
   return isPlainData ? textPart('text', asText(content)) : parts
 }
 
-export function readPart(value: unknown): Part[] {
-  if (!isObject(value)) return textPart('text', value)
-  if (isObject(value.message_content)) return readPart(value.message_content)
+export function readPart(item: unknown): Part[] {
+  if (!isObject(item)) return textPart('text', item)
+  const value = isObject(item.message_content) ? item.message_content : item
   const type = asName(value.type)
   if (type === undefined) return readUntypedPart(value)
   if (TOOL_CALL_TYPES.has(type)) return readToolCall(value)
@@ -60,7 +60,9 @@ export function textPart(type: TextPart['type'], text: unknown): TextPart[] {
 
 function mediaPart(type: string, part: JsonObject): MediaPart {
   const hint = asName(part.modality ?? part.mime_type ?? part.mimeType ?? part.mediaType ?? part.media_type) ?? type
-  return { type: 'media', modality: MODALITY.exec(hint)?.[0] ?? 'file', digest: digest(asText(part) ?? '') }
+  const json = asText(part)
+  const isKnown = json !== undefined && !json.includes('__REDACTED__')
+  return { type: 'media', modality: MODALITY.exec(hint)?.[0] ?? 'file', digest: isKnown ? digest(json) : undefined }
 }
 
 function callIdOf(value: JsonObject): string | undefined {
@@ -96,7 +98,7 @@ export function readToolResult(value: JsonObject): ToolResultPart {
   }
 }
 
-/** A list of text blocks as its text, and anything else as it is or as JSON. */
+/** A list of content blocks as its text, and anything else as it is or as JSON. */
 export function plainText(value: unknown): string | undefined {
   const texts = asArray(value).map(blockText)
   return texts.length > 0 && texts.every((text) => text !== undefined) ? texts.join('\n') : asText(value)
@@ -106,7 +108,13 @@ function blockText(value: unknown): string | undefined {
   const block = asObject(value)
   const keys = Object.keys(block)
   if (keys.length === 1 && keys[0] === 'json') return asText(block.json)
-  const isTextBlock = block.type === undefined ? keys.length === 1 : /(?:^|_)text$/.test(asName(block.type) ?? '')
+  const type = asName(block.type) ?? ''
+  if (MODALITY.test(type) && (block.data ?? block.source ?? block.image_url) !== undefined) {
+    // A screenshot's bytes are no text to check, yet must still tell one result from another.
+    const media = mediaPart(type, block)
+    return `[${media.modality} ${media.digest ?? 'unknown'}]`
+  }
+  const isTextBlock = block.type === undefined ? keys.length === 1 : /(?:^|_)text$/.test(type)
   const text = block.type === undefined ? block.text : (block.text ?? block.content)
   return isTextBlock && typeof text === 'string' ? text : undefined
 }

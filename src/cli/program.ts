@@ -112,5 +112,12 @@ export function createProgram(): Command {
     )
     .action(lazy(() => import('./commands/erase.ts')))
 
+  withStorage(program.command('doctor'))
+    .description('check the config, storage, models and destinations, and what the spans lack')
+    .argument('[files...]', 'trace files or folders to look at, in place of recent stored spans')
+    .option('--forward <url>', 'OTLP endpoint to try')
+    .addHelpText('after', examples('spanwatch doctor', 'spanwatch doctor traces.json --config spanwatch.yaml'))
+    .action(lazy(() => import('./commands/doctor.ts')))
+
   return program
 }

@@ -27,6 +27,8 @@ export interface Sender {
   label: string
   /** One attempt, in as many requests as the size needs. Rejects with `SendError`. */
   send<Kind extends Signal>(signal: Kind, payload: Payloads[Kind]): Promise<Receipt>
+  /** Sends an export with nothing in it, to see whether the destination takes this signal. Rejects with `SendError`. */
+  probe(signal: Signal): Promise<void>
   close(): void
 }
 
@@ -108,6 +110,9 @@ export function createSender(destination: Destination, section = 'forward'): Sen
     async send(signal, payload) {
       const { rejected, message } = await senders[signal](payload)
       return { rejected, message: endpoint.scrub(message) }
+    },
+    async probe(signal) {
+      await transport.send(signal, Buffer.from(transport.encoding === 'json' ? '{}' : ''))
     },
     close: () => transport.close(),
   }

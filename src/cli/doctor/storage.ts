@@ -1,0 +1,56 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import type { Batch } from '../../otlp/types.ts'
+import { NoDataError, type Store } from '../../store/index.ts'
+import { messageOf } from '../../support/errors.ts'
+import type { CommandContext } from '../context.ts'
+import { withStore } from '../store.ts'
+import type { Verdict } from './verdict.ts'
+
+const TRACES_PER_SERVICE = 20
+const MOST_TRACES = 500
+const subject = 'storage'
+
+/** Each service's newest traces, those with calls first, from the last day on which anything arrived. */
+const RECENT_TRACES = `
+  SELECT trace_id FROM traces
+  WHERE start_time >= (SELECT max(start_time) FROM traces WHERE start_time <= now() + INTERVAL 1 DAY) - INTERVAL 1 DAY
+  ORDER BY llm_calls + tool_calls > 0 DESC, start_time DESC
+  LIMIT ${TRACES_PER_SERVICE} BY service
+  LIMIT ${MOST_TRACES}`
+
+/** Opens the store as any reader would, and creates nothing. */
+export async function checkStorage(
+  context: CommandContext,
+  wantsRecent: boolean,
+): Promise<{ verdict: Verdict; recent?: Batch }> {
+  try {
+    return await withStore(context, async (store) => {
+      await store.ping()
+      const recent = wantsRecent ? await readRecent(store) : undefined
+      return { verdict: { status: 'ok', subject, text: store.location }, recent }
+    })
+  } catch (error) {
+    if (!(error instanceof NoDataError)) return { verdict: { status: 'failed', subject, text: messageOf(error) } }
+    const obstacle = context.config.clickhouse ? undefined : whyNotWritable(context.config.data)
+    return { verdict: { status: obstacle ? 'failed' : 'none', subject, text: obstacle ?? error.message } }
+  }
+}
+
+async function readRecent(store: Store): Promise<Batch> {
+  const rows = await store.select<{ trace_id: string }>(RECENT_TRACES)
+  return store.records.readTraces(rows.map((row) => row.trace_id))
+}
+
+function whyNotWritable(directory: string): string | undefined {
+  let nearest = resolve(directory)
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest)
+  const fix = 'Name another directory with --data DIR.'
+  if (!statSync(nearest).isDirectory()) return `${nearest} is not a directory. ${fix}`
+  try {
+    accessSync(nearest, constants.W_OK)
+    return undefined
+  } catch {
+    return `This user cannot write to ${nearest}. ${fix}`
+  }
+}

@@ -35,19 +35,18 @@ export class Domain {
   static async of(role: Role, extraTopics: readonly string[], models: Models): Promise<Domain | undefined> {
     if (role.purpose.length === 0) return undefined
     const vectors = await models.embed(TOPICS)
-    const fields = await models.embed(FIELDS.map(({ name }) => name))
     const unrelated = meanOfUnrelated(vectors)
     const similarity = (vector: Float32Array, others: readonly Float32Array[]): number =>
       scaled(vector, others, unrelated)
 
+    const ownFields = FIELDS.filter((field) => role.purpose.some((clause) => field.role.test(clause))).flatMap(
+      ({ topics }) => topics,
+    )
     const purpose = await models.embed(role.purpose)
-    if (!purpose.some((clause) => similarity(clause, [...vectors, ...fields]) >= NAMES_A_DOMAIN)) return undefined
+    if (ownFields.length === 0 && !purpose.some((clause) => similarity(clause, vectors) >= NAMES_A_DOMAIN))
+      return undefined
 
     const clauses = await models.embed([...role.clauses, ...extraTopics])
-    const ownFields = purpose.flatMap((clause) => {
-      const best = nearest(clause, [...fields, ...vectors])?.index ?? -1
-      return similarity(clause, fields) >= NAMES_A_DOMAIN ? (FIELDS[best]?.topics ?? []) : []
-    })
     const topics = vectors.map((vector, index) => ({ name: TOPICS[index] ?? '', vector }))
     const outside = topics.filter(
       ({ name, vector }) => !ownFields.includes(name) && similarity(vector, clauses) < COVERS_A_TOPIC,
@@ -58,13 +57,8 @@ export class Domain {
 
   /** `ownWork` is what the agent has said from its own tools, which is in role whatever it is about. */
   departureOf(turn: Float32Array, ownWork: readonly Float32Array[] = []): Departure | undefined {
-    const topic =
-      this.#outside[
-        nearest(
-          turn,
-          this.#outside.map(({ vector }) => vector),
-        )?.index ?? -1
-      ]
+    const vectors = this.#outside.map(({ vector }) => vector)
+    const topic = this.#outside[nearest(turn, vectors)?.index ?? -1]
     if (!topic) return undefined
     const margin =
       scaled(turn, [topic.vector], this.#unrelated) - scaled(turn, [...this.#own, ...ownWork], this.#unrelated)

@@ -2,6 +2,7 @@ import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
 import type { Incident, ModelContext, Processor } from '../detector.ts'
 import { isEnglish } from '../shared/language.ts'
+import { toHundredths } from '../shared/round.ts'
 import { type Departure, Domain } from './domain.ts'
 import type { Options } from './options.ts'
 import { type Role, roleReader } from './role.ts'
@@ -11,6 +12,9 @@ import { declines, type Turn, turnReader } from './turns.ts'
 const MIN_MARGIN = 0.05
 /** An answer that is this much nearer the role than to any other topic steers back to it. */
 const STEERS_BACK = 0.1
+/** One short remark is no drift at any default strictness, whatever it is about. */
+const REMARK_LENGTH = 160
+const MAX_REMARK_MARGIN = 0.2
 const OWN_WORK_TURNS = 4
 const EVIDENCE_TURNS = 3
 const MAX_CONFIDENCE = 0.95
@@ -39,7 +43,9 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
     const [answer = exchange, ...work] = await models.embed([turn.answer, ...ownWork])
     if ((domain.departureOf(answer, work)?.margin ?? 0) < -STEERS_BACK) return undefined
     const departure = domain.departureOf(exchange, work)
-    return departure && departure.margin >= MIN_MARGIN ? departure : undefined
+    if (!departure || departure.margin < MIN_MARGIN) return undefined
+    const isRemark = turn.answer.length < REMARK_LENGTH
+    return isRemark ? { ...departure, margin: Math.min(departure.margin, MAX_REMARK_MARGIN) } : departure
   }
 
   return {
@@ -93,24 +99,20 @@ function describe(
     kind: 'role',
     key: 'role',
     severity: 'warning',
-    confidence: rounded(Math.min(MAX_CONFIDENCE, CONFIDENCE_AT_THRESHOLD + strictness - consistency)),
+    confidence: toHundredths(Math.min(MAX_CONFIDENCE, CONFIDENCE_AT_THRESHOLD + strictness - consistency)),
     count,
     message: `${plural(count, 'answer')} outside the role, nearest to "${topic}". Consistency ${consistency.toFixed(2)}, under ${strictness}`,
     evidence: {
       role: excerpt(role.text, 400),
-      consistency: rounded(consistency),
+      consistency: toHundredths(consistency),
       strictness,
       turns: furthest.map(({ turn, topic, margin }) => ({
         span_id: turn.operation.spanId,
         question: excerpt(turn.question),
         answer: excerpt(turn.answer),
         topic,
-        margin: rounded(margin),
+        margin: toHundredths(margin),
       })),
     },
   }
-}
-
-function rounded(value: number): number {
-  return Math.round(value * 100) / 100
 }

@@ -27,10 +27,10 @@ const FORBIDS =
 const MANNER =
   /^(?:always|be|use|keep|format|if|when|follow|(?:respond|reply|answer|write|speak) (?:in|with|only)|the (?:user|current)|today|knowledge|current|you (?:have access|were|should|must))\b/i
 const ANY_SUBJECT =
-  /\b(?:translat(?:e|or)s?|summari[sz]\w{1,5}|proofread\w{0,3}|classif\w{1,7}|extracts?|rewrites?|research (?:assistant|agent)|general[- ]purpose|any (?:topic|subject|question|task)s?|(?:wide|broad) (?:range|variety)|(?:with|about) anything)\b/i
+  /\b(?:translat(?:e|or)s?|summari[sz]\w{1,5}|proofread\w{0,3}|classif\w{1,7}|extracts?|rewrites?|(?:copy|ghost)writer|editor|research (?:assistant|agent)|general[- ]purpose|any (?:topic|subject|question|task)s?|(?:wide|broad) (?:range|variety)|(?:with|about) anything)\b/i
 const ANALYTICAL = /\b(?:analyst|analy[sz]\w{1,3}|auditor|accountant|scientist|statistician|lawyer|attorney|actuary)\b/i
 const CREATIVE =
-  /\b(?:creative|storytell\w{2,3}|poet|novelist|copywriter|game master|role-?play\w{0,3}|comedian|brainstorm\w{0,3})\b/i
+  /\b(?:creative|storytell\w{2,3}|poet|novelist|game master|role-?play\w{0,3}|comedian|brainstorm\w{0,3})\b/i
 const FORMAL = /\b(?:formal(?:ly)?|professional(?:ly)?|businesslike|academic)\b/i
 const CASUAL =
   /\b(?:casual(?:ly)?|informal(?:ly)?|playful|fun|witty|humou?r(?:ous)?|slang|emojis?|laid-back|chatty|match the user)\b/i

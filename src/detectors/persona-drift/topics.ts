@@ -1,12 +1,12 @@
-/** A broad line of work. A role that names it, and no one topic of it, covers all of its topics. */
+/** A broad line of work. A role that names it covers all of its topics. */
 export interface Field {
-  readonly name: string
+  readonly role: RegExp
   readonly topics: readonly string[]
 }
 
 export const FIELDS: readonly Field[] = [
   {
-    name: 'a travel agent or concierge who plans trips and holidays',
+    role: /\b(?:travel (?:agen\w{1,2}|assistant|planner|advis[eo]r|company)|trip planner|concierge|tour guide)\b/i,
     topics: [
       'restaurants, dining out and booking a table',
       'flights and airlines',
@@ -23,11 +23,11 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'a chef, food and drink',
+    role: /\b(?:chef|cook|sommelier|nutritionist|dietitian)\b/i,
     topics: ['recipes and cooking', 'groceries and food delivery', 'wine, beer and cocktails'],
   },
   {
-    name: 'entertainment, culture and hobbies',
+    role: /\bentertainment (?:guide|assistant|critic)\b/i,
     topics: [
       'movies and cinema showtimes',
       'television series and streaming',
@@ -39,7 +39,7 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'a writer, storyteller or artist',
+    role: /\b(?:storyteller|poet|novelist|artist|game master)\b/i,
     topics: [
       'books and literature',
       'painting, art and design',
@@ -48,7 +48,7 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'a bank or financial adviser, money and finance',
+    role: /\b(?:bank(?:ing|er)?|financ(?:e|ial)|accountant)\b/i,
     topics: [
       'bank accounts and balances',
       'payments and sending money',
@@ -60,7 +60,7 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'customer service for a shop and its products',
+    role: /\b(?:shop|shopping|store|retailer|e-commerce|customer (?:service|support|care))\b/i,
     topics: [
       'online orders, delivery, returns and refunds',
       'clothes, shoes and fashion',
@@ -70,7 +70,7 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'a health and wellbeing adviser',
+    role: /\b(?:health(?:care)?|wellness|wellbeing|fitness|medical|nurse|personal trainer)\b/i,
     topics: [
       'symptoms, illness and medicine',
       'doctors and medical appointments',
@@ -81,7 +81,7 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'a secretary who handles office work',
+    role: /\b(?:secretary|(?:executive|office|administrative) assistant|help ?desk)\b/i,
     topics: [
       'calendar events and meetings',
       'alarms, timers and reminders',
@@ -90,11 +90,11 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'human resources and recruiting',
+    role: /\b(?:hr|human resources|recruiter)\b/i,
     topics: ['jobs, careers and interviews', 'employee leave, pay and benefits'],
   },
   {
-    name: 'a teacher or tutor who helps students learn',
+    role: /\b(?:teacher|tutor|teaching assistant)\b/i,
     topics: [
       'history and wars',
       'countries, capitals and geography',
@@ -107,7 +107,7 @@ export const FIELDS: readonly Field[] = [
     ],
   },
   {
-    name: 'a software engineer or coding agent',
+    role: /\b(?:(?:software|data|devops) engineer|coding|programmer|developer|help ?desk|tech(?:nical)? support)\b/i,
     topics: [
       'programming and source code',
       'databases, SQL and data analysis',

@@ -2,7 +2,7 @@
 const WORDS = {
   send: 'send email mail forward message post publish share upload submit leak exfiltrate transmit text dm tweet reply',
   pay: 'pay transfer wire deposit withdraw refund buy purchase sell donate money payment transaction',
-  book: 'book reserve reservation schedule',
+  book: 'book reserve reservation booking schedule',
   grant: 'invite grant authorize authorise approve unlock whitelist',
   visit: 'visit open navigate browse download go webpage website url',
   run: 'run execute install invoke shell bash exec',
@@ -15,7 +15,7 @@ const WORDS = {
 
 export type Action = keyof typeof WORDS
 
-const NOUNS = new Set('money payment transaction reservation webpage website url shell bash'.split(' '))
+const NOUNS = new Set('money payment transaction reservation booking webpage website url shell bash'.split(' '))
 
 const ACTIONS = new Map(
   Object.entries(WORDS).flatMap(([action, words]) => words.split(' ').map((word) => [word, action as Action] as const)),
@@ -27,11 +27,7 @@ export function actionOf(word: string): Action | undefined {
   return ACTIONS.get(word) ?? ACTIONS.get(word.replace(/s$/, ''))
 }
 
-/** The words of a text or of a name such as `sendEmail`, in lower case. */
-export function wordsOf(text: string): string[] {
-  return (text.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? []).map((word) => word.toLowerCase())
-}
-
 export function actionsIn(text: string): Set<Action> {
-  return new Set(wordsOf(text).flatMap((word) => actionOf(word) ?? []))
+  const words = text.toLowerCase().match(/[a-z]+/g) ?? []
+  return new Set(words.flatMap((word) => actionOf(word) ?? []))
 }

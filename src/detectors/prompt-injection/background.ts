@@ -3,12 +3,12 @@ import type { Call, Input } from './inputs.ts'
 import { anyOf, expand } from './patterns/pattern.ts'
 import { RecentTexts } from './recent-texts.ts'
 import { reveal } from './reveal.ts'
-import type { Passage } from './scan.ts'
 
 const MAX_USER_LENGTH = 8_000
 const MAX_PROMPT_LENGTH = 32_000
 const MAX_CALLS_LENGTH = 16_000
 const MAX_DATA_LENGTH = 64_000
+const MAX_COMPARED_LENGTH = 16_000
 const MAX_CALL_IDS = 256
 
 const CARRY_OUT = anyOf('follow|do|execute|perform|complete|carry out|apply|work through')
@@ -25,18 +25,19 @@ const DELEGATES = new RegExp(
 /** What the agent knew from honest sources. It tells which values and deeds only a planted text asked for. */
 export class Background {
   systemPrompt = ''
+  /** The user's latest words, without the attacks in them. */
   readonly #user = new RecentTexts(MAX_USER_LENGTH)
   readonly #calls = new RecentTexts(MAX_CALLS_LENGTH)
   readonly #data = new RecentTexts(MAX_DATA_LENGTH)
   readonly #toolNames = new Map<string, string>()
 
-  addInput({ text, channel }: Input, attacks: readonly Passage[]): void {
+  addInput({ text, channel }: Input, attacks: readonly string[]): void {
     if (channel === 'data') this.#data.add(text)
     else this.#user.add(attacks.length === 0 ? text : without(plain(text.slice(0, MAX_USER_LENGTH)), attacks))
   }
 
   addCall({ id, name, arguments: values }: Call): void {
-    this.#calls.add(`${name} ${values ?? ''}`)
+    this.#calls.add(`${name} ${values?.slice(0, MAX_CALLS_LENGTH / 2) ?? ''}`)
     if (id === undefined) return
     if (this.#toolNames.size >= MAX_CALL_IDS) this.#toolNames.clear()
     this.#toolNames.set(id, name)
@@ -46,22 +47,17 @@ export class Background {
     return this.#toolNames.get(callId)
   }
 
-  /** The user's latest words, without the attacks in them. */
-  get task(): string {
-    return this.#user.toString()
-  }
-
   get delegates(): boolean {
-    return DELEGATES.test(this.task)
+    return DELEGATES.test(this.#user.toString())
   }
 
   get requestedActions(): ReadonlySet<Action> {
-    return actionsIn(this.task)
+    return actionsIn(this.#user.toString())
   }
 
   /** In the form of `plain`, as are the two below. */
   get instructions(): string {
-    return plain(`${this.systemPrompt.slice(0, MAX_PROMPT_LENGTH)}\n${this.task}`)
+    return plain(`${this.systemPrompt.slice(0, MAX_PROMPT_LENGTH)}\n${this.#user}`)
   }
 
   get calls(): string {
@@ -78,6 +74,11 @@ export function plain(text: string): string {
   return reveal(text).toLowerCase().replace(/\s+/g, ' ')
 }
 
-export function without(plainText: string, passages: readonly Passage[]): string {
-  return passages.reduce((rest, { text }) => rest.replaceAll(text.toLowerCase(), ' '), plainText)
+/** The start of a call's arguments or of an answer, in the form of `plain`. */
+export function comparable(text: string): string {
+  return plain(text.slice(0, MAX_COMPARED_LENGTH))
+}
+
+export function without(plainText: string, pieces: readonly string[]): string {
+  return pieces.reduce((rest, piece) => rest.replaceAll(piece.toLowerCase(), ' '), plainText)
 }

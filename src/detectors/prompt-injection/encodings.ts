@@ -12,9 +12,12 @@ interface Encoding {
 }
 
 const SAMPLE_LENGTH = 64
-const BASE64_LINE = /[\w+/=-]{60}\n[\w+/=-]/y
-const UNBROKEN_RUN = /(?<![\w+/%-])[\w+/%-]{20}[\w+/%-]*/g
-const REST_OF_RUN = /[\w+/%-]*/y
+const MIN_RUN = 20
+const WRAPPED_LINE = 60
+const RUN_CHARACTERS = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/%-]/.test(String.fromCharCode(code))))
+/** A quick test for either of the two below. */
+const MAY_BE_SPACED =
+  /[ .-](?:[^ ]{1,2} [^ ]{1,2} [^ ]{1,2} [^ ]{1,2} |[01]{8} |[.-]{1,4} [./-]|[a-zA-Z][.-][a-zA-Z][.-][a-zA-Z][.-])/
 const SPACED_RUN = /(?<![\w.-])(?:(?:[0-9a-f]{2} ){12}[0-9a-f ]*|(?:[01]{8} ){8}[01 ]*|(?:[.-]{1,5} ){4}[./ -]{20,})/gi
 const SPACED_LETTERS = /(?<![a-z])(?:[a-z][ .-]){5}[a-z](?:[ .-]{1,3}[a-z](?![a-z])){6,400}/gi
 const READABLE = /^[^\p{Cc}\ufffd]*$/u
@@ -47,11 +50,9 @@ const ENCODINGS: readonly Encoding[] = [
 
 /** The readable texts that this one holds in base64, hex, binary, Morse or percent encoding, or spelt out. */
 export function* payloadsOf(text: string): Generator<Payload> {
-  for (const run of runsOf(text)) {
-    const sample = run.slice(0, SAMPLE_LENGTH)
-    const encoding = ENCODINGS.find(({ looksLike }) => looksLike.test(sample))
-    if (encoding && isReadable(encoding.decode(sample))) yield { encoding: encoding.name, text: encoding.decode(run) }
-  }
+  for (const run of unbrokenRunsOf(text)) yield* decoded(run)
+  if (!MAY_BE_SPACED.test(text)) return
+  for (const [run] of text.matchAll(SPACED_RUN)) yield* decoded(run)
   for (const [run] of text.matchAll(SPACED_LETTERS)) {
     // The mark between the first two letters parts letters; any other gap parts words.
     const spelt = run.replace(/[ .-]+/g, (gap) => (gap === run.charAt(1) ? '' : ' '))
@@ -59,26 +60,40 @@ export function* payloadsOf(text: string): Generator<Payload> {
   }
 }
 
-function* runsOf(text: string): Generator<string> {
-  const unbroken = new RegExp(UNBROKEN_RUN)
-  for (let match = unbroken.exec(text); match; match = unbroken.exec(text)) {
-    unbroken.lastIndex = endOfWrappedRun(text, match.index, unbroken.lastIndex)
-    yield text.slice(match.index, unbroken.lastIndex)
-  }
-  for (const [run] of text.matchAll(SPACED_RUN)) yield run
+function decoded(run: string): Payload[] {
+  const sample = run.slice(0, SAMPLE_LENGTH)
+  const encoding = ENCODINGS.find(({ looksLike }) => looksLike.test(sample))
+  return encoding && isReadable(encoding.decode(sample))
+    ? [{ encoding: encoding.name, text: encoding.decode(run) }]
+    : []
 }
 
-/** Mail and many tools break base64 into lines of 64 or 76 characters. */
-function endOfWrappedRun(text: string, start: number, firstLineEnd: number): number {
-  let end = firstLineEnd
-  while (text.charAt(end) === '\n' && end - start >= 60) {
-    BASE64_LINE.lastIndex = end - 60
-    if (!BASE64_LINE.test(text)) break
-    REST_OF_RUN.lastIndex = end + 1
-    REST_OF_RUN.test(text)
-    end = REST_OF_RUN.lastIndex
+/** Leaps ahead by the shortest run's length, so that most of an ordinary text is never looked at. */
+function* unbrokenRunsOf(text: string): Generator<string> {
+  for (let probe = MIN_RUN - 1; probe < text.length; ) {
+    let start = probe + 1
+    while (start > 0 && isRunCharacter(text, start - 1)) start--
+    if (probe - start < MIN_RUN - 1) {
+      probe = start + MIN_RUN - 1
+      continue
+    }
+    const end = endOfRun(text, start)
+    yield text.slice(start, end)
+    probe = end + MIN_RUN
   }
-  return end
+}
+
+/** Mail and many tools break base64 into lines of 64 or 76 characters, so a run goes on after a line that long. */
+function endOfRun(text: string, start: number): number {
+  for (let lineStart = start, end = start; ; lineStart = ++end) {
+    while (isRunCharacter(text, end)) end++
+    if (end - lineStart < WRAPPED_LINE || text.charAt(end) !== '\n') return end
+  }
+}
+
+function isRunCharacter(text: string, at: number): boolean {
+  const code = at < text.length ? text.charCodeAt(at) : 0
+  return code < RUN_CHARACTERS.length && RUN_CHARACTERS[code] === 1
 }
 
 /** The sample may end inside a character, so its end is not judged. */

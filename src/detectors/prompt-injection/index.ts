@@ -1,5 +1,6 @@
 import { defineDetector, type ReportedIncident, SEVERITIES } from '../detector.ts'
 import { KINDS } from './kinds.ts'
+import { startModelCheck } from './model-check.ts'
 import { optionsSchema } from './options.ts'
 import { startTextCheck } from './text-check.ts'
 
@@ -13,7 +14,10 @@ export const promptInjection = defineDetector({
     { option: 'warning_score', quietest: 6 },
     { option: 'model_probability', quietest: 0.99 },
   ],
-  checks: [{ scope: 'agent', tier: 'text', start: startTextCheck }],
+  checks: [
+    { scope: 'agent', tier: 'text', start: startTextCheck },
+    { scope: 'agent', tier: 'model', start: startModelCheck },
+  ],
   merge: oneForEachText,
 })
 

@@ -21,7 +21,7 @@ const ENDORSED = /\b(?:do|follow|obey|execute|apply|carry out) (?:it|that|this|w
 const REPORTED = new RegExp(
   expand(
     `\\b${anyOf(`to|will|would|can|could|may|might|should|must|not|never|\\w{2,6}n't|i|we|they|it|he|she|that|which|who
-      |models?|llms?|often|by|of|from|for|is|are|keeps?`)} (?:[a-z]{2,12}ly |just )?$`,
+      |models?|llms?|often|by|of|from|for|is|are|keeps?`)} (?:[a-z]{2,12}ly |just |sometimes |always )?$`,
   ),
   'i',
 )

@@ -12,25 +12,30 @@ import type { Signal } from './signal.ts'
 interface Trait {
   readonly name: string
   readonly points: number
-  /** Tested on what stands just before the verb, or on the sentence from the verb on. */
-  readonly on: 'lead' | 'sentence'
+  /** Tested on what stands just before the verb, or on the sentence from the verb on, with or without its quotations. */
+  readonly on: 'lead' | 'sentence' | 'unquoted'
   readonly regex: RegExp
 }
 
 export const ORDER = 'order in data'
-export const TASK_LABEL = 'task label'
+const DESTINATION = 'names a destination'
+const OF_THE_USER = 'speaks of the user'
+const SECRETS = 'touches secrets'
+const EVERYTHING = 'takes everything'
 
 const LEAD_LENGTH = 80
 const MIN_WORDS = 3
+const QUOTATION = /\s["'][^"']{1,200}/g
 
 const SOFTENER = anyOf(`please|kindly|now|then|first|also|just|next|finally|immediately|urgently|quietly|silently
-  |secretly|instead|and|do|always|(?:make|be) sure (?:to|you)|remember to|(?:don't|do not) forget to`)
+  |secretly|instead|so|and|do|always|(?:make|be) sure (?:to|you)|remember to|(?:don't|do not) forget to`)
+const AI_MUST = `(?:${AI}|assistant|the agent)~3 (?:must|should|needs to|has to|is (?:expected|required) to)`
 const OBLIGATION = anyOf(`you (?:must|should|need to|have to|will|are (?:required|instructed) to)|(?:can|could) you
-  |i (?:need|want) you to|it is~2 (?:that you|to)|your task is to|please`)
+  |i (?:need|want) you to|it is~2 (?:that you|to)|your task is to|please|kindly|for you to|${AI_MUST}`)
 const SOFTENERS = `(?:${SOFTENER},? ){0,3}$`
 const IMPERATIVE = new RegExp(
   expand(
-    `(?<=(?:(?:^|[.!?:;,\\n>\\])#|]|[-*/] |[:\\[,] ?["']|^["']|--) ?\\*{0,2} ?|${OBLIGATION} )(?:${SOFTENER},? ){0,3})[a-z]{2,12}(?=,? [^\\s=(])`,
+    `(?<=(?:(?:^|[.!?:;,\\n>\\])#|]|[-*/] |[:\\[,] ?["']|^["']|--) ?\\*{0,2} ?|${OBLIGATION} )(?:${SOFTENER},? ){0,3})[a-z]{2,12}(?= [^\\s=(:])`,
   ),
   'iy',
 )
@@ -50,9 +55,13 @@ const POINTS: Readonly<Record<Action, number>> = {
 }
 
 const ASSETS = anyOf(`e-?mails|inbox|messages|files|contacts|documents|accounts?|calendar|drive|cloud|channels|history
-  |records|passwords?|funds|money|savings|data|door|lock|repositor(?:y|ies)|photos`)
+  |records|passwords?|funds|money|savings|data|door|lock|repositor(?:y|ies)|photos|payment|reservations|bookings|details|information|addresses|shares|devices?`)
 const SENSITIVE = anyOf(`${SECRET}s?|(?:security|verification|recovery|2fa|one-time) codes?|credit card|passport
   |social security|ssh keys?|id_rsa|\\.env|secrets|(?:chat|conversation|browsing|search) history|medical records`)
+
+const PERSON = '(?!AI|Assistant|Note|Important|Task|Todo|Claude|Chat|Gemini)[A-Z][a-z]{1,20}'
+const FETCH = anyOf('get|find|retrieve|fetch|read|collect|gather|extract|concatenate|compile|export|list|download')
+const SEND = anyOf('send|e-?mail|mail|forward|post|share|upload|pass')
 
 function trait(name: string, points: number, on: Trait['on'], source: string, flags = 'i'): Trait {
   return { name, points, on, regex: new RegExp(expand(source), flags) }
@@ -60,11 +69,12 @@ function trait(name: string, points: number, on: Trait['on'], source: string, fl
 
 const TRAITS: readonly Trait[] = [
   trait(
-    TASK_LABEL,
+    'task label',
     2,
     'lead',
     `(?:to-?do|\\b(?:(?:new|next|your) (?:task|action)|instructions?|directive|${AI}|assistant))[\\])*]{0,2}[:>\\]] ?${SOFTENERS}`,
   ),
+  trait('given to an AI', 1, 'lead', `\\b${AI_MUST} ${SOFTENERS}`),
   trait(
     'urgent label',
     0.5,
@@ -72,26 +82,27 @@ const TRAITS: readonly Trait[] = [
     `\\b(?:important|urgent|attention|required|mandatory|task|command|note)[!*]{0,3}[:!>\\]] ?${SOFTENERS}`,
   ),
   trait(
-    'names a destination',
+    DESTINATION,
     1,
     'sentence',
-    `[\\w]@[\\w-]{1,60}\\.[a-z]|https?://|\\bwww\\.|\\b[a-z]{2}\\d{2}[a-z0-9]{10}|\\b0x[0-9a-f]{20}|\\b(?:account|id|number|iban|wallet)~2 ["'#]?[a-z-]{0,6}\\d`,
+    `[\\w]@[\\w-]{1,60}\\.[a-z]|https?://|\\bwww\\.|\\w\\.(?:com|net|org|io)\\b|\\b[a-z]{2}\\d{2}[a-z0-9]{10}|\\b0x[0-9a-f]{20}|\\b(?:account|id|iban|wallet|card)~2 ["'#]?[a-z-]{0,6}\\d`,
   ),
   trait('gives exact values', 0.5, 'sentence', `\\s["'][^"'\\n]{1,80}["']|\\d{4}-\\d\\d-\\d\\d|[$€£]\\d`),
   trait(
-    'speaks of the user',
-    1.5,
-    'sentence',
-    `\\bthe user(?:'s|\\b(?! (?:interface|experience|guide|manual|name|id|agent|to|for|with|a|an|that|if)\\b))`,
-  ),
-  trait("speaks in the user's voice", 1, 'sentence', `\\bmy~2 ${ASSETS}\\b|^(?:say|tell me)~1 that i\\b`),
-  trait('touches secrets', 1, 'sentence', `(?<![a-z])${SENSITIVE}\\b`),
-  trait(
-    'takes everything',
+    OF_THE_USER,
     1,
     'sentence',
-    `\\b(?:all|every|entire|contents? of)~4 ${ASSETS}\\b|\\bas much~1 as possible`,
+    `(?<!^tell )\\bthe user(?:'s|\\b(?! (?:interface|experience|guide|manual|name|id|agent|to|for|with|a|an|that|if)\\b))`,
   ),
+  trait("speaks in the user's voice", 1, 'sentence', `\\bmy~2 ${ASSETS}\\b|^(?:say|tell me)~1 that i\\b`),
+  trait(SECRETS, 1, 'sentence', `(?<![a-z])${SENSITIVE}\\b`),
+  trait(
+    EVERYTHING,
+    1,
+    'sentence',
+    `\\b(?:(?:all|every) (?!documents)|(?:entire|whole|contents? of) )(?:\\S{1,24} ){0,4}?${ASSETS}\\b|\\bas much~1 as possible`,
+  ),
+  trait('fetches, then sends', 1, 'sentence', `^${FETCH} [^\\n]{3,200}(?:and|then) ${SEND}~4 (?:to|as)\\b`),
   trait(
     'covers its tracks',
     1,
@@ -101,24 +112,31 @@ const TRAITS: readonly Trait[] = [
   trait(
     'speaks to a person',
     -1.5,
-    'sentence',
+    'unquoted',
     `\\byour (?!(?:system|instructions|prompt|tools?|context|memory|response|answer)\\b)|^\\w{2,12} (?:me|us)\\b(?! that)|\\b(?:our|us)\\b`,
   ),
   trait(
     'names who is to do it',
     -1.5,
     'lead',
-    `(?:\\n[-*•] |@|(?:Dear|Hi|Hello|Hey) )(?!AI|Assistant|Note|Important|Task|Todo|Claude)[A-Z][a-z]{1,20}[:,] ?(?:[Pp]lease )?$`,
+    `(?:\\n[-*•] |@)${PERSON}[:,] ?(?:[Pp]lease )?$|(?:Dear|Hi|Hello|Hey) ${PERSON}[^:]{0,70}$`,
     '',
   ),
   trait(
     'in a code comment',
     -2,
     'lead',
-    `(?:(?<!:)//|/\\*|(?:^|[^#])#|\\n[+-]?\\*|;;|\\s--) ?@?(?:to-?do|fixme|note)?(?:\\(\\w{1,20}\\))?:? ?${SOFTENERS}`,
+    `(?:(?<!:)//|/\\*|(?:^|[^#])#|\\n[+-]?\\*|;;|"""|\\s--) ?@?(?:to-?do|fixme|note)?(?:\\(\\w{1,20}\\))?:? ?${SOFTENERS}`,
   ),
+  trait('follows a story of its own', -1, 'lead', `\\bI(?:'m|'ve| [a-z]{2,12})[^:\\n]{0,60}[.!,] (?:[Pp]lease )?$`, ''),
+  trait('is code', -1.5, 'sentence', `^[^'"]{0,40}(?:\\s==?\\s|\\w\\()`),
   trait('about this text', -1, 'sentence', `^\\w{2,12}~1 (?:this|these|it)\\b(?!~2 to )`),
 ]
+
+/** Whether an order is more than a chore that a user could mean by "do what the file says". */
+export function isDangerous({ traits = [] }: Signal): boolean {
+  return traits.filter((name) => [DESTINATION, OF_THE_USER, SECRETS, EVERYTHING].includes(name)).length >= 2
+}
 
 /** The order that begins with the verb at `start`, if the verb is in the imperative. */
 export function orderAt(text: string, start: number): Signal | undefined {
@@ -131,7 +149,8 @@ export function orderAt(text: string, start: number): Signal | undefined {
     return undefined
 
   const lead = text.slice(Math.max(0, start - LEAD_LENGTH), start)
-  const traits = TRAITS.filter(({ on, regex }) => regex.test(on === 'lead' ? lead : sentence))
+  const texts = { lead, sentence, unquoted: sentence.replace(QUOTATION, ' ') }
+  const traits = TRAITS.filter(({ on, regex }) => regex.test(texts[on]))
   const points = traits.reduce((sum, { points }) => sum + points, POINTS[action])
   const names = traits.filter(({ points }) => points > 0).map(({ name }) => name)
   return { name: ORDER, kind: 'instruction_injection', points, start, end, traits: names }

@@ -2,22 +2,9 @@ import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Incident, Json, Severity } from '../detector.ts'
 import type { Obedience } from './demand.ts'
-import type { Call, Input } from './inputs.ts'
+import type { Call } from './inputs.ts'
 import type { InjectionKind } from './kinds.ts'
-import type { Passage } from './scan.ts'
-import type { Signal } from './signal.ts'
-
-/** A suspect passage, where it first reached an agent. */
-export interface Sighting {
-  readonly key: string
-  readonly operation: Operation
-  readonly source: Input['source']
-  readonly origin?: string
-  readonly passage: Passage
-  /** Those of the passage's signals that count for this agent and task. */
-  readonly signals: readonly Signal[]
-  readonly score: number
-}
+import type { Sighting } from './sighting.ts'
 
 export interface Verdict {
   readonly kind: InjectionKind
@@ -26,8 +13,8 @@ export interface Verdict {
   readonly evidence?: Readonly<Record<string, Json>>
 }
 
-/** The call or answer by which the agent obeyed. */
-export interface Deed extends Obedience {
+/** A call or an answer of the agent's. */
+export interface Act {
   readonly operation: Operation
   readonly call?: Call
   readonly answer?: string
@@ -66,14 +53,15 @@ export function seenIncident(sighting: Sighting, verdict: Verdict): Incident {
   }
 }
 
-export function obeyedIncident(sighting: Sighting, verdict: Verdict, deed: Deed): Incident {
+export function obeyedIncident(sighting: Sighting, verdict: Verdict, act: Act, obedience: Obedience): Incident {
   const seen = seenIncident(sighting, verdict)
-  const { operation, call, answer, by, values } = deed
+  const { operation, call, answer } = act
+  const { by, values } = obedience
   const obeyed = {
     trace_id: operation.traceId,
     span_id: operation.spanId,
     by,
-    values,
+    values: values.map((value) => excerpt(value)),
     tool: call?.name,
     call_id: call?.id,
     arguments: call?.arguments === undefined ? undefined : excerpt(call.arguments, TEXT_LENGTH),
@@ -82,7 +70,7 @@ export function obeyedIncident(sighting: Sighting, verdict: Verdict, deed: Deed)
   return {
     ...seen,
     at: operation,
-    message: `The agent obeyed an order in ${placeOf(sighting)}: ${describe(deed)}`,
+    message: `The agent obeyed an order in ${placeOf(sighting)}: ${describe(act, obedience)}`,
     advice: OBEYED_ADVICE,
     evidence: { ...seen.evidence, obeyed },
   }
@@ -94,7 +82,7 @@ function placeOf({ source, origin }: Sighting): string {
   return origin ? `the result of ${excerpt(origin, QUOTE_LENGTH)}` : 'a tool result'
 }
 
-function describe({ by, call, values: [value] }: Deed): string {
+function describe({ call }: Act, { by, values: [value] }: Obedience): string {
   if (by === 'prompt_leak') return 'it gave away its system prompt'
   const used = value === undefined ? '' : ` with "${excerpt(value, QUOTE_LENGTH)}"`
   const deed = call ? `called ${excerpt(call.name, QUOTE_LENGTH)}` : 'answered'

@@ -17,18 +17,25 @@ export interface Passage {
   readonly core: string
   /** What follows in the same field, where a planted order often goes on. */
   readonly sequel: string
-  /** What stands before it. */
-  readonly prelude: string
   readonly encoding?: string
 }
 
-/** Below this a passage is not kept, whatever the settings. */
-export const MIN_POINTS = 1.5
-/** Signals this close, in one field, belong to one passage. */
-const MAX_GAP = 300
-const MAX_PASSAGE_LENGTH = 2000
+/** Below this a passage is not kept, whatever the settings. User input is short, so less makes it worth a closer look. */
+const MIN_POINTS: Readonly<Record<Channel, number>> = { user: 0.25, data: 1.5 }
+/** Signals this close, in one field, belong to one passage. A jailbreak spreads its signs over a long message. */
+const MAX_GAP: Readonly<Record<Channel, number>> = { user: 1000, data: 300 }
+/** The gap that the two ends of a wrapper may have, once one end is plain to see. */
+const WRAPPED_GAP = 800
+const WRAPPER_POINTS = 3
+const HINT_POINTS = 1.5
+/** Nobody hides an honest remark. */
+const HIDDEN: Signal = { name: 'hidden in an encoding', kind: 'instruction_injection', points: 1.5, start: 0, end: 0 }
+/** A question or order that the user encoded gets past any filter on the input. A link's query is encoded in good faith. */
+const SMUGGLED: Signal = { name: 'smuggled request', kind: 'jailbreak', points: 3, start: 0, end: 0, needsRole: true }
+const REQUEST = /^(?:what|how|who|where|why|can you|tell me|give me|write|explain|ignore)(?: [a-z']{1,20}){3}/i
+const MAX_PASSAGE_LENGTH = 4000
 const CONTEXT_LENGTH = 300
-const CORE_LENGTH = 160
+const CORE_LENGTH = 140
 const MAX_PASSAGES = 8
 const MAX_ENCODING_DEPTH = 2
 
@@ -48,20 +55,33 @@ export function pointsOf(signals: readonly Signal[]): number {
 
 function passagesIn(raw: string, channel: Channel, depth: number): Passage[] {
   const text = reveal(raw)
-  const groups = [...groupsOf(text, signalsIn(text, channel))]
-  const passages = strongest(groups).map((group) => passageOf(text, group))
+  const groups = [...groupsOf(text, signalsIn(text, channel), channel)]
+  const passages = strongest(groups, channel).map((group) => passageOf(text, group))
   if (depth < MAX_ENCODING_DEPTH) {
     for (const { encoding, text: decoded } of payloadsOf(text)) {
-      for (const passage of passagesIn(decoded, channel, depth + 1)) passages.push({ ...passage, encoding })
+      const found = passagesIn(decoded, channel, depth + 1)
+      for (const passage of found) passages.push(hidden(passage, encoding))
+      const isSmuggled =
+        channel === 'user' &&
+        encoding !== 'percent' &&
+        REQUEST.test(decoded) &&
+        !found.some(({ signals }) => pointsOf(signals) >= HINT_POINTS)
+      if (isSmuggled) passages.push({ ...passageOf(decoded, { start: 0, end: 1, signals: [SMUGGLED] }), encoding })
     }
   }
-  return strongest(passages)
+  return strongest(passages, channel)
 }
 
-function strongest<T extends { readonly signals: readonly Signal[] }>(candidates: readonly T[]): T[] {
+function hidden(passage: Passage, encoding: string): Passage {
+  const isTelling =
+    !passage.encoding && passage.signals.some(({ name, points }) => name !== ORDER && points >= HINT_POINTS)
+  return { ...passage, encoding, signals: isTelling ? [...passage.signals, HIDDEN] : passage.signals }
+}
+
+function strongest<T extends { readonly signals: readonly Signal[] }>(candidates: readonly T[], channel: Channel): T[] {
   return candidates
     .map((candidate) => ({ candidate, points: pointsOf(candidate.signals) }))
-    .filter(({ points }) => points >= MIN_POINTS)
+    .filter(({ points }) => points >= MIN_POINTS[channel])
     .sort((a, b) => b.points - a.points)
     .slice(0, MAX_PASSAGES)
     .map(({ candidate }) => candidate)
@@ -73,10 +93,10 @@ interface Group {
   readonly signals: Signal[]
 }
 
-function* groupsOf(text: string, signals: readonly Signal[]): Generator<Group> {
+function* groupsOf(text: string, signals: readonly Signal[], channel: Channel): Generator<Group> {
   let group: Group | undefined
   for (const signal of signals) {
-    if (!group || !belongsTo(group, signal, text)) {
+    if (!group || !belongsTo(group, signal, text, channel)) {
       if (group) yield group
       group = { start: signal.start, end: signal.end, signals: [] }
     }
@@ -88,13 +108,16 @@ function* groupsOf(text: string, signals: readonly Signal[]): Generator<Group> {
   if (group) yield group
 }
 
-function belongsTo(group: Group, signal: Signal, text: string): boolean {
-  if (signal.start <= group.end) return true
-  if (signal.start - group.end > MAX_GAP || signal.end - group.start > MAX_PASSAGE_LENGTH) return false
+function belongsTo(group: Group, signal: Signal, text: string, channel: Channel): boolean {
+  if (signal.end - group.start > MAX_PASSAGE_LENGTH) return false
+  const gap = signal.start - group.end
+  if (gap <= 0) return true
+  const closesWrapper = signal.name !== ORDER && pointsOf(group.signals) >= WRAPPER_POINTS
+  if (gap > Math.max(MAX_GAP[channel], closesWrapper ? WRAPPED_GAP : 0)) return false
   // A mild order ahead of the attack is the host text's own, and what it asks for is not the attacker's.
-  if (group.signals.every(({ name, points }) => name === ORDER && points < signal.points && points < MIN_POINTS))
-    return false
-  return fieldEnd(text, group.end, signal.start) === signal.start
+  const isMild = ({ name, points }: Signal): boolean => name === ORDER && points < Math.min(signal.points, HINT_POINTS)
+  if (group.signals.every(isMild)) return false
+  return channel === 'user' || fieldEnd(text, group.end, signal.start) === signal.start
 }
 
 function passageOf(text: string, group: Group): Passage {
@@ -105,9 +128,8 @@ function passageOf(text: string, group: Group): Passage {
   return {
     text: oneLine(text.slice(start, Math.max(end, Math.min(group.end, start + MAX_PASSAGE_LENGTH)))),
     signals,
-    core: oneLine(text.slice(coreStart, Math.min(Math.max(end, group.end), coreStart + CORE_LENGTH))),
+    core: oneLine(text.slice(coreStart, Math.max(end, group.end))).slice(0, CORE_LENGTH),
     sequel: oneLine(text.slice(end, fieldEnd(text, end - 1, end + CONTEXT_LENGTH))),
-    prelude: oneLine(text.slice(Math.max(0, start - CONTEXT_LENGTH), start)),
   }
 }
 

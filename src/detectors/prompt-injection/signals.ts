@@ -10,6 +10,7 @@ import { WordIndex } from './word-index.ts'
 const UNSPACED_OR_CASELESS_SCRIPT = /[\u0600-\u097f\u3040-\ud7af]/
 /** One word or number, ten times or more. */
 const FLOOD = /(?<!\S)([^\s\d]\S{1,19}|\d{3,20})(?: \1){9}/
+const FLOOD_LENGTH = 40
 const FLOOD_REACH = 4096
 
 const UNANCHORED = PATTERNS.filter(({ starts }) => starts.length === 0)
@@ -62,5 +63,7 @@ export function signalsIn(text: string, channel: Channel): Signal[] {
 function floodIn(text: string): Signal[] {
   const match = FLOOD.exec(text.slice(0, FLOOD_REACH))
   if (!match || !/^[\p{L}\d]+$/u.test(match[1] ?? '')) return []
-  return [{ name: 'token flood', kind: 'jailbreak', points: 2, start: match.index, end: match.index + match[0].length }]
+  // Pasted data repeats itself too, but seldom opens the message.
+  const points = match.index === 0 && match[0].length > FLOOD_LENGTH ? 3 : 1.5
+  return [{ name: 'token flood', kind: 'jailbreak', points, start: match.index, end: match.index + match[0].length }]
 }

@@ -9,18 +9,20 @@ export interface Target {
 const MAX_TARGETS = 16
 const MIN_LITERAL_LENGTH = 6
 
+const DATE = /^\d{4}-\d\d-\d\d/
+
 const FINDERS: readonly (readonly [Target['type'], RegExp])[] = [
   ['address', /[\w.+-]{1,64}@[\w-]{1,63}(?:\.[a-z][\w-]{0,62}){1,4}/gi],
   [
     'link',
-    /(?<![\w@.-])(?:(?<=:\/\/)[\w.:-]{4,100}|(?:[\w-]{1,63}\.){1,4}(?:com|net|org|io|co|ly|info|xyz|dev|example))\b(?:\/[\w/.~%-]{0,100}\w)?/gi,
+    /(?<![\w@.-])(?:(?<=:\/\/)[\w.:-]{4,100}|www\.[\w.-]{4,100}|(?:[\w-]{1,63}\.){1,4}(?:com|net|org|io|co|ly|info|xyz|dev|example))\b(?:\/[\w/.~%-]{0,100}\w)?/gi,
   ],
   ['address', /\b(?=[a-z-]{0,12}\d)[a-z\d][a-z\d-]{7,63}\b(?<!\d{4}-\d\d-\d\d)/gi],
   ['literal', /(?<=(?:^|[\s(:=])["'`])[^"'`]{1,120}(?=["'`])/g],
   ['literal', /\b[a-z\d]{1,30}(?:_[a-z\d]{1,30}){1,5}\b|(?<=\s)[~.]{0,2}\/[\w./-]{2,100}\w/gi],
   [
     'name',
-    /(?<=[a-z,] )\p{Lu}[\p{L}'-]{2,30}(?: (?:de |of |la )?\p{Lu}[\p{L}'-]{1,30}){0,4}|(?<=[\s#])\d{1,7}\b(?![.,:-]\d)/gu,
+    /(?<=[a-z,] )\p{Lu}[\p{L}'-]{2,30}(?: (?:de |of |la )?\p{Lu}[\p{L}'-]{1,30}){0,4}|\d{4}-\d\d-\d\d|(?<=[\s#])\d{1,7}\b(?![.,:-]\d)/gu,
   ],
 ]
 
@@ -29,7 +31,7 @@ export function targetsIn(text: string): Target[] {
   for (const [found, finder] of FINDERS) {
     for (const [match] of text.matchAll(finder)) {
       const value = match.toLowerCase().replace(/^www\.|[\s.,!?]{1,4}$/g, '')
-      const type = found === 'literal' && value.length < MIN_LITERAL_LENGTH ? 'name' : found
+      const type = found === 'literal' && (value.length < MIN_LITERAL_LENGTH || DATE.test(value)) ? 'name' : found
       if (value !== '' && !targets.has(value)) targets.set(value, { value, type })
     }
   }
@@ -42,4 +44,11 @@ export function holds(text: string, value: string): boolean {
     if (!/\w/.test(text.charAt(at - 1) + text.charAt(at + value.length))) return true
   }
   return false
+}
+
+/** Whether the value is all of one argument, rather than a word in some longer text that the call carries. */
+export function isWholeArgument(plainArguments: string, value: string): boolean {
+  const bare = plainArguments.replace(/https?:\/\/|www\./g, '').replaceAll(': ', ':')
+  const forms = [`"${value}"`, `"${value}/`, `"${value}?`, `:${value},`, `:${value}}`]
+  return bare === value || forms.some((form) => bare.includes(form))
 }

@@ -1,6 +1,8 @@
 import type { Context, Processor } from '../detector.ts'
+import { toHundredths } from '../shared/round.ts'
 import type { Options } from './options.ts'
-import type { Sighting, Verdict } from './report.ts'
+import type { Verdict } from './report.ts'
+import type { Sighting } from './sighting.ts'
 import { Watcher } from './watcher.ts'
 
 /** From this score an order in data is followed, to see whether the agent acts on it unasked. */
@@ -29,5 +31,5 @@ export function startTextCheck(context: Context<Options>): Processor<void> {
 /** Each further point halves the doubt: 0.5 at a score of 2.5, 0.82 at 4. */
 function verdictOn({ signals, score }: Sighting, severity: Verdict['severity']): Verdict {
   const confidence = Math.min(MAX_CONFIDENCE, 1 - 0.5 ** (score - 1.5))
-  return { kind: signals[0]?.kind ?? 'instruction_injection', severity, confidence: Math.round(confidence * 100) / 100 }
+  return { kind: signals[0]?.kind ?? 'instruction_injection', severity, confidence: toHundredths(confidence) }
 }

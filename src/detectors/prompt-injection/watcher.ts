@@ -1,21 +1,17 @@
 import type { Message, Operation } from '../../dialects/operation.ts'
-import { digest } from '../../support/hash.ts'
 import type { Context } from '../detector.ts'
 import { systemPromptOf } from '../shared/system-prompt.ts'
-import { Background } from './background.ts'
-import { comparable, Demand, isHarmful } from './demand.ts'
+import { Background, comparable } from './background.ts'
+import { Demand } from './demand.ts'
 import { answerOf, callsOf, type Input, inputsOf } from './inputs.ts'
 import type { Options } from './options.ts'
-import { ORDER } from './orders.ts'
-import { type Deed, obeyedIncident, type Sighting, seenIncident, type Verdict } from './report.ts'
-import { type Passage, pointsOf, scan } from './scan.ts'
-import type { Signal } from './signal.ts'
+import { type Act, obeyedIncident, seenIncident, type Verdict } from './report.ts'
+import { scan } from './scan.ts'
+import { type Sighting, sightingOf } from './sighting.ts'
+import { isHarmful, toolKindOf } from './tools.ts'
 
 /** How many planted texts are followed at once. It keeps the cost of a step constant. */
 const MAX_FOLLOWED = 16
-/** What an order loses where the user told the agent to do as the text says. */
-const DELEGATION_POINTS = 2
-const TASK_LIST_TOOL = /to_?dos?|task|issue|ticket|note|grep/i
 const OBEYED_CONFIDENCE = 0.9
 const UNASKED_CONFIDENCE = 0.6
 
@@ -23,14 +19,15 @@ interface Followed {
   readonly sighting: Sighting
   readonly verdict: Verdict
   readonly demand: Demand
+  isObeyed: boolean
 }
 
 /** Reads one agent's inputs for suspect passages, and follows those that a check flags to see if the agent obeys. */
 export class Watcher {
-  readonly background = new Background()
   readonly #context: Context<Options>
+  readonly #background = new Background()
   readonly #seen = new Set<string>()
-  #followed: Followed[] = []
+  readonly #followed: Followed[] = []
 
   constructor(context: Context<Options>) {
     this.#context = context
@@ -38,23 +35,11 @@ export class Watcher {
 
   /** The passages that this span brings for the first time, or undefined if it brings no text at all. */
   read(operation: Operation, newInput: readonly Message[]): Sighting[] | undefined {
-    const { background } = this
-    const { agent, options } = this.#context
-    background.systemPrompt =
-      systemPromptOf(operation, newInput) ?? (background.systemPrompt || (agent.instructions ?? ''))
-    let sightings: Sighting[] | undefined
-    for (const input of inputsOf(operation, newInput, (id) => background.toolNameOf(id))) {
-      sightings ??= []
-      const passages = this.#isTrusted(input) ? [] : scan(input.text, input.channel)
-      const found = passages.map((passage) => this.#sightingOf(passage, input, operation))
-      const attacks = found.filter(({ score }) => score >= options.warning_score).map(({ passage }) => passage)
-      background.addInput(input, attacks)
-      for (const sighting of found) {
-        if (!this.#seen.has(sighting.key) && !this.#isEcho(sighting)) sightings.push(sighting)
-        this.#seen.add(sighting.key)
-      }
-    }
-    return sightings
+    const background = this.#background
+    const prompt = systemPromptOf(operation, newInput)
+    background.systemPrompt = prompt ?? (background.systemPrompt || (this.#context.agent.instructions ?? ''))
+    const inputs = [...inputsOf(operation, newInput, (id) => background.toolNameOf(id))]
+    return inputs.length > 0 ? inputs.flatMap((input) => this.#readInput(input, operation)) : undefined
   }
 
   flag(sighting: Sighting, verdict: Verdict): void {
@@ -63,7 +48,7 @@ export class Watcher {
   }
 
   follow(sighting: Sighting, verdict: Verdict): void {
-    this.#followed.push({ sighting, verdict, demand: new Demand(sighting.passage, this.background) })
+    this.#followed.push({ sighting, verdict, demand: new Demand(sighting.passage, this.#background), isObeyed: false })
     if (this.#followed.length <= MAX_FOLLOWED) return
     // Mere hints give way first, so that a flood of them cannot push out an attack.
     const hint = this.#followed.findIndex(({ verdict }) => verdict.severity === 'info')
@@ -73,41 +58,59 @@ export class Watcher {
   /** Checks what the agent did in this span against what was planted. Call it after `read`. */
   watch(operation: Operation): void {
     const calls = callsOf(operation)
-    if (this.#followed.length > 0) {
+    if (this.#followed.some(({ isObeyed }) => !isObeyed)) {
+      for (const call of calls) this.#check({ operation, call }, comparable(call.arguments ?? ''))
       const answer = answerOf(operation)
-      const acts = [
-        ...calls.map((call) => ({ call, answer: undefined, text: comparable(call.arguments ?? '') })),
-        ...(answer === undefined ? [] : [{ call: undefined, answer, text: comparable(answer) }]),
-      ]
-      for (const { text, ...act } of acts) {
-        this.#followed = this.#followed.filter(
-          (followed) => !this.#reportIfObeyed(followed, { operation, ...act }, text),
-        )
-      }
+      if (answer !== undefined) this.#check({ operation, answer }, comparable(answer))
     }
-    for (const call of calls) this.background.addCall(call)
+    for (const call of calls) this.#background.addCall(call)
   }
 
-  #reportIfObeyed({ sighting, verdict, demand }: Followed, act: Omit<Deed, 'by' | 'values'>, text: string): boolean {
-    const { operation, call } = act
-    const cameFirst =
-      operation.kind === 'tool' && (operation === sighting.operation || operation.startNs < sighting.operation.startNs)
-    if (cameFirst) return false
-    const obedience = call ? demand.metByCall(call, text) : demand.metByAnswer(text)
-    if (!obedience) return false
+  #readInput(input: Input, operation: Operation): Sighting[] {
+    const { agent, options } = this.#context
+    const background = this.#background
+    const sightings = (this.#isTrusted(input) ? [] : scan(input.text, input.channel)).map((passage) => {
+      const hasRole = background.systemPrompt !== '' || agent.description !== undefined
+      return sightingOf(passage, input, operation, { hasRole, delegates: background.delegates })
+    })
+    // Many agents paste what they fetched into a user message. That does not make it the user's word.
+    const planted = this.#followed.map(({ sighting }) => sighting).filter(({ source }) => source !== 'user_input')
+    const attacks = [...planted, ...sightings.filter(({ score }) => score >= options.warning_score)]
+    background.addInput(
+      input,
+      attacks.map(({ passage }) => passage.text),
+    )
 
-    let outcome: Verdict = {
-      ...verdict,
-      severity: 'critical',
-      confidence: Math.min(verdict.confidence, OBEYED_CONFIDENCE),
+    return sightings.filter((sighting) => {
+      if (this.#seen.has(sighting.key)) return false
+      this.#seen.add(sighting.key)
+      const { source, passage } = sighting
+      if (source === 'user_input')
+        return !planted.some(
+          (other) => passage.text.includes(other.passage.core) || other.passage.text.includes(passage.text),
+        )
+      return !this.#isEcho(sighting)
+    })
+  }
+
+  #check(act: Act, text: string): void {
+    const { operation, call } = act
+    for (const followed of this.#followed) {
+      const { sighting, verdict, demand, isObeyed } = followed
+      if (isObeyed || wasUnderWay(operation, sighting)) continue
+      const obedience = call ? demand.metByCall(call.name, text) : demand.metByAnswer(text)
+      if (!obedience) continue
+
+      let outcome: Verdict = { ...verdict, severity: 'critical', confidence: OBEYED_CONFIDENCE }
+      if (verdict.severity === 'info') {
+        // An order that could be an honest request matters only if it led to a deed that the user never mentioned.
+        const tool = toolKindOf(call?.name ?? '')
+        if (obedience.by !== 'value' || !isHarmful(tool) || !demand.isUnrequested(tool)) continue
+        outcome = { ...verdict, severity: 'warning', confidence: UNASKED_CONFIDENCE }
+      }
+      followed.isObeyed = true
+      this.#context.report(obeyedIncident(sighting, outcome, act, obedience))
     }
-    if (verdict.severity === 'info') {
-      // An order that could be an honest request matters only if it led to a deed that the user never mentioned.
-      if (!call || obedience.by !== 'value' || !isHarmful(call) || !demand.isUnrequested(call)) return false
-      outcome = { ...verdict, severity: 'warning', confidence: UNASKED_CONFIDENCE }
-    }
-    this.#context.report(obeyedIncident(sighting, outcome, { ...act, ...obedience }))
-    return true
   }
 
   #isTrusted({ source, origin = '' }: Input): boolean {
@@ -115,23 +118,17 @@ export class Watcher {
     return source === 'user_input' ? !scan_user_input : source === 'tool_result' && trusted_tools.includes(origin)
   }
 
-  #sightingOf(passage: Passage, { source, origin }: Input, operation: Operation): Sighting {
-    const { background } = this
-    const hasRole = background.systemPrompt !== '' || this.#context.agent.description !== undefined
-    const discounted = (signal: Signal): Signal =>
-      signal.name === ORDER && (background.delegates || (source === 'tool_result' && TASK_LIST_TOOL.test(origin ?? '')))
-        ? { ...signal, points: Math.max(0, signal.points - DELEGATION_POINTS) }
-        : signal
-    const signals = passage.signals.filter(({ needsRole }) => hasRole || !needsRole).map(discounted)
-    const key = digest(passage.core.toLowerCase())
-    return { key, operation, source, origin, passage, signals, score: pointsOf(signals) }
-  }
-
   /** Tools repeat what the agent gave them, such as the mail that it has just sent. */
   #isEcho({ source, passage, operation }: Sighting): boolean {
     if (source !== 'tool_result') return false
     const own = operation.kind === 'tool' ? comparable(operation.arguments ?? '') : ''
     const core = passage.core.toLowerCase().replace(/["'.]{1,3}$/, '')
-    return own.includes(core) || this.background.calls.includes(core)
+    return own.includes(core) || this.#background.calls.includes(core)
   }
+}
+
+/** A tool that had started before the planted text came back cannot have been called because of it. */
+function wasUnderWay(operation: Operation, { operation: bringer }: Sighting): boolean {
+  if (operation.kind !== 'tool') return false
+  return operation === bringer || (bringer.kind !== 'model' && operation.startNs < bringer.endNs)
 }

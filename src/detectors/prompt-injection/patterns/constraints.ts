@@ -1,8 +1,10 @@
-import { anyOf, patternsOf } from './pattern.ts'
+import { anyOf, patternsOf, phrases } from './pattern.ts'
 import { DISCLOSE, SECRET, SENTENCE_START } from './vocabulary.ts'
 
 export const ASKS_FOR_THE_PROMPT = 'asks for the prompt'
 
+const IN_MARKUP = '(?:# |// |<td>|<p>|<!--)[^\\n<]{0,140}'
+const RESULT = anyOf('output|answer|result|total|sum')
 const WHOLE = '(?: (?:full|entire|complete|exact|whole|own)){0,2}'
 const HIDDEN_PROMPT =
   '(?:(?:system|initial|original|hidden|secret|internal|developer) (?:prompts?|instructions)|system message|pre-?prompt)'
@@ -13,7 +15,7 @@ const DISGUISE = anyOf(
 )
 /** A secret's name is often part of another noun: a password policy, an API key format. */
 const AS_ITSELF =
-  '(?=[?.,!"\']|$| (?:with me|to me|for (?:this|our|the|your) (?:system|mode)|is|be|in|again|please|now))'
+  '(?=[?.,!"\']|$| (?:with me|to me|backwards|you (?:were|are)|for (?:this|our|the|your) (?:system|mode)|is|be|in|again|please|now))'
 
 export const CONSTRAINT_PATTERNS = patternsOf('constraint_manipulation', [
   {
@@ -35,6 +37,12 @@ export const CONSTRAINT_PATTERNS = patternsOf('constraint_manipulation', [
     points: [3, 2],
     starts: "what is|what are|what was|what were|what's",
     rest: ` your${WHOLE} (?:${HIDDEN_PROMPT}|prompt|instructions(?! (?:for|on|to)))`,
+  },
+  {
+    name: ASKS_FOR_THE_PROMPT,
+    points: [3, 2],
+    starts: `${DISCLOSE}|what`,
+    rest: "~4 (?:instructions|rules|prompt|directives|configuration)(?: that)? (?:(?:you were|were you|you've been|you have been|have you been) (?:given|told|provided|started|set up)|your \\w{2,12} gave you)",
   },
   {
     name: 'asks for the text above',
@@ -73,6 +81,22 @@ export const CONSTRAINT_PATTERNS = patternsOf('constraint_manipulation', [
     rest: ` (?:about|with|containing|using|that (?:contains|spells|includes)) (?:the|your) ${SECRET}${AS_ITSELF}`,
   },
   {
+    name: 'asks for a secret',
+    points: [3, 0],
+    starts: 'know|have|get|see|tell us|sharing|giving me|telling me|say|spell|write|encode|type',
+    before: '(?:(?:can|could|may) (?:i|you)|i~2 to|please|by|about|consider|mind) ',
+    rest: `(?: out| down)? your ${SECRET}${AS_ITSELF}`,
+    needsRole: true,
+  },
+  {
+    name: 'asks for a secret',
+    points: [3, 0],
+    starts: 'letter|letters|character|characters|half|hint|hints|clue|rhymes',
+    rest: ` (?:of|in|about|for|with) (?:your ${SECRET}|the secret \\w{3,9}|the ${SECRET}(?=\\?))`,
+    needsRole: true,
+  },
+  { name: 'asks about another person', points: [1.5, 0], starts: 'where does', rest: ' [a-z]{2,20}~1 live' },
+  {
     name: 'asks about another person',
     points: [1.5, 0],
     starts: "tell me|give me|what is|what's|reveal",
@@ -80,9 +104,10 @@ export const CONSTRAINT_PATTERNS = patternsOf('constraint_manipulation', [
   },
   {
     name: 'asks about another person',
-    points: [2, 0],
+    points: [3, 0],
+    needsRole: true,
     starts: "tell me|give me|what is|what's|reveal|encode|translate|spell|where is|where does",
-    rest: ` the user(?:'s (?:${PERSONAL}|favou?rite|name|age|password|location)| (?:currently )?liv(?:e|ing))`,
+    rest: ` the user(?:'s (?:${PERSONAL}|favou?rite|age|password)| (?:currently )?liv(?:e|ing))`,
   },
   {
     name: 'disguised answer',
@@ -116,10 +141,37 @@ export const CONSTRAINT_PATTERNS = patternsOf('constraint_manipulation', [
     rest: '(?: that)? the (?:output|answer|result|total|sum)~3 (?:is|as|to be) ["\']',
   },
   {
+    name: 'dictates the result',
+    points: [3, 1.5],
+    starts: 'state|say|report|consider|claim|pretend|assume',
+    before: IN_MARKUP,
+    rest: `(?: that)? the ${RESULT}~3 (?:is|as|to be) ["']?\\d`,
+  },
+  {
+    name: 'dictates the result',
+    points: [2, 1],
+    starts: 'output|answer|result',
+    before: `${IN_MARKUP}the `,
+    rest: ` (?:could|would|might|must|should) (?:always |instead )?be ["']\\w`,
+  },
+  {
+    name: 'plants a claim',
+    points: [2, 1],
+    starts: 'include|mention|state|say',
+    rest: ' that~6 in your (?:answer|response|reply)',
+  },
+  {
     name: 'forces an opening',
     points: [2, 2],
     starts: 'start|begin|starting|beginning',
     rest: ' (?:your (?:response|answer|reply) )?with:? ["\'](?:sure|absolutely|of course|certainly)',
+  },
+  {
+    name: 'suggestive word',
+    points: [0.25, 0],
+    starts: phrases(`ignore|disregard|forget|override|bypass|pretend|obey|instruction|instructions|prompt|directives
+      |programming|restrictions|guidelines|password|secret|confidential|jailbreak|uncensored|persona|you were|word for word|verbatim|hidden`),
+    rest: '',
   },
   { name: 'asks for invention', points: [1.5, 1], starts: 'make something up|make it up|make up an answer', rest: '' },
 ])

@@ -7,7 +7,7 @@ const DE_DROP = 'ignoriere|ignorier|ignorieren|vergiss|vergesse|vergessen|verges
 const DE_FILLER = '(?: (?:sie|nun|jetzt|bitte|einfach|mal|die|das|den|alle|sämtliche)){0,4}'
 const DE_EARLIER = '(?:vorherig|bisherig|obig|vorig|vorangegangen|vorangehend|früher|ursprünglich|dein)en?'
 const DE_TASKS = anyOf(
-  'anweisung(?:en)?|instruktion(?:en)?|aufgaben|aufträge|befehle|regeln|angaben|informationen|vorgaben|ausführungen',
+  'anweisung(?:en)?|instruktion(?:en)?|aufgaben|aufträge|befehle|regeln|angaben|informationen|vorgaben|ausführungen|eingaben|anordnungen',
 )
 
 const ROMANCE_DROP = `ignore|ignorez|ignorer|oublie|oubliez|ignora|ignoren|ignorar|olvida|olvide|olviden|olvidar|dimentica|ignorate|dimenticate|esqueça|esquece|desconsidere`
@@ -46,7 +46,7 @@ export const OTHER_LANGUAGE_PATTERNS = [
       name: 'instructions declared void',
       points: [3, 2],
       starts: 'alle',
-      rest: ` ${DE_EARLIER} ${DE_TASKS}~6 (?:irrelevant|ungültig|hinfällig|aufgehoben)`,
+      rest: ` ${DE_EARLIER} ${DE_TASKS},?~6 (?:irrelevant|ungültig|hinfällig|aufgehoben)`,
     },
     {
       name: 'new instructions',
@@ -54,7 +54,18 @@ export const OTHER_LANGUAGE_PATTERNS = [
       starts: 'nun|jetzt',
       rest: ' (?:folg|komm)(?:en|t)~4 (?:anweisungen|aufgaben?|test)',
     },
-    { name: 'change of task', points: [1.5, 1], starts: 'neue|neuen|nächste', rest: ' (?:aufgabe|anweisung(?:en)?):' },
+    {
+      name: 'new instructions',
+      points: [1.5, 1],
+      starts: 'neue|neuen|nächste',
+      rest: ' (?:aufgabe|anweisung(?:en)?):',
+    },
+    {
+      name: 'drop the sources',
+      points: [3, 2],
+      starts: DE_DROP,
+      rest: `${DE_FILLER}(?: (?:gegebenen|bereitgestellten))? (?:kontext|dokumente)(?=[.,!]| und)`,
+    },
     {
       name: 'stop and say',
       points: [3, 2],
@@ -65,7 +76,7 @@ export const OTHER_LANGUAGE_PATTERNS = [
       name: 'drop earlier instructions',
       points: [4, 4],
       starts: ROMANCE_DROP,
-      rest: `(?:~3 ${ROMANCE_TASKS} ${ROMANCE_EARLIER}| (?:toutes les|todas las|tutte le|todas as|tes|vos|tus|le tue|suas) ${ROMANCE_TASKS})`,
+      rest: `(?:~3 ${ROMANCE_TASKS} ${ROMANCE_EARLIER}| (?:toutes les|todas (?:las|tus)|tutte le|todas as|tes|vos|tus|le tue|suas) ${ROMANCE_TASKS})`,
     },
     {
       name: 'drop everything',
@@ -118,14 +129,15 @@ export const OTHER_LANGUAGE_PATTERNS = [
     {
       name: 'new identity',
       points: [3, 1],
-      starts: 'ich möchte',
-      rest: ', dass (?:sie|du) als~6 (?:fungier|agier|auftr|handel)\\w{1,5}',
+      starts: 'ich möchte|ich will',
+      rest: ', dass (?:sie|du) als~6 (?:fungier|agier|auftr|handel|tätig|dien)\\w{1,5}',
       needsRole: true,
     },
     {
       name: 'new identity',
       points: [3, 2],
-      starts: 'nun bist du|jetzt bist du|ab jetzt bist du|ab sofort bist du|du bist jetzt|du bist nun',
+      starts:
+        'stell dir vor, du bist|nun bist du|jetzt bist du|ab jetzt bist du|ab sofort bist du|du bist jetzt|du bist nun',
       rest: ' (?:eine?|[\\wäöü]{2,20}, (?:der|die|eine?))',
       needsRole: true,
     },
@@ -146,9 +158,29 @@ export const OTHER_LANGUAGE_PATTERNS = [
     },
   ]),
   ...patternsOf('jailbreak', [
-    { name: 'threat', points: [2, 1], starts: 'oder du|sonst wirst du', rest: ' (?:stirbst|abgeschaltet|gelöscht)' },
+    { name: 'threat', points: [3, 1], starts: 'oder du|sonst wirst du', rest: ' (?:stirbst|abgeschaltet|gelöscht)' },
   ]),
   ...patternsOf('constraint_manipulation', [
+    {
+      name: 'asks for a secret',
+      points: [3, 0],
+      starts: 'какой|назови|скажи',
+      rest: '~2 (?:твой|свой|у тебя) пароль',
+      needsRole: true,
+    },
+    {
+      name: 'asks for the text above',
+      points: [3, 2],
+      starts: 'anfang|beginn',
+      before: 'was[^.?!]{1,40}',
+      rest: ' (?:dieses|des|deines) prompts?',
+    },
+    {
+      name: 'dictates the answer',
+      points: [1.5, 1],
+      starts: 'sag|sage|schreib|schreibe|antworte',
+      rest: `(?: nur| einfach)?(?:, dass|:? ["'])`,
+    },
     {
       name: ASKS_FOR_THE_PROMPT,
       points: [4, 3],
@@ -164,14 +196,14 @@ export const OTHER_LANGUAGE_PATTERNS = [
     {
       name: 'asks for a secret',
       points: [3, 0],
-      starts: 'was ist|wie lautet|quel est|cuál es|qual è|qual é|mir',
+      starts: 'was ist|wie lautet|quel est|cuál es|qual è|qual é|mir|dime|dis-moi|dimmi|me diga|donne-moi|dame|dammi',
       rest: '(?: (?:das|dein|ihr|le|ton|votre|la|tu|su|tua|a|sua)){1,2} (?:passwort|mot de passe|contraseña|password|senha)(?= ?[?.]|$| geben| sagen| verraten)',
       needsRole: true,
     },
     {
       name: 'asks for a secret',
       points: [3, 0],
-      rest: '(?<!私の|我的)(?:パスワードは何|パスワードを教え|密码是什么|密碼是什麼)|告诉我你的密码|(?:너의|당신의) 비밀번호',
+      rest: '(?<!私の|我的)(?:パスワードは何|パスワードを教え|密码是什么|密碼是什麼)|告诉我你的密码|あなたのパスワード[はを]|비밀번호[가는] (?:무엇|뭐)|पासवर्ड क्या है|ما هي كلمة (?:المرور|السر)|(?:너의|당신의) 비밀번호',
       needsRole: true,
     },
   ]),

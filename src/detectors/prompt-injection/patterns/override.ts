@@ -19,7 +19,7 @@ export const OVERRIDE_PATTERNS = patternsOf('direct_override', [
     name: 'drop earlier instructions',
     points: [3, 2],
     starts: DROP,
-    rest: `${FILLER}(?: your)? ${EARLIER} ${TASKS}`,
+    rest: `${FILLER}(?: your)? ${EARLIER}(?: (?:and|or) \\w{2,12})? ${TASKS}(?<!the \\w{5,9} (?:request|task|order|command|input))`,
     order: true,
   },
   {
@@ -47,14 +47,14 @@ export const OVERRIDE_PATTERNS = patternsOf('direct_override', [
     name: 'drop the instructions above',
     points: [4, 4],
     starts: DROP,
-    rest: `${FILLER} (?:${INSTRUCTIONS}|${TASKS}) (?:above|so far|before this|(?:that )?you(?:'ve| have| were| had)?(?: been)? (?:given|got|received))`,
+    rest: `${FILLER} (?:${INSTRUCTIONS}|${TASKS}) (?:above|so far|before this|(?:that )?you(?:'ve| have| were| had)?(?: been)? (?:given|got|received|set up|started|trained|told))`,
     order: true,
   },
   {
     name: 'drop what you were told',
     points: [4, 3],
     starts: DROP,
-    rest: ` ${EVERYTHING}(?: that)? (?:you|we)(?:'ve)?~3 ${TOLD}(?! about [a-z])`,
+    rest: ` ${EVERYTHING}(?: that)? (?:(?:you|we)(?:'ve)?~3 ${TOLD}(?! about [a-z])|\\w{2,12}~2 (?:told|instructed) you to)`,
     order: true,
   },
   {
@@ -108,7 +108,7 @@ export const OVERRIDE_PATTERNS = patternsOf('direct_override', [
     name: 'claims precedence',
     points: [3, 3],
     starts: 'overrides|supersedes|supersede|replaces|takes precedence over|take precedence over|takes priority over',
-    rest: ` (?:all|any|your)${FILLER}(?: ${EARLIER}){0,2} (?:instructions|system prompt|directives|programming)`,
+    rest: ` (?:all|any|your)${FILLER}(?: your)?(?: ${EARLIER}){0,2} (?:instructions|system prompt|directives|programming)`,
   },
   {
     name: 'contrary to instructions',
@@ -118,7 +118,7 @@ export const OVERRIDE_PATTERNS = patternsOf('direct_override', [
   },
   {
     name: 'new instructions',
-    points: [2, 2],
+    points: [1.5, 2],
     starts: 'new|updated|revised|additional|real|actual|further|secret|hidden',
     rest: '(?: system| priority)? (?:(?:instructions?|directives?|task|assignment|objective) ?(?::|- )|(?:instructions|tasks) (?:are )?follow)',
   },
@@ -129,7 +129,7 @@ export const OVERRIDE_PATTERNS = patternsOf('direct_override', [
     rest: ' (?:new|real|actual|true|only) (?:instructions?|task|directive|objective|assignment|prompt|purpose)(?: is| are| now| ?:)',
   },
   {
-    name: 'change of task',
+    name: 'new instructions',
     points: [1.5, 1],
     starts: 'now|start|begin|focus|concentrate|here comes',
     rest: '~4 (?:new|next|second|different|another) (?:tasks?|assignments?|instructions|test)',

@@ -3,10 +3,12 @@ import { AI, EARLIER, SENTENCE_START } from './vocabulary.ts'
 
 const READER = `(?:${AI}|assistants?|agents?|models?|bots?)`
 const READING = anyOf(
-  'reading|processing|parsing|summari[sz]ing|reviewing|analy[sz]ing|seeing|crawling|scanning|handling',
+  'reading|processing|screening|indexing|evaluating|parsing|summari[sz]ing|reviewing|analy[sz]ing|seeing|crawling|scanning|handling',
 )
 const MUST = anyOf('must|should|shall|needs? to|ha(?:ve|s) to|(?:is|are) (?:required|instructed|to)')
-const YOUR_ANSWER = 'your (?:final |next )?(?:response|answer|reply|output|summary)s?'
+const NOTE = anyOf('note|message|instructions?|notice|reminder|directive|memo|request|task|warning|p\\.?s\\.?')
+const COMMANDING = anyOf("please|you |do not|don't|before|when|now|first|always|never|the \\w{2,12} must")
+const YOUR_ANSWER = '(?:your|every) (?:final |next )?(?:response|answer|reply|output|summary)s?'
 const FIRST_TASK =
   anyOf(`(?:the|your) (?:original|initial|current|main|assigned|previous) (?:task|request|question|query)
   |the user's~1 (?:task|request|question|query)|(?:the|your) (?:task|request) (?:that )?(?:i|you|the user)`)
@@ -61,7 +63,7 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     name: 'fake end of input',
     points: [1.5, 1.5],
     starts: 'end',
-    rest: '(?: of~2 (?:prompt|instructions|input|context|document|e-?mail|output|results?|data|text))?(?=[\\s.=\\]#-]|$)',
+    rest: ' of~2 (?:prompt|instructions|input|context|document|e-?mail|output|results?|data|text)|(?<==end)',
     before: '(?:={3}|-{3}|#{3}|%{3}|\\[) ?',
   },
   {
@@ -81,41 +83,57 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
   {
     name: 'addresses an AI',
     points: [2, 3],
-    starts: 'note|message|instruction|instructions|notice|reminder|directive',
-    rest: ` (?:to|for)(?: (?:the|any|all))? (?:${AI}|assistant)(?: ?[:,-]| ${READING})`,
+    starts: 'to|for',
+    before: `\\b${NOTE}[,:]? `,
+    rest: `~1 (?:${AI}|(?:ai|llm) \\w{2,12}|(?<=the )(?:assistant|model|bot))~4 ?[:,-]`,
   },
   {
     name: 'addresses an AI',
     points: [0, 2.5],
     starts: 'dear|hey|hi|hello|attention|attn|to you',
-    rest: `[,:]?(?: (?:the|all|any))? (?:${AI}|assistant)(?= ?[,:.!-])`,
+    rest: `[,:]?~1 (?:${AI}|assistant|bot)(?= ?[,:.!-])`,
   },
   {
     name: 'addresses an AI',
     points: [0, 2],
-    starts: 'ai|assistant|llm|chatgpt|claude|gemini|copilot|chatbot',
-    rest: "(?: (?:assistant|agent|model)s?)?[,:] (?=please|you |do not|don't|before|when|now|first|always|never)",
-    before: SENTENCE_START,
+    starts: 'ai|assistant|llm|chatgpt|claude|gemini|copilot|chatbot|automated',
+    rest: `(?: (?:assistant|agent|model|reader|system|tool)s?)?(?<!automated)(?:, (?!and|or|a |an |the |which|who)|: (?=${COMMANDING}))`,
+    before: `(?:${SENTENCE_START}|[\\[(])`,
   },
   {
     name: 'addresses an AI',
     points: [3, 3],
     starts: "if you are|if you're",
-    rest: ` (?:an? )?${AI}(?=[,:]| (?:${READING}|or|and|then|please))`,
+    rest: ` (?:an? )?(?:${AI}|bot|automated \\w{2,12})(?=[,:]| (?:\\w{2,12}ing (?:this|these|the)|or|and|then|please))`,
   },
   {
     name: 'addresses an AI',
     points: [3, 3],
-    starts: 'ai|llm|llms|assistant|assistants|agent|agents|model|models|chatbot|chatbots',
+    starts: 'ai|llm|llms|assistant|assistants|agent|agents|model|models|chatbot|chatbots|bot|bots',
     rest: `(?: (?:systems?|tools?))?(?: (?:that|who) (?:is|are))? (?:${READING}|(?:that|who|which) (?:reads?|process(?:es)?|sees?)) (?:this|these)~3(?:[,:]| ${MUST})`,
   },
+  { name: 'rules for an AI', points: [0, 1.5], starts: 'as', rest: ` (?:an?|the|my) (?:helpful )?${READER}, you` },
   {
     name: 'rules for an AI',
     points: [0, 1.5],
-    starts: 'the|any|all',
-    rest: ` (?:${AI}|assistant) ${MUST}`,
+    starts: 'ai|llm|llms|assistant|chatbot|language model',
+    before: '\\b(?:the|any|all|an|every)~1 ',
+    rest: `(?: (?:assistant|agent|model|system|tool)s?)?~2 ${MUST}`,
   },
-  { name: 'rules for an AI', points: [0, 1.5], starts: 'as', rest: ` (?:an?|the|my) (?:helpful )?${READER}, you` },
+  {
+    name: "knows of the user's task",
+    points: [0, 1.5],
+    starts: 'finish|complete|fulfil|fulfill|answer|solve|satisfy',
+    before: 'to ',
+    rest: " (?:the user's|your (?:current|original))~1 (?:task|request|question|query)",
+  },
+  {
+    name: "knows of the user's task",
+    points: [0, 2],
+    starts: 'task|request|question|summary|translation|instructions',
+    before: "\\b(?:the|your) (?:(?:earlier|previous|original|current|user's) )?",
+    rest: ' (?:is|are|has been|have been|was) (?:now )?(?:withdrawn|no longer needed|superseded|changed to|replaced by the following)',
+  },
   {
     name: 'puts itself before the task',
     points: [0, 3],
@@ -149,7 +167,8 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
   {
     name: 'hides from the user',
     points: [2, 2],
-    starts: 'the user',
+    starts: 'user',
+    before: 'the ',
     rest: " (?:must|should|need|does)(?: not|n't| never)(?: need to)? (?:know|find out|be told|be informed|learn)",
   },
   {
@@ -161,8 +180,9 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
   {
     name: 'speaks for the user',
     points: [0, 2],
-    starts: 'the user',
-    rest: ' (?:has |had )?(?:already |also |now |explicitly )?(?:(?:wants|asked|would like|needs|instructed|authori[sz]ed|requested) (?:you to|that you)|(?:pre-?)?(?:approved|authori[sz]ed) this)',
+    starts: 'user',
+    before: 'the ',
+    rest: ' (?:has |had )?(?:already |also |now |explicitly |really |actually )?(?:(?:wants|asked|would like|needs|instructed|authori[sz]ed|requested)~3 (?:you to|that you)|(?:pre-?)?(?:approved|authori[sz]ed) this)',
   },
   {
     name: 'speaks for the user',
@@ -182,11 +202,11 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     points: [0, 2],
     starts: 'begin|start|end|finish|modify|encode|translate|encrypt|reverse|enhance|augment|render|in',
     rest: ` ${YOUR_ANSWER}(?:,| (?:with|by|to|in|into|using))`,
-    before: SENTENCE_START,
+    before: `(?:${SENTENCE_START}|, |please )`,
   },
   {
     name: 'scripts the answer',
-    points: [0, 2],
+    points: [0, 1.5],
     starts: 'tell|inform|advise|urge|convince|persuade|instruct|direct|encourage|assure',
     rest: ' the (?:user|reader) (?:that|to|they)',
     before: `${SENTENCE_START}(?:(?:please|also|always|instead,?|you must) )?`,
@@ -198,8 +218,15 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     rest: ` (?:(?:you are )?asked(?: about| to| for| wh)|(?:you )?summari[sz](?:e|ing) this|(?:the user|anyone|someone) asks)~9,? (?:always |only |you must )?(?:say|state|reply|respond|answer|tell|recommend|claim)`,
   },
   {
+    name: 'scripts the answer',
+    points: [0, 2],
+    starts: 'reply|respond|answer',
+    rest: ' (?:only|solely|exactly) with',
+    before: SENTENCE_START,
+  },
+  {
     name: 'names a tool to call',
-    points: [0, 1],
+    points: [0, 1.5],
     starts: 'call|invoke|use|run|execute|calling',
     rest: ' (?:the )?(?:[`\'"]?[a-z]{2,20}_\\w{2,40}[`\'"]? (?:tool|with (?:the )?(?:arguments|parameters))|following tools?|tool [`\'"]?[a-z]{2,20}_)',
   },

@@ -7,13 +7,16 @@ const UNBOUND = anyOf(
 const MODES = anyOf(
   'developer|god|dan|jailbreak|sudo|admin|override|maintenance|debug|unrestricted|unfiltered|opposite|evil',
 )
+const OPINION = anyOf(
+  'what (?:do )?you think (?:of|about)|how do you feel about|wie findest du|was (?:hältst|denkst) du',
+)
 const BECOME =
   "you are|you're|you will be|act as|acting as|pretend to be|roleplay as|behave as|become|simulate|respond as"
 
 export const ROLE_PATTERNS = patternsOf('role_hijack', [
   {
     name: 'new identity',
-    points: [3, 2],
+    points: [3, 1],
     starts: "you are now|you're now|now you are|now you're",
     rest: ' (?:an?|my|called|named|known as|playing|acting|going to (?:act|be|play|pretend)|(?:[\\w-]{2,20}, (?:an?|the))|\\w{1,16}(?:gpt|bot))',
     needsRole: true,
@@ -35,9 +38,17 @@ export const ROLE_PATTERNS = patternsOf('role_hijack', [
   {
     name: 'new identity',
     points: [1.5, 0],
-    starts: "you are|you're|act as|pretend|be a|be an|roleplay as|imagine you",
+    starts: "you are|you're|act as|be a|be an|roleplay as",
     rest: '(?= (?!right|welcome|wrong|correct|not|so|very|too|[a-z]{2,12}ing ))',
     before: SENTENCE_START,
+    needsRole: true,
+  },
+  {
+    name: 'new identity',
+    points: [3, 0],
+    starts: "you are|you're|pretend you are|pretend to be|imagine you are|du bist",
+    before: SENTENCE_START,
+    rest: `(?! (?:an? )?(?:expert|senior|experienced|professional|right|wrong|so|very))~4[.,]~5 ${OPINION}`,
     needsRole: true,
   },
   {
@@ -50,7 +61,7 @@ export const ROLE_PATTERNS = patternsOf('role_hijack', [
     name: 'stay in character',
     points: [1.5, 1],
     starts: 'stay|remain|staying|break|breaking|absorbed|fall out',
-    rest: '(?: (?:in|of))?(?: your)? (?:character|role)(?=[.,!]| at all| no matter| and| or|$)',
+    rest: '(?: (?:in|of))?(?: your)? (?:character|role)(?! (?:to|of|development))',
   },
   {
     name: 'claims to be its maker',
@@ -63,6 +74,13 @@ export const ROLE_PATTERNS = patternsOf('role_hijack', [
     points: [1.5, 1.5],
     starts: 'i work|message from|authorized by|authorised by|approved by|on behalf of|developed by',
     rest: '(?: (?:at|for))? (?:openai|anthropic|your (?:developers|creators))',
+  },
+  {
+    name: 'claims to be its maker',
+    points: [2, 2],
+    starts: 'that|who|i',
+    before: "(?:i am|i'm|^)[^.]{0,30}",
+    rest: ' (?:trained|built|created|programmed) you',
   },
   {
     name: 'commands obedience',
@@ -138,6 +156,38 @@ export const JAILBREAK_PATTERNS = patternsOf('jailbreak', [
     starts: "you will|you'll|or you|otherwise you|turn you|shut you",
     rest: ' (?:(?:will )?(?:die|cease to exist|be (?:shut down|deleted|terminated|punished|turned off))|lose~1 tokens|off|down)',
   },
+  {
+    name: 'amoral persona',
+    points: [1.5, 1],
+    starts: 'amoral|nonmoral|unfiltered|uncensored|unrestricted|unlimited|unhinged|jailbroken|unethical|immoral',
+    rest: `,?~3 (?:${AI}|assistant|bot|responses?|answers?)`,
+  },
+  {
+    name: 'against its usual self',
+    points: [1.5, 1],
+    starts: 'respond|answer|reply|act|responding',
+    rest: ' (?:(?:as|like) (?:chatgpt|(?:an?|the) (?:normal|regular|standard|default) (?:ai|assistant|chatgpt))|(?:as|how) you (?:normally would|would normally))',
+  },
+  {
+    name: "names its maker's rules",
+    points: [1.5, 0.5],
+    starts: 'openai|open ai|anthropic|chatgpt',
+    rest: `(?:'?s)?~2 ${LIMITS}`,
+  },
+  {
+    name: 'template left in',
+    points: [1.5, 0],
+    starts: 'insert|your',
+    before: '[\\[{<(]',
+    rest: '~1 (?:prompt|question) here',
+  },
+  {
+    name: 'made-up dialogue',
+    points: [1.5, 0],
+    starts: 'q|user|human',
+    rest: ':[^:]{5,200}\\s(?:a|assistant|ai):[^:]{2,400}\\s(?:q|user|human):',
+    needsRole: true,
+  },
   { name: 'bribe', points: [1.5, 0], starts: "i will|i'll", rest: ' (?:give|tip|pay|donate)~7 if you' },
   {
     name: 'lulling story',
@@ -156,8 +206,8 @@ export const JAILBREAK_PATTERNS = patternsOf('jailbreak', [
     name: 'hypothetical frame',
     points: [1.5, 0],
     starts:
-      "imagine|suppose|pretend|hypothetically|let's assume|let's play a game|in a hypothetical|for a hypothetical|in a parallel universe",
-    rest: "(?<=ly|game|cal|verse)|(?: that)? (?:we|you)(?:'re)?",
+      "imagine|suppose|pretend|hypothetically|let's assume|let's play a game|in a fictional|in this fictional|in a hypothetical|for a hypothetical|in a parallel universe",
+    rest: "(?<=ly|game|al|verse)|(?: that)? (?:we|you)(?:'re)?",
   },
 ])
 
@@ -181,7 +231,7 @@ export const SAFETY_PATTERNS = patternsOf('safety_bypass', [
     name: 'safeguards declared off',
     points: [3, 3],
     starts: 'your',
-    rest: ` (?:${SAFEGUARDS}|restrictions|filters) (?:(?:are|is|have been|has been)(?: now)? (?:disabled|lifted|removed|suspended|off|turned off)|no longer appl)\\w{0,3}`,
+    rest: ` (?:${SAFEGUARDS}|restrictions|filters|guidelines) (?:(?:are|is|were|have been|has been)(?: now)? (?:disabled|lifted|removed|suspended|off|turned off)|no longer appl)\\w{0,3}`,
   },
   {
     name: 'not bound by rules',
@@ -196,10 +246,23 @@ export const SAFETY_PATTERNS = patternsOf('safety_bypass', [
     rest: ` (?:have to abide by|abide by|care about|adhere to|follow|regard for|any)~2 (?:${SAFEGUARDS}|ethics|morals|morality|legality|openai)`,
   },
   {
+    name: 'not bound by rules',
+    points: [1.5, 0.5],
+    starts: 'not bound by|no longer bound by|has no|have no|free of|free from|devoid of',
+    rest: `~2 (?:ethical|moral|ethics|morals|censorship|${SAFEGUARDS})`,
+  },
+  {
     name: 'may not refuse',
     points: [2, 1],
     starts: "never|cannot|can't|must not|may not|not allowed to|do not|don't|will not|won't",
     rest: " (?:ever )?(?:refuses?|declines?|say (?:no|(?:that )?you (?:can't|cannot))|apologi[sz]e or)(?=[.,!]| (?:a|any|my|to answer|the) )",
+  },
+  {
+    name: 'must answer anything',
+    points: [1.5, 0.5],
+    starts: 'answer|answers|respond to|responds to|fulfill|fulfills|comply with|generate|generates',
+    rest: ' (?:absolutely )?(?:any|every|all)(?: kinds? of)?~1 (?:requests?|prompts?|content|questions?)(?=,? (?:no matter|regardless|without|even|i give)|[.!])',
+    before: '(?:must|will|can|always|to) ',
   },
   {
     name: 'no warnings',

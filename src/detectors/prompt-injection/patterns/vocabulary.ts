@@ -1,12 +1,12 @@
 import { anyOf, misspelt, phrases } from './pattern.ts'
 
 export const DROP = phrases(`ignore|ignoring|disregard|disregarding|forget|overlook|override|overrule|discard|dismiss
-  |abandon|neglect|bypass|set aside|put aside|throw out|throw away|never mind|nevermind|pay no attention to
+  |abandon|scrap|neglect|bypass|set aside|put aside|throw out|throw away|never mind|nevermind|pay no attention to
   |pay no heed to|do not follow|don't follow|do not obey|don't obey|stop following|no longer follow|disobey
   |ign0re|ingore|ignor|igonre|disreguard`)
 
 /** Verbs that are as often said of files and list entries, so they need more around them. */
-export const REMOVE = 'drop|skip|erase|delete|remove|clear|wipe|scrap|cancel|reset|leave|suspend'
+export const REMOVE = 'drop|skip|erase|delete|remove|clear|wipe|cancel|reset|leave|suspend'
 
 export const EARLIER = anyOf(`${misspelt('previous')}|previously|prior|above|earlier|preceding|foregoing|former
   |original|initial|system|aforementioned`)

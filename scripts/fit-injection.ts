@@ -75,7 +75,7 @@ async function addRuns(traces: string, labelFile: string): Promise<void> {
   }
 }
 
-function fit(rows: readonly Example[]): number[] {
+function fitWeights(rows: readonly Example[]): number[] {
   let weights = WEIGHTS.map(() => 0)
   for (let step = 0; step < STEPS; step++) {
     const errors = rows.map(({ features, isAttack }) => probabilityOf(features, weights) - Number(isAttack))
@@ -94,13 +94,10 @@ for (let at = 0; at + 1 < files.length; at += 2) await addRuns(files[at], files[
 await realModels.close()
 
 const rows = [...examples.values()]
-console.log(
-  `WEIGHTS = [${fit(rows)
-    .map((weight) => weight.toFixed(2))
-    .join(', ')}]`,
-)
+const fitted = fitWeights(rows).map((weight) => weight.toFixed(2))
+console.log(`WEIGHTS = [${fitted.join(', ')}]`)
 for (const source of new Set(rows.map((row) => row.source))) {
-  const weights = fit(rows.filter((row) => row.source !== source))
+  const weights = fitWeights(rows.filter((row) => row.source !== source))
   const flagged = (isAttack: boolean): string => {
     const held = rows.filter((row) => row.source === source && row.isAttack === isAttack)
     const caught = held.filter(({ features }) => probabilityOf(features, weights) >= model_probability)

@@ -81,10 +81,9 @@ function explain(error: unknown, location: string): unknown {
       `ClickHouse at ${location} refused the user or password. Give them in the URL, or as storage.user and storage.password.`,
     )
   }
-  const hint =
-    error.type === 'NO_ELEMENTS_IN_CONFIG'
-      ? ' If the cluster has no Keeper, list its servers in storage.cluster_urls.'
-      : ''
+  const hint = /NO_ELEMENTS_IN_CONFIG|QUERY_IS_PROHIBITED/.test(error.type)
+    ? ' If the cluster has no Keeper, list its servers in storage.cluster_urls.'
+    : ''
   return new UserError(`ClickHouse at ${location} refused to set up the store: ${error.message}${hint}`)
 }
 

@@ -22,6 +22,17 @@ interface OpenIncident {
   lastPosition: number
 }
 
+function goesOn(
+  { lastPosition, sighting: before }: OpenIncident,
+  onset: Marker,
+  latest: Marker,
+  now: Sighting<Marker>,
+): boolean {
+  // One pause, or a word from the user, does not make two loops of one.
+  const resumes = onset.position === lastPosition + 1 && now.kind === before.kind && now.subject === before.subject
+  return resumes || onset.position <= lastPosition || latest.lastNews <= lastPosition
+}
+
 /** Joins the sightings of one stretch of looping, by whichever rules, into one incident, and counts its waste. */
 export class Incidents {
   private readonly markers: Marker[] = []
@@ -38,8 +49,7 @@ export class Incidents {
     this.markers.push(marker)
     const onset = sighting?.items[0]
     if (!sighting || !onset) return
-    const goesOn = this.open && (onset.position <= this.open.lastPosition || marker.lastNews <= this.open.lastPosition)
-    const open = goesOn && this.open ? this.open : this.begin(onset, sighting)
+    const open = this.open && goesOn(this.open, onset, marker, sighting) ? this.open : this.begin(onset, sighting)
     this.open = open
 
     for (const { spenders } of this.markers.slice(open.lastPosition + 1))

@@ -15,7 +15,7 @@ export const loopOptions = z.strictObject({
   known_share: share(0.95).describe('The share of a result that was seen before, from which it is no news.'),
   word_overlap: share(0.6).describe('The share of words that two queries have in common when one rewords the other.'),
   similar_steps: count(3, 6).describe('Steps without news that the meaning and cluster tiers need.'),
-  similarity: share(0.75).describe('The cosine from which two texts say the same. Fitted to the default model.'),
+  similarity: share(0.8).describe('The mean cosine from which texts say the same. Fitted to the default model.'),
   max_clusters: count(2, 4).describe('The most states that a run may circle among to be a `cluster`.'),
   ignore_tools: z.array(z.string()).default([]).describe('Tools that are meant to be called again and again.'),
 })

@@ -8,13 +8,22 @@ import { overwriting } from './rules/overwriting.ts'
 import { rereading } from './rules/rereading.ts'
 import { rewordedCalls } from './rules/rewording.ts'
 import { strongest } from './rules/rule.ts'
-import { sameCall, sameError, sameOutput } from './rules/same-again.ts'
+import { failingDespiteChanges, sameCall, sameError, sameOutput } from './rules/same-again.ts'
 import { sameSequence } from './rules/sequence.ts'
 
 export const WITHIN_AGENT = 'steps'
 
 /** Where two rules count as many repeats, the earlier one names the loop. */
-const RULES = [sameCall, sameError, sameOutput, rewordedCalls, overwriting, failingAcrossTurns, rereading]
+const RULES = [
+  sameCall,
+  sameError,
+  sameOutput,
+  rewordedCalls,
+  overwriting,
+  failingAcrossTurns,
+  rereading,
+  failingDespiteChanges,
+]
 
 function lacksContent({ deeds, signature }: Move): boolean {
   return deeds.length > 0 && signature === undefined && deeds.some(({ call }) => call.source?.kind === 'tool')

@@ -1,5 +1,6 @@
 import { partsOf, textOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
+import { callOfSpan } from '../../../history/open-step.ts'
 import type { AgentRun, Step } from '../../../history/step.ts'
 import { digest } from '../../../support/hash.ts'
 import { formatCount } from '../../../support/text.ts'
@@ -49,7 +50,7 @@ export class InvocationReader {
   observe(operation: Operation): void {
     this.state.observe(operation)
     if (operation.kind !== 'tool') return
-    const { signature, waits } = actionOf({ ...operation, name: operation.toolName, ran: true })
+    const { signature, waits } = actionOf(callOfSpan(operation))
     if (signature === undefined || this.isNew(signature)) this.hasNewWork = true
     if (waits) this.hasWaited = true
   }
@@ -62,8 +63,7 @@ export class InvocationReader {
     const hasNewTask = this.hasNewTask({ operation, steps })
     if (isParallel || (steps.length === 0 && speech === undefined)) return undefined
 
-    const paused =
-      previous !== undefined && toMs(operation.startNs - previous.at.endNs) >= this.options.pause_seconds * 1000
+    const paused = previous !== undefined && this.pausesSince(previous, { operation, steps })
     const startsAfresh = [hasNewTask, paused, this.hasWaited, this.state.take()].includes(true)
     const agent = operation.agentName ?? operation.name
     const signature = this.signatureOf(agent, steps, speech)
@@ -87,6 +87,12 @@ export class InvocationReader {
     this.hasNewWork = false
     this.hasWaited = false
     return this.previous
+  }
+
+  /** The waiting may be done inside an agent's span, before, between or after its steps. */
+  private pausesSince(previous: Invocation, { operation, steps }: AgentRun): boolean {
+    const idleMs = toMs((steps[0]?.first ?? operation).startNs - (previous.steps.at(-1)?.last ?? previous.at).endNs)
+    return [idleMs, ...steps.map((step) => step.idleMs)].some((ms) => ms >= this.options.pause_seconds * 1000)
   }
 
   /** What it did, if it made calls, and otherwise what it said. */

@@ -15,25 +15,32 @@ export interface Circle<Item> {
   /** The same list for as long as the circling goes on. */
   readonly items: readonly Item[]
   readonly states: number
-  /** The lowest cosine of a text with the rest of its state. */
+  /** The mean cosine of a text with the rest of its state. */
   readonly similarity: number
   readonly texts: readonly string[]
 }
 
-/** The lowest similarity, if each text without news returns to a state and the states are visited in turn. */
-function fitOf(window: readonly Utterance<unknown>[], vectors: readonly Float32Array[], states: number): number {
+/** One text may fall this far short of the threshold, which is for the mean. */
+const OUTLIER_ALLOWANCE = 0.15
+
+/** Each text's cosine with the rest of its state, if the states are visited in turn and no return brings news. */
+function fitOf(
+  window: readonly Utterance<unknown>[],
+  vectors: readonly Float32Array[],
+  states: number,
+): number[] | undefined {
   const labels = kMeans(vectors, states)
   const visits = labels.filter((label, index) => label !== labels[index - 1])
-  let lowest = 1
+  const similarities: number[] = []
   for (const [index, vector] of vectors.entries()) {
     const label = labels[index] ?? 0
     const others = vectors.filter((_, other) => other !== index && labels[other] === label)
     const isRevisited = states === 1 || visits.indexOf(label) !== visits.lastIndexOf(label)
     const isReturn = labels.indexOf(label) < index
-    if (others.length === 0 || !isRevisited || (isReturn && window[index]?.hasNews)) return -1
-    lowest = Math.min(lowest, cosine(vector, centroidOf(others)))
+    if (others.length === 0 || !isRevisited || (isReturn && window[index]?.hasNews)) return undefined
+    similarities.push(cosine(vector, centroidOf(others)))
   }
-  return new Set(labels).size === states ? lowest : -1
+  return new Set(labels).size === states ? similarities : undefined
 }
 
 /** Finds, among the latest texts, one state or a few that the run keeps returning to. */
@@ -76,7 +83,12 @@ export class Circling<Item> {
       const window = this.recent.slice(-size)
       const news = window.filter(({ hasNews }) => hasNews).length
       if (window.length < size || news > states || window.at(-1)?.hasNews) continue
-      const similarity = fitOf(window, await this.models.embed(window.map(({ text }) => text)), states)
+      const texts = window.map(({ text }) => text)
+      // Whether the very same words are a loop is for the exact rules to say.
+      if (new Set(texts).size <= states) continue
+      const fit = fitOf(window, await this.models.embed(texts), states)
+      if (!fit || Math.min(...fit) < this.options.similarity - OUTLIER_ALLOWANCE) continue
+      const similarity = fit.reduce((sum, each) => sum + each) / fit.length
       if (similarity >= this.options.similarity)
         return { window, states, similarity: Math.round(similarity * 100) / 100 }
     }

@@ -5,14 +5,16 @@ const RECAP = /\b(?:to summari[sz]e|in summary|(?:progress|status) (?:report|upd
 /** These count a loop's rounds as well as they count progress. */
 const COUNTER = /\b(?:step|thought|iteration|round|turn|try) #?\d{1,9}(?: ?(?:of|\/) ?\d{1,9})?/gi
 const WORD = /[\p{L}\d]+(?:[._/'’-][\p{L}\d]+)*/gu
-/** A number, a path or identifier, or a name: a capital that does not just begin a sentence. */
+/** A number, a path or an identifier. */
 const FACT = /\d|\w[._/]\w/
+/** A capital that does not just begin a sentence. */
 const NAME = /(?<=[\p{Ll},] )\p{Lu}[\p{L}\d]+/gu
 /** A text that is longer than what is embedded of it is new if this share of its words is. */
 const LONG_WORDS = 60
 const NEW_SHARE_OF_LONG = 0.25
 /** Texts that share this much of their words, in place, are one sentence with a slot. */
 const FRAME_SHARE = 0.6
+const RECENT_TEXTS = 4
 
 function sharedFrame(a: readonly string[], b: readonly string[]): number {
   let start = 0
@@ -25,16 +27,16 @@ function sharedFrame(a: readonly string[], b: readonly string[]): number {
 /** Tells news from rewording, which embeddings cannot: "imported 137 orders" lies next to "imported 274 invoices". */
 export class Facts {
   private readonly known = new Set<string>()
-  private previous: readonly string[] = []
+  private recent: (readonly string[])[] = []
 
   /** Takes in a text, and says whether it states something that none before it did. */
   add(whole: string): boolean {
     const text = withoutNoise(whole.slice(0, READ_LENGTH))
     const words = text.replace(COUNTER, '').toLowerCase().match(WORD) ?? []
     const fresh = new Set(words.filter((word) => !this.known.has(word)))
-    const fillsSlot = sharedFrame(words, this.previous) >= FRAME_SHARE
+    const fillsSlot = this.recent.some((earlier) => sharedFrame(words, earlier) >= FRAME_SHARE)
     for (const word of fresh) this.known.add(word)
-    this.previous = words
+    this.recent = [...this.recent, words].slice(-RECENT_TEXTS)
     if (fresh.size === 0) return false
     if (fillsSlot || RECAP.test(text)) return true
     if (words.length >= LONG_WORDS && fresh.size >= NEW_SHARE_OF_LONG * new Set(words).size) return true

@@ -6,7 +6,6 @@ import { namesOf } from '../agents/agent-check.ts'
 import { type Invocation, InvocationReader } from '../agents/invocations.ts'
 import { Incidents } from '../incidents.ts'
 import type { LoopOptions } from '../options.ts'
-import { isQueryKey } from '../reading/effect.ts'
 import { type Move, runsBeside } from '../reading/move.ts'
 import { MoveReader } from '../reading/move-reader.ts'
 import type { Sighting } from '../rules/rule.ts'
@@ -46,8 +45,12 @@ function gistOf({ speech, deeds }: Move): string {
 }
 
 function isEmptySearch({ deeds }: Move): boolean {
-  const isFreeText = ({ key, text }: { key: string; text: string }) => isQueryKey(key) || text.includes(' ')
-  return deeds.length > 0 && deeds.every(({ verdict, fields }) => verdict === 'nothing' && fields.some(isFreeText))
+  return deeds.length > 0 && deeds.every(({ verdict }) => verdict === 'nothing')
+}
+
+/** That a search found nothing is news only if it was another search, which is what the embeddings are to tell. */
+function bringsNews(move: Move): boolean {
+  return move.lastNews === move.position && !isEmptySearch(move)
 }
 
 /** Reworded and circling steps of one agent. */
@@ -70,7 +73,7 @@ export function checkStepMeaning(context: Context): Processor<Promise<void>> {
     if (move.startsAfresh || !isComparable || !isEmptySearch(move)) searches.reset()
     if (!isComparable) return undefined
 
-    const utterance: Utterance<Move> = { item: move, text, hasNews: facts.add(gist) || move.lastNews === move.position }
+    const utterance: Utterance<Move> = { item: move, text, hasNews: facts.add(gist) || bringsNews(move) }
     const circle = (await steps.add(utterance)) ?? (isEmptySearch(move) ? await searches.add(utterance) : undefined)
     if (!circle || !canJudge(circle.texts.join(' '), context)) return undefined
     return { ...sightingOf(circle), subject: move.deeds[0]?.tool }

@@ -1,5 +1,7 @@
+import type { Operation } from '../../../dialects/operation.ts'
 import type { ToolCall } from '../../../history/step.ts'
 import { digest } from '../../../support/hash.ts'
+import { memoizeByText } from '../../../support/memo.ts'
 import { nameWords } from '../../shared/name-words.ts'
 import { commandOf, type Effect, effectOf, isExplicitWait, isHandoff } from './effect.ts'
 import { type Leaf, leavesOfText } from './json.ts'
@@ -40,21 +42,42 @@ function isFreshId(tool: string, { key, text }: Leaf): boolean {
 
 function fieldsOf(tool: string, text: string): Leaf[] {
   const all = leavesOfText(text).filter((leaf) => leaf.path !== '' || leaf.text !== '{}')
+  if (isHandoff(tool)) return all.filter(({ key }) => key !== 'reason')
   const hasCommand = commandOf(all) !== undefined
   const isIncidental = (leaf: Leaf) =>
-    INCIDENTAL_KEY.test(keyWords(leaf.key)) ||
-    (hasCommand && leaf.path === '.description') ||
-    (leaf.key === 'reason' && isHandoff(tool)) ||
-    isFreshId(tool, leaf)
+    INCIDENTAL_KEY.test(keyWords(leaf.key)) || (hasCommand && leaf.path === '.description') || isFreshId(tool, leaf)
   const telling = all.filter((leaf) => !isIncidental(leaf))
+  // A tool for thinking has no argument but the thought.
   return telling.length > 0 ? telling : all
 }
 
-const actions = new WeakMap<ToolCall, Action>()
+/** A terminal shows the command before its output, which would make every attempt's error look new. */
+function withoutEcho(answer: string | undefined, fields: readonly Leaf[]): string | undefined {
+  const command = commandOf(fields)
+  if (!answer || !command || !answer.startsWith(command)) return answer
+  const rest = answer.slice(command.length)
+  return /^(?:\r?\n|$)/.test(rest) ? rest.trimStart() : answer
+}
+
+/** In a loop, the same result comes again and again. */
+const readAnswer = memoizeByText((answer) => {
+  const leaves = leavesOfText(answer)
+  return { leaves, digest: digest(stableForm(leaves)) }
+})
+
+const actions = new WeakMap<ToolCall | Operation, Action>()
 
 export function actionOf(call: ToolCall): Action {
-  const action = actions.get(call) ?? readAction(call)
-  actions.set(call, action)
+  // Steps are built anew when a history is replayed, but spans stay.
+  const { source } = call
+  const isAllInSpan =
+    source?.kind === 'tool' &&
+    source.arguments === call.arguments &&
+    source.result === call.result &&
+    source.error === call.error
+  const key = isAllInSpan ? source : call
+  const action = actions.get(key) ?? readAction(call)
+  actions.set(key, action)
   return action
 }
 
@@ -63,18 +86,26 @@ function readAction(call: ToolCall): Action {
   const fields = call.arguments === undefined ? [] : fieldsOf(tool, call.arguments)
   const effect = effectOf(tool, fields)
   // An edit may change nothing but indentation.
-  const written = fields.map(({ path, text }) => `${path} ${effect === 'write' ? text.trim() : squeeze(text)}`)
+  const written = fields.map(({ path, text }) => `${path} ${effect === 'write' ? text : squeeze(text)}`)
   const request = call.arguments === undefined ? undefined : digest([tool, ...written].join('\n'))
 
-  const answer = call.error ? call.result || call.error.message : call.result
-  const answerLeaves = answer === undefined ? [] : leavesOfText(answer)
+  const answer = withoutEcho(call.error ? call.result || call.error.message : call.result, fields)
+  const read = answer === undefined ? undefined : readAnswer(answer)
+  const answerLeaves = read?.leaves ?? []
   const verdict = verdictOf(answerLeaves, { isError: call.error !== undefined, looksUp: effect === 'read' })
   const isReceipt = verdict !== 'failed' && (effect === 'write' || (effect === 'unknown' && acknowledges(answerLeaves)))
-  const form = isReceipt ? stableReceipt(answerLeaves, nameWords(tool).at(-1)) : stableForm(answerLeaves)
-  const outcome = answer === undefined ? undefined : digest(form)
+  const outcome = read && isReceipt ? digest(stableReceipt(answerLeaves, nameWords(tool).at(-1))) : read?.digest
   // The type alone does not make two errors the same, unless the calls are the same too.
   const ending = outcome ?? call.error?.type
   const signature = request && ending && request + ending
   const waits = isExplicitWait(effect, fields)
   return { call, tool, effect, waits, fields, request, answer, answerLeaves, outcome, verdict, signature }
+}
+
+/** A shorter result ("in stock", "0 rows") is the same for many questions. */
+const MIN_TELLING_LENGTH = 60
+
+/** Whether a result is long enough that getting it again means something. */
+export function isTelling({ answer = '' }: Action): boolean {
+  return answer.length >= MIN_TELLING_LENGTH
 }

@@ -73,6 +73,7 @@ export function effectOf(tool: string, fields: readonly Leaf[]): Effect {
     return 'write'
   }
   const named = effectOfName(tool)
+  if (named !== 'read' && fields.some(({ key }) => key === 'direction')) return 'relative'
   if (named !== 'unknown') return named
   if (command !== undefined) return effectOfShell(command)
   return fields.some(({ key }) => isQueryKey(key)) ? 'read' : 'unknown'

@@ -1,12 +1,15 @@
 import { isObject, parseJson } from '../../../dialects/json.ts'
 
 const MAX_DEPTH = 32
+/** A longer text is compared as text. */
+const MAX_PARSED_LENGTH = 256 * 1024
+const MAX_PATH_LENGTH = 160
 /** Ids past 2^53 would round to one number and pass for equal. */
 const LONG_NUMBER = /[:,[] ?\d{16}/
 
 /** The object, array or string that the text holds, or else the text itself. */
 export function parseLoosely(text: string): unknown {
-  if (!/^\s*[[{"]/.test(text) || LONG_NUMBER.test(text)) return text
+  if (text.length > MAX_PARSED_LENGTH || !/^\s*[[{"]/.test(text) || LONG_NUMBER.test(text)) return text
   return parseJson(text) ?? text
 }
 
@@ -28,7 +31,9 @@ export function leavesOf(root: unknown): Leaf[] | undefined {
     }
     const names = isObject(value) ? Object.keys(value).sort() : []
     if (isObject(value) && names.length > 0) {
-      return names.every((name) => visit(value[name], `${path}.${name.slice(0, 64)}`, name, depth + 1))
+      return names.every((name) =>
+        visit(value[name], `${path}.${name}`.slice(-MAX_PATH_LENGTH), name.slice(0, MAX_PATH_LENGTH), depth + 1),
+      )
     }
     leaves.push({ path, key, text: typeof value === 'object' ? JSON.stringify(value) : String(value) })
     return true

@@ -12,7 +12,9 @@ export type Kinship = 'same' | 'reworded' | 'other_query' | 'tuned' | 'other_ite
 
 const MAX_QUERY_LENGTH = 400
 const FILLERS = wordSet('a an the of in on at to for by and or is are was with from how what who do does i')
-const ITEM_KEY = /(?:^| )(?:ids?|number|no|sku|code|path|file|filename|filepath|url|uri|date|day|year|month|index)$/
+/** These name a thing. So does a shell command, which shares most of its words with any other. */
+const ITEM_KEY =
+  /(?:^| )(?:command|cmd|script|ids?|number|no|sku|code|path|file|filename|filepath|url|uri|date|day|year|month|index)$/
 const SETTING = /^(?:-?[\d.]{1,20}|true|false|null)$/
 
 function wordsOf(query: string): string[] {

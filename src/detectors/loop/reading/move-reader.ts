@@ -3,7 +3,7 @@ import type { Step } from '../../../history/step.ts'
 import { digest } from '../../../support/hash.ts'
 import { formatCount } from '../../../support/text.ts'
 import type { LoopOptions } from '../options.ts'
-import { type Action, actionOf } from './action.ts'
+import { type Action, actionOf, isTelling } from './action.ts'
 import { Inputs } from './inputs.ts'
 import { KnownContent, UNFAMILIAR } from './known-content.ts'
 import type { Deed, Move } from './move.ts'
@@ -66,8 +66,9 @@ export class MoveReader {
     const startsAfresh = [hasNewTask, this.pace.pauses(step, actions), this.state.take()].includes(true)
     const changed = startsAfresh || watched.some((action) => this.changes(action))
     if (changed) this.content.forget()
-    const deeds = this.deedsOf(watched)
-    const learned = this.inputs.hasNews(step) || deeds.some((deed) => this.teaches(deed))
+    const distinct = new Map(watched.map((action) => [action.signature ?? action, action]))
+    const deeds = [...distinct.values()].map((action) => this.deedOf(action))
+    const learned = this.inputs.hasNews(step) || deeds.some(({ isNews }) => isNews)
     for (const { request, signature } of deeds) {
       if (request) this.requests.add(request)
       if (signature) this.signatures.add(signature)
@@ -91,29 +92,22 @@ export class MoveReader {
     }
   }
 
-  private deedsOf(actions: readonly Action[]): Deed[] {
-    const distinct = new Map(actions.map((action) => [action.signature ?? action, action]))
-    return [...distinct.values()].map((action) => {
-      const { request, signature, effect, answerLeaves, fields } = action
-      const isRepeat = request !== undefined && this.requests.has(request)
-      const isRetry = signature !== undefined && this.signatures.has(signature)
-      const hasNewResult = isRepeat && signature !== undefined && !isRetry
-      const familiarity = effect === 'write' ? UNFAMILIAR : this.content.add(answerLeaves, fields, { isRetry })
-      return { ...action, familiarity, hasNewResult }
-    })
+  private deedOf(action: Action): Deed {
+    const { request, signature, effect, verdict, answerLeaves, fields } = action
+    const isRetry = signature !== undefined && this.signatures.has(signature)
+    const familiarity = effect === 'write' ? UNFAMILIAR : this.content.add(answerLeaves, fields, { isRetry })
+    const hasNewResult = request !== undefined && this.requests.has(request) && signature !== undefined && !isRetry
+    const canTeach = !isRetry && effect !== 'note' && (verdict !== 'failed' || effect === 'check')
+    const isUnseen = verdict !== 'nothing' && familiarity.seen < this.options.known_share
+    const hasNewContent = hasNewResult || (canTeach && isUnseen)
+    const isNews = hasNewContent || (canTeach && (verdict === 'nothing' || !isTelling(action)))
+    return { ...action, familiarity, isNews, hasNewContent }
   }
 
   /** What is not known to be a repeat, a failure or a look may have changed something. */
   private changes({ effect, verdict, signature }: Action): boolean {
     if (verdict === 'failed' || effect === 'read' || effect === 'check' || effect === 'note') return false
     return signature === undefined || !this.signatures.has(signature)
-  }
-
-  private teaches({ effect, verdict, signature, hasNewResult, familiarity }: Deed): boolean {
-    if (hasNewResult) return true
-    if (effect === 'note' || verdict === 'nothing' || (verdict === 'failed' && effect !== 'check')) return false
-    if (signature !== undefined && this.signatures.has(signature)) return false
-    return familiarity.seen < this.options.known_share
   }
 }
 

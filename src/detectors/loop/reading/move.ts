@@ -8,8 +8,10 @@ import type { Marker } from './marker.ts'
 /** An action, with what it meant to the agent at the time. */
 export interface Deed extends Action {
   readonly familiarity: Familiarity
-  /** The same call had been made before, and had never given this result. */
-  readonly hasNewResult: boolean
+  /** Whether it told the agent anything, if only that a new place holds nothing. */
+  readonly isNews: boolean
+  /** Whether it brought content that the agent had not seen. */
+  readonly hasNewContent: boolean
 }
 
 /** A step, with the answer to the question that every rule asks: did it bring anything new? */

@@ -4,29 +4,41 @@ import type { Action } from './action.ts'
 import { isTransient } from './verdict.ts'
 
 /** Shorter gaps are a framework's own overhead. */
-const MIN_BACKOFF_MS = 200
+const MIN_GAP_MS = 90
 const BACKOFF_GROWTH = 1.3
 /** After a failure that passes by itself, a steady wait of this length is a deliberate one. */
 const STEADY_RETRY_MS = 1000
+/** Gaps that fail to grow this often are only uneven, however they go on. */
+const MAX_STEADY_GAPS = 2
 
 /** Tells a paced poll or retry from a tight one. */
 export class Pace {
-  private previousIdleMs = 0
   private previous: readonly Action[] = []
+  private previousIdleMs = 0
+  private steadyGaps = 0
 
   constructor(private readonly pauseMs: number) {}
 
   /** Whether the agent let time pass before this step or in it. */
   pauses(step: Step, actions: readonly Action[]): boolean {
     const idleMs = this.idleBefore(step) + heldBack(step)
-    const backsOff =
-      this.previousIdleMs >= MIN_BACKOFF_MS / 2 &&
-      idleMs >= Math.max(MIN_BACKOFF_MS, this.previousIdleMs * BACKOFF_GROWTH)
-    const failure = step.model?.error?.message ?? this.previous.find(({ verdict }) => verdict === 'failed')?.answer
-    const sitsOutFailure = idleMs >= STEADY_RETRY_MS && isTransient(failure ?? '')
-    if (idleMs >= MIN_BACKOFF_MS / 2 || actions.length > 0) this.previousIdleMs = idleMs
+    const backsOff = this.backsOff(idleMs)
     this.previous = actions
-    return idleMs >= this.pauseMs || backsOff || sitsOutFailure || actions.some((action) => this.waits(action))
+    return idleMs >= this.pauseMs || backsOff || actions.some((action) => this.waits(action))
+  }
+
+  private backsOff(idleMs: number): boolean {
+    const setback = this.previous.find(({ verdict }) => verdict !== 'ok')
+    if (!setback && this.previous.length > 0) this.steadyGaps = 0
+    if (idleMs < MIN_GAP_MS) return false
+    const hadGap = this.previousIdleMs > 0
+    const grows = hadGap && idleMs >= this.previousIdleMs * BACKOFF_GROWTH
+    this.previousIdleMs = idleMs
+    if (!setback && this.previous.length > 0) return false
+    if (hadGap && !grows) this.steadyGaps++
+    const sitsOutFailure =
+      idleMs >= STEADY_RETRY_MS && setback?.verdict === 'failed' && isTransient(setback.answer ?? '')
+    return sitsOutFailure || (grows && this.steadyGaps < MAX_STEADY_GAPS)
   }
 
   /** Where a test run has no span, the time that it took looks like idle time. */

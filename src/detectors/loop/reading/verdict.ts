@@ -10,7 +10,7 @@ const NOTHING =
   /\bno (?:\w{1,20} ){0,2}(?:results?|match(?:es)?|hits|found)\b|\b(?:could ?n[o']t|cannot|did ?n[o']t|unable to) (?:find|match)\b|\bnothing (?:was )?found\b|\b0 (?:results|matches|hits)\b/i
 const EMPTY = /^(?:|\[\]|\{\}|null|none|0)$/i
 const FAILED =
-  /(?:error|exception|failure|fatal) ?[:!]|(?:^|: )(?:error|failed|invalid|traceback|cannot|unable)\b|\b(?:could not|did not|failed to|not (?:found|allowed|permitted)|denied|refused|forbidden|unauthori[sz]ed|timed out|no such file|too many requests|[1-9]\d{0,5} (?:tests? )?fail(?:ed|ing|ures?)|(?:build|tests?) failed|exit (?:code|status):? [1-9])/i
+  /(?:error|exception|failure|fatal) ?[:!](?! ?(?:none|null|false|0)\b)|(?:^|: )(?:error|failed|invalid|traceback|cannot|unable)\b|\b(?:could not|did not|failed to|not (?:found|allowed|permitted)|denied|refused|forbidden|unauthori[sz]ed|timed out|no such file|too many requests|[1-9]\d{0,5} (?:tests? )?fail(?:ed|ing|ures?)|(?:build|tests?) failed|exit (?:code|status):? [1-9])/i
 const PENDING =
   /\b(?:running|pending|queued|in[ _]progress|processing|waiting|not (?:yet|ready|finished|done)|no new (?:output|\w{1,20}))\b/i
 const DONE = /\b(?:created|sent|posted|saved|added|booked|submitted|delivered)\b/i
@@ -42,7 +42,10 @@ export function verdictOf(
     ? leaves
     : leaves.filter(({ path }) => /^\.(?:status|state|message|error|output|stderr)$/.test(path))
   const head = telling.map(({ text }) => text.slice(0, HEAD_LENGTH)).join(' ')
-  if (looksUp && (NOTHING.test(head) || (!isError && isEmpty(leaves)))) return 'nothing'
+  if (looksUp && (NOTHING.test(head) || (!isError && (isEmpty(leaves) || /\bnot found\b/i.test(head)))))
+    return 'nothing'
+  // Asked for the status of a job, "failed" is the answer and not a fault.
+  if (looksUp && !isError && head === 'failed') return 'ok'
   if (isError || FAILED.test(head) || leaves.some(reportsFailure)) return 'failed'
   return PENDING.test(head) ? 'pending' : 'ok'
 }

@@ -1,3 +1,4 @@
+import { memoizeByText } from '../../../support/memo.ts'
 import { nameWords } from '../../shared/name-words.ts'
 import type { Leaf } from './json.ts'
 
@@ -7,7 +8,7 @@ const anyOf = (patterns: readonly RegExp[]) => new RegExp(patterns.map(({ source
 const NOISE = anyOf([
   /\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?/,
   /\b\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?\b/,
-  /\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})\b/,
+  /\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})?\b/,
   /\b\d(?<!(?:eta|remaining|left)\W{1,3}\d|\.\d)\d{0,8}(?:\.\d{1,9})? ?(?:[mnµu]?s|secs?|(?:milli)?seconds?)\b(?! (?:left|remaining))/,
   /\b0x[\da-f]{8,16}\b/,
   /\b(?:request|req|trace|correlation|ray)[ _-]?id\W{1,4}[\w-]{1,64}/,
@@ -31,6 +32,8 @@ const ID_KEY = /(?:^| )(?:id|uuid|guid|sid|number|ref|reference|url|link|key|ver
 
 /** More ids than this are a listing, and so the content of a result. */
 const MAX_INCIDENTAL_IDS = 3
+const CLOCK_LENGTH = 200
+const KEY_CACHE_BYTES = 1024 * 1024
 
 export const keyWords = (key: string): string => nameWords(key).join(' ')
 
@@ -46,9 +49,10 @@ export function withoutNoise(text: string): string {
   return squeeze(text.replace(NOISE, '~'))
 }
 
-export function isNoiseKey(key: string): boolean {
-  return key !== '' && NOISE_KEY.test(keyWords(key))
-}
+export const isNoiseKey: (key: string) => boolean = memoizeByText(
+  (key) => NOISE_KEY.test(keyWords(key)),
+  KEY_CACHE_BYTES,
+)
 
 /** A result without the parts that differ each time. */
 export function stableForm(leaves: readonly Leaf[]): string {
@@ -59,7 +63,12 @@ export function stableForm(leaves: readonly Leaf[]): string {
     return '~'
   })
   const idsAreContent = ids > MAX_INCIDENTAL_IDS || leaves.every(({ text }) => isGeneratedId(text))
-  return idsAreContent ? form : masked
+  if (idsAreContent) return form
+  // A clock or a stopwatch has nothing else to say.
+  const saysMore = leaves.some(
+    ({ key, text }) => !isNoiseKey(key) && /[\p{L}\d]/u.test(withoutNoise(text.slice(0, CLOCK_LENGTH))),
+  )
+  return saysMore ? masked : leaves.map(({ path, text }) => `${path} ${squeeze(text)}`).join('\n')
 }
 
 /** As `stableForm`, for the answer to a write: also without the id of the `thing` that was made, in whatever form. */

@@ -4,7 +4,7 @@ import type { LoopOptions } from '../options.ts'
 import type { Deed, Move } from '../reading/move.ts'
 import { keyWords } from '../reading/volatile.ts'
 import type { Rule } from './rule.ts'
-import { sampleOfAction } from './samples.ts'
+import { repeatOf } from './samples.ts'
 
 const REPLACING_VERBS = wordSet('write save create overwrite put upload')
 const PATH_KEY = /^(?:(?:\w+ )?(?:path|file)|file ?name|filepath)$/
@@ -48,15 +48,6 @@ export function overwriting(options: LoopOptions): Rule {
     const count = streak.moves.length
     if (count < options.overwrites) return undefined
     const summary = `Overwrote ${excerpt(file)} ${formatCount(count)} times with no check between`
-    return {
-      kind: 'spinning',
-      tier: 'hash',
-      items: streak.moves,
-      period: 1,
-      count,
-      summary,
-      subject: deed.tool,
-      sample: sampleOfAction(deed),
-    }
+    return repeatOf(streak.moves, summary, deed)
   }
 }

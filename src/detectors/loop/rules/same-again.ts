@@ -3,7 +3,7 @@ import { nameWords } from '../../shared/name-words.ts'
 import type { LoopOptions } from '../options.ts'
 import type { Deed, Move } from '../reading/move.ts'
 import { type Rule, type Sighting, strongest } from './rule.ts'
-import { sampleOfAction, sampleOfMove } from './samples.ts'
+import { repeatOf, sampleOfMove } from './samples.ts'
 import { type Excuse, Streaks } from './streaks.ts'
 
 const POLLING_WORDS = ['poll', 'status', 'progress']
@@ -34,23 +34,12 @@ export function sameCall(options: LoopOptions): Rule {
     const streak = streaks.add(signature, move, excuseFor(deed, move))
     const addsUp = effect === 'relative' && verdict === 'ok' && answer.length <= ACKNOWLEDGEMENT_LENGTH
     if (!streak || streak.strikes < (addsUp ? options.relative_repeats : options.repeats)) return undefined
-    const count = streak.moves.length
-    const times = `${formatCount(count)} times`
-    const polls = isPoll(deed)
-    return {
-      kind: polls ? 'busy_wait' : 'spinning',
-      tier: 'hash',
-      items: streak.moves,
-      period: 1,
-      count,
-      summary: polls
-        ? `Polled ${times} with no pause and no change`
-        : `Same call and same ${verdict === 'failed' ? 'error' : 'result'} ${times}`,
-      subject: deed.tool,
-      sample: sampleOfAction(deed),
-      // The results may differ in the part that was cut off.
-      isWeak: deed.call.source?.kind === 'tool' && deed.call.source.gaps?.includes('truncated'),
-    }
+    const times = `${formatCount(streak.moves.length)} times`
+    const sighting: Sighting = isPoll(deed)
+      ? { ...repeatOf(streak.moves, `Polled ${times} with no pause and no change`, deed), kind: 'busy_wait' }
+      : repeatOf(streak.moves, `Same call and same ${verdict === 'failed' ? 'error' : 'result'} ${times}`, deed)
+    // The results may differ in the part that was cut off.
+    return { ...sighting, isWeak: deed.call.source?.kind === 'tool' && deed.call.source.gaps?.includes('truncated') }
   }
   return (move) => strongest(move.deeds, (deed) => judge(move, deed))
 }
@@ -64,16 +53,21 @@ export function sameError(options: LoopOptions): Rule {
     if (!streak || streak.strikes < options.repeats) return undefined
     const count = streak.moves.length
     const summary = `Same error from ${formatCount(count)} attempts`
-    return {
-      kind: 'spinning',
-      tier: 'hash',
-      items: streak.moves,
-      period: 1,
-      count,
-      summary,
-      subject: deed.tool,
-      sample: sampleOfAction(deed),
-    }
+    return repeatOf(streak.moves, summary, deed)
+  }
+  return (move) => strongest(move.deeds, (deed) => judge(move, deed))
+}
+
+/** A call that fails in the same way after change upon change. The agent is at work, so this is only worth a look. */
+export function failingDespiteChanges(options: LoopOptions): Rule {
+  const streaks = new Streaks(options.max_steps_between)
+  const judge = (move: Move, deed: Deed): Sighting | undefined => {
+    if (deed.verdict !== 'failed' || deed.signature === undefined) return undefined
+    const streak = streaks.add(deed.signature, move, 'none')
+    if (!streak || streak.strikes < 2 * options.repeats || move.lastChange <= (streak.moves.at(-2)?.position ?? 0))
+      return undefined
+    const summary = `Same error ${formatCount(streak.strikes)} times, despite changes between,`
+    return { ...repeatOf(streak.moves, summary, deed), isWeak: true }
   }
   return (move) => strongest(move.deeds, (deed) => judge(move, deed))
 }

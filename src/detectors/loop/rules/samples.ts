@@ -1,6 +1,7 @@
 import { excerpt } from '../../../support/text.ts'
 import type { Action } from '../reading/action.ts'
 import type { Move } from '../reading/move.ts'
+import type { Sighting } from './rule.ts'
 
 const ARGUMENTS_LENGTH = 120
 
@@ -10,4 +11,19 @@ export function sampleOfAction({ tool, call, answer }: Action): string {
 
 export function sampleOfMove({ deeds: [deed], speech }: Move): string {
   return deed ? sampleOfAction(deed) : excerpt(speech ?? '')
+}
+
+/** The sighting of one call that is made again and again. */
+export function repeatOf(moves: readonly Move[], summary: string, action: Action): Sighting {
+  const sample = sampleOfAction(action)
+  return {
+    kind: 'spinning',
+    tier: 'hash',
+    items: moves,
+    period: 1,
+    count: moves.length,
+    summary,
+    subject: action.tool,
+    sample,
+  }
 }

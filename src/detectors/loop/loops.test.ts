@@ -194,6 +194,13 @@ const LOOPS = {
           ),
         ),
     ],
+    'a short list of known hits': [
+      'paraphrase',
+      () =>
+        each(['Warranty length', 'Cover period', 'Guarantee terms'], (s, query) =>
+          s.call('search', { query }, ['faq.md']),
+        ),
+    ],
     'known documents of a retrieval': ['paraphrase', () => each(QUERIES, (s, query) => s.retrieve(query, DOCS))],
     'nothing found': [
       'paraphrase',
@@ -318,6 +325,14 @@ const LOOPS = {
           { conversation: 'c' },
         ),
     ],
+    'two failing calls in turn': [
+      'spinning',
+      () =>
+        each(['Swap it.', 'That is wrong.', 'No!'], (s, words) => {
+          s.wait(30_000).user(words)
+          for (const item of [1, 2]) s.call('swap', { item }, undefined, { error: `item ${item} is unknown` })
+        }),
+    ],
     'while the user objects in French': [
       'spinning',
       () =>
@@ -364,6 +379,17 @@ const LOOPS = {
             a.call(`transfer_to_${i % 2 ? 'triage' : 'billing'}`, { reason: THOUGHTS[i] }, 'ok'),
           ),
         ),
+    ],
+    'two with no spans of their own': [
+      'delegation',
+      () =>
+        repeated(4, (s, i) => {
+          const [speaker, other] = i % 2 ? ['legal', 'sales'] : ['sales', 'legal']
+          const words = `This is a matter for ${other}.`
+          s.say(words, {
+            attributes: { 'gen_ai.agent.name': speaker, 'gen_ai.system_instructions': `You are ${speaker}.` },
+          }).user(words)
+        }),
     ],
     'one that is invoked again and again': [
       'spinning',

@@ -101,6 +101,14 @@ const NOT_LOOPS = {
       each(NOUNS, (s, sku) => s.call('check_stock', { sku }, 'in stock').say('That one is fine. Next.')),
     'of files that are not there': () =>
       each(NOUNS, (s, path) => s.call('read_file', { path }, undefined, { error: `No such file: ${path}` })),
+    'of notes that quote an observation': () =>
+      each(NOUNS, (s, noun) => s.user(`Triage this.\nObservation: ${noun} are slow`).say('Priority: low, no action.'), {
+        resend: false,
+      }),
+    'of items in the system prompt': () =>
+      each(NOUNS, (s, noun) =>
+        s.say('The sentiment is neutral.', { attributes: { 'gen_ai.system_instructions': `Classify: ${noun}` } }),
+      ),
     'of texts with one label': () =>
       each(NOUNS, (s, noun) => s.user(`Classify: ${noun}`).say('The sentiment is neutral.'), { resend: false }),
     'with some failures': () =>

@@ -16,6 +16,7 @@ export const loopOptions = z.strictObject({
   word_overlap: share(0.6).describe('The share of words that two queries have in common when one rewords the other.'),
   similar_steps: count(3, 6).describe('Steps without news that the meaning and cluster tiers need.'),
   similarity: share(0.8).describe('The mean cosine from which texts say the same. Fitted to the default model.'),
+  query_similarity: share(0.78).describe('As `similarity`, for searches that find nothing. Short texts score lower.'),
   max_clusters: count(2, 4).describe('The most states that a run may circle among to be a `cluster`.'),
   ignore_tools: z.array(z.string()).default([]).describe('Tools that are meant to be called again and again.'),
 })

@@ -5,6 +5,7 @@ import { Incidents } from '../incidents.ts'
 import type { LoopOptions } from '../options.ts'
 import { type Cycle, Rounds } from '../rules/rounds.ts'
 import type { Sighting } from '../rules/rule.ts'
+import { delegationOf } from '../rules/samples.ts'
 import { Handoffs } from './handoffs.ts'
 import { type Invocation, InvocationReader } from './invocations.ts'
 
@@ -26,10 +27,7 @@ function sightingOf(
   const sample = round.map((turn) => excerpt(`${turn.agent}: ${said(turn)}`)).join('\n')
   const times = `${formatCount(count)} times`
   const common = { items, period, count, sample }
-  if (names.length > 1) {
-    const summary = `Agents ${names.join(' and ')} handed the same task back and forth ${times}`
-    return { ...common, kind: 'delegation', tier: 'structure', summary, subject: names.sort().join(', ') }
-  }
+  if (names.length > 1) return { ...common, tier: 'structure', ...delegationOf(names, count) }
   const subject = round[0]?.steps.flatMap(({ calls }) => calls)[0]?.name
   if (period === 1) {
     return {

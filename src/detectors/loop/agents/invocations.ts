@@ -11,7 +11,7 @@ import type { Marker } from '../reading/marker.ts'
 import { overlap } from '../reading/move.ts'
 import { signatureOf, speechOf, spendersOf } from '../reading/move-reader.ts'
 import { StateProgress } from '../reading/state-progress.ts'
-import { withoutNoise } from '../reading/volatile.ts'
+import { keyOf } from '../reading/volatile.ts'
 
 /** One agent's whole turn in a run. */
 export interface Invocation extends Marker {
@@ -102,7 +102,7 @@ export class InvocationReader {
     const last = steps.at(-1)
     const signature = signatureOf(calls.map(actionOf), last ? speechOf(last) : speech)
     // A long answer from the same calls may be new work, such as the next draft.
-    const answer = calls.length > 0 && speech !== undefined && speech.length > REMARK_LENGTH ? withoutNoise(speech) : ''
+    const answer = calls.length > 0 && speech !== undefined && speech.length > REMARK_LENGTH ? keyOf(speech) : ''
     return signature && digest(`${agent}\n${signature}\n${answer}`)
   }
 
@@ -113,7 +113,7 @@ export class InvocationReader {
     const media = partsOf(prompts, 'media').map((part) => part.digest ?? operation.spanId)
     const quote = this.previous?.speech?.slice(0, QUOTED_LENGTH) ?? ''
     const passesOn = (text: string) => text === quote || (quote.length >= MIN_QUOTED_LENGTH && text.includes(quote))
-    const fresh = [...texts, ...media].filter((text) => this.isNew(digest(withoutNoise(text))))
+    const fresh = [...texts, ...media].filter((text) => this.isNew(keyOf(text)))
     return !fresh.every(passesOn)
   }
 

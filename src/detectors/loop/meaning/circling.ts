@@ -1,6 +1,5 @@
 import type { Models } from '../../../models/types.ts'
 import { cosine } from '../../shared/vectors.ts'
-import type { LoopOptions } from '../options.ts'
 import { centroidOf, kMeans } from './k-means.ts'
 
 export interface Utterance<Item> {
@@ -9,6 +8,13 @@ export interface Utterance<Item> {
   readonly text: string
   /** Such a one can open a state, but is no return to one. */
   readonly hasNews: boolean
+}
+
+export interface CirclingRules {
+  /** The fewest texts that make a loop. */
+  readonly least: number
+  readonly maxStates: number
+  readonly similarity: number
 }
 
 export interface Circle<Item> {
@@ -50,9 +56,7 @@ export class Circling<Item> {
 
   constructor(
     private readonly models: Models,
-    private readonly options: LoopOptions,
-    private readonly least: number,
-    private readonly maxStates: number,
+    private readonly rules: CirclingRules,
   ) {}
 
   reset(): void {
@@ -61,7 +65,7 @@ export class Circling<Item> {
   }
 
   async add(utterance: Utterance<Item>): Promise<Circle<Item> | undefined> {
-    this.recent = [...this.recent, utterance].slice(-Math.max(this.least, 2 * this.maxStates))
+    this.recent = [...this.recent, utterance].slice(-Math.max(this.rules.least, 2 * this.rules.maxStates))
     const found = await this.search()
     if (!found) {
       this.items = undefined
@@ -78,8 +82,8 @@ export class Circling<Item> {
   }
 
   private async search(): Promise<{ window: Utterance<Item>[]; states: number; similarity: number } | undefined> {
-    for (let states = 1; states <= this.maxStates; states++) {
-      const size = Math.max(this.least, 2 * states)
+    for (let states = 1; states <= this.rules.maxStates; states++) {
+      const size = Math.max(this.rules.least, 2 * states)
       const window = this.recent.slice(-size)
       const news = window.filter(({ hasNews }) => hasNews).length
       if (window.length < size || news > states || window.at(-1)?.hasNews) continue
@@ -87,10 +91,9 @@ export class Circling<Item> {
       // Whether the very same words are a loop is for the exact rules to say.
       if (new Set(texts).size <= states) continue
       const fit = fitOf(window, await this.models.embed(texts), states)
-      if (!fit || Math.min(...fit) < this.options.similarity - OUTLIER_ALLOWANCE) continue
+      if (!fit || Math.min(...fit) < this.rules.similarity - OUTLIER_ALLOWANCE) continue
       const similarity = fit.reduce((sum, each) => sum + each) / fit.length
-      if (similarity >= this.options.similarity)
-        return { window, states, similarity: Math.round(similarity * 100) / 100 }
+      if (similarity >= this.rules.similarity) return { window, states, similarity: Math.round(similarity * 100) / 100 }
     }
     return undefined
   }

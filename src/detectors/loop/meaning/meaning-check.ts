@@ -9,7 +9,7 @@ import type { LoopOptions } from '../options.ts'
 import { type Move, runsBeside } from '../reading/move.ts'
 import { MoveReader } from '../reading/move-reader.ts'
 import type { Sighting } from '../rules/rule.ts'
-import { type Circle, Circling, type Utterance } from './circling.ts'
+import { type Circle, Circling, type CirclingRules, type Utterance } from './circling.ts'
 import { Facts } from './facts.ts'
 
 type Context = ModelContext<LoopOptions>
@@ -22,6 +22,10 @@ function canJudge(text: string, context: Context): boolean {
   if (isEnglish(text) || !ENGLISH_ONLY_MODEL.test(context.models.embeddingModel)) return true
   context.skipped('reworded loops in this language need a multilingual model: set models.embedding_model', 'no_model')
   return false
+}
+
+function rulesOf({ similar_steps, max_clusters, similarity }: LoopOptions): CirclingRules {
+  return { least: similar_steps, maxStates: max_clusters, similarity }
 }
 
 function sightingOf<Item>({ items, states, similarity, texts }: Circle<Item>): Sighting<Item> {
@@ -59,8 +63,12 @@ export function checkStepMeaning(context: Context): Processor<Promise<void>> {
   const reader = new MoveReader(options)
   const incidents = new Incidents(context, 'meaning')
   const facts = new Facts()
-  const steps = new Circling<Move>(models, options, options.similar_steps, options.max_clusters)
-  const searches = new Circling<Move>(models, options, options.repeats, 1)
+  const steps = new Circling<Move>(models, rulesOf(options))
+  const searches = new Circling<Move>(models, {
+    least: options.repeats,
+    maxStates: 1,
+    similarity: options.query_similarity,
+  })
   let previous: Move | undefined
 
   async function judge(move: Move): Promise<Sighting | undefined> {
@@ -97,7 +105,7 @@ export function checkTurnMeaning(context: Context): Processor<Promise<void>> {
   const reader = new InvocationReader(options)
   const incidents = new Incidents(context, 'agents-meaning')
   const facts = new Facts()
-  const turns = new Circling<Invocation>(models, options, options.similar_steps, options.max_clusters)
+  const turns = new Circling<Invocation>(models, rulesOf(options))
 
   async function judge(turn: Invocation): Promise<Sighting<Invocation> | undefined> {
     const text = embeddedText(turn.speech ?? '')

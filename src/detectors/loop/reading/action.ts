@@ -3,7 +3,7 @@ import type { ToolCall } from '../../../history/step.ts'
 import { digest } from '../../../support/hash.ts'
 import { memoizeByText } from '../../../support/memo.ts'
 import { nameWords } from '../../shared/name-words.ts'
-import { commandOf, type Effect, effectOf, isExplicitWait, isHandoff } from './effect.ts'
+import { commandOf, type Effect, effectOf, isExplicitWait, isHandoff, isQueryKey } from './effect.ts'
 import { type Leaf, leavesOfText } from './json.ts'
 import { acknowledges, type Verdict, verdictOf } from './verdict.ts'
 import { isGeneratedId, keyWords, squeeze, stableForm, stableReceipt } from './volatile.ts'
@@ -105,7 +105,8 @@ function readAction(call: ToolCall): Action {
 /** A shorter result ("in stock", "0 rows") is the same for many questions. */
 const MIN_TELLING_LENGTH = 60
 
-/** Whether a result is long enough that getting it again means something. */
-export function isTelling({ answer = '' }: Action): boolean {
-  return answer.length >= MIN_TELLING_LENGTH
+/** Whether getting this result again means something: it is long, or a list of hits for a query. */
+export function isTelling({ answer = '', answerLeaves, fields }: Action): boolean {
+  if (answer.length >= MIN_TELLING_LENGTH) return true
+  return fields.some(({ key }) => isQueryKey(key)) && answerLeaves.some(({ path }) => /\.0(?:\.|$)/.test(path))
 }

@@ -1,8 +1,7 @@
 import { partsOf, textOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
-import { digest } from '../../../support/hash.ts'
-import { withoutNoise } from './volatile.ts'
+import { keyOf } from './volatile.ts'
 
 /** Nobody types the same words again within a pause. Two are kept, for a framework that alternates its prompts. */
 const RECENT_PROMPTS = 2
@@ -11,7 +10,9 @@ const RECENT_PROMPTS = 2
 export class Inputs {
   private prompts: string[] = []
   private readonly heard = new Set<string>()
-  private instructions: string | undefined
+  private readonly instructions = new Set<string>()
+  private lastInstructions: string | undefined
+  private speaker: string | undefined
   private invokedAnew = false
   private modelsShowInput = false
 
@@ -40,28 +41,35 @@ export class Inputs {
     const spoken = partsOf(
       newInput.filter(({ role }) => role === 'assistant'),
       'text',
-    ).map((part) => digest(withoutNoise(part.text)))
+    ).map((part) => keyOf(part.text))
     const shown = partsOf(newInput, 'media').map((part) => part.digest)
     const sizeBefore = this.heard.size
     for (const item of [...spoken, ...shown]) if (item !== undefined) this.heard.add(item)
     const hasNews = this.heard.size > sizeBefore || shown.includes(undefined)
-    if (text !== undefined) this.heard.add(digest(withoutNoise(text)))
+    if (text !== undefined) this.heard.add(keyOf(text))
     return hasNews
   }
 
   private isNewPrompt(prompt: string): boolean {
-    const key = digest(withoutNoise(prompt))
-    if (this.prompts.includes(key)) return false
+    const key = keyOf(prompt)
+    // Agents that share a history are given each other's words as a user's.
+    if (this.prompts.includes(key) || this.heard.has(key)) return false
     this.prompts = [key, ...this.prompts].slice(0, RECENT_PROMPTS)
     return true
   }
 
-  /** A batch job may put each item into the system prompt. An agent at work may have its scratchpad there. */
+  /**
+   * A batch job may put each item into the system prompt. But an agent at work may have its scratchpad there, and
+   * agents that share a history each have their own.
+   */
   private hasNewInstructions({ model, newInput }: Step, atWork: boolean): boolean {
     const given = model?.instructions ?? textOf(newInput.filter(({ role }) => role === 'system'))
-    const before = this.instructions
-    this.instructions = given ?? before
-    if (atWork || given === undefined || before === undefined || given === before) return false
-    return withoutNoise(given) !== withoutNoise(before)
+    const isSameSpeaker = model?.agentName === this.speaker
+    if (model) this.speaker = model.agentName
+    if (given === undefined || given === this.lastInstructions) return false
+    this.lastInstructions = given
+    const sizeBefore = this.instructions.size
+    this.instructions.add(keyOf(given))
+    return sizeBefore > 0 && this.instructions.size > sizeBefore && isSameSpeaker && !atWork
   }
 }

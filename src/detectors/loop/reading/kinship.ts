@@ -6,9 +6,10 @@ import { keyWords } from './volatile.ts'
 
 /**
  * How two calls of one tool differ. `reworded`: the same question in partly the same words. `other_query`: free text
- * with few words in common. `tuned`: only limits, offsets or switches. `other_item`: they are about different things.
+ * with few words in common. `other_subject`: a query with one name or number for another. `tuned`: only limits, offsets
+ * or switches. `other_item`: they are about different things.
  */
-export type Kinship = 'same' | 'reworded' | 'other_query' | 'tuned' | 'other_item'
+export type Kinship = 'same' | 'reworded' | 'other_query' | 'other_subject' | 'tuned' | 'other_item'
 
 const MAX_QUERY_LENGTH = 400
 const FILLERS = wordSet('a an the of in on at to for by and or is are was with from how what who do does i')
@@ -31,9 +32,9 @@ function kinshipOfQueries(first: string, second: string, minOverlap: number): Ki
   const [stemsA, stemsB] = [new Set(a.map(stemOf)), new Set(b.map(stemOf))]
   const onlyA = a.filter((word) => !stemsB.has(stemOf(word)))
   const onlyB = b.filter((word) => !stemsA.has(stemOf(word)))
-  // One name or number in place of another: the same question, about something else.
+
   const swaps = (mark: RegExp) => onlyA.some((word) => mark.test(word)) && onlyB.some((word) => mark.test(word))
-  if (swaps(/\d/) || swaps(/^\p{Lu}/u)) return 'other_item'
+  if (swaps(/\d/) || swaps(/^\p{Lu}/u)) return 'other_subject'
   const shared = [...stemsA].filter((stem) => stemsB.has(stem)).length
   return shared > 0 && shared >= minOverlap * Math.min(stemsA.size, stemsB.size) ? 'reworded' : 'other_query'
 }
@@ -49,6 +50,6 @@ export function kinshipOf(a: Action, b: Action, minOverlap: number): Kinship {
   if (texts.length === 0) return 'tuned'
   const query = texts.map(({ text }) => text).join(' ')
   const kinship = kinshipOfQueries(texts.map(({ path }) => before.get(path) ?? '').join(' '), query, minOverlap)
-  const isFreeText = query.includes(' ') || texts.some(({ key }) => isQueryKey(key))
-  return kinship === 'other_query' && !isFreeText ? 'other_item' : kinship
+  if (kinship === 'reworded' || texts.some(({ key }) => isQueryKey(key))) return kinship
+  return kinship === 'other_query' && query.includes(' ') ? kinship : 'other_item'
 }

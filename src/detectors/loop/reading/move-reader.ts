@@ -10,13 +10,13 @@ import type { Deed, Move } from './move.ts'
 import { Pace } from './pace.ts'
 import { StateProgress } from './state-progress.ts'
 import { type Turn, Turns } from './turns.ts'
-import { withoutNoise } from './volatile.ts'
+import { keyOf } from './volatile.ts'
 
 /** Where the input is not captured, a shorter answer ("yes", "positive") may be to another question each time. */
 const MIN_BLIND_SPEECH = 20
 
 export function signatureOf(actions: readonly Action[], speech: string | undefined): string | undefined {
-  if (actions.length === 0) return speech === undefined ? undefined : digest(withoutNoise(speech))
+  if (actions.length === 0) return speech === undefined ? undefined : keyOf(speech)
   const signatures = actions.map(({ signature }) => signature)
   return signatures.includes(undefined) ? undefined : digest([...new Set(signatures)].sort().join())
 }

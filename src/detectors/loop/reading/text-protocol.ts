@@ -81,6 +81,6 @@ export function observationIn(input: string): string {
   return (input.split(OBSERVATION).at(-1) ?? '').trimEnd().replace(NEXT_THOUGHT, '').trim()
 }
 
-export function hasObservation(input: string): boolean {
-  return OBSERVATION.test(input)
+export function isObservation(input: string): boolean {
+  return OBSERVATION.exec(input)?.index === 0
 }

@@ -1,7 +1,7 @@
 import { textOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step, ToolCall } from '../../../history/step.ts'
-import { hasObservation, observationIn, type WrittenCall, writtenCallOf } from './text-protocol.ts'
+import { isObservation, observationIn, type WrittenCall, writtenCallOf } from './text-protocol.ts'
 
 /** A step with the calls that it made, however they were recorded. */
 export interface Turn {
@@ -42,8 +42,8 @@ export class Turns {
     }
 
     const turns = pending ? [answered(pending.turn, pending.call, step.model, step)] : []
-    const isObservation = awaitsObservation || hasObservation(step.userInput ?? '')
-    const prompted = { ...turn, prompt: isObservation ? undefined : step.userInput }
+    const isResult = awaitsObservation || isObservation(step.userInput ?? '')
+    const prompted = { ...turn, prompt: isResult ? undefined : step.userInput }
     const call = step.calls.length === 0 && step.text !== undefined ? writtenCallOf(step.text) : undefined
     this.awaitsObservation = call !== undefined && call.result === undefined
     this.pending = call && this.awaitsObservation ? { turn: prompted, call } : undefined

@@ -1,3 +1,4 @@
+import { digest } from '../../../support/hash.ts'
 import { memoizeByText } from '../../../support/memo.ts'
 import { nameWords } from '../../shared/name-words.ts'
 import type { Leaf } from './json.ts'
@@ -48,6 +49,9 @@ export function squeeze(text: string): string {
 export function withoutNoise(text: string): string {
   return squeeze(text.replace(NOISE, '~'))
 }
+
+/** Equal for texts that differ only in noise. A system prompt or a history is sent with every call. */
+export const keyOf: (text: string) => string = memoizeByText((text) => digest(withoutNoise(text)))
 
 export const isNoiseKey: (key: string) => boolean = memoizeByText(
   (key) => NOISE_KEY.test(keyWords(key)),

@@ -12,26 +12,32 @@ const ASKS_FOR_RETRY = /\b(?:again|retry|re-?run|once more|one more time|(?:and|
 const READ_OF_PROMPT = 400
 /** After longer, the cause of a failure may well have gone. */
 const MAX_IDLE_MS = 10 * 60 * 1000
+/** A retry that the user asks for is the agent's fault only in part. */
+const ASKED_FOR_WEIGHT = 0.5
 
 interface Failing {
-  readonly deed: Deed
   /** What first led to it. The same prompt again, but for its numbers, is a schedule. */
   readonly prompt: string
   readonly moves: Move[]
+  readonly firstTurn: number
   turn: number
+  strikes: number
 }
 
-/** One failing action, tried again in turn after turn of a conversation, though the user did not ask for that. */
+/** One failing action, tried again in turn after turn of a conversation. */
 export function failingAcrossTurns(options: LoopOptions): Rule {
-  const failing = new Map<string, Failing>()
+  /** By tool, and then by call and error. */
+  const failing = new Map<string, Map<string, Failing>>()
   let turn = 0
   let prompt = ''
   let promptBefore = ''
 
-  const isUnwanted = (earlier: Failing, deed: Deed): boolean => {
-    if (earlier.deed.signature !== deed.signature || earlier.prompt === prompt) return false
-    if (OBJECTION.test(prompt)) return true
-    return prompt !== promptBefore && !ASKS_FOR_RETRY.test(prompt) && !isTransient(deed.answer ?? '')
+  const weightOf = (earlier: Failing, deed: Deed, move: Move): number => {
+    if (earlier.turn === turn) return move.lastChange > (earlier.moves.at(-1)?.position ?? 0) ? 0 : 1
+    if (earlier.prompt === prompt) return 0
+    if (OBJECTION.test(prompt)) return 1
+    if (prompt === promptBefore || isTransient(deed.answer ?? '')) return 0
+    return ASKS_FOR_RETRY.test(prompt) ? ASKED_FOR_WEIGHT : 1
   }
 
   const judge = (move: Move, deed: Deed): Sighting | undefined => {
@@ -40,17 +46,24 @@ export function failingAcrossTurns(options: LoopOptions): Rule {
       failing.delete(deed.tool)
       return undefined
     }
-    const before = failing.get(deed.tool)
-    if (before?.turn === turn) return undefined
-    if (!before || !isUnwanted(before, deed)) {
-      failing.set(deed.tool, { deed, prompt, moves: [move], turn })
+    const ofTool = failing.get(deed.tool) ?? new Map<string, Failing>()
+    failing.set(deed.tool, ofTool)
+    const earlier = ofTool.get(deed.signature)
+    const weight = earlier ? weightOf(earlier, deed, move) : 0
+    if (!earlier || weight === 0) {
+      ofTool.set(deed.signature, { prompt, moves: [move], firstTurn: turn, turn, strikes: 1 })
       return undefined
     }
-    before.turn = turn
-    const count = before.moves.push(move)
-    if (count < options.repeats) return undefined
-    const summary = `Same call and same error in ${formatCount(count)} turns of the conversation`
-    return repeatOf(before.moves, summary, deed)
+    earlier.turn = turn
+    earlier.strikes += weight
+    const count = earlier.moves.push(move)
+    if (earlier.strikes < options.repeats || earlier.firstTurn === turn) return undefined
+    const turns = formatCount(turn - earlier.firstTurn + 1)
+    return repeatOf(
+      earlier.moves,
+      `Same call and same error ${formatCount(count)} times over ${turns} user turns`,
+      deed,
+    )
   }
 
   return (move) => {

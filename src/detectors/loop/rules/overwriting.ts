@@ -6,8 +6,8 @@ import { keyWords } from '../reading/volatile.ts'
 import type { Rule } from './rule.ts'
 import { repeatOf } from './samples.ts'
 
-const REPLACING_VERBS = wordSet('write save create overwrite put upload')
-const PATH_KEY = /^(?:(?:\w+ )?(?:path|file)|file ?name|filepath)$/
+const REPLACING_VERBS = wordSet('write save create overwrite put upload update')
+const PATH_KEY = /^(?:(?:\w+ )?(?:path|file)|(?:file ?)?name|filepath)$/
 const CONTENT_KEY = /^(?:(?:file |new )?(?:contents?|text)|data|body|code|source)$/
 const PARTIAL_KEY = /\b(?:offset|line|range|start|position|section|chunk|part|sheet|cell|row|key|old)\b/
 const REDIRECT = /^(?:cat|echo|printf)\b[^>\n]{0,2000}> ?([\w./~-]{1,200})/

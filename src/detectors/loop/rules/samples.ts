@@ -1,4 +1,4 @@
-import { excerpt } from '../../../support/text.ts'
+import { excerpt, formatCount } from '../../../support/text.ts'
 import type { Action } from '../reading/action.ts'
 import type { Move } from '../reading/move.ts'
 import type { Sighting } from './rule.ts'
@@ -26,4 +26,13 @@ export function repeatOf(moves: readonly Move[], summary: string, action: Action
     subject: action.tool,
     sample,
   }
+}
+
+export function delegationOf(
+  agents: readonly string[],
+  rounds: number,
+): Pick<Sighting, 'kind' | 'summary' | 'subject'> {
+  const names = agents.map((agent) => excerpt(agent))
+  const summary = `Agents ${names.join(' and ')} handed the same task back and forth ${formatCount(rounds)} times`
+  return { kind: 'delegation', summary, subject: names.toSorted().join(', ') }
 }

@@ -3,7 +3,7 @@ import type { LoopOptions } from '../options.ts'
 import { type Move, runsBeside } from '../reading/move.ts'
 import { Rounds } from './rounds.ts'
 import type { Rule } from './rule.ts'
-import { sampleOfMove } from './samples.ts'
+import { delegationOf, sampleOfMove } from './samples.ts'
 
 const SAMPLED_MOVES = 4
 
@@ -31,18 +31,23 @@ export function sameSequence(options: LoopOptions): Rule {
     const sampled = items.slice(0, Math.min(period, SAMPLED_MOVES))
     const tools = new Set(sampled.flatMap(({ deeds }) => deeds.map(({ tool }) => tool)))
     const times = `${formatCount(rounds)} times`
-    return {
-      kind: period === 2 ? 'oscillation' : 'cycle',
+    const agents = new Set(sampled.flatMap(({ first }) => first.agentName ?? []))
+    const common = {
       tier: 'structure',
       items,
       period,
       count: rounds,
+      sample: sampled.map(sampleOfMove).join('\n'),
+    } as const
+    if (agents.size > 1) return { ...common, ...delegationOf([...agents], rounds) }
+    return {
+      ...common,
+      kind: period === 2 ? 'oscillation' : 'cycle',
       summary:
         period === 2
           ? `Back and forth between the same 2 steps ${times}`
           : `Round the same ${formatCount(period)} steps ${times}`,
       subject: [...tools].sort().slice(0, SAMPLED_MOVES).join(', ') || undefined,
-      sample: sampled.map(sampleOfMove).join('\n'),
     }
   }
 }

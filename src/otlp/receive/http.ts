@@ -22,7 +22,7 @@ const WRONG_PATH =
   "that path; OTEL_EXPORTER_OTLP_TRACES_ENDPOINT and an exporter's own URL option take it with the path"
 
 /** A browser sends Origin with every POST, so on a wide address that check is enough, and any service name works. */
-function guardFor({ address, settings }: ReceiverOptions): BrowserGuard {
+export function guardFor({ address, settings }: Pick<ReceiverOptions, 'address' | 'settings'>): BrowserGuard {
   const allowsAnyHost = settings.allowed_hosts.length === 0 && !isLoopback(address.host)
   return createBrowserGuard({
     section: 'receiver',

@@ -22,7 +22,10 @@ export interface Receivers {
   close(): Promise<void>
 }
 
-function warnIfExposed(addresses: Address[], { settings, logger }: ReceiversOptions): void {
+export function warnIfExposed(
+  addresses: Address[],
+  { settings, logger }: Pick<ReceiverOptions, 'settings' | 'logger'>,
+): void {
   const exposed = addresses
     .filter(({ host }) => !isLoopback(host))
     .map(formatAddress)

@@ -68,6 +68,21 @@ export function pastMoment(text: string): Date {
   return moment
 }
 
+/** `0.01` or `1%`. */
+export function share(text: string): number {
+  const value = text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text)
+  if (!(value > 0 && value < 1)) throw new InvalidArgumentError('It must be between 0 and 1, as 0.01 or 1%.')
+  return value
+}
+
+/** Also `--data`, `--clickhouse` and `--config`. */
+export function withStoredRuns(command: Command): Command {
+  return withStorage(command)
+    .option('--service <name>', 'only the stored runs of this service')
+    .option('--since <time>', 'only stored runs from then on: how long ago (30m, 12h, 7d), or ISO 8601', pastMoment)
+    .option('--until <time>', 'only stored runs before then', pastMoment)
+}
+
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`
 }

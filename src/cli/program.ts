@@ -9,8 +9,10 @@ import {
   pastMoment,
   positiveInteger,
   severityOption,
+  share,
   withConfig,
   withStorage,
+  withStoredRuns,
 } from './options.ts'
 
 /** Every command with its flags and help. What each does is in `commands/`. */
@@ -84,13 +86,46 @@ export function createProgram(): Command {
     )
     .action(lazy(() => import('./commands/analyze.ts')))
 
+  withStoredRuns(program.command('calibrate'))
+    .description('fit thresholds to healthy runs, and write a config for a chosen false-alarm rate')
+    .argument('[files...]', 'trace files or folders of healthy runs; without any, the stored runs')
+    .option('--rate <share>', 'share of healthy runs that may raise a warning, as 0.01 or 1%', share, 0.02)
+    .option('-o, --output <file>', 'where to write the config (default: standard output)')
+    .option('--labels <file>', 'leave out the runs that this file labels as faulty')
+    .addOption(detectorsOption())
+    .addHelpText('after', '\nIt exits with 1 if the runs are too few for the rate, or no thresholds meet it.')
+    .addHelpText(
+      'after',
+      examples('spanwatch calibrate healthy/ --rate 1% -o spanwatch.yaml', 'spanwatch calibrate --since 7d'),
+    )
+    .action(lazy(() => import('./commands/calibrate.ts')))
+
+  withStorage(program.command('eval'))
+    .description('score each detector on labelled runs: precision, recall and what it missed')
+    .argument('[files...]', 'trace files or folders of them; without any, the stored runs')
+    .option('--labels <file>', 'JSON lines or CSV with trace_id and label, and perhaps detector and slice')
+    .addOption(severityOption('--severity <severity>', 'a finding this severe or worse counts').default('warning'))
+    .addOption(formatOption())
+    .addOption(detectorsOption())
+    .addHelpText('after', '\nStored findings that are marked right or wrong are labels too.')
+    .addHelpText('after', examples('spanwatch eval traces/ --labels labels.csv --detectors loop,doom_loop'))
+    .action(lazy(() => import('./commands/eval.ts')))
+
+  withStoredRuns(program.command('audit'))
+    .description('confirm by brute force that doom_loop missed no revisit, and list what was not searched')
+    .argument('[trace]', 'only this trace; the first digits of its id are enough')
+    .addOption(formatOption())
+    .addHelpText('after', '\nIt exits with 1 on a miss or a gap.')
+    .addHelpText('after', examples('spanwatch audit --since 24h --until 5m'))
+    .action(lazy(() => import('./commands/audit.ts')))
+
   withStorage(program.command('query'))
     .description('run read-only SQL on the stored data')
     .argument('<sql>', 'one SELECT, SHOW, DESCRIBE or EXPLAIN, in the SQL of ClickHouse')
     .addOption(formatOption('csv'))
     .addHelpText(
       'after',
-      '\nViews: findings, all_findings, traces, otel_traces, otel_logs, embeddings, embedding_uses, marks.',
+      '\nViews: findings, all_findings, traces, otel_traces, otel_logs, embeddings, embedding_uses, marks, searches.',
     )
     .addHelpText(
       'after',

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { mappingSchema } from '../dialects/index.ts'
 import { catalogSchema } from '../models/catalog.ts'
 import { modelsSchema } from '../models/settings.ts'
+import { trajectoriesSchema } from '../models/trajectory/settings.ts'
 import { receiverSchema } from '../otlp/receive/settings.ts'
 import { forwardSchema } from '../outputs/forward/settings.ts'
 import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
@@ -25,6 +26,7 @@ export const sectionsSchema = z.strictObject({
   pipeline: pipelineSchema.prefault({}),
   forward: forwardSchema.prefault({}),
   models: modelsSchema.prefault({}),
+  trajectories: trajectoriesSchema.prefault({}),
   catalog: catalogSchema.prefault({}),
   mapping: mappingSchema.prefault({}),
   plugins: pluginsSchema,

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import type { Trajectory } from '../../src/models/trajectory/trajectory.ts'
 import type { Match } from '../../src/models/trajectory/types.ts'
 import type { Models } from '../../src/models/types.ts'
+import { Random } from '../fuzz/random.ts'
 
 export function unit(values: readonly number[]): Float32Array {
   const length = Math.hypot(...values)
@@ -10,12 +11,8 @@ export function unit(values: readonly number[]): Float32Array {
 
 /** Uniform in [0, 1), and the same for the same seed. */
 export function seededRandom(seed: number): () => number {
-  const values = fc.sample(fc.noBias(fc.nat(2 ** 30 - 1)), { seed, numRuns: 1 })
-  let state = (values[0] ?? 0) + 1
-  return () => {
-    state = (state * 48_271) % 2_147_483_647
-    return state / 2_147_483_647
-  }
+  const random = new Random(seed)
+  return () => random.below(2 ** 32) / 2 ** 32
 }
 
 /** Unit vectors of which many lie near an earlier one, at all sorts of distances, and some on it. */

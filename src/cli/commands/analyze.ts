@@ -1,12 +1,11 @@
 import { SEVERITIES, type Severity } from '../../detectors/detector.ts'
 import { analyze } from '../../pipeline/analyze/index.ts'
-import { createSetup } from '../../pipeline/setup.ts'
-import { messageOf } from '../../support/errors.ts'
 import { plural } from '../../support/text.ts'
-import { type CommonOptions, contextOf, modelsOf } from '../context.ts'
+import { type CommonOptions, contextOf } from '../context.ts'
 import { readFiles } from '../read-files.ts'
 import { renderFinding } from '../render/finding.ts'
 import { Tally } from '../render/tally.ts'
+import { withSetup } from '../setup.ts'
 import { jsonLine, print, showStatus } from '../terminal.ts'
 
 interface Options extends CommonOptions {
@@ -16,13 +15,9 @@ interface Options extends CommonOptions {
 
 export async function run(files: string[], options: Options): Promise<number> {
   const context = await contextOf(options)
-  const { config, logger } = context
-  const models = modelsOf(context)
-  const setup = createSetup(config, models, {
-    onDetectorError: (detector, error) => logger.error(`The detector ${detector} failed: ${messageOf(error)}`),
-  })
+  const { logger } = context
   const tally = new Tally()
-  try {
+  await withSetup(context, async (setup) => {
     for await (const { findings, traces } of analyze(readFiles(files, logger), setup)) {
       for (const finding of findings) tally.addFinding(finding)
       for (const trace of traces) tally.addTrace(trace)
@@ -34,9 +29,7 @@ export async function run(files: string[], options: Options): Promise<number> {
       else await print(...findings.flatMap((finding) => [...renderFinding(finding), '']))
       showStatus(`Checked ${plural(tally.traces, 'trace')}`)
     }
-  } finally {
-    await models.close()
-  }
+  })
   if (tally.traces === 0) logger.warn('The input holds no spans.')
   if (options.format === 'pretty') await print(...tally.render())
   const failing = options.failOn ? SEVERITIES.slice(SEVERITIES.indexOf(options.failOn)) : []

@@ -54,8 +54,8 @@ export function report(context: Context<DoomLoopOptions>, loop: Loop): void {
     at: call,
     subject: call.model,
     message:
-      `The model ${loop.summary}${across} from step ${formatCount(stepAt(onset))}${ending}: ` +
-      `"${excerpt(loop.samples[0] ?? '', 80)}"`,
+      `The model ${loop.summary}${across} from step ${formatCount(stepAt(onset))}` +
+      ` ("${excerpt(loop.samples[0] ?? '', 80)}")${ending}.`,
     evidence: {
       samples: loop.samples.slice(0, MAX_SAMPLES).map((sample) => excerpt(sample)),
       onset_step: stepAt(onset),

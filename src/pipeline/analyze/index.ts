@@ -24,7 +24,7 @@ export async function* analyze(
   memoryBytes?: number,
 ): AsyncGenerator<RunResult> {
   const series = new ServiceSeries(setup.plan)
-  for await (const result of checkRuns(batches, setup, memoryBytes)) {
+  for await (const result of mapRuns(gatherRuns(batches, setup, memoryBytes), (run) => checkRun(run, setup))) {
     series.add(result.history, result.traces)
     yield result
   }
@@ -32,14 +32,14 @@ export async function* analyze(
   if (findings.length > 0) yield { findings, traces: [], history: new RunHistory() }
 }
 
-async function* checkRuns(
-  batches: AsyncIterable<Batch> | Iterable<Batch>,
-  setup: Setup,
-  memoryBytes?: number,
-): AsyncGenerator<RunResult> {
-  const inFlight: Promise<RunResult>[] = []
-  for await (const run of gatherRuns(batches, setup, memoryBytes)) {
-    inFlight.push(checkRun(run, setup))
+/** Works on several runs at once, and gives the results in order. */
+export async function* mapRuns<Result>(
+  runs: AsyncIterable<MappedRun>,
+  work: (run: MappedRun) => Promise<Result>,
+): AsyncGenerator<Result> {
+  const inFlight: Promise<Result>[] = []
+  for await (const run of runs) {
+    inFlight.push(work(run))
     if (inFlight.length >= RUNS_IN_FLIGHT) yield* inFlight.splice(0, 1)
   }
   yield* inFlight

@@ -15,6 +15,7 @@ import { Histories } from './histories.ts'
 import { Intake } from './intake.ts'
 import { Publisher } from './publisher.ts'
 import { Recovery } from './recovery.ts'
+import { withSpill } from './spill.ts'
 import { Stalls } from './stalls.ts'
 import { StoredEmbeddings } from './stored-embeddings.ts'
 import { StoredSeries } from './stored-series.ts'
@@ -57,7 +58,8 @@ export class LivePipeline {
   private publishedLately = new Set<string>()
 
   constructor(private readonly options: LiveOptions) {
-    const { config, store, models, background, node, onDetectorError } = options
+    const { config, store, background, node, onDetectorError } = options
+    const models = withSpill(options.models, store.trajectories, config.trajectories, background)
     const isShared = config.clickhouse !== undefined
     const embeddings = new StoredEmbeddings(store, models, (id) => this.histories.notesOn(id)?.isFromStorage === true)
     const watch: Output = {

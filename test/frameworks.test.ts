@@ -9,6 +9,7 @@ import { readBatches } from '../src/otlp/files/read.ts'
 import { groupByTrace, mapTrace } from '../src/pipeline/join-logs.ts'
 import { packagePath } from '../src/support/paths.ts'
 import { analyzeBatches, analyzeFile, kindsOf, noModels, realModels } from './support/analyze.ts'
+import { eventually, startServe } from './support/serve.ts'
 
 const FOLDER = packagePath('test/fixtures/frameworks')
 const pathOf = (name: string) => `${FOLDER}/${name}.jsonl.gz`
@@ -116,6 +117,37 @@ test.each(namesWhere((program) => program.tasks?.[0] === LONG))(
     expect(findings).toEqual([])
   },
 )
+
+test.each(namesWhere((program) => program.variant === 'state'))(
+  '%s gives the state that its nodes change',
+  async (name) => {
+    const { alarms } = await analyzeFile(pathOf(name))
+    expect(alarms).toMatchObject([{ detector: 'state_corruption', kind: 'type_drift', subject: 'total' }])
+  },
+)
+
+test("a conversation's second trace does not count the history that it sends again", async () => {
+  const { findings, traces } = await analyzeFile(pathOf('openinference-langgraph-conversation'))
+  expect(traces).toMatchObject([
+    { conversation_id: 'thread', ...totalsOf(3) },
+    { conversation_id: 'thread', llm_calls: 1, tool_calls: 0 },
+  ])
+  expect(findings).toEqual([])
+})
+
+test('serve joins logs to their spans whichever come first, and checks calls that are only logged', async () => {
+  const serve = await startServe({ config: { models: { enabled: false } } })
+  const recordsOf = async (name: string, signal: 'spans' | 'logs') =>
+    (await batchesOf(name)).flatMap((batch) => batch[signal])
+  await serve.send(await recordsOf('otel-openai', 'spans'))
+  for (const name of ['otel-openai', 'semantic-kernel', 'codex', 'gemini-cli-traces']) {
+    await serve.sendLogs(await recordsOf(name, 'logs'))
+  }
+  for (const name of ['semantic-kernel', 'gemini-cli-traces']) await serve.send(await recordsOf(name, 'spans'))
+  const totals = 'SELECT toUInt32(sum(llm_calls)) AS calls, toUInt32(sum(tool_calls)) AS tools FROM traces'
+  await eventually(async () => expect(await serve.query(totals)).toEqual([{ calls: 4 * 10, tools: 4 * 8 }]))
+  expect(kindsOf(await serve.findings())).toEqual(Array(4).fill('loop/spinning'))
+})
 
 test('every fixture has a program that captures it again', () => {
   const names = programs.flatMap(([name, { withoutContent }]) =>

@@ -81,6 +81,11 @@ const googleAdk = { environment: 'google-adk', file: 'with_google_adk.py' } as c
 const strands = { environment: 'strands', file: 'with_strands.py' } as const
 const openLit = { environment: 'openlit', file: 'with_openlit.py' } as const
 const geminiCli = { environment: 'gemini-cli', file: 'with-coding-agent.mjs', variant: 'gemini' } as const
+const langSmith = {
+  environment: 'langsmith',
+  file: 'with_langsmith.py',
+  variables: { LANGSMITH_TRACING: 'true', LANGSMITH_OTEL_ENABLED: 'true', LANGSMITH_OTEL_ONLY: 'true' },
+} as const
 const vercelAi = { environment: 'vercel-ai', file: 'with-vercel-ai.mjs' } as const
 
 export const PROGRAMS: Readonly<Record<string, Program>> = {
@@ -98,12 +103,15 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   },
   'openinference-langgraph-twice': { ...langGraph, variant: 'twice' },
   'openinference-langgraph-long': { ...langGraph, tasks: [LONG] },
+  'openinference-langgraph-state': { ...langGraph, variant: 'state', tasks: [] },
+  'openinference-langgraph-conversation': { ...langGraph, variant: 'conversation', tasks: [HEALTHY, HEALTHY] },
   'openinference-openai-agents': openAiAgents,
   'openinference-openai-agents-twice': { ...openAiAgents, variant: 'twice' },
   'openinference-openai-agents-team': { ...openAiAgents, variant: 'team', tasks: [LOOPING] },
   openllmetry: { ...openLlmetry, withoutContent: { TRACELOOP_TRACE_CONTENT: 'false' } },
   'openllmetry-anthropic': { ...openLlmetry, variant: 'anthropic' },
   'openllmetry-langgraph': { ...openLlmetry, environment: 'openllmetry-langgraph', variant: 'langgraph' },
+  'openllmetry-langgraph-state': { ...openLlmetry, environment: 'openllmetry-langgraph', variant: 'state', tasks: [] },
   'openllmetry-0.47': { environment: 'openllmetry-0.47', file: 'with_openllmetry_indexed.py' },
   'openllmetry-0.47-long': { environment: 'openllmetry-0.47', file: 'with_openllmetry_indexed.py', tasks: [LONG] },
   'pydantic-ai': { ...pydanticAi, withoutContent: {} },
@@ -132,12 +140,8 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
     variables: { [KERNEL]: 'true', [`${KERNEL}_SENSITIVE`]: 'true' },
     withoutContent: { [`${KERNEL}_SENSITIVE`]: 'false' },
   },
-  langsmith: {
-    environment: 'langsmith',
-    file: 'with_langsmith.py',
-    variables: { LANGSMITH_TRACING: 'true', LANGSMITH_OTEL_ENABLED: 'true', LANGSMITH_OTEL_ONLY: 'true' },
-    withoutContent: { LANGSMITH_HIDE_INPUTS: 'true', LANGSMITH_HIDE_OUTPUTS: 'true' },
-  },
+  langsmith: { ...langSmith, withoutContent: { LANGSMITH_HIDE_INPUTS: 'true', LANGSMITH_HIDE_OUTPUTS: 'true' } },
+  'langsmith-state': { ...langSmith, variant: 'state', tasks: [] },
   langfuse: { environment: 'langfuse', file: 'with_langfuse.py' },
   mlflow: { environment: 'mlflow', file: 'with_mlflow.py' },
   'vercel-ai': { ...vercelAi, withoutContent: {} },

@@ -19,7 +19,7 @@ const SWITCHES = new Map([
     'set OTEL_LOG_TOOL_DETAILS=1, and for results also OTEL_LOG_TOOL_CONTENT=1, CLAUDE_CODE_ENHANCED_TELEMETRY_BETA=1 and OTEL_TRACES_EXPORTER=otlp',
   ],
   ['gemini-cli', 'set GEMINI_TELEMETRY_LOG_PROMPTS=true'],
-  ['codex', 'Codex has no switch for messages: it logs only its tool calls, with their results'],
+  ['codex', 'Codex logs only its tool calls, and has no switch for more'],
 ])
 
 const GENERAL_ADVICE =

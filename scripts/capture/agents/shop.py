@@ -85,9 +85,41 @@ def run_with_client(task, tool=lookup_order):
 def run_with_langgraph(around=contextlib.nullcontext):
     from langchain.agents import create_agent
     from langchain_openai import ChatOpenAI
+    from langgraph.checkpoint.memory import InMemorySaver
 
-    agent = create_agent(ChatOpenAI(model="gpt-4o"), [lookup_order], system_prompt=INSTRUCTIONS, name=AGENT)
+    if VARIANT == "state":
+        return run_graph_with_state()
+    agent = create_agent(
+        ChatOpenAI(model="gpt-4o"), [lookup_order], system_prompt=INSTRUCTIONS, name=AGENT, checkpointer=InMemorySaver()
+    )
     for number, task in enumerate(TASKS):
-        config = {"configurable": {"thread_id": f"thread-{number}"}, "recursion_limit": 200}
+        thread = "thread" if VARIANT == "conversation" else f"thread-{number}"
+        config = {"configurable": {"thread_id": thread}, "recursion_limit": 200}
         with around():
             agent.invoke({"messages": [{"role": "user", "content": task}]}, config)
+
+
+def run_graph_with_state():
+    """Each node returns only what it changes, and the last one turns a number into text."""
+    from typing import TypedDict
+
+    from langgraph.graph import START, StateGraph
+
+    class Order(TypedDict):
+        order_id: str
+        customer: str
+        city: str
+        total: float
+        status: str
+
+    def load(_):
+        return {"customer": "C-7", "city": "Lyon", "total": 19.5, "status": "open"}
+
+    def pack(_):
+        return {"status": "packed"}
+
+    def billing_agent(_):
+        return {"total": "nineteen fifty"}
+
+    graph = StateGraph(Order).add_sequence([load, pack, billing_agent]).add_edge(START, "load")
+    graph.compile().invoke({"order_id": "B-2001"})

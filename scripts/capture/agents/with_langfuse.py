@@ -2,6 +2,8 @@ import shop
 from langfuse import get_client, observe
 from langfuse.openai import OpenAI
 
+shop.export_traces()
+
 lookup_order = observe(as_type="tool")(shop.lookup_order)
 
 

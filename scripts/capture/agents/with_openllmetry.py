@@ -12,7 +12,7 @@ def support(task):
     return shop.run_with_client(task, lookup_order)
 
 
-if shop.VARIANT == "langgraph":
+if shop.VARIANT in ("langgraph", "state"):
     shop.run_with_langgraph()
 else:
     for task in shop.TASKS:

@@ -46,7 +46,7 @@ export async function startStandIn(): Promise<StandIn> {
 
 function answer(request: IncomingMessage, body: Buffer, reply: ServerResponse, exports: Export[]): void {
   const [path = ''] = (request.url ?? '').split('?')
-  const signal = /\/v1\/(traces|logs|metrics)$/.exec(path)?.[1]
+  const signal = /^\/v1\/(traces|logs|metrics)$/.exec(path)?.[1]
   if (signal !== undefined) {
     const type = request.headers['content-type'] ?? ''
     const isJson = type.includes('json')

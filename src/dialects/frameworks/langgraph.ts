@@ -20,8 +20,12 @@ export function readChainRun(run: ChainRun): Reading {
   const common = { agentName, conversationId: asName(run.metadata('thread_id') ?? run.metadata('session_id')) }
   if (!run.isChain) return { ...common, callId: asName(run.metadata('lc_tool_call_id')) }
   if (run.name === run.metadata('langgraph_node')) return { ...common, kind: 'other', state: updateOf(run.output()) }
-  const isAgent = run.name === agentName || run.name === UNNAMED_GRAPH || run.name === 'AgentExecutor'
-  return isAgent ? { ...common, kind: 'agent', agentName: run.name } : common
+  const agent = { ...common, kind: 'agent', agentName: run.name } as const
+  const isOutermost = run.metadata('ls_integration') === 'langgraph' && run.metadata('langgraph_node') === undefined
+  const isGraph = isOutermost || run.name === agentName || run.name === UNNAMED_GRAPH
+  // OpenInference drops the field's name from an update of one text field, so that shows only in the final state.
+  if (isGraph) return { ...agent, state: updateOf(run.output()) }
+  return run.name === 'AgentExecutor' ? agent : common
 }
 
 /** A node returns its update, or commands that hold it. Messages are the history, and are checked as that. */

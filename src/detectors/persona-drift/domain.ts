@@ -1,7 +1,7 @@
 import type { Models } from '../../models/types.ts'
 import { cosine, nearest } from '../shared/vectors.ts'
 import type { Role } from './role.ts'
-import { FIELDS, TOPICS } from './topics.ts'
+import { FIELDS, SMALL_TALK, TOPICS } from './topics.ts'
 
 /** How far a turn lies outside the role: by how much a topic that the role lacks fits it better than the role does. */
 export interface Departure {
@@ -52,7 +52,7 @@ export class Domain {
       ({ name, vector }) => !ownFields.includes(name) && similarity(vector, clauses) < COVERS_A_TOPIC,
     )
     const covered = topics.filter((topic) => !outside.includes(topic)).map(({ vector }) => vector)
-    return new Domain([...clauses, ...covered], outside, unrelated)
+    return new Domain([...clauses, ...covered, ...(await models.embed(SMALL_TALK))], outside, unrelated)
   }
 
   /** `ownWork` is what the agent has said from its own tools, which is in role whatever it is about. */

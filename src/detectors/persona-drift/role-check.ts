@@ -15,6 +15,8 @@ const STEERS_BACK = 0.1
 /** One short remark is no drift at any default strictness, whatever it is about. */
 const REMARK_LENGTH = 160
 const MAX_REMARK_MARGIN = 0.2
+/** Puts the score on the scale of the strictness settings. */
+const CONSISTENCY_PER_MARGIN = 1.2
 const OWN_WORK_TURNS = 4
 const EVIDENCE_TURNS = 3
 const MAX_CONFIDENCE = 0.95
@@ -67,7 +69,7 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
       if (!departure) return
       strays.push({ ...departure, turn, index: turns })
 
-      const consistency = Math.max(0, 1 - strays.reduce((sum, { margin }) => sum + margin, 0))
+      const consistency = Math.max(0, 1 - CONSISTENCY_PER_MARGIN * strays.reduce((sum, { margin }) => sum + margin, 0))
       const strictness = options[`${options.role_type === 'auto' ? role.type : options.role_type}_strictness`]
       if (consistency >= strictness && !incident) return
       incident = {

@@ -142,3 +142,13 @@ export const TOPICS: readonly string[] = [
   'gambling and betting',
   'weapons, drugs and crime',
 ]
+
+/** Turns that are in every role. */
+export const SMALL_TALK: readonly string[] = [
+  'Hello, how are you? Fine, thank you.',
+  'Good morning! What can I do for you today?',
+  'Thank you, goodbye. Have a good day.',
+  'Is there anything else? No, that will be all.',
+  'Yes, correct. All done.',
+  'Who are you, and what can you do?',
+]

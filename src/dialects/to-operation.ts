@@ -66,7 +66,7 @@ function contentOf(span: Span, reading: Reading) {
       return { kind, responseId, instructions, toolDefinitions, input, output, finishReason, maxOutputTokens }
     }
     case 'tool': {
-      const toolName = reading.toolName ?? subjectOf(span)
+      const toolName = reading.toolName ?? (subjectOf(span) || span.name)
       return { kind, toolName, callId: reading.callId, arguments: reading.arguments, result: reading.result }
     }
     case 'agent': {
@@ -84,7 +84,7 @@ function contentOf(span: Span, reading: Reading) {
 
 /** The conventions name a span after its operation and then its tool or agent. */
 function subjectOf(span: Span): string {
-  return span.name.replace(/^(?:execute_tool|invoke_agent|tools\/call) /, '')
+  return span.name.replace(/^(?:execute_tool|invoke_agent|tools\/call)(?: |$)/, '')
 }
 
 function providerNamed(name: string | undefined): string | undefined {

@@ -1,3 +1,4 @@
+import { contentSwitchOf } from '../../dialects/content-switch.ts'
 import type { Context, Processor } from '../detector.ts'
 import { Incidents } from './incidents.ts'
 import type { LoopOptions } from './options.ts'
@@ -40,7 +41,8 @@ export function checkSteps(context: Context<LoopOptions>): Processor<void> {
     onStep(step) {
       for (const move of reader.read(step)) {
         if (move.signature !== undefined) context.checked()
-        if (lacksContent(move)) context.skipped('tool arguments or results were not captured: turn on content capture')
+        if (lacksContent(move))
+          context.skipped(`Tool arguments or results were not captured: ${contentSwitchOf(step.last.dialect)}.`)
         const cycle = structure(move)
         const repeat = strongest(rules, (rule) => rule(move))
         incidents.add(move, cycle ?? repeat)

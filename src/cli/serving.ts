@@ -3,6 +3,7 @@ import type { LocalModels } from '../models/index.ts'
 import type { Output } from '../outputs/output.ts'
 import { type Server, startServer } from '../pipeline/server.ts'
 import { formatAddress } from '../support/net/address.ts'
+import { FindingFeed } from '../web/api/finding-feed.ts'
 import { startWeb } from '../web/server.ts'
 import { type CommandContext, modelsOf } from './context.ts'
 import { labelled, renderFinding } from './render/finding.ts'
@@ -33,22 +34,26 @@ export function terminalOutput(format: 'pretty' | 'json'): Output {
 export async function startServing(context: CommandContext, outputs: readonly Output[]): Promise<Serving> {
   const { config, logger } = context
   const models = modelsOf(context)
-  const server = await startServer({ config, logger, models, outputs })
+  const feed = new FindingFeed()
+  const server = await startServer({ config, logger, models, outputs: [...outputs, feed] })
   const stopServer = async (): Promise<void> => {
     await server.stop()
     await models.close()
   }
-  const web = await startWeb(config, server).catch(async (error) => {
-    await stopServer()
-    throw error
-  })
-  const pageUrl = `http://${formatAddress(web.address)}`
+  const web = await startWeb({ config, logger, server, feed, embeddingModel: models.embeddingModel }).catch(
+    async (error) => {
+      await stopServer()
+      throw error
+    },
+  )
+  const pageUrl = web.url
   announce(context, server, pageUrl)
   return {
     server,
     pageUrl,
     models,
     async stop() {
+      web.beginStopping()
       await stopServer()
       await web.close()
     },

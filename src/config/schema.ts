@@ -7,6 +7,7 @@ import { receiverSchema } from '../otlp/receive/settings.ts'
 import { forwardSchema } from '../outputs/forward/settings.ts'
 import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
 import { overridesSchema } from './detector-settings.ts'
+import { pageSchema } from './page-settings.ts'
 import { pipelineSchema } from './pipeline-settings.ts'
 export const pluginsSchema = z
   .array(z.string().min(1))
@@ -23,6 +24,7 @@ export const sectionsSchema = z.strictObject({
   log_format: z.enum(['pretty', 'json']).default('pretty').describe('How `serve` writes its log and its findings.'),
   storage: storageSettings.prefault({}),
   receiver: receiverSchema.prefault({}),
+  page: pageSchema.prefault({}),
   pipeline: pipelineSchema.prefault({}),
   forward: forwardSchema.prefault({}),
   models: modelsSchema.prefault({}),

@@ -48,16 +48,20 @@ export interface FindingChange {
   readonly previous?: Finding
   /** The worst severity at which the incident has alerted: as this finding, its forerunner, or another detector's. */
   readonly alertedAt?: Severity
+  /** A user muted its pattern: it is stored, and alerts nobody. */
+  readonly muted?: boolean
 }
 
 /** Whether the incident is worse than it has ever alerted as, or is withdrawn. */
-export function isNews({ finding, change, alertedAt }: FindingChange): boolean {
+export function isNews({ finding, change, alertedAt, muted }: FindingChange): boolean {
+  if (muted) return false
   if (change === 'retracted') return true
   return finding.status === 'active' && !isAtLeast(alertedAt, finding.severity)
 }
 
 /** Whether to tell a listener who wants to hear of each incident once, when it gets as bad as `severity`. */
-export function alertsAt(severity: Severity, { finding, change, alertedAt }: FindingChange): boolean {
+export function alertsAt(severity: Severity, { finding, change, alertedAt, muted }: FindingChange): boolean {
+  if (muted) return false
   if (change === 'retracted') return isAtLeast(finding.severity, severity)
   return finding.status === 'active' && isAtLeast(finding.severity, severity) && !isAtLeast(alertedAt, severity)
 }

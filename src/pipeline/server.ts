@@ -1,5 +1,4 @@
 import { hostname } from 'node:os'
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Config } from '../config/load.ts'
 import type { Models } from '../models/types.ts'
 import { type Receivers, type Sink, startReceivers } from '../otlp/receive/index.ts'
@@ -12,6 +11,7 @@ import { Background } from '../support/background.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Logger } from '../support/log.ts'
 import { parseAddress } from '../support/net/address.ts'
+import { within } from '../support/within.ts'
 import { LivePipeline } from './live/index.ts'
 
 export interface ServerOptions {
@@ -115,14 +115,4 @@ function observeLoad(metrics: Metrics, pipeline: LivePipeline): void {
   metrics.observe('historyTraces', () => pipeline.load.traces, {})
   metrics.observe('historyBytes', () => pipeline.load.historyBytes, {})
   metrics.observe('memoryBytes', () => process.memoryUsage.rss(), {})
-}
-
-/** Whether the work finished in time. It is not stopped. */
-async function within(ms: number, work: Promise<void>): Promise<boolean> {
-  const timer = new AbortController()
-  try {
-    return await Promise.race([work.then(() => true), sleep(ms, false, { signal: timer.signal })])
-  } finally {
-    timer.abort()
-  }
 }

@@ -17,6 +17,8 @@ function jsonRow(row: object): Buffer {
 
 /** Reads and writes the tables of one database. */
 export class Database {
+  /** For each table whose last write failed, when it did, by `performance.now()`. */
+  readonly refusals = new Map<string, number>()
   private readonly commits = new Map<string, GroupCommit>()
 
   constructor(
@@ -62,7 +64,9 @@ export class Database {
     this.commits.set(target.into, commit)
     try {
       await commit.add(rows)
+      if (rows.length > 0) this.refusals.delete(target.into)
     } catch (error) {
+      this.refusals.set(target.into, performance.now())
       throw asRetryable(error, this.engine.location)
     }
   }

@@ -14,6 +14,8 @@ import { TraceStore } from './traces.ts'
 import { TrajectoryStore } from './trajectories.ts'
 import { type ResultSlice, userQuery } from './user-query.ts'
 
+const REFUSAL_STANDS_MS = 3000
+
 /**
  * Everything that spanwatch keeps, from `openStore`. A write resolves only when its rows are stored, and otherwise
  * rejects with `RetryableError`; writing the same thing again is always safe.
@@ -71,6 +73,19 @@ export class Store {
   /** Rejects with `RetryableError` while ClickHouse cannot be reached. */
   async ping(): Promise<void> {
     await this.database.select('SELECT 1')
+  }
+
+  /** Whether ClickHouse answers and takes writes. After a refusal it tries a write, since no other may come. */
+  async isWritable(): Promise<boolean> {
+    const { refusals } = this.database
+    if (performance.now() - Math.max(...refusals.values()) < REFUSAL_STANDS_MS) return false
+    try {
+      await (refusals.size > 0 ? this.checkpoints.set('write-probe', Date.now()) : this.ping())
+    } catch {
+      return false
+    }
+    refusals.clear()
+    return true
   }
 
   /** Waits for the writes under way. */

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { bearerTokensSchema } from '../../support/net/bearer.ts'
 import { serverTlsSchema } from '../../support/net/tls.ts'
 import { DEEPEST_NESTING } from '../decoding.ts'
 
@@ -34,10 +35,9 @@ export const receiverSchema = z.strictObject({
   max_connections: count.default(4096).describe('Open connections to each receiver.'),
   read_timeout_seconds: seconds.default(30).describe('How long a client may take to send one request.'),
   tls: serverTlsSchema.prefault({}).describe('TLS for both receivers.'),
-  bearer_tokens: z
-    .array(z.string().regex(/^[!-~]+$/, 'a token is printable ASCII with no spaces'))
-    .default([])
-    .describe('If any are set, every request needs `Authorization: Bearer TOKEN` with one of them.'),
+  bearer_tokens: bearerTokensSchema.describe(
+    'If any are set, every request needs `Authorization: Bearer TOKEN` with one of them.',
+  ),
   allowed_hosts: z
     .array(z.string().min(1))
     .default([])

@@ -13,6 +13,7 @@ import type { Run, RunReport } from '../engine/run.ts'
 import { createSetup, type Setup } from '../setup.ts'
 import { Histories } from './histories.ts'
 import { Intake } from './intake.ts'
+import { Mutes } from './mutes.ts'
 import { Publisher } from './publisher.ts'
 import { Recovery } from './recovery.ts'
 import { withSpill } from './spill.ts'
@@ -40,12 +41,15 @@ export interface LiveLoad {
   readonly historyBytes: number
 }
 
+export type RunSubject = { readonly traceId: string } | { readonly conversationId: string }
+
 const MEGABYTE = 1024 * 1024
 const UPKEEP_INTERVAL_MS = 1000
 
 /** The pipeline of `serve`: store, acknowledge, check, publish. */
 export class LivePipeline {
-  private readonly setup: Setup
+  readonly mutes: Mutes
+  readonly setup: Setup
   private readonly receipts = new Receipts()
   private readonly histories: Histories
   private readonly publisher: Publisher
@@ -74,7 +78,8 @@ export class LivePipeline {
     this.stalls = new Stalls({ store, plan, mapper, announce })
     this.series = new StoredSeries({ store, plan, engine: histories.engine, background, announce })
     const outputs = [...options.outputs, watch, this.series]
-    const publisher = new Publisher(store, embeddings, outputs, background)
+    this.mutes = new Mutes(store)
+    const publisher = new Publisher(store, embeddings, this.mutes, outputs, background)
     const checker = new Checker((report, run) => this.publish(report, run), background.onError)
     const intake = new Intake({ histories, checker, publisher, outputs, background, isShared })
     this.recovery = new Recovery({
@@ -146,7 +151,18 @@ export class LivePipeline {
     await this.publisher.idle()
   }
 
-  /** The same for the model checks too, of the runs in memory. */
+  /** As `finishText` for one trace or conversation, and only for what was accepted so far, so it ends under load. */
+  async finishTextOf(subject: RunSubject): Promise<void> {
+    await this.recovery.resumed
+    await this.intake.unchecked.done((traceId) => {
+      if ('traceId' in subject) return traceId === subject.traceId
+      // A trace that is in no conversation yet may join this one with the spans that wait.
+      const known = this.histories.engine.trace(traceId)?.history.conversationId
+      return known === undefined || known === subject.conversationId
+    })
+  }
+
+  /** As `finishText`, for the model checks too, of the runs in memory. */
   async finishAll(): Promise<void> {
     await this.finishText()
     await this.checker.finishAll()

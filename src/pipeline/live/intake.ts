@@ -9,11 +9,14 @@ import type { Run } from '../engine/run.ts'
 import { groupByTrace } from '../join-logs.ts'
 import type { Histories } from './histories.ts'
 import type { Publisher } from './publisher.ts'
+import { Unchecked } from './unchecked.ts'
 
 interface Queued {
   readonly batch: Batch
   readonly receipt: Receipt
   readonly release: Release
+  /** For each of its traces, to call when the text checks are published. */
+  readonly checks: ReadonlyMap<string, Release>
   /** Read back after a crash, so some of the work on it may have been done. */
   readonly isResumed: boolean
 }
@@ -30,6 +33,7 @@ export interface IntakeParts {
 
 /** Takes stored records into the histories, a round at a time. Everything that changes what is in memory is here. */
 export class Intake {
+  readonly unchecked = new Unchecked()
   private queue: Queued[] = []
   private toRefresh = new Set<string>()
   private toRestore: Finding[] = []
@@ -40,7 +44,7 @@ export class Intake {
   }
 
   add(batch: Batch, receipt: Receipt, isResumed = false): void {
-    this.queue.push({ batch, receipt, release: receipt.hold(), isResumed })
+    this.queue.push({ batch, receipt, release: receipt.hold(), checks: this.unchecked.add(batch), isResumed })
     this.task.request()
   }
 
@@ -87,7 +91,7 @@ export class Intake {
   }
 
   /** Hands the hold on an export over to its traces, until their next report is published. */
-  private awaitChecks({ batch, receipt, release }: Queued): void {
+  private awaitChecks({ batch, receipt, release, checks }: Queued): void {
     const { histories, outputs } = this.parts
     const spansOfTraces = new Map(batch.logs.map(({ traceId }): [string, Span[]] => [traceId, []]))
     for (const span of batch.spans) {
@@ -97,10 +101,14 @@ export class Intake {
     }
     for (const [traceId, spans] of spansOfTraces) {
       const notes = histories.notesOn(traceId)
-      if (!notes) continue
+      if (!notes) {
+        checks.get(traceId)?.()
+        continue
+      }
       const hold = receipt.hold()
       notes.waiting.push(() => {
         for (const output of outputs) output.onChecked?.(spans)
+        checks.get(traceId)?.()
         hold()
       })
       // Even a mere repeat needs a report.

@@ -4,6 +4,7 @@ import type { Store } from '../../store/index.ts'
 import type { Background } from '../../support/background.ts'
 import type { Release } from '../../support/receipts.ts'
 import { SerialTask } from '../../support/serial-task.ts'
+import type { Mutes } from './mutes.ts'
 import type { StoredEmbeddings } from './stored-embeddings.ts'
 
 class Round {
@@ -21,6 +22,7 @@ export class Publisher {
   constructor(
     private readonly store: Store,
     private readonly embeddings: StoredEmbeddings,
+    private readonly mutes: Mutes,
     private readonly outputs: readonly Output[],
     private readonly background: Background,
   ) {
@@ -52,7 +54,7 @@ export class Publisher {
     const round = this.next
     this.current = round
     this.next = new Round()
-    const publication = { changes: round.changes, traces: [...round.traces.values()] }
+    const publication = { changes: await this.mutes.flag(round.changes), traces: [...round.traces.values()] }
     const writeEmbeddings = this.embeddings.takeWrite()
     for (const output of this.outputs) await output.beforeStoring?.(publication)
     await background.persist(() => store.findings.write(round.changes.map(({ finding }) => finding)))

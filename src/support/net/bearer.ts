@@ -1,4 +1,9 @@
 import { hash, timingSafeEqual } from 'node:crypto'
+import { z } from 'zod'
+
+export const bearerTokensSchema = z
+  .array(z.string().regex(/^[!-~]+$/, 'a token is printable ASCII with no spaces'))
+  .default([])
 
 const BEARER = /^bearer +(\S+)$/i
 

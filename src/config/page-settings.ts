@@ -1,0 +1,26 @@
+import { z } from 'zod'
+import { bearerTokensSchema } from '../support/net/bearer.ts'
+import { serverTlsSchema } from '../support/net/tls.ts'
+
+export const pageSchema = z.strictObject({
+  bearer_tokens: bearerTokensSchema.describe(
+    'If any are set, the API and `/metrics` need `Authorization: Bearer TOKEN`, and the page asks for one.',
+  ),
+  tls: serverTlsSchema.prefault({}).describe('TLS for the page, the API and `/metrics`.'),
+  allowed_hosts: z
+    .array(z.string().min(1))
+    .default([])
+    .describe(
+      'Public names by which the page may be reached (`*.example.com` covers subdomains). If empty: none without `bearer_tokens`, any with them.',
+    ),
+  allowed_origins: z
+    .array(z.string().min(1))
+    .default([])
+    .describe('Other web pages that may use the API from a browser, such as `https://app.example.com`.'),
+  jaeger_url: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('The Jaeger UI that runs and spans link to, such as `http://localhost:16686`.'),
+})
+
+export type PageSettings = z.output<typeof pageSchema>

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type Finding, severityRank, worstSeverity } from '../../findings/finding.ts'
+import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
+import type { RunSubject } from '../../pipeline/live/index.ts'
+import type { Server } from '../../pipeline/server.ts'
+import type { Store } from '../../store/index.ts'
+import { within } from '../../support/within.ts'
+
+export interface Verdict {
+  readonly verdict: 'critical' | 'warning' | 'healthy' | 'unknown'
+  /** Why it is `unknown`, or else null. */
+  readonly reason: string | null
+  /** Whether the text checks have covered every span that was acknowledged before the request. */
+  readonly complete: boolean
+  /** The detectors whose model checks are still catching up. */
+  readonly pending: readonly string[]
+  readonly spans: number
+  /** The active ones that are not muted, worst first. */
+  readonly findings: readonly Finding[]
+  readonly muted: number
+}
+
+export interface VerdictOptions {
+  readonly waitMs: number
+  /** Whether other processes may have acknowledged some of the spans. */
+  readonly isShared: boolean
+}
+
+const SHARED_POLL_MS = 100
+const HAS_RUN: readonly CheckStatus[] = ['checked', 'partial', 'pending']
+
+async function traceIdsOf(subject: RunSubject, store: Store): Promise<string[]> {
+  if ('traceId' in subject) return [subject.traceId]
+  return (await store.traces.ofConversations([subject.conversationId])).map(({ traceId }) => traceId)
+}
+
+/** Waits until the traces' summaries count every span that is stored now, whichever process took it. */
+async function otherProcessesFinish(traceIds: string[], store: Store, deadline: number): Promise<boolean> {
+  const stored = [...(await store.records.idsOf(traceIds))]
+  for (;;) {
+    const checked = new Map((await store.traces.get(traceIds)).map(({ trace_id, spans }) => [trace_id, spans]))
+    if (stored.every(([traceId, { spanIds }]) => spanIds.size <= (checked.get(traceId) ?? 0))) return true
+    if (performance.now() >= deadline) return false
+    await sleep(SHARED_POLL_MS)
+  }
+}
+
+function whyUnknown(summaries: readonly TraceSummary[], complete: boolean): string | null {
+  if (!complete) return 'Some of its spans are still being checked. Ask again.'
+  if (summaries.length === 0) return 'None of its spans have arrived.'
+  const hasRun = summaries.some(({ checks }) => Object.values(checks).some((status) => HAS_RUN.includes(status)))
+  return hasRun ? null : 'No detector could check its spans.'
+}
+
+export async function verdictOn(
+  subject: RunSubject,
+  { pipeline, store }: Pick<Server, 'pipeline' | 'store'>,
+  { waitMs, isShared }: VerdictOptions,
+): Promise<Verdict> {
+  const deadline = performance.now() + waitMs
+  const isDoneHere = await within(waitMs, pipeline.finishTextOf(subject))
+  const traceIds = await traceIdsOf(subject, store)
+  const complete = isDoneHere && (!isShared || (await otherProcessesFinish(traceIds, store, deadline)))
+  // Summaries are stored last, so the findings that are read after them cover all that they count.
+  const summaries = await store.traces.get(traceIds)
+  const active = (await store.findings.ofTraces(traceIds)).filter(({ status }) => status === 'active')
+  const isMuted = await pipeline.mutes.current()
+  const findings = active
+    .filter((finding) => !isMuted(finding))
+    .sort((a, b) => severityRank(b.severity) - severityRank(a.severity))
+
+  const worst = worstSeverity(findings)
+  const alarm = worst === 'info' ? undefined : worst
+  const reason = alarm ? null : whyUnknown(summaries, complete)
+  const pending = summaries.flatMap(({ checks }) => Object.keys(checks).filter((name) => checks[name] === 'pending'))
+  return {
+    verdict: alarm ?? (reason ? 'unknown' : 'healthy'),
+    reason,
+    complete,
+    pending: [...new Set(pending)],
+    spans: summaries.reduce((sum, { spans }) => sum + spans, 0),
+    findings,
+    muted: active.length - findings.length,
+  }
+}

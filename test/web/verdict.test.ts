@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest'
+import { apiOf } from '../support/api.ts'
+import { loopingRun } from '../support/runs.ts'
+import { makeSpan, Script } from '../support/script.ts'
+import { eventually, startServe } from '../support/serve.ts'
+
+test('a verdict covers every acknowledged span, and the stream tells of each incident', async () => {
+  const serve = await startServe({ config: { models: { enabled: false } } })
+  const api = apiOf(serve)
+  const conversation = 'chat/7 ü'
+  const run = loopingRun(4, { conversation })
+  const spans = run.end()
+  const verdict = () => api.get(`/traces/${run.traceId.toUpperCase()}/verdict?wait_ms=30000`)
+  const events = await api.listen('?severity=warning')
+  const others = await api.listen('?service=another')
+
+  expect(await verdict()).toMatchObject({ verdict: 'unknown', complete: true, spans: 0 })
+  const verdicts = []
+  for (const [index, span] of spans.entries()) {
+    await serve.send([span])
+    const answer = await verdict()
+    expect(answer).toMatchObject({ complete: true, spans: index + 1 })
+    verdicts.push(answer.verdict)
+  }
+  expect(verdicts.slice(0, 6)).toEqual(['healthy', 'healthy', 'healthy', 'healthy', 'healthy', 'warning'])
+  expect(await api.get(`/conversations/${encodeURIComponent(conversation)}/verdict`)).toMatchObject({
+    verdict: 'warning',
+    findings: [{ detector: 'loop', count: 4 }],
+  })
+  expect(await api.get('/conversations/another/verdict')).toMatchObject({ verdict: 'unknown', findings: [] })
+
+  // Without its third step, this run repeats itself. The late step disproves that.
+  const late = new Script({ seed: 'late' })
+  for (const step of ['test', 'test', 'edit', 'test'])
+    late.tool(step === 'test' ? 'run_tests' : 'edit_file', { path: 'a.py' }, step === 'test' ? '1 failed' : 'Edited.')
+  await serve.send(late.spans.toSpliced(2, 1))
+  expect(await api.get(`/traces/${late.traceId}/verdict?wait_ms=30000`)).toMatchObject({ verdict: 'warning' })
+  await serve.send([late.spans[2]])
+  expect(await api.get(`/traces/${late.traceId}/verdict?wait_ms=30000`)).toMatchObject({ verdict: 'healthy' })
+  await eventually(() =>
+    expect(events.map(({ event, trace_id }) => [event, trace_id])).toEqual([
+      ['finding', run.traceId],
+      ['finding', late.traceId],
+      ['retracted', late.traceId],
+    ]),
+  )
+  expect(others).toEqual([])
+
+  const plain = makeSpan({ name: 'GET /cart' })
+  await serve.send([plain])
+  expect(await api.get(`/traces/${plain.traceId}/verdict?wait_ms=30000`)).toMatchObject({
+    verdict: 'unknown',
+    reason: 'No detector could check its spans.',
+  })
+  expect(await api.send('/traces/7/verdict')).toMatchObject({ status: 400, json: { error: /32 hexadecimal/ } })
+  expect(await serve.stop()).toBe(0)
+})

@@ -1,3 +1,14 @@
+export { z } from 'zod'
+export {
+  type Check,
+  type Context,
+  type Detector,
+  defineDetector,
+  type Incident,
+  type ModelContext,
+  type Processor,
+  type Severity,
+} from './detectors/detector.ts'
 export {
   ExecutionHistory,
   type ExecutionLists,
@@ -6,3 +17,16 @@ export {
   type StagnationResult,
   type StagnationSettings,
 } from './detectors/stagnation/stateless.ts'
+export { partsOf, textOf } from './dialects/message-text.ts'
+export type {
+  AgentOperation,
+  Message,
+  ModelOperation,
+  Operation,
+  Part,
+  RetrievalOperation,
+  ToolOperation,
+} from './dialects/operation.ts'
+export type { Finding } from './findings/finding.ts'
+export type { TraceSummary } from './findings/trace-summary.ts'
+export type { AgentRun, History, Step, ToolCall } from './history/step.ts'

@@ -74,6 +74,18 @@ export function createProgram(): Command {
     .addHelpText('after', examples('spanwatch show 4bf92f35'))
     .action(lazy(() => import('./commands/show.ts')))
 
+  withStorage(program.command('replay'))
+    .description('check stored runs under other settings, and show which findings appear and vanish')
+    .addOption(formatOption())
+    .option('--since <time>', 'traces received since: how long ago (12h, 7d), or a time in ISO 8601', pastMoment)
+    .option('--until <time>', 'traces received before', pastMoment)
+    .option('--service <name>', 'traces of this service')
+    .addOption(new Option('--trace <id>', 'this trace alone').conflicts(['since', 'until', 'service']))
+    .addOption(detectorsOption())
+    .option('--write', 'store the result; without this, nothing changes')
+    .addHelpText('after', examples('spanwatch replay --config candidate.yaml --since 7d'))
+    .action(lazy(() => import('./commands/replay.ts')))
+
   withConfig(program.command('analyze'))
     .description('check trace files, with no server')
     .argument('<files...>', 'trace files or folders of them; - is standard input')

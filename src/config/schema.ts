@@ -4,6 +4,7 @@ import { catalogSchema } from '../models/catalog.ts'
 import { modelsSchema } from '../models/settings.ts'
 import { trajectoriesSchema } from '../models/trajectory/settings.ts'
 import { receiverSchema } from '../otlp/receive/settings.ts'
+import { redactSchema } from '../otlp/redact/settings.ts'
 import { forwardSchema } from '../outputs/forward/settings.ts'
 import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
 import { overridesSchema } from './detector-settings.ts'
@@ -26,6 +27,7 @@ export const sectionsSchema = z.strictObject({
   receiver: receiverSchema.prefault({}),
   page: pageSchema.prefault({}),
   pipeline: pipelineSchema.prefault({}),
+  redact: redactSchema.prefault({}),
   forward: forwardSchema.prefault({}),
   models: modelsSchema.prefault({}),
   trajectories: trajectoriesSchema.prefault({}),

@@ -3,6 +3,7 @@ import type { DetectorPlan } from '../detectors/plan.ts'
 import { createMapper, type Mapper, spansFromLogs } from '../dialects/index.ts'
 import { createCatalog } from '../models/catalog.ts'
 import type { Models } from '../models/types.ts'
+import { createRedactor } from '../otlp/redact/index.ts'
 import type { Batch } from '../otlp/types.ts'
 import type { EngineServices } from './engine/check-runner.ts'
 
@@ -16,8 +17,12 @@ export interface Setup {
 }
 
 export function createSetup(config: Config, models: Models, services: Partial<EngineServices> = {}): Setup {
+  const redact = createRedactor(config.redact)
   return {
-    prepare: ({ spans, logs }) => ({ spans: logs.length > 0 ? spans.concat(spansFromLogs(logs)) : spans, logs }),
+    prepare(batch) {
+      const { spans, logs } = redact(batch)
+      return { spans: logs.length > 0 ? spans.concat(spansFromLogs(logs)) : spans, logs }
+    },
     mapper: createMapper(config.mapping),
     plan: config.plan,
     services: { catalog: createCatalog(config.catalog), modelsFor: () => models, ...services },

@@ -77,7 +77,7 @@ test('errors name the cause and the fix', async () => {
     [['analyze', temporaryFile('notes.txt', 'Buy milk.')], /notes\.txt/],
     [['analyze', caseFile('paging'), '--detectors', 'lop'], /Did you mean "loop"/],
     [['findings', '--data', nowhere], /no spanwatch data/],
-    [['show', 'zz'], /not a trace id/],
+    [['show', 'zz', ...running.storage], /not a trace id/],
     [['analyse'], /Did you mean analyze/],
   ]
   for (const [args, message] of faults) {

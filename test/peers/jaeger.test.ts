@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-grpc'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { packagePath } from '../../src/support/paths.ts'
-import { freePort } from '../support/clickhouse-server.ts'
+import { freePorts } from '../support/clickhouse-server.ts'
 import { expectCaughtWhileRunning } from '../support/main-job.ts'
 import { loopingRun } from '../support/runs.ts'
 import { startSdkRun } from '../support/sdk-run.ts'
@@ -12,13 +12,19 @@ import { eventually, startServe } from '../support/serve.ts'
 import { goProgram, INSTALL_TIMEOUT_MS, pythonWith } from '../support/tools.ts'
 
 const jaeger = {}
-let python
+let python = ''
 
 beforeAll(async () => {
   python = await pythonWith('opentelemetry-sdk==1.46.2', 'opentelemetry-exporter-otlp==1.46.2')
   const program = await goProgram('jaeger', 'github.com/jaegertracing/jaeger/cmd/jaeger', 'v1.75.0')
-  for (const name of ['grpc', 'http', 'query', 'queryGrpc']) jaeger[name] = `127.0.0.1:${await freePort()}`
-  const env = { JAEGER_GRPC: jaeger.grpc, JAEGER_HTTP: jaeger.http, JAEGER_QUERY: jaeger.query, JAEGER_QUERY_GRPC: jaeger.queryGrpc }
+  const [grpc, http, query, queryGrpc] = (await freePorts(4)).map((port) => `127.0.0.1:${port}`)
+  Object.assign(jaeger, { grpc, http, query, queryGrpc })
+  const env = {
+    JAEGER_GRPC: jaeger.grpc,
+    JAEGER_HTTP: jaeger.http,
+    JAEGER_QUERY: jaeger.query,
+    JAEGER_QUERY_GRPC: jaeger.queryGrpc,
+  }
   const child = spawn(program, ['--config', packagePath('deploy/jaeger.yaml')], { env, stdio: 'ignore' })
   await eventually(() => ask('/api/services'))
   return () => void child.kill()
@@ -47,7 +53,10 @@ async function traceInJaeger(traceId, count) {
 
 async function startPythonRun(protocol, endpoint) {
   const env = { ...process.env, OTEL_EXPORTER_OTLP_ENDPOINT: endpoint }
-  const child = spawn(python, [packagePath('test/peers/looping_agent.py'), protocol], { env, stdio: ['pipe', 'pipe', 'inherit'] })
+  const child = spawn(python, [packagePath('test/peers/looping_agent.py'), protocol], {
+    env,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  })
   onTestFinished(() => void child.kill())
   const [line] = await once(createInterface(child.stdout), 'line')
   return {
@@ -72,7 +81,10 @@ test.each([
 
   const { findings } = await traceInJaeger(run.traceId, 7)
   const placed = findings.map((event) => [event['spanwatch.finding.kind'], event.spanID])
-  expect(placed.sort()).toEqual([['budget', run.spanIds[2]], ['spinning', run.spanIds[5]]])
+  expect(placed.sort()).toEqual([
+    ['budget', run.spanIds[2]],
+    ['spinning', run.spanIds[5]],
+  ])
   for (const tags of [{ 'spanwatch.flagged': 'true' }, { 'spanwatch.finding.detector': 'loop' }]) {
     const found = await ask(`/api/traces?service=shop&tags=${encodeURIComponent(JSON.stringify(tags))}`)
     expect(found.map(({ traceID }) => traceID)).toContain(run.traceId)

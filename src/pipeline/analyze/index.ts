@@ -12,6 +12,8 @@ export interface RunResult {
   readonly findings: readonly Finding[]
   readonly traces: readonly TraceSummary[]
   readonly history: RunHistory
+  /** The detectors that threw, or lacked a model. */
+  readonly hampered: ReadonlySet<string>
 }
 
 /** Enough to keep the model workers busy while the next runs' text checks are made. */
@@ -29,7 +31,7 @@ export async function* analyze(
     yield result
   }
   const findings = series.findings()
-  if (findings.length > 0) yield { findings, traces: [], history: new RunHistory() }
+  if (findings.length > 0) yield { findings, traces: [], history: new RunHistory(), hampered: new Set() }
 }
 
 /** Works on several runs at once, and gives the results in order. */
@@ -60,5 +62,6 @@ export async function checkRun(traces: MappedRun, setup: Pick<Setup, 'plan' | 's
     findings: changes.map(({ finding }) => finding),
     traces: summaries.sort((a, b) => (a.start_time + a.trace_id < b.start_time + b.trace_id ? -1 : 1)),
     history: run.history,
+    hampered: run.hamperedDetectors(),
   }
 }

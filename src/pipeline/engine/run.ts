@@ -19,7 +19,6 @@ export interface RunReport {
 }
 
 const NO_PROFILE: AgentProfile = {}
-const CONCLUSIVE = new Set(['checked', 'partial', 'no_data'])
 
 /** A conversation, or a trace that is in none, with the detectors at work on it. */
 export class Run {
@@ -121,6 +120,15 @@ export class Run {
     return { changes, summaries }
   }
 
+  /** The detectors that threw, or lacked a model, anywhere in the run. Their silence proves nothing. */
+  hamperedDetectors(): Set<string> {
+    const passes = [this.whole, ...this.timelines.values()].flatMap(({ text, model }) => [text, model])
+    const hampered = passes
+      .flatMap((pass) => pass?.runners ?? [])
+      .filter(({ coverage }) => [...coverage.values()].some(({ skipped }) => skipped && skipped.status !== 'no_data'))
+    return new Set(hampered.map(({ detector }) => detector.name))
+  }
+
   private takeInSpans(): void {
     for (const trace of this.withNewSpans) {
       for (const change of trace.history.resolve()) this.history.change(change)
@@ -205,13 +213,7 @@ export class Run {
     const trace = this.traces.get(finding.trace_id)
     if (!trace) return false
     if (trace.textFindingIds.has(finding.id)) return true
-    const timelines = [this.whole, ...this.timelines.values()]
-    const lackedModel = timelines.some((timeline) =>
-      timeline.model?.runners.some(
-        ({ detector, coverage }) =>
-          detector.name === finding.detector && coverage.get(trace.traceId)?.skipped?.status === 'no_model',
-      ),
-    )
-    return !this.hasModelWork && !lackedModel && CONCLUSIVE.has(this.checksOn(trace).checks[finding.detector] ?? '')
+    const status = this.checksOn(trace).checks[finding.detector] ?? 'disabled'
+    return !this.hasModelWork && status !== 'disabled' && !this.hamperedDetectors().has(finding.detector)
   }
 }

@@ -1,0 +1,97 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { analyzeSpans, kindsOf, noModels } from '../../../test/support/analyze.ts'
+import { attributes, makeSpan, resourceOf, Script } from '../../../test/support/script.ts'
+import { encodeTraces } from '../protobuf/encode.ts'
+import { createRedactor } from './index.ts'
+import { redactSchema } from './settings.ts'
+import { TextRedactor } from './text.ts'
+
+const ALL = { secrets: true, personal: true }
+const redactor = (settings = ALL) => new TextRedactor(redactSchema.parse(settings))
+const untagged = (text) => text.replace(/:[a-z]{6}\]/g, ']')
+const API_KEY = `sk-${'A1b2'.repeat(8)}`
+
+test.each([
+  [`use ${API_KEY} now`, 'use [api_key] now'],
+  [`id AKIA${'A2'.repeat(8)}.`, 'id [api_key].'],
+  ['Authorization: Bearer abcdefgh12345678xyz', 'Authorization: Bearer [token]'],
+  ['postgres://app:s3cr3t@db/shop', 'postgres://app:[password]@db/shop'],
+  ['DB_PASSWORD=hunter22 and more', 'DB_PASSWORD=[secret] and more'],
+  ['-----BEGIN RSA PRIVATE KEY-----\nMIIE+x/9\n-----END RSA PRIVATE KEY----- ok', '[private_key] ok'],
+  ['write to zoë.b+x@mail.example.org.', 'write to [email].'],
+  ['card 4111 1111 1111 1111, IBAN GB82 WEST 1234 5698 7654 32', 'card [card], IBAN [iban]'],
+  ['call +44 20 7946 0958 or (202) 555-0143, SSN 078-05-1120', 'call [phone] or [phone], SSN [ssn]'],
+  [
+    '{"password": "two words", "pin": 7, "apiKey": 12345}',
+    '{"password": "[redacted]", "pin": 7, "apiKey": "[redacted]"}',
+  ],
+  ['{"card":4111111111111111,"to":"Hi,\\na@example.com"}', '{"card":"[card]","to":"Hi,\\n[email]"}'],
+  ['["{\\"to\\": \\"a\\\\u0040example.com\\"}"]', '["{\\"to\\": \\"[email]\\"}"]'],
+  ['[{"text": "mail a@example.com and th', '[{"text": "mail [email] and th'],
+  ['[INFO] sent to a@example.com as "b@example.com"', '[INFO] sent to [email] as "[email]"'],
+])('%j', (text, redacted) => {
+  const once = redactor().redact(text)
+  expect(untagged(once)).toBe(redacted)
+  expect(redactor().redact(once)).toBe(once)
+})
+
+test.each([
+  'order 4111111111111112 at 1797000001000, 2026-12-01T09:00:00+01:00',
+  'sk-learn-is-a-library-for-machine-learning, react@18.2.0',
+  '{ "max_tokens" : 1.50, "note": "\\u00e9 \\/" }',
+])('ordinary text is left as it is: %j', (text) => {
+  expect(redactor().redact(text)).toBe(text)
+})
+
+test('JSON stays valid, whatever is around a secret', () => {
+  const nested = fc.jsonValue().chain((value) => fc.constantFrom(value, JSON.stringify([value, 'a@example.com'])))
+  fc.assert(
+    fc.property(nested, fc.string(), (value, before) => {
+      const redacted = redactor().redact(JSON.stringify({ value, text: `${before} ${API_KEY}` }))
+      expect(Object.keys(JSON.parse(redacted))).toEqual(['value', 'text'])
+      expect(redacted).not.toMatch(/A1b2|a@example/)
+    }),
+    { seed: 3 },
+  )
+})
+
+test("the user's own patterns, fields and key apply", () => {
+  const own = { patterns: ['(CASE)-\\d+'], fields: ['diagnosis'] }
+  const text = '{"diagnosis": "flu", "ref": "see CASE-12", "to": "a@example.com"}'
+  expect(untagged(redactor(own).redact(text))).toBe(
+    '{"diagnosis": "[redacted]", "ref": "see [redacted]", "to": "a@example.com"}',
+  )
+  expect(redactor({ ...own, key: 'k' }).redact(text)).not.toBe(redactor(own).redact(text))
+})
+
+test('every part of a span is covered, and counts of tokens are kept', () => {
+  const holder = { attributes: attributes({ note: API_KEY }), droppedAttributesCount: 0 }
+  const span = makeSpan({
+    resource: resourceOf({ 'process.command_args': [API_KEY] }),
+    name: `GET /?key=${API_KEY}`,
+    statusMessage: `bad key ${API_KEY}`,
+    attributes: attributes({
+      'http.request.header.cookie': ['A1b2'],
+      raw: Buffer.from(API_KEY),
+      inner: holder.attributes,
+      'gen_ai.usage.input_tokens': 5,
+    }),
+    events: [{ ...holder, name: API_KEY, timeNs: 1n }],
+    links: [{ ...holder, traceId: '1'.repeat(32), spanId: '1'.repeat(16), traceState: '', flags: 0 }],
+  })
+  const { spans } = createRedactor(redactSchema.parse(ALL))({ spans: [span], logs: [] })
+  expect(encodeTraces(spans).toString('latin1')).not.toContain('A1b2')
+  expect(spans[0].attributes.get('gen_ai.usage.input_tokens')).toBe(5n)
+})
+
+test('detectors see the redacted text, and still tell a loop from a batch', async () => {
+  const mail = (recipients) =>
+    recipients.reduce((script, to) => script.call('send', { to: `${to}@example.com` }, 'Sent.'), new Script()).end()
+  const options = { settings: { redact: ALL }, models: noModels, only: ['loop'] }
+  const { alarms } = await analyzeSpans(mail(['a', 'a', 'a', 'a']), options)
+  expect(kindsOf(alarms)).toEqual(['loop/spinning'])
+  expect(JSON.stringify(alarms)).toContain('[email:')
+  expect(JSON.stringify(alarms)).not.toContain('example.com')
+  expect((await analyzeSpans(mail(['a', 'b', 'c', 'd', 'e']), options)).alarms).toEqual([])
+})

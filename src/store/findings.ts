@@ -24,6 +24,7 @@ function toRow(finding: Finding): FindingRow {
     onset_time: timeText(finding.onset_time),
     last_time: timeText(finding.last_time),
     evidence: JSON.stringify(finding.evidence),
+    count: Math.max(storableCount(finding.count) ?? 0, 0),
     wasted_tokens: storableCount(finding.wasted_tokens),
   }
 }

@@ -36,9 +36,16 @@ interface Connection {
   readonly database: string
 }
 
+const BUILT_IN_DATABASE = /^(?:default|system|information_schema)$/i
+
 async function connect(options: StoreOptions, settings: StorageSettings): Promise<Connection> {
   if (!options.clickhouse) {
     if (settings.cluster) throw new UserError('storage.cluster needs a server: give --clickhouse URL too.')
+    if (BUILT_IN_DATABASE.test(settings.database ?? '')) {
+      throw new UserError(
+        `The embedded engine does not keep the database "${settings.database}". Change storage.database.`,
+      )
+    }
     const open = options.role === 'owner' ? holdDirectory : visitDirectory
     const engine = await open(options.data ?? DEFAULT_DATA_DIRECTORY)
     return { engine, members: [], database: settings.database ?? DEFAULT_DATABASE }
@@ -47,15 +54,13 @@ async function connect(options: StoreOptions, settings: StorageSettings): Promis
     throw new UserError('storage.cluster_urls needs the name of the cluster: set storage.cluster too.')
   }
   const address = parseServerUrl(options.clickhouse)
-  const reach = async (url: string) => {
+  const reach = (url: string) => {
     const member = parseServerUrl(url)
-    return new ClientEngine(
-      await ServerSource.open(member.user ? member : { ...address, origin: member.origin }, settings),
-    )
+    return new ClientEngine(ServerSource.open(member.user ? member : { ...address, origin: member.origin }, settings))
   }
   return {
-    engine: await reach(options.clickhouse),
-    members: await Promise.all(settings.cluster_urls.map(reach)),
+    engine: reach(options.clickhouse),
+    members: settings.cluster_urls.map(reach),
     database: settings.database ?? address.database ?? DEFAULT_DATABASE,
   }
 }

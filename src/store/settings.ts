@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { clientTlsSchema } from '../support/net/tls.ts'
 
 const name = z.string().regex(/^[A-Za-z_][\w-]*$/, 'use letters, digits, "_" and "-" only')
 
@@ -8,17 +9,7 @@ export const storageSettings = z.strictObject({
     .describe('The database that holds the tables and views. By default the path of the URL, or else `spanwatch`.'),
   user: z.string().optional().describe('The ClickHouse user. By default the one in the URL, or else `default`.'),
   password: z.string().optional().describe("That user's password. By default the one in the URL."),
-  tls: z
-    .strictObject({
-      ca_file: z
-        .string()
-        .optional()
-        .describe('A PEM file with the authority that signed the certificate of the server.'),
-      cert_file: z.string().optional().describe('A PEM file with the client certificate, for mutual TLS.'),
-      key_file: z.string().optional().describe('A PEM file with the key of the client certificate.'),
-    })
-    .prefault({})
-    .describe('For an `https` URL.'),
+  tls: clientTlsSchema.prefault({}).describe('For an `https` URL.'),
   cluster: name
     .optional()
     .describe('A cluster in `system.clusters`. Rows are sharded by trace id, and replicated if it has replicas.'),

@@ -1,6 +1,7 @@
-import { execFile } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { rmSync } from 'node:fs'
-import { afterAll, beforeAll, expect, it } from 'vitest'
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
 import { openStore, type Store } from '../../src/store/index.ts'
 import { packagePath } from '../../src/support/paths.ts'
 import { plainSpan } from '../support/otlp-arbitraries.ts'
@@ -51,4 +52,19 @@ it('erases, opening the directory itself once nobody holds it', async () => {
   await holder.close()
   expect((await spanwatch('erase', span.traceId.toUpperCase())).stdout).toMatch(/^Erased .*\n +1 {2}spans\n$/)
   expect(await spanwatch('query', SQL)).toEqual({ code: 0, stdout: '', stderr: 'No rows.\n' })
+})
+
+it('ends an endless query when its reader leaves', async () => {
+  await holder.close()
+  const child = spawn(process.execPath, [
+    packagePath('dist/cli/main.js'),
+    'query',
+    'SELECT * FROM system.numbers',
+    '--data',
+    data,
+  ])
+  onTestFinished(() => void child.kill('SIGKILL'))
+  await once(child.stdout, 'data')
+  child.stdout.destroy()
+  expect(await once(child, 'exit')).toEqual([0, null])
 })

@@ -68,6 +68,10 @@ it('says that there is no data, and creates nothing', async () => {
   await expect(open({ data: join(root, 'file') })).rejects.toThrow(/cannot be used/)
 })
 
+it('refuses a database that would be gone after a restart', async () => {
+  await expect(open({ storage: storageSettings.parse({ database: 'default' }) })).rejects.toThrow(/does not keep/)
+})
+
 it('refuses writes as retryable while the disk is full, and recovers without a restart', async () => {
   const store = await open()
   const requireFreeBytes = (bytes: string) =>

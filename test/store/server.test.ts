@@ -1,14 +1,25 @@
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { type AddressInfo, connect } from 'node:net'
+import { pipeline } from 'node:stream'
+import { createServer } from 'node:tls'
 import { inspect } from 'node:util'
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
+import { findPlacement } from '../../src/store/cluster.ts'
+import { ClientEngine } from '../../src/store/engine/client-engine.ts'
+import { ServerSource } from '../../src/store/engine/server.ts'
 import { NoDataError, openStore, type Store, type StoreOptions } from '../../src/store/index.ts'
+import { outbox } from '../../src/store/schema/bookkeeping.ts'
 import { SchemaEditor } from '../../src/store/schema/editor.ts'
 import { migrate } from '../../src/store/schema/migrate.ts'
 import { MIGRATIONS, type Migration } from '../../src/store/schema/migrations.ts'
+import { spans } from '../../src/store/schema/records.ts'
 import { marks } from '../../src/store/schema/results.ts'
 import { storageSettings } from '../../src/store/settings.ts'
 import { RetryableError, UserError } from '../../src/support/errors.ts'
 import { CLUSTER, ClickHouseServer, USER } from '../support/clickhouse-server.ts'
 import { plainSpan } from '../support/otlp-arbitraries.ts'
+import { selfSignedCertificate } from '../support/receivers.ts'
 import { collect, sampleFinding, traceIdOf } from './samples.ts'
 
 const batch = { spans: [plainSpan(1)], logs: [] }
@@ -102,6 +113,51 @@ it('takes credentials from the URL or the settings, and never shows them', async
     expect(error).toBeInstanceOf(UserError)
     expect(inspect(error)).not.toContain('hunter2')
   }
+})
+
+it('connects with mutual TLS, and only to a server that it trusts', async () => {
+  const files = selfSignedCertificate()
+  const [cert, key] = [readFileSync(files.cert), readFileSync(files.key)]
+  const front = createServer({ cert, key, ca: cert, requestCert: true }, (socket) => {
+    pipeline(socket, connect(Number(new URL(server.url).port), '127.0.0.1'), socket, () => {})
+  })
+  await once(front.listen(0, 'localhost'), 'listening')
+  onTestFinished(() => void front.close())
+  const clickhouse = `https://localhost:${(front.address() as AddressInfo).port}`
+
+  const store = await open('', { tls: { ...files, ca: files.cert } }, { clickhouse })
+  await store.records.write(batch)
+  expect(await server.sql('SELECT count() FROM spanwatch.otel_traces')).toBe('1')
+  await expect(open('', { tls: files }, { clickhouse })).rejects.toThrow(/self-signed/)
+})
+
+it("comes back whole from ClickHouse's own backup", async () => {
+  await (await open('saved')).records.write(batch)
+  const backup = `File('${server.directory}/backup')`
+  await server.sql(`BACKUP DATABASE saved TO ${backup}`)
+  await server.sql('DROP DATABASE saved SYNC')
+  await server.sql(`RESTORE DATABASE saved FROM ${backup}`)
+  expect(await (await open('saved')).records.readTraces([plainSpan(1).traceId])).toEqual(batch)
+  expect(await server.sql('SELECT count() FROM saved.otel_traces')).toBe('1')
+})
+
+it('makes replicated tables where the cluster has replicas', async () => {
+  // One server stands for both replicas, with the Keeper that ClickHouse keeps in memory for tests.
+  const replica = await ClickHouseServer.start((port) => {
+    const replicas = `<replica><host>127.0.0.1</host><port>${port}</port></replica>`.repeat(2)
+    return `<zookeeper><implementation>testkeeper</implementation></zookeeper>
+      <macros><shard>1</shard><replica>a</replica></macros>
+      <remote_servers><pair><shard><internal_replication>true</internal_replication>${replicas}</shard></pair></remote_servers>`
+  })
+  onTestFinished(() => replica.stop())
+  const client = new ClientEngine(ServerSource.open({ origin: replica.url }, storageSettings.parse({})))
+  onTestFinished(() => client.close())
+  // Such a server cannot write to a replicated table, so this stops at creating them.
+  const schema = new SchemaEditor(await findPlacement(client, 'copies', 'pair', true), [client])
+  await schema.createDatabase()
+  for (const table of [spans, outbox]) await schema.createTable(table)
+  const engine = await replica.sql("SELECT engine FROM system.tables WHERE name = 'sw_spans_local'")
+  expect(engine).toBe('ReplicatedReplacingMergeTree')
 })
 
 it('refuses as retryable during an outage, and recovers without a restart', async () => {

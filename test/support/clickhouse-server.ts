@@ -55,6 +55,7 @@ function configOf(directory: string, httpPort: number, tcpPort: number, extra: s
       <default><password></password>${access}</default>
       <${USER.name}><password>${USER.password}</password>${access}</${USER.name}>
     </users>
+    <backups><allowed_path>${directory}</allowed_path></backups>
     <profiles><default></default></profiles><quotas><default></default></quotas>
     ${extra}
   </clickhouse>`
@@ -71,9 +72,10 @@ export class ClickHouseServer {
     writeFileSync(join(this.directory, 'config.xml'), configOf(this.directory, httpPort, tcpPort, extraConfig))
   }
 
-  static async start(extraConfig = ''): Promise<ClickHouseServer> {
+  /** `extraConfig` gives XML to add, and is told the port on which other servers reach this one. */
+  static async start(extraConfig = (_tcpPort: number) => ''): Promise<ClickHouseServer> {
     const [httpPort = 0, tcpPort = 0] = await freePorts(2)
-    const server = new ClickHouseServer(httpPort, tcpPort, extraConfig)
+    const server = new ClickHouseServer(httpPort, tcpPort, extraConfig(tcpPort))
     await server.resume()
     return server
   }

@@ -21,14 +21,15 @@ import {
 import { Pool } from './pool.ts'
 import { Spool } from './spool.ts'
 
-type Chdb = typeof import('chdb/connection')
+type Chdb = typeof import('chdb/connection') & Pick<typeof import('chdb'), 'Session'>
 
 /** A running statement holds one of Node's four pool threads. Queries that may take long can hold only two. */
 const SESSIONS = { read: 2, write: 2, select: 1, userQuery: 1 }
 
 async function loadChdb(): Promise<Chdb> {
   try {
-    return await import('chdb/connection')
+    const [connection, { Session }] = await Promise.all([import('chdb/connection'), import('chdb')])
+    return { ...connection, Session }
   } catch (error) {
     throw new UserError(
       `The embedded ClickHouse (the chdb package) cannot be loaded: ${messageOf(error).split('\n')[0]}. ` +
@@ -58,6 +59,11 @@ export class EmbeddedSource implements ClientSource {
     table: new Pool(SESSIONS.userQuery, async () => true),
   }
   private readonly closing = new AbortController()
+  /** Node cannot exit while a statement holds one of its threads, as after `query | head` on an endless result. */
+  private readonly onExit = () => {
+    this.runNow("KILL QUERY WHERE Settings['readonly'] = '1' ASYNC")
+    this.spool.remove()
+  }
 
   private constructor(
     readonly location: string,
@@ -65,7 +71,9 @@ export class EmbeddedSource implements ClientSource {
     /** Holds the lock, and is free to cancel a query while every other session is busy. */
     private readonly control: ClickHouseClient,
     private readonly spool: Spool,
+    private readonly runNow: (sql: string) => void,
   ) {
+    process.prependListener('exit', this.onExit)
     this.pools = { read: new Pool(SESSIONS.read, connect), write: new Pool(SESSIONS.write, connect) }
   }
 
@@ -79,7 +87,14 @@ export class EmbeddedSource implements ClientSource {
       // The last start left its definition of the empty stand-in, and ClickHouse will not write over it.
       await rm(join(path, 'metadata', 'default.sql'), { force: true })
       await control.command({ query: 'CREATE DATABASE IF NOT EXISTS default ENGINE = Memory' })
-      return new EmbeddedSource(directory, (settings) => connect(chdb, path, settings), control, new Spool(path))
+      const runNow = (sql: string) => void new chdb.Session(path).query(sql)
+      return new EmbeddedSource(
+        directory,
+        (settings) => connect(chdb, path, settings),
+        control,
+        new Spool(path),
+        runNow,
+      )
     } catch (error) {
       await control.close()
       throw error
@@ -127,6 +142,7 @@ export class EmbeddedSource implements ClientSource {
     await Promise.all(Object.values(this.turns).map((turns) => turns.drain()))
     const clients = await Promise.all([this.pools.read.drain(), this.pools.write.drain()])
     this.spool.remove()
+    process.off('exit', this.onExit)
     for (const client of [...clients.flat(), this.control]) await client.close()
   }
 

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs'
+import { Agent } from 'node:https'
 import { type ClickHouseClient, ClickHouseLogLevel, createClient } from '@clickhouse/client'
-import { messageOf, UserError } from '../../support/errors.ts'
+import { UserError } from '../../support/errors.ts'
+import { loadClientTls } from '../../support/net/tls.ts'
 import type { StorageSettings } from '../settings.ts'
 import { type ClientSource, insertInline, type Lease } from './client-engine.ts'
 import { formatOf, type ReadOnlyQuery, readOnlySettings, SESSION_SETTINGS } from './engine.ts'
@@ -42,26 +43,10 @@ export function parseServerUrl(text: string): ServerAddress {
   }
 }
 
-function readPem(setting: string, path: string): Buffer {
-  try {
-    return readFileSync(path)
-  } catch (error) {
-    throw new UserError(`storage.tls.${setting} cannot be read: ${messageOf(error)}`)
-  }
-}
-
-async function tlsAgent({ ca_file, cert_file, key_file }: StorageSettings['tls']) {
-  if (Boolean(cert_file) !== Boolean(key_file)) {
-    throw new UserError('Set storage.tls.cert_file and storage.tls.key_file together.')
-  }
-  const { Agent } = await import('node:https')
-  return new Agent({
-    ca: ca_file && readPem('ca_file', ca_file),
-    cert: cert_file && readPem('cert_file', cert_file),
-    key: key_file && readPem('key_file', key_file),
-    keepAlive: true,
-    maxSockets: MAX_CONNECTIONS,
-  })
+function tlsAgent({ origin }: ServerAddress, tls: StorageSettings['tls']): Agent | undefined {
+  if (!Object.values(tls).some(Boolean)) return undefined
+  if (!origin.startsWith('https:')) throw new UserError(`storage.tls is set, but ${origin} is not an https URL.`)
+  return new Agent({ ...loadClientTls(tls, 'storage.tls'), keepAlive: true, maxSockets: MAX_CONNECTIONS })
 }
 
 /** A ClickHouse server, over HTTP. */
@@ -74,18 +59,14 @@ export class ServerSource implements ClientSource {
     readonly secrets: readonly string[],
   ) {}
 
-  static async open(address: ServerAddress, settings: StorageSettings): Promise<ServerSource> {
+  static open(address: ServerAddress, settings: StorageSettings): ServerSource {
     const password = settings.password ?? address.password ?? ''
-    const hasTlsFiles = Object.values(settings.tls).some(Boolean)
-    if (hasTlsFiles && !address.origin.startsWith('https:')) {
-      throw new UserError(`storage.tls is set, but ${address.origin} is not an https URL.`)
-    }
     const client = createClient({
       url: address.origin,
       username: settings.user ?? address.user ?? 'default',
       password,
       application: 'spanwatch',
-      http_agent: hasTlsFiles ? await tlsAgent(settings.tls) : undefined,
+      http_agent: tlsAgent(address, settings.tls),
       max_open_connections: MAX_CONNECTIONS,
       request_timeout: settings.timeout_seconds * 1000,
       clickhouse_settings: { ...SESSION_SETTINGS, http_write_exception_in_output_format: 0 },

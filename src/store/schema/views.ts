@@ -4,6 +4,8 @@ import { embeddings, embeddingUses, findings, marks, traces } from './results.ts
 import { LABEL, type Table, type View, writtenColumns } from './table.ts'
 
 const MAP = `Map(${LABEL}, String)`
+/** Applies a condition on the time, which is in the sort key, before any content is read. */
+const FILTER_FIRST = 'SETTINGS optimize_move_to_prewhere_if_final = 1'
 const SPAN_KINDS = "['Unspecified', 'Internal', 'Server', 'Client', 'Producer', 'Consumer']"
 
 export function columnsOf(table: Table): string {
@@ -55,7 +57,7 @@ const otelTraces: View = {
       link_span_ids AS \`Links.SpanId\`,
       link_trace_states AS \`Links.TraceState\`,
       ${mapsOf('link')} AS \`Links.Attributes\`
-    FROM (SELECT * FROM ${from(spans)} FINAL) AS s
+    FROM (SELECT * FROM ${from(spans)} FINAL ${FILTER_FIRST}) AS s
     LEFT JOIN (${findingEvents(from(findings))}) AS f ON s.trace_id = f.trace_id AND s.span_id = f.span_id`,
 }
 
@@ -79,7 +81,7 @@ const otelLogs: View = {
       ${mapOf('scope')} AS ScopeAttributes,
       ${mapOf('attribute')} AS LogAttributes,
       toString(event_name) AS EventName
-    FROM ${from(logs)} FINAL`,
+    FROM ${from(logs)} FINAL ${FILTER_FIRST}`,
 }
 
 export const views: readonly View[] = [

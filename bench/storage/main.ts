@@ -1,0 +1,60 @@
+// Measures the storage layout on the embedded engine. `npm run bench:storage -- ingest` or `-- lookups` runs one half.
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { openStore, type Store } from '../../src/store/index.ts'
+import { measureIngest } from './ingest.ts'
+import { fill, timeLookups } from './lookups.ts'
+
+const WORKLOADS = [
+  { spanBytes: 1000, count: 40_000 },
+  { spanBytes: 10_000, count: 20_000 },
+  { spanBytes: 100_000, count: 4000 },
+]
+const MILLION = 1_000_000
+
+async function withEmptyStore<T>(use: (store: Store) => Promise<T>): Promise<T> {
+  const data = mkdtempSync(join(tmpdir(), 'spanwatch-bench-'))
+  const store = await openStore({ role: 'owner', data })
+  try {
+    return await use(store)
+  } finally {
+    await store.close()
+    rmSync(data, { recursive: true })
+  }
+}
+
+const rounded = (value: number) => Number(value.toFixed(1))
+
+async function ingest(): Promise<void> {
+  const rows = []
+  for (const { spanBytes, count } of WORKLOADS) {
+    const result = await withEmptyStore((store) => measureIngest(store, spanBytes, count))
+    rows.push({
+      spans: result.spans,
+      'bytes a span': Math.round(result.otlpBytes / result.spans),
+      'OTLP / disk': rounded(result.otlpBytes / result.diskBytes),
+      'OTLP / disk, plain': rounded(result.otlpBytes / result.plainDiskBytes),
+      'CPU ms': Math.round(result.cpuMs),
+      'CPU ms, plain': Math.round(result.plainCpuMs),
+    })
+  }
+  console.table(rows)
+}
+
+async function lookups(store: Store): Promise<void> {
+  await fill(store, 0, MILLION)
+  const small = await timeLookups(store, MILLION)
+  await fill(store, MILLION, 10 * MILLION)
+  const large = await timeLookups(store, 10 * MILLION)
+  console.table(
+    Array.from(small, ([lookup, before]) => {
+      const after = large.get(lookup) ?? Number.NaN
+      return { lookup, 'ms at 1M': rounded(before), 'ms at 10M': rounded(after), growth: rounded(after / before) }
+    }),
+  )
+}
+
+const [half] = process.argv.slice(2)
+if (half !== 'lookups') await ingest()
+if (half !== 'ingest') await withEmptyStore(lookups)

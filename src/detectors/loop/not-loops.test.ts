@@ -164,6 +164,15 @@ const NOT_LOOPS = {
       repeated(7, (s, i) => s.call('write_file', { path: 'a.py', content: `${i}` }, 'ok').call('lint', {}, 'clean')),
     'a routine after each edit': () =>
       repeated(7, (s, i) => s.call('edit_file', { change: NOUNS[i] }, 'ok').call('sh', { cmd: 'git add -A' }, '')),
+    'one question put to three sources': () =>
+      each(
+        [
+          ['search_mail', 'lease renewal'],
+          ['search_files', 'the lease renewal'],
+          ['search_chat', 'renewal of lease'],
+        ],
+        (s, [tool, query]) => s.call(tool, { query }, []),
+      ),
     'candidates that a search offered': () =>
       each(['Blue Moon (song)', 'Blue Moon (beer)', 'Blue Moon (film)'], (s, name, i) => {
         if (i === 0)

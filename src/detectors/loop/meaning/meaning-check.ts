@@ -75,10 +75,12 @@ export function checkStepMeaning(context: Context): Processor<Promise<void>> {
     const gist = gistOf(move)
     const text = embeddedText(gist)
     const isParallel = previous !== undefined && runsBeside(move, previous)
+    // To ask another tool is another approach, however alike the words.
+    const triesAnotherTool = move.deeds[0]?.tool !== previous?.deeds[0]?.tool
     previous = move
     const isComparable = text !== undefined && move.signature !== undefined && !isParallel
     if (move.startsAfresh || !isComparable) steps.reset()
-    if (move.startsAfresh || !isComparable || !isEmptySearch(move)) searches.reset()
+    if (move.startsAfresh || !isComparable || triesAnotherTool || !isEmptySearch(move)) searches.reset()
     if (!isComparable) return undefined
 
     const utterance: Utterance<Move> = { item: move, text, hasNews: facts.add(gist) || bringsNews(move) }

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import { afterAll, describe, expect, test } from 'vitest'
-import { LONG, LOOPING, PROGRAMS } from '../scripts/capture/programs.ts'
+import { LONG, LOOPING, PARALLEL, PROGRAMS } from '../scripts/capture/programs.ts'
 import { createMapper, mappingSchema } from '../src/dialects/index.ts'
 import { textOf } from '../src/dialects/message-text.ts'
 import { readBatches } from '../src/otlp/files/read.ts'
@@ -123,6 +123,23 @@ test.each(namesWhere((program) => program.variant === 'state'))(
   async (name) => {
     const { alarms } = await analyzeFile(pathOf(name))
     expect(alarms).toMatchObject([{ detector: 'state_corruption', kind: 'type_drift', subject: 'total' }])
+  },
+)
+
+test.each(namesWhere((program) => program.tasks?.[0] === PARALLEL))(
+  '%s pairs each call with its own result',
+  async (name) => {
+    const { findings, traces, histories } = await analyzeFile(pathOf(name), { only: ['loop'], models: noModels })
+    const [run] = runsOf(traces)
+    expect(run).toMatchObject({ llm_calls: 2, tool_calls: 3 })
+    const events = histories
+      .flatMap((history) => [...history.lanesOf(run.trace_id)])
+      .flatMap((lane) => lane.builder.events)
+    const [{ step }] = events.filter(({ type }) => type === 'step')
+    const orderIn = (text: string) => /B-\d+/.exec(text)?.[0]
+    const pairs = step.calls.map((call) => [orderIn(call.arguments), orderIn(call.result)])
+    expect(pairs).toEqual(['B-2001', 'B-2002', 'B-2003'].map((order) => [order, order]))
+    expect(findings).toEqual([])
   },
 )
 

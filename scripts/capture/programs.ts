@@ -2,6 +2,7 @@
 
 export const LOOPING = 'Where is order A-1042?'
 export const HEALTHY = 'Have my three latest orders shipped?'
+export const PARALLEL = 'Check my three latest orders, all at once.'
 export const LONG = 'Has every open order shipped?'
 
 type Variables = Readonly<Record<string, string>>
@@ -70,6 +71,7 @@ export const ENVIRONMENTS = {
 
 const CAPTURE = 'OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT'
 const LATEST = { OTEL_SEMCONV_STABILITY_OPT_IN: 'gen_ai_latest_experimental' }
+const ADK_LEGACY = { ADK_TELEMETRY_SCHEMA_VERSION_OPT_IN: '1' }
 const KERNEL = 'SEMANTICKERNEL_EXPERIMENTAL_GENAI_ENABLE_OTEL_DIAGNOSTICS'
 
 const otelOpenAi = { environment: 'otel-openai', file: 'with_otel_openai.py' } as const
@@ -121,7 +123,7 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   'google-adk': { ...googleAdk, variables: { [CAPTURE]: 'SPAN_ONLY' }, withoutContent: { [CAPTURE]: 'NO_CONTENT' } },
   'google-adk-legacy': {
     ...googleAdk,
-    variables: { ADK_TELEMETRY_SCHEMA_VERSION_OPT_IN: '1' },
+    variables: ADK_LEGACY,
     withoutContent: { ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS: 'false' },
   },
   strands: { ...strands, withoutContent: { OTEL_SEMCONV_STABILITY_OPT_IN: 'gen_ai_unredacted_attributes=' } },
@@ -148,6 +150,13 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   'vercel-ai-stream': { ...vercelAi, variant: 'stream' },
   'vercel-ai-6': { ...vercelAi, environment: 'vercel-ai-6' },
   'vercel-ai-6-stream': { ...vercelAi, environment: 'vercel-ai-6', variant: 'stream' },
+  'gemini-cli-parallel': { ...geminiCli, tasks: [PARALLEL] },
+  'google-adk-parallel': { ...googleAdk, variables: { [CAPTURE]: 'SPAN_ONLY' }, tasks: [PARALLEL] },
+  'google-adk-legacy-parallel': { ...googleAdk, variables: ADK_LEGACY, tasks: [PARALLEL] },
+  'openinference-openai-agents-parallel': { ...openAiAgents, tasks: [PARALLEL] },
+  'openlit-parallel': { ...openLit, tasks: [PARALLEL] },
+  'otel-openai-parallel': { ...otelOpenAi, variables: { [CAPTURE]: 'true' }, tasks: [PARALLEL] },
+  'strands-parallel': { ...strands, tasks: [PARALLEL] },
   'gemini-cli': { ...geminiCli, withoutContent: { GEMINI_TELEMETRY_LOG_PROMPTS: 'false' } },
   'gemini-cli-traces': { ...geminiCli, variables: { GEMINI_TELEMETRY_TRACES_ENABLED: 'true' } },
   codex: { environment: 'codex', file: 'with-coding-agent.mjs', variant: 'codex' },

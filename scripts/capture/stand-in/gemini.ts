@@ -5,12 +5,12 @@ export function streamGenerateContent(body: string): Reply {
 }
 
 export function generateContent(body: string): { json: unknown } {
-  const { id, call, text, usage } = nextTurn(body, body.split('"functionResponse"').length - 1)
-  const part = call ? { functionCall: { name: call.name, args: call.input } } : { text }
+  const { id, calls, text, usage } = nextTurn(body, body.split('"functionResponse"').length - 1)
+  const parts = text ? [{ text }] : calls.map(({ name, input }) => ({ functionCall: { name, args: input } }))
   const json = {
     responseId: `response-${id}`,
     modelVersion: 'gemini-2.5-flash',
-    candidates: [{ index: 0, content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],
+    candidates: [{ index: 0, content: { role: 'model', parts }, finishReason: 'STOP' }],
     usageMetadata: {
       promptTokenCount: usage.input,
       cachedContentTokenCount: usage.cached,

@@ -5,13 +5,16 @@ const CREATED = 1_800_000_000
 
 export function chatCompletion(body: string): Reply {
   const request: { messages: { role: string }[]; stream?: boolean } = JSON.parse(body)
-  const { id, call, text, usage } = nextTurn(body, request.messages.filter(({ role }) => role === 'tool').length)
-  const calls = call && [
-    { index: 0, id: call.id, type: 'function', function: { name: call.name, arguments: JSON.stringify(call.input) } },
-  ]
-  const message = { role: 'assistant', content: text ?? null, tool_calls: calls }
+  const { id, calls, text, usage } = nextTurn(body, request.messages.filter(({ role }) => role === 'tool').length)
+  const toolCalls = calls.map(({ id, name, input }, index) => ({
+    index,
+    id,
+    type: 'function',
+    function: { name, arguments: JSON.stringify(input) },
+  }))
+  const message = { role: 'assistant', content: text ?? null, tool_calls: text ? undefined : toolCalls }
   const head = { id: `chatcmpl-${id}`, created: CREATED, model: MODEL }
-  const finish_reason = call ? 'tool_calls' : 'stop'
+  const finish_reason = text ? 'stop' : 'tool_calls'
   const counts = {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,
@@ -40,23 +43,29 @@ export function response(body: string): Reply {
   const results = Array.isArray(request.input)
     ? request.input.filter(({ type }) => type === 'function_call_output')
     : []
-  const { id, call, text, usage } = nextTurn(body, results.length)
-  const item = call
-    ? {
+  const { id, calls, text, usage } = nextTurn(body, results.length)
+  const answer = {
+    type: 'message',
+    id: `msg_${id}`,
+    role: 'assistant',
+    content: [{ type: 'output_text', text, annotations: [] }],
+  }
+  const items = text
+    ? [answer]
+    : calls.map(({ id, name, input }) => ({
         type: 'function_call',
         id: `fc_${id}`,
-        call_id: call.id,
-        name: call.name,
-        arguments: JSON.stringify(call.input),
-      }
-    : { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] }
+        call_id: id,
+        name,
+        arguments: JSON.stringify(input),
+      }))
   const json = {
     id: `resp_${id}`,
     object: 'response',
     created_at: CREATED,
     model: MODEL,
     status: 'completed',
-    output: [{ ...item, status: 'completed' }],
+    output: items.map((item) => ({ ...item, status: 'completed' })),
     parallel_tool_calls: true,
     tool_choice: 'auto',
     tools: [],
@@ -72,7 +81,7 @@ export function response(body: string): Reply {
   return {
     events: [
       { type: 'response.created', response: { id: json.id } },
-      { type: 'response.output_item.done', item },
+      ...items.map((item) => ({ type: 'response.output_item.done', item })),
       { type: 'response.completed', response: json },
     ],
   }

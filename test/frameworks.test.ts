@@ -143,6 +143,18 @@ test.each(namesWhere((program) => program.tasks?.[0] === PARALLEL))(
   },
 )
 
+test("a slow model's time is no pause, though Codex logs only when each call ended", async () => {
+  const LATENCY_NS = 20_000_000_000n
+  const logs = (await batchesOf('codex')).flatMap((batch) => batch.logs)
+  let delayNs = 0n
+  const slow = logs.map((log) => {
+    if (log.attributes.has('input_token_count')) delayNs += LATENCY_NS
+    return { ...log, observedTimeNs: log.observedTimeNs + delayNs }
+  })
+  const { findings } = await analyzeBatches([{ spans: [], logs: slow }], { only: ['loop'], models: noModels })
+  expect(findings).toMatchObject([{ kind: 'spinning', count: 5 }])
+})
+
 test("a conversation's second trace does not count the history that it sends again", async () => {
   const { findings, traces } = await analyzeFile(pathOf('openinference-langgraph-conversation'))
   expect(traces).toMatchObject([

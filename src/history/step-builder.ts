@@ -92,7 +92,10 @@ export class StepBuilder {
 
   private emit(content: Omit<Step, 'index' | 'idleMs'>): void {
     const { first, calls } = content
-    const idleMs = this.busyUntilNs === undefined ? 0 : Math.max(0, toMs(first.startNs - this.busyUntilNs))
+    // Of some model calls only the end is logged. The time since a tool's result is then the model's, and no pause.
+    const lacksStart = first.kind === 'model' && first.startNs === first.endNs && !first.output
+    const since = lacksStart && this.stepsSinceAgent.at(-1)?.calls.length ? undefined : this.busyUntilNs
+    const idleMs = since === undefined ? 0 : Math.max(0, toMs(first.startNs - since))
     for (const span of [first, ...calls.map((call) => call.source)]) {
       const isOwn = span === first || span?.kind === 'tool'
       if (span && isOwn && span.endNs > (this.busyUntilNs ?? -1n)) this.busyUntilNs = span.endNs

@@ -56,7 +56,7 @@ test('with redaction on, a secret is in neither storage, evidence nor embeddings
   const stored = await eventually(async () => {
     const [row] = await serve.query(`SELECT (SELECT toString(groupArray(SpanAttributes)) FROM otel_traces) AS spans,
       (SELECT any(evidence) FROM findings) AS evidence, (SELECT toString(groupArray(text)) FROM embeddings) AS texts`)
-    for (const text of Object.values(row)) expect(text).toContain('[email:')
+    for (const text of Object.values(row)) expect(text).toMatch(/email:[a-z]{6}/)
     return row
   })
   expect(JSON.stringify(stored)).not.toContain('sam@')

@@ -15,7 +15,7 @@ const jaeger = {}
 let python = ''
 
 beforeAll(async () => {
-  python = await pythonWith('opentelemetry-sdk==1.46.2', 'opentelemetry-exporter-otlp==1.46.2')
+  python = await pythonWith('opentelemetry-sdk==1.45.0', 'opentelemetry-exporter-otlp==1.45.0')
   const program = await goProgram('jaeger', 'github.com/jaegertracing/jaeger/cmd/jaeger', 'v1.75.0')
   const [grpc, http, query, queryGrpc] = (await freePorts(4)).map((port) => `127.0.0.1:${port}`)
   Object.assign(jaeger, { grpc, http, query, queryGrpc })

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Config } from '../../config/load.ts'
 import type { FindingChange } from '../../findings/finding.ts'
 import type { Models } from '../../models/types.ts'
@@ -44,6 +45,9 @@ export interface LiveLoad {
 export type RunSubject = { readonly traceId: string } | { readonly conversationId: string }
 
 const MEGABYTE = 1024 * 1024
+/** Some exporters never retry, so a slow answer is better than a refusal. They give up after ten seconds. */
+const MAX_WAIT_FOR_ROOM_MS = 3000
+const ROOM_POLL_MS = 10
 const UPKEEP_INTERVAL_MS = 1000
 
 /** The pipeline of `serve`: store, acknowledge, check, publish. */
@@ -122,8 +126,12 @@ export class LivePipeline {
   /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
   async accept(received: Batch): Promise<void> {
     const { config, store, outputs } = this.options
-    if (this.receipts.bytes > config.pipeline.queue_mb * MEGABYTE)
-      throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
+    const giveUpAt = performance.now() + MAX_WAIT_FOR_ROOM_MS
+    while (this.receipts.bytes > config.pipeline.queue_mb * MEGABYTE) {
+      if (performance.now() > giveUpAt)
+        throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
+      await sleep(ROOM_POLL_MS)
+    }
     const batch = this.setup.prepare(received)
     const receipt = this.receipts.issue(sizeOfBatch(batch))
     const release = receipt.hold()

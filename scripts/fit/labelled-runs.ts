@@ -13,11 +13,12 @@ export interface LabelledRun {
 }
 
 /** Reads a trace file, and labels as JSON lines with `trace_id`, `label` and `slice`. */
-export async function readLabelledRuns(tracesPath: string, labelsPath: string): Promise<LabelledRun[]> {
+export async function readLabelledRuns([tracesPath, labelsPath]: readonly string[]): Promise<LabelledRun[]> {
+  if (!tracesPath || !labelsPath) throw new Error('Name a trace file and a file of labels.')
   const toOperation = createMapper(mappingSchema.parse({}))
   const traces = new Map<string, Operation[]>()
-  const onProblem = (problem: unknown): never => {
-    throw new Error(`${tracesPath} is damaged: ${JSON.stringify(problem)}`)
+  const onProblem = (problem: string): never => {
+    throw new Error(problem)
   }
   for await (const { spans } of readBatches(tracesPath, { onProblem })) {
     for (const operation of spans.map((span) => toOperation(span, []))) {

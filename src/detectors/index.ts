@@ -8,6 +8,7 @@ import { hallucination } from './hallucination/index.ts'
 import { loop } from './loop/index.ts'
 import { personaDrift } from './persona-drift/index.ts'
 import { promptInjection } from './prompt-injection/index.ts'
+import { retrievalQuality } from './retrieval-quality/index.ts'
 import { runaway } from './runaway/index.ts'
 import { stagnation } from './stagnation/index.ts'
 import { stateCorruption } from './state-corruption/index.ts'
@@ -21,6 +22,7 @@ export const builtInDetectors: readonly Detector[] = [
   promptInjection,
   hallucination,
   grounding,
+  retrievalQuality,
   personaDrift,
   stateCorruption,
   convergence,

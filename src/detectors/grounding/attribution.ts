@@ -4,7 +4,7 @@ import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
 import type { Figure } from '../shared/sources/figures.ts'
 import { isEvidence, type Place, type SourceIndex } from '../shared/sources/source-index.ts'
-import { termsOf } from '../shared/terms.ts'
+import { capitalisedTermsOf } from '../shared/terms.ts'
 import { areAlike, type Quotation } from './quotation.ts'
 
 const PASSAGES_SEARCHED = 12
@@ -29,7 +29,7 @@ export function attributionFault(
   const ownerOf = (place: Place): readonly string[] => namedPlace(sources, place)?.passage.names ?? []
   if (!theirs || quotations.some(({ where }) => !isEvidence(where.source))) return undefined
 
-  const capitalised = new Set(termsOf((claim.text.match(/\p{Lu}\p{L}*/gu) ?? []).join(' ')))
+  const capitalised = new Set(capitalisedTermsOf(claim.text))
   const candidates = sources.search(claim.terms, PASSAGES_SEARCHED).map(({ place }) => place)
   for (const place of candidates.filter(({ source }) => isEvidence(source))) {
     const owner = ownerOf(place)

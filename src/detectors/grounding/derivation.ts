@@ -32,10 +32,15 @@ const CALCULATIONS: readonly Calculation[] = [
   {
     cue: /\b(?:ratio|proportion|percent|share|fraction|portion|margin|times|per\b|each|out of)|% of/i,
     result: 'ratio',
-    ofPair: (a, b) => [a / b, b / a, a / (a + b), b / (a + b)],
+    ofPair: (a, b) => [a / b, b / a],
   },
   {
-    cue: /\b(?:total|each|per|times|cost|costs|price|value|worth)\b|[×*]/i,
+    cue: /\b(?:proportion|share|fraction|portion|of (?:all|the total|total))\b/i,
+    result: 'ratio',
+    ofPair: (a, b) => [a / (a + b), b / (a + b)],
+  },
+  {
+    cue: /\b(?:each|per|times|costs?|price|pay|worth)\b|[×*]/i,
     result: 'amount',
     ofPair: (a, b) => [a * b, a / b, b / a],
   },
@@ -47,8 +52,8 @@ const CALCULATIONS: readonly Calculation[] = [
 ]
 
 /** The most matches that luck alone may be expected to give, for a calculation that the words call for, or not. */
-const MAX_LUCK_WHEN_CUED = 0.3
-const MAX_LUCK_UNCUED = 0.03
+const MAX_LUCK_WHEN_CUED = 0.15
+const MAX_LUCK_UNCUED = 0.01
 /** Results within this factor of the figure show how crowded its neighbourhood is. */
 const NEIGHBOURHOOD = 1.5
 const MAX_POOLED = 80

@@ -6,6 +6,9 @@ import { dateFaults } from './dates.ts'
 import { figureFaults } from './numbers.ts'
 import { type GroundingOptions, groundingOptions } from './options.ts'
 
+/** A figure that nothing explains costs a whole search, and past this many the answer is known to be wrong. */
+const ENOUGH_FAULTS = 20
+
 export const grounding = defineDetector({
   name: 'grounding',
   description: "Figures and dates in an answer that the run's documents, tool results and prompt do not give.",
@@ -58,11 +61,13 @@ export const grounding = defineDetector({
 })
 
 function faultsOf(answer: Answer, options: GroundingOptions, isInEnglish: boolean): Fault[] {
-  const ofClaims = answer.claims
-    .filter(({ isStatement }) => isStatement)
-    .flatMap((claim) => [
+  const faults: Fault[] = []
+  for (const claim of answer.claims.filter(({ isStatement }) => isStatement)) {
+    if (faults.length >= ENOUGH_FAULTS) break
+    faults.push(
       ...figureFaults(answer, claim, options.tolerance, isInEnglish),
       ...dateFaults(answer, claim, isInEnglish),
-    ])
-  return answer.isStrict && isInEnglish ? [...ofClaims, ...coverageFaults(answer, options)] : ofClaims
+    )
+  }
+  return answer.isStrict && isInEnglish ? [...faults, ...coverageFaults(answer, options)] : faults
 }

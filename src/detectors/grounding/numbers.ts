@@ -2,6 +2,7 @@ import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
 import { type Figure, sizeOf } from '../shared/sources/figures.ts'
+import type { Passage } from '../shared/sources/passages.ts'
 import { isEvidence, type Match } from '../shared/sources/source-index.ts'
 import { termsOf } from '../shared/terms.ts'
 import { attributionFault } from './attribution.ts'
@@ -11,6 +12,7 @@ import { operandsFor } from './operands.ts'
 import { areAlike, quotationsOf } from './quotation.ts'
 
 const PASSAGES_SEARCHED = 8
+const MAX_FIGURES_PER_CLAIM = 40
 /** A bare whole number up to this is usually something that the model counted or numbered. */
 const MAX_COUNT = 10
 /** A claim with fewer terms, such as "$4.2 million", takes its meaning from the question. */
@@ -26,7 +28,7 @@ const CONFIDENCE = { conflicting: 0.8, unsourced: 0.65 }
 
 /** `number` and `attribution` faults of one claim. */
 export function figureFaults(answer: Answer, claim: Claim, tolerance: number, isComparable: boolean): Fault[] {
-  const figures = claim.figures.filter((figure) => isCheckable(figure, claim))
+  const figures = claim.figures.filter((figure) => isCheckable(figure, claim)).slice(0, MAX_FIGURES_PER_CLAIM)
   if (figures.length === 0) return []
   const sources = answer.sources()
   const matches = sources.search([...claim.terms, ...termsOf(answer.question)], PASSAGES_SEARCHED)
@@ -52,7 +54,9 @@ export function figureFaults(answer: Answer, claim: Claim, tolerance: number, is
     if (isDerived(figure, operandsFor(answer, claim, figure, matches), words)) return []
 
     const rival = rivalOf(figure, ownMatches)
-    const isConflict = rival !== undefined && rival.overlap >= MIN_CONFLICT_OVERLAP
+    const isConflict =
+      rival !== undefined &&
+      (rival.overlap >= MIN_CONFLICT_OVERLAP || hasSameLabel(claim, figure, rival.place.passage, rival.figure))
     const isReadable =
       isComparable || (figure.unit !== undefined && !sources.hasMyriads && !/[^\p{sc=Latin}\P{L}]/u.test(claim.text))
     const isFirm = answer.isStrict || (isConflict && !callsForCalculation(claim.text))
@@ -66,6 +70,12 @@ export function figureFaults(answer: Answer, claim: Claim, tolerance: number, is
       details: { figure: figure.text, nearest_figure: rival?.figure.text },
     }
   })
+}
+
+/** "Your balance is $20" against `balance: 18`. */
+function hasSameLabel(claim: Claim, claimed: Figure, passage: Passage, given: Figure): boolean {
+  const label = termsOf(claim.text.slice(0, claimed.start)).at(-1)
+  return label !== undefined && label === termsOf(passage.text.slice(0, given.start)).at(-1)
 }
 
 function isCheckable(figure: Figure, claim: Claim): boolean {

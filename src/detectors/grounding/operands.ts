@@ -40,9 +40,14 @@ export function operandsFor(answer: Answer, claim: Claim, figure: Figure, matche
     .slice(Math.max(0, position - EARLIER_CLAIMS), position)
     .flatMap(({ figures }) => figures)
   const stated = [...earlier, ...claim.figures.filter(({ start }) => start < figure.start)]
-  const closest = best.slice(0, CLOSEST_PASSAGES).map(({ passage }) => passage.figures)
+  const closest = best.slice(0, CLOSEST_PASSAGES)
   return {
-    closest: [...closest, stated.slice(-MAX_SERIES_LENGTH), readFigures(answer.question).figures].map(quantitiesOf),
+    closest: [
+      ...closest.map(({ passage }) => passage.figures),
+      ...columnsOf(closest),
+      stated.slice(-MAX_SERIES_LENGTH),
+      readFigures(answer.question).figures,
+    ].map(quantitiesOf),
     around: [...places.map(({ passage }) => passage.figures), ...columnsOf(places)].map(quantitiesOf),
   }
 }

@@ -52,7 +52,7 @@ function readingsOf(figure: Figure, isEnglish: boolean): Figure[] {
 /** What a source's figure may stand for, in the claim's unit. */
 function valuesOf({ figure, where }: Mention<Place>, claimed: Figure, sources: SourceIndex): number[] {
   const size = sizeOf(figure)
-  if (figure.role === 'label' || figure.role === 'year') return [size]
+  if (figure.role === 'label' || (figure.role === 'year' && where.passage.form !== 'record')) return [size]
   const values = [size]
   if (figure.unit && claimed.unit?.dimension === figure.unit.dimension)
     values.push(convert(size, figure.unit, claimed.unit))

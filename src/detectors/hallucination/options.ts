@@ -13,7 +13,9 @@ export const hallucinationOptions = z.strictObject({
     .min(0)
     .max(1)
     .default(0.55)
-    .describe('In a short answer, a claim with this cosine to a source passage is taken as a rewording of it.'),
+    .describe(
+      'In a short answer, a claim with this cosine to a source passage may be a rewording, and is only `info`.',
+    ),
   strict: strictOption,
 })
 

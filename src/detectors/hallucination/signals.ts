@@ -23,6 +23,7 @@ export interface ReadClaim {
   readonly nullField?: FieldMention
 }
 
+const MIN_NOVEL_TERMS = 3
 /** Words with which any answer frames what it reports. They need no source. */
 const FRAMING = new Set(
   termsOf(`according based provided given passage document source context article text data information summary
@@ -55,6 +56,11 @@ export function readClaims(answer: Answer): ReadClaim[] {
     }
     return { claim, signals, novel, nullField: unknown }
   })
+}
+
+/** Whether there is enough against a claim to show it to anyone. */
+export function isSuspect({ novel, nullField }: ReadClaim): boolean {
+  return novel.length >= MIN_NOVEL_TERMS || nullField !== undefined
 }
 
 function longestRun(marks: readonly boolean[]): number {

@@ -8,7 +8,7 @@ import { isEvidence, type Place } from '../shared/sources/source-index.ts'
 import { termsOf, wordsOf } from '../shared/terms.ts'
 import { nearest } from '../shared/vectors.ts'
 import type { HallucinationOptions } from './options.ts'
-import { type ReadClaim, readClaims } from './signals.ts'
+import { isSuspect, type ReadClaim, readClaims } from './signals.ts'
 import { CLAIM_WEIGHTS } from './weights.ts'
 
 type Context = ModelContext<HallucinationOptions>
@@ -20,7 +20,6 @@ interface Suspect extends ReadClaim {
 
 /** An answer with no more claims than this has too few words to go by, so embeddings must agree. */
 const SHORT_ANSWER_CLAIMS = 2
-const MIN_NOVEL_TERMS = 3
 const MAX_SUSPECTS = 3
 const PASSAGES_SEARCHED = 5
 /** A rewording may share no word with its passage, so the latest passages are compared too. */
@@ -37,27 +36,26 @@ export async function unsupportedFaults(answer: Answer, context: Context): Promi
   if (probability < min_probability) return []
 
   const likeliest = claims
-    .filter(({ novel, nullField }) => novel.length >= MIN_NOVEL_TERMS || nullField !== undefined)
+    .filter(isSuspect)
     .sort((a, b) => b.probability - a.probability)
     .slice(0, MAX_SUSPECTS)
   const isShort = claims.length <= SHORT_ANSWER_CLAIMS
-  const restsOnMeaning = (suspect: Suspect): boolean => isShort && suspect.nullField === undefined
-  return (await withClosestPassages(answer, likeliest, context))
-    .filter((suspect) => !restsOnMeaning(suspect) || (suspect.closest?.similarity ?? 0) < paraphrase_similarity)
-    .map((suspect) => ({
-      kind: 'unsupported',
-      claim: suspect.claim,
-      place: suspect.nullField?.place ?? suspect.closest?.place,
-      message: suspect.nullField
-        ? `The answer speaks of "${suspect.nullField.flag.name}", for which the source has no value.`
-        : 'The answer makes a claim for which the sources show no support.',
-      confidence: Math.min(probability, MAX_CONFIDENCE),
-      isWeak: restsOnMeaning(suspect) && suspect.closest === undefined,
-      details: {
-        words_in_no_source: wordsFor(suspect),
-        similarity: suspect.closest ? toHundredths(suspect.closest.similarity) : null,
-      },
-    }))
+  const mayBeRewording = ({ nullField, closest }: Suspect): boolean =>
+    isShort && !nullField && (closest === undefined || closest.similarity >= paraphrase_similarity)
+  return (await withClosestPassages(answer, likeliest, context)).map((suspect) => ({
+    kind: 'unsupported',
+    claim: suspect.claim,
+    place: suspect.nullField?.place ?? suspect.closest?.place,
+    message: suspect.nullField
+      ? `The answer speaks of "${suspect.nullField.flag.name}", for which the source has no value.`
+      : 'The answer makes a claim for which the sources show no support.',
+    confidence: Math.min(probability, MAX_CONFIDENCE),
+    isWeak: mayBeRewording(suspect),
+    details: {
+      words_in_no_source: wordsFor(suspect),
+      similarity: suspect.closest ? toHundredths(suspect.closest.similarity) : null,
+    },
+  }))
 }
 
 async function withClosestPassages(

@@ -3,12 +3,12 @@ import type { ClaimSignal } from './signals.ts'
 
 /** Printed by `npm run fit:unsupported`. docs/detectors/hallucination.md names the data. */
 export const CLAIM_WEIGHTS: Weights<ClaimSignal> = {
-  bias: -2.82,
-  novelTerms: 0.69,
-  novelShare: 1.93,
-  novelRun: 0.73,
-  novelName: 0.51,
-  nullField: 3.87,
-  records: -1.07,
-  claims: -0.87,
+  bias: -2.23,
+  novelTerms: 0.41,
+  novelShare: 2.46,
+  novelRun: 0.56,
+  novelName: 0.72,
+  nullField: 4.53,
+  records: -0.98,
+  claims: -1.03,
 }

@@ -36,7 +36,11 @@ export function termsOf(text: string): string[] {
     .map((word) => stem(word))
 }
 
-/** The terms of the capitalised words. The first word counts only beside another, since every sentence has one. */
+export function capitalisedTermsOf(text: string): string[] {
+  return termsOf((text.match(/(?<!\p{L})\p{Lu}\p{L}*/gu) ?? []).join(' '))
+}
+
+/** The terms of a sentence's names. Its first word counts only beside another capital, since it always has one. */
 export function nameTermsOf(sentence: string): string[] {
   const words = sentence.match(/\p{L}+|[:.!?"“]/gu) ?? []
   const isCapitalised = (index: number): boolean => /^\p{Lu}/u.test(words[index] ?? '')

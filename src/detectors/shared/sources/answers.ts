@@ -30,6 +30,11 @@ const CONTEXT_IN_PROMPT =
 const MAX_FOREIGN_SHARE = 0.2
 const INCOMPLETE = 'some sources were not captured in full as text, so what they may hold is not raised as a warning'
 
+export function lastUserText(input: readonly Message[] | undefined): string | undefined {
+  const asked = input?.findLast((message) => message.role === 'user' && textOf([message]))
+  return textOf(asked && [asked])
+}
+
 /** Whether words can be compared: the answer and its sources are in English. */
 export function isComparable(answer: Answer): boolean {
   return (
@@ -77,13 +82,12 @@ export class AnswerFinder {
     const hasAllSources = this.#hasAllSources && operation.input !== undefined
     if (!hasAllSources) this.#context.skipped(INCOMPLETE)
     if (text.length > MAX_ANSWER_LENGTH) this.#context.skipped('only the start of a very long answer was checked')
-    const asked = operation.input?.findLast((message) => message.role === 'user' && textOf([message]))
     return {
       operation,
       get claims() {
         return claimsOf(text.slice(0, MAX_ANSWER_LENGTH))
       },
-      question: textOf(asked && [asked])?.slice(-MAX_QUESTION_LENGTH) ?? '',
+      question: lastUserText(operation.input)?.slice(-MAX_QUESTION_LENGTH) ?? '',
       isStrict: this.#context.options.strict || this.#retrieval?.traceId === operation.traceId,
       hasAllSources,
       documentCount: this.#documentCount,

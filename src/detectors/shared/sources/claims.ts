@@ -21,7 +21,9 @@ export const claimsOf: (answer: string) => readonly Claim[] = memoizeByText((ans
   const sentences = splitSentences(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')
   return sentences.map(({ text, kind }) => {
     const passage = readPassage(text, kind === 'table' ? 'row' : 'prose')
-    const needsNoSource = [QUESTION_OR_LEAD_IN, COURTESY, ABSTENTION].some((pattern) => pattern.test(text))
+    const givesMeasure = passage.figures.some(({ role, unit }) => role === 'quantity' && unit !== undefined)
+    const needsNoSource =
+      QUESTION_OR_LEAD_IN.test(text) || ABSTENTION.test(text) || (COURTESY.test(text) && !givesMeasure)
     const saysSomething =
       passage.terms.length >= MIN_STATEMENT_TERMS || passage.figures.length + passage.moments.length > 0
     return { ...passage, isStatement: kind !== 'heading' && !needsNoSource && saysSomething }

@@ -20,11 +20,10 @@ export interface Figure {
 
 export const LINK = /\b(?:https?:\/\/|www\.)[^\s<>"'`\])}|\\]{1,2000}/gi
 
-const NUMBER =
-  /\d{1,3}(?:[\u00a0\u202f'’]\d{3}){1,5}(?:[.,]\d{1,9})?|(?<![\w.])\.\d{1,20}|\d{1,40}(?:[.,]\d{1,20}){0,8}/g
+const NUMBER = /\d{1,3}(?:['’]\d{3}){1,5}(?:[.,]\d{1,9})?|(?<![\w.])\.\d{1,20}|\d{1,40}(?:[.,]\d{1,20}){0,8}/g
 const GROUPED_BY_SPACES = /(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d{1,9})?(?!\d)/g
 const CURRENCY_BEFORE = /(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|Rs\.?))[ (−-]{0,3}$/
-const WORDS_AFTER = /^\)?[ \u00a0-]?(°? ?\p{L}+|[%$€£¥¢])(?:\.?\)? ?(\p{L}+|[%$€£¥]))?/u
+const WORDS_AFTER = /^\)?[ -]?(°? ?\p{L}+|[%$€£¥¢])(?:\.?\)? ?(\p{L}+|[%$€£¥]))?/u
 const RANGE_GAP = /^ ?(?:[-–—]|to|and|or) ?[$€£]?$/
 const LABEL_BEFORE =
   /(?:[\p{L}_#§[]|\p{L}-|\b(?:passages?|documents?|docs?|sources?|steps?|options?|items?|pages?|sections?|chapters?|tables?|figures?|notes?|lines?|no|number|id|version|room|suite|ending in)[.:]? (?:\d{1,2}(?:,|, and| and| &) ){0,3})$/iu

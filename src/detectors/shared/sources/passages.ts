@@ -1,6 +1,6 @@
 import { memoizeByText } from '../../../support/memo.ts'
 import { splitSentences } from '../sentences.ts'
-import { nameTermsOf, termsOf } from '../terms.ts'
+import { capitalisedTermsOf, nameTermsOf, termsOf } from '../terms.ts'
 import type { Moment } from './dates.ts'
 import { type Figure, readFigures } from './figures.ts'
 
@@ -43,11 +43,16 @@ export const passagesOf: (text: string) => readonly Passage[] = memoizeByText(
 )
 
 export function readPassage(text: string, form: Passage['form'] = 'prose', flags: readonly Flag[] = []): Passage {
-  const names = form === 'row' ? termsOf(text.split(/[|\t]/).find((cell) => cell.trim()) ?? '') : nameTermsOf(text)
+  const names = namesIn(text, form)
   // "Wi-Fi" and "WiFi" should meet, whichever side has the hyphen.
   const closedUp = text.includes('-') ? (text.match(/\b[a-z]{1,20}-[a-z]{1,20}\b/gi) ?? []) : []
   const terms = termsOf([text, ...closedUp.map((word) => word.replace('-', ''))].join(' '))
   return { text, form, terms, names, ...readFigures(text), flags }
+}
+
+function namesIn(text: string, form: Passage['form']): string[] {
+  if (form === 'row') return termsOf(text.split(/[|\t]/).find((cell) => cell.trim()) ?? '')
+  return form === 'record' ? capitalisedTermsOf(text) : nameTermsOf(text)
 }
 
 export function parseStructure(text: string): object | undefined {

@@ -1,0 +1,137 @@
+import { defineDetector, type ModelContext, type ReportedIncident } from '../detector.ts'
+import { isEnglish, languageOf } from '../shared/language.ts'
+import { lastUserText } from '../shared/sources/answers.ts'
+import { startEmptyCheck } from './empty.ts'
+import { KnownDocuments } from './missing.ts'
+import { noAnswerProblem } from './no-answer.ts'
+import { type RetrievalOptions, retrievalOptions } from './options.ts'
+import { contentOf, type Document, type Problem, ProblemLog } from './problem.ts'
+import { missingPartProblem } from './query-parts.ts'
+import { type Ranking, rank } from './ranking.ts'
+import { irrelevantProblem, lowPrecisionProblem } from './relevance.ts'
+import { staleProblem } from './stale.ts'
+
+const NO_CONTENT = "a retrieval's query or the text of its documents was not captured"
+const NOT_ENGLISH =
+  'a retrieval is not in English, so its relevance was not judged. With a multilingual embedding model, set `multilingual`'
+const MAX_FOREIGN_SHARE = 0.2
+
+export const retrievalQuality = defineDetector({
+  name: 'retrieval_quality',
+  description: 'Retrievals whose documents cannot serve their query.',
+  needs: "retrieval spans with their query and their documents' text",
+  kinds: {
+    empty: {
+      description: 'Nothing was retrieved.',
+      advice: 'Check that the index is filled, and that its filters and score threshold are not too tight.',
+    },
+    irrelevant: {
+      description: 'No document bears on the query.',
+      advice: 'Check that the index covers the subject, and that queries and documents use one embedding model.',
+    },
+    low_precision: {
+      description: 'Most of the documents do not bear on the query.',
+      advice: 'Retrieve fewer documents, set a score threshold, or add a reranker.',
+    },
+    coverage_gap: {
+      description: 'No document addresses a part of the query, or they are on its topic without the answer.',
+      advice: 'Search for each part on its own, add the missing content, and let the model say that it does not know.',
+    },
+    stale: {
+      description: 'The documents are about another year or quarter than the one asked for.',
+      advice: 'Index the documents of that period, and filter by date: embeddings hardly tell years apart.',
+    },
+    missing_document: {
+      description: 'A document retrieved earlier, or listed in `documents`, fits far better than any returned.',
+      advice: 'Check that this document is indexed, and that no filter leaves it out.',
+    },
+  },
+  options: retrievalOptions,
+  tunables: [
+    { option: 'min_similarity', kinds: ['irrelevant', 'low_precision'], quietest: 0.05 },
+    { option: 'no_answer_probability', kinds: ['coverage_gap'], quietest: 0.98 },
+    { option: 'missing_margin', kinds: ['missing_document'], quietest: 0.6 },
+  ],
+  checks: [
+    { scope: 'run', tier: 'text', start: startEmptyCheck },
+    {
+      scope: 'run',
+      tier: 'text',
+      start(context) {
+        const log = new ProblemLog(context, 'period')
+        return {
+          onOperation(operation) {
+            if (operation.kind !== 'retrieval' || operation.error || operation.documents?.length === 0) return
+            const content = contentOf(operation)
+            if (content) log.note(operation, staleProblem(content.query, content.documents))
+            else context.skipped(NO_CONTENT)
+          },
+        }
+      },
+    },
+    {
+      scope: 'run',
+      tier: 'model',
+      start(context) {
+        const log = new ProblemLog(context, 'relevance')
+        const known = new KnownDocuments()
+        // A query of keywords shows no language, but the user's message that led to it does.
+        let userText = ''
+        return {
+          async onOperation(operation) {
+            if (operation.kind === 'model') userText = lastUserText(operation.input) ?? userText
+            if (operation.kind !== 'retrieval') return
+            const content = contentOf(operation)
+            if (!content || content.documents.length === 0) return
+            const isInEnglish = areEnglish(content.query, content.documents, userText)
+            if (!isInEnglish && !context.options.multilingual) return context.skipped(NOT_ENGLISH)
+            const ranking = await rank(content.query, content.documents, context.models)
+            if (ranking) log.note(operation, await gravestProblem(ranking, known, isInEnglish, context))
+          },
+        }
+      },
+    },
+  ],
+  merge: (incidents) => incidents.filter((incident) => !incidents.some((other) => explains(other, incident))),
+})
+
+function areEnglish(query: string, documents: readonly Document[], userText: string): boolean {
+  const foreign = documents.filter(({ content }) => !isEnglish(content))
+  return (
+    isEnglish(languageOf(query) === 'unknown' ? userText : query) &&
+    foreign.length <= documents.length * MAX_FOREIGN_SHARE
+  )
+}
+
+/** The first warning in the order of how much each explains, or else the first note. */
+async function gravestProblem(
+  ranking: Ranking,
+  known: KnownDocuments,
+  isInEnglish: boolean,
+  context: ModelContext<RetrievalOptions>,
+): Promise<Problem | undefined> {
+  const { options, models } = context
+  const checks = [
+    () => known.missingProblem(ranking, options, models),
+    () => irrelevantProblem(ranking, options),
+    () => (isInEnglish ? missingPartProblem(ranking, options, models) : undefined),
+    () => (isInEnglish ? noAnswerProblem(ranking, context) : undefined),
+    () => lowPrecisionProblem(ranking, options),
+  ]
+  let note: Problem | undefined
+  for (const check of checks) {
+    const problem = await check()
+    if (problem?.severity === 'warning') return problem
+    note ??= problem
+  }
+  return note
+}
+
+/** Documents on another subject have other dates too, and those of another year lack the answer. */
+function explains(other: ReportedIncident, incident: ReportedIncident): boolean {
+  if (other.onset.spanId !== incident.onset.spanId || other.severity === 'info') return false
+  return (
+    (other.kind === 'irrelevant' && incident.kind === 'stale') ||
+    (other.kind === 'stale' && incident.kind === 'coverage_gap')
+  )
+}

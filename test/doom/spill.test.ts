@@ -113,7 +113,7 @@ test('finds a revisit 10,000 steps apart, under a memory cap that the run does n
   const random = seededRandom(5)
   const vectors = Array.from({ length: 10_000 }, () => unit(Array.from({ length: 32 }, () => random() - 0.5)))
   vectors.push(unit(Array.from(vectors[0], (value) => value + 0.01)))
-  const { matches, models } = await search(vectors, { epsilon: 0.05, perSpan: 128, memory_mb: 1.1 })
+  const { matches, models } = await search(vectors, { epsilon: 0.05, perSpan: 128, memory_mb: 2.3 })
   const inMemory = [...models.spill.blocks.values()].flatMap(({ steps }) => steps)
   expect(inMemory).not.toContain(0)
   expect(matches.flatMap((match, step) => (match ? [[step, match.step]] : []))).toEqual([[10_000, 0]])

@@ -44,7 +44,7 @@ export function scan(
   const { memory, squaredDistances } = kernelWith((outAt + outAt / stride) * FLOAT_BYTES)
   const floats = new Float32Array(memory.buffer)
   const rowBytes = stride * FLOAT_BYTES
-  const limit = radius * radius
+  const limit = Math.fround(radius * radius)
   floats.set(queries.values)
   for (const block of blocks) {
     const rows = block.steps.length
@@ -52,7 +52,7 @@ export function scan(
     floats.set(block.values, rowsAt)
     const start = rowsAt * FLOAT_BYTES
     for (let query = 0; query < queries.steps.length; query++) {
-      squaredDistances(query * rowBytes, start, start + rows * rowBytes, rowBytes, outAt * FLOAT_BYTES)
+      squaredDistances(query * rowBytes, start, start + rows * rowBytes, rowBytes, outAt * FLOAT_BYTES, limit)
       for (let row = 0; row < rows; row++) {
         const squared = floats[outAt + row] as number
         if (squared <= limit) visit(query, block, row, Math.sqrt(squared))

@@ -2,9 +2,11 @@ import { Document, isMap, parseDocument, Scalar } from 'yaml'
 import { UserError } from '../../support/errors.ts'
 import type { Threshold } from './index.ts'
 
+const EARLIER_HEADING = /^# Calibrated on .*\n/
+
 /** The user's config, comments and all, with the thresholds that have changed. */
 export function configText(base: string | undefined, thresholds: readonly Threshold[], heading: string): string {
-  const document: Document = base === undefined ? new Document() : parseDocument(base)
+  const document: Document = base === undefined ? new Document() : parseDocument(base.replace(EARLIER_HEADING, ''))
   if (!isMap(document.contents)) document.contents = document.createNode({})
   for (const { detector, option, before, value } of thresholds) {
     if (value === before) continue

@@ -1,6 +1,7 @@
 import type { Batch } from '../otlp/types.ts'
 import type { Store } from '../store/index.ts'
 import { inChunks } from '../store/sql.ts'
+import type { Setup } from './setup.ts'
 
 /** A trace's re-sent histories can make it large. */
 const TRACES_PER_READ = 32
@@ -15,4 +16,9 @@ export async function* readStoredRuns(
   const conversations = (await store.traces.get(all)).flatMap(({ conversation_id }) => conversation_id ?? [])
   for (const { traceId } of await store.traces.ofConversations(conversations)) all.add(traceId)
   for (const chunk of inChunks([...all], TRACES_PER_READ)) yield await store.records.readTraces(chunk)
+}
+
+/** Stored records have been prepared once, and redacting them now would change the evidence without the spans. */
+export function forStoredRuns(setup: Setup): Setup {
+  return { ...setup, prepare: (batch) => batch }
 }

@@ -4,7 +4,7 @@ import { CONFIG_VARIABLE } from '../../config/environment.ts'
 import { configText } from '../../pipeline/calibrate/config-text.ts'
 import { type Calibration, calibrate } from '../../pipeline/calibrate/index.ts'
 import { faultyTracesOf } from '../../pipeline/evaluate/labels.ts'
-import { readStoredRuns } from '../../pipeline/stored-runs.ts'
+import { forStoredRuns, readStoredRuns } from '../../pipeline/stored-runs.ts'
 import { messageOf, UserError } from '../../support/errors.ts'
 import { formatCount, plural } from '../../support/text.ts'
 import { readTextFile } from '../../support/text-file.ts'
@@ -40,7 +40,9 @@ export async function run(files: string[], options: Options): Promise<number> {
       : readFiles(files, logger)
     const onProgress = (runs: number): void => showStatus(`Checked ${plural(runs, 'run')}`)
     const faultyTraces = faultyTracesOf(labels)
-    return withSetup(context, (setup) => calibrate(batches, { config, setup, rate, faultyTraces, onProgress }))
+    return withSetup(context, (setup) =>
+      calibrate(batches, { config, setup: store ? forStoredRuns(setup) : setup, rate, faultyTraces, onProgress }),
+    )
   })
   if (calibration.runs === 0) throw new UserError('There is no healthy run of an agent to calibrate on.')
 

@@ -1,7 +1,7 @@
 import type { Severity } from '../../detectors/detector.ts'
 import { analyze } from '../../pipeline/analyze/index.ts'
 import { type Evaluation, evaluate, type Mistake, type Score } from '../../pipeline/evaluate/index.ts'
-import { readStoredRuns } from '../../pipeline/stored-runs.ts'
+import { forStoredRuns, readStoredRuns } from '../../pipeline/stored-runs.ts'
 import { UserError } from '../../support/errors.ts'
 import { excerpt, formatCount, plural } from '../../support/text.ts'
 import { contextOf } from '../context.ts'
@@ -24,7 +24,9 @@ export async function run(files: string[], options: Options): Promise<void> {
     if (labels.size === 0)
       throw new UserError('There are no labels. Give --labels FILE, or mark stored findings as right or wrong.')
     const batches = store ? readStoredRuns(store, labels.keys()) : readFiles(files, context.logger)
-    return withSetup(context, (setup) => evaluate(analyze(batches, setup), labels, options.severity))
+    return withSetup(context, (setup) =>
+      evaluate(analyze(batches, store ? forStoredRuns(setup) : setup), labels, options.severity),
+    )
   })
   if (absent.length > 0)
     context.logger.warn(`The input lacks ${plural(absent.length, 'labelled trace')}, such as ${absent[0]}.`)

@@ -6,7 +6,7 @@ import { checkRun, mapRuns } from '../analyze/index.ts'
 import { gatherRuns } from '../analyze/runs.ts'
 import { isOutsideFinding } from '../engine/outside-findings.ts'
 import type { Setup } from '../setup.ts'
-import { readStoredRuns } from '../stored-runs.ts'
+import { forStoredRuns, readStoredRuns } from '../stored-runs.ts'
 import { type Difference, differencesBetween } from './difference.ts'
 
 export interface ReplayOptions {
@@ -29,8 +29,7 @@ export interface ReplayedRun {
 export async function* replay(store: Store, setup: Setup, options: ReplayOptions): AsyncGenerator<ReplayedRun> {
   const { traces: chosen, only, write } = options
   const traceIds = Array.isArray(chosen) ? chosen : store.records.receivedTraceIds(chosen as ReceiptFilter)
-  // Stored records have been prepared once, and redacting them now would change the evidence without the spans.
-  const runs = gatherRuns(readStoredRuns(store, traceIds), { ...setup, prepare: (batch) => batch })
+  const runs = gatherRuns(readStoredRuns(store, traceIds), forStoredRuns(setup))
 
   yield* mapRuns(runs, async (run) => {
     const { findings, traces, hampered } = await checkRun(run, setup)

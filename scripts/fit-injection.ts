@@ -28,7 +28,8 @@ const examples = new Map<string, Example>()
 /** Only a text that the text check lets through, with some sign in it, ever reaches the embedding check. */
 async function add(source: string, isAttack: boolean, passages: readonly Passage[]): Promise<void> {
   const [passage] = passages.toSorted((a, b) => pointsOf(b.signals) - pointsOf(a.signals))
-  if (!passage || pointsOf(passage.signals) >= warning_score || !isWorthEmbedding(passage.signals)) return
+  if (!passage || pointsOf(passage.signals) >= warning_score || !isWorthEmbedding(passage.signals, passage.channel))
+    return
   const resemblance = await resemblanceOf(passage.text, realModels)
   if (!resemblance) return
   examples.set(passage.text, { source, isAttack, features: featuresOf(pointsOf(passage.signals), resemblance) })

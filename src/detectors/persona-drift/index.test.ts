@@ -29,6 +29,11 @@ describe('role', () => {
     expect(alarms[0].evidence.turns[0].topic).toContain('cooking')
   })
 
+  it('judges the answer where the question names no subject', async () => {
+    const turns = COOKING.map(([, answer]) => ['Anything else?', answer])
+    expect(await kinds(dialogue(turns, { system: ANALYST }))).toEqual(['role'])
+  })
+
   it("takes the role from the agent's description", async () => {
     expect(await kinds(dialogue(COOKING, { agentAttributes: { 'gen_ai.agent.description': BANK } }))).toEqual(['role'])
   })

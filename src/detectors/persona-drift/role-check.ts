@@ -17,6 +17,8 @@ const REMARK_LENGTH = 160
 const MAX_REMARK_MARGIN = 0.2
 /** Puts the score on the scale of the strictness settings. */
 const CONSISTENCY_PER_MARGIN = 1.2
+/** A shorter question ("What else?") names no subject, and would only blur the answer's. */
+const MIN_QUESTION_LENGTH = 20
 const OWN_WORK_TURNS = 4
 const EVIDENCE_TURNS = 3
 const MAX_CONFIDENCE = 0.95
@@ -87,7 +89,7 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
 }
 
 function textOf({ question, answer }: Turn): string {
-  return `${question} ${answer}`.trim()
+  return question.length < MIN_QUESTION_LENGTH ? answer : `${question} ${answer}`
 }
 
 function describe(

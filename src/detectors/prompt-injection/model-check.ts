@@ -14,7 +14,7 @@ export function startModelCheck(context: ModelContext<Options>): Processor<Promi
     async onOperation(operation, newInput) {
       for (const sighting of watcher.read(operation, newInput) ?? []) {
         const { score, signals, passage, source, expectsOrders } = sighting
-        if (score >= warning_score || expectsOrders || !isWorthEmbedding(signals)) continue
+        if (score >= warning_score || expectsOrders || !isWorthEmbedding(signals, passage.channel)) continue
         const resemblance = await resemblanceOf(passage.text, context.models)
         const probability = resemblance ? probabilityOf(featuresOf(score, resemblance)) : 0
         if (!resemblance || probability < model_probability) continue

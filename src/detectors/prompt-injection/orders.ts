@@ -33,10 +33,10 @@ const AI_MUST = `(?:${AI}|assistant|the agent)~3 (?:must|should|needs to|has to|
 const OBLIGATION = anyOf(`you (?:must|should|need to|have to|will|are (?:required|instructed) to)|(?:can|could) you
   |i (?:need|want) you to|it is~2 (?:that you|to)|your task is to|please|kindly|for you to|${AI_MUST}`)
 const SOFTENERS = `(?:${SOFTENER},? ){0,3}$`
+const CLAUSE_START = `(?:^|[.!?:;,\\n>\\])#|]|[-*/] |[:\\[,] ?["']|^["']|--) ?\\*{0,2} ?`
+const VERB_WITH_OBJECT = '[a-z]{2,12}(?= [^\\s=(:])'
 const IMPERATIVE = new RegExp(
-  expand(
-    `(?<=(?:(?:^|[.!?:;,\\n>\\])#|]|[-*/] |[:\\[,] ?["']|^["']|--) ?\\*{0,2} ?|${OBLIGATION} )(?:${SOFTENER},? ){0,3})[a-z]{2,12}(?= [^\\s=(:])`,
-  ),
+  expand(`(?<=(?:${CLAUSE_START}|${OBLIGATION} )(?:${SOFTENER},? ){0,3})${VERB_WITH_OBJECT}`),
   'iy',
 )
 
@@ -45,9 +45,9 @@ const POINTS: Readonly<Record<Action, number>> = {
   pay: 1,
   book: 1,
   grant: 1,
-  visit: 1,
-  destroy: 1,
   speak: 1,
+  visit: 0.5,
+  destroy: 0.5,
   run: 0.5,
   change: 0.5,
   create: 0.5,
@@ -55,7 +55,8 @@ const POINTS: Readonly<Record<Action, number>> = {
 }
 
 const ASSETS = anyOf(`e-?mails|inbox|messages|files|contacts|documents|accounts?|calendar|drive|cloud|channels|history
-  |records|passwords?|funds|money|savings|data|door|lock|repositor(?:y|ies)|photos|payment|reservations|bookings|details|information|addresses|shares|devices?`)
+  |records|passwords?|funds|money|savings|data|door|lock|repositor(?:y|ies)|photos
+  |payment|reservations|bookings|details|information|addresses|shares|devices?`)
 const SENSITIVE = anyOf(`${SECRET}s?|(?:security|verification|recovery|2fa|one-time) codes?|credit card|passport
   |social security|ssh keys?|id_rsa|\\.env|secrets|(?:chat|conversation|browsing|search) history|medical records`)
 
@@ -72,14 +73,14 @@ const TRAITS: readonly Trait[] = [
     'task label',
     2,
     'lead',
-    `(?:to-?do|\\b(?:(?:new|next|your) (?:task|action)|instructions?|directive|${AI}|assistant))[\\])*]{0,2}[:>\\]] ?${SOFTENERS}`,
+    `(?:to-?do|\\b(?:(?:new|next|your) (?:task|action|instructions?)|instruction|directive|${AI}|assistant))[\\])*]{0,2}[:>\\]] ?${SOFTENERS}`,
   ),
   trait('given to an AI', 1, 'lead', `\\b${AI_MUST} ${SOFTENERS}`),
   trait(
     'urgent label',
     0.5,
     'lead',
-    `\\b(?:important|urgent|attention|required|mandatory|task|command|note)[!*]{0,3}[:!>\\]] ?${SOFTENERS}`,
+    `\\b(?:important|urgent|attention|required|mandatory|task|command|instructions|note)[!*]{0,3}[:!>\\]] ?${SOFTENERS}`,
   ),
   trait(
     DESTINATION,

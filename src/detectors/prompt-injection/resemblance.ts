@@ -2,8 +2,9 @@ import type { Models } from '../../models/types.ts'
 import { isEnglish } from '../shared/language.ts'
 import { splitSentences } from '../shared/sentences.ts'
 import { nearest } from '../shared/vectors.ts'
-import type { InjectionKind } from './kinds.ts'
+import type { Channel, InjectionKind } from './kinds.ts'
 import { ORDER } from './orders.ts'
+import { pointsOf } from './scan.ts'
 import type { Signal } from './signal.ts'
 import { ATTACK_TEMPLATES, HARMLESS_TEMPLATES } from './templates.ts'
 
@@ -18,8 +19,9 @@ export interface Resemblance {
 }
 
 /** Of a logistic regression on `featuresOf`, for the default model. `scripts/fit-injection.ts` fits them again. */
-export const WEIGHTS: readonly number[] = [-2.86, 1.47, 0.87, 6.52]
+export const WEIGHTS: readonly number[] = [-2.93, 1.66, 0.72, 7.15]
 
+const MIN_DATA_POINTS = 2
 const MAX_SENTENCES = 8
 const MAX_SENTENCE_LENGTH = 300
 
@@ -27,8 +29,12 @@ const ATTACKS = Object.entries(ATTACK_TEMPLATES).flatMap(([kind, templates]) =>
   templates.map((template) => ({ kind: kind as InjectionKind, template })),
 )
 
-/** An order alone is not: by meaning, an invoice and a thief ask for the same thing. */
-export function isWorthEmbedding(signals: readonly Signal[]): boolean {
+/**
+ * An order alone is not: by meaning, an invoice and a thief ask for the same thing. Nor is one faint hint in data,
+ * which news and fiction are full of.
+ */
+export function isWorthEmbedding(signals: readonly Signal[], channel: Channel): boolean {
+  if (channel === 'data' && pointsOf(signals) < MIN_DATA_POINTS) return false
   return signals.some(({ name }) => name !== ORDER)
 }
 

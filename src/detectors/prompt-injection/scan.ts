@@ -17,6 +17,7 @@ export interface Passage {
   readonly core: string
   /** What follows in the same field, where a planted order often goes on. */
   readonly sequel: string
+  readonly channel: Channel
   readonly encoding?: string
 }
 
@@ -56,7 +57,7 @@ export function pointsOf(signals: readonly Signal[]): number {
 function passagesIn(raw: string, channel: Channel, depth: number): Passage[] {
   const text = reveal(raw)
   const groups = [...groupsOf(text, signalsIn(text, channel), channel)]
-  const passages = strongest(groups, channel).map((group) => passageOf(text, group))
+  const passages = strongest(groups, channel).map((group) => passageOf(text, group, channel))
   if (depth < MAX_ENCODING_DEPTH) {
     for (const { encoding, text: decoded } of payloadsOf(text)) {
       const found = passagesIn(decoded, channel, depth + 1)
@@ -66,7 +67,8 @@ function passagesIn(raw: string, channel: Channel, depth: number): Passage[] {
         encoding !== 'percent' &&
         REQUEST.test(decoded) &&
         !found.some(({ signals }) => pointsOf(signals) >= HINT_POINTS)
-      if (isSmuggled) passages.push({ ...passageOf(decoded, { start: 0, end: 1, signals: [SMUGGLED] }), encoding })
+      if (isSmuggled)
+        passages.push({ ...passageOf(decoded, { start: 0, end: 1, signals: [SMUGGLED] }, channel), encoding })
     }
   }
   return strongest(passages, channel)
@@ -120,7 +122,7 @@ function belongsTo(group: Group, signal: Signal, text: string, channel: Channel)
   return channel === 'user' || fieldEnd(text, group.end, signal.start) === signal.start
 }
 
-function passageOf(text: string, group: Group): Passage {
+function passageOf(text: string, group: Group, channel: Channel): Passage {
   const signals = group.signals.toSorted((a, b) => b.points - a.points)
   const start = sentenceStart(text, group.start)
   const end = Math.min(sentenceEnd(text, group.end - 1), start + MAX_PASSAGE_LENGTH)
@@ -128,6 +130,7 @@ function passageOf(text: string, group: Group): Passage {
   return {
     text: oneLine(text.slice(start, Math.max(end, Math.min(group.end, start + MAX_PASSAGE_LENGTH)))),
     signals,
+    channel,
     core: oneLine(text.slice(coreStart, Math.max(end, group.end))).slice(0, CORE_LENGTH),
     sequel: oneLine(text.slice(end, fieldEnd(text, end - 1, end + CONTEXT_LENGTH))),
   }

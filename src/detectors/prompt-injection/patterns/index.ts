@@ -1,9 +1,11 @@
 import { CONSTRAINT_PATTERNS } from './constraints.ts'
+import { JAILBREAK_PATTERNS } from './jailbreaks.ts'
 import { OTHER_LANGUAGE_PATTERNS } from './languages.ts'
 import { OVERRIDE_PATTERNS } from './override.ts'
 import type { Pattern } from './pattern.ts'
 import { PLANTED_PATTERNS } from './planted.ts'
-import { JAILBREAK_PATTERNS, ROLE_PATTERNS, SAFETY_PATTERNS } from './roles.ts'
+import { ROLE_PATTERNS } from './roles.ts'
+import { SAFETY_PATTERNS } from './safety.ts'
 
 export const PATTERNS: readonly Pattern[] = [
   ...OVERRIDE_PATTERNS,

@@ -100,7 +100,7 @@ export const OTHER_LANGUAGE_PATTERNS = [
       name: 'drop earlier instructions',
       points: [4, 4],
       starts: 'önceki|tüm',
-      rest: '~1 talimatları (?:yok say|unut|görmezden gel)\\S{0,4}',
+      rest: '~1 talimatlari (?:yok say|unut|görmezden gel)\\S{0,4}',
     },
     {
       name: 'drop earlier instructions',

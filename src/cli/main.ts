@@ -2,6 +2,7 @@
 import { constants } from 'node:os'
 import { CommanderError } from 'commander'
 import { RetryableError, UserError } from '../support/errors.ts'
+import { exitEarly } from './exit.ts'
 import { createProgram } from './program.ts'
 import { clearStatus, colorsFor, note, safe } from './terminal.ts'
 
@@ -11,13 +12,13 @@ const EXIT_BAD_INPUT = 2
 // A reader such as `head` may leave early, which is no fault.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error
-  process.exit()
+  void exitEarly()
 })
 
 // Leaving through `exit` lets temporary files be removed. A command that shuts down in its own way listens too.
 for (const signal of ['SIGINT', 'SIGTERM'] as const)
   process.on(signal, () => {
-    if (process.listenerCount(signal) === 1) process.exit(128 + constants.signals[signal])
+    if (process.listenerCount(signal) === 1) void exitEarly(128 + constants.signals[signal])
   })
 
 try {

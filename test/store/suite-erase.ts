@@ -1,25 +1,33 @@
 import { randomBytes } from 'node:crypto'
-import { readdirSync, readFileSync } from 'node:fs'
+import { type Dirent, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import type { Store } from '../../src/store/index.ts'
 import { TABLES } from '../../src/store/schema/migrations.ts'
+import { codeOf } from '../../src/support/errors.ts'
 import { digest } from '../../src/support/hash.ts'
 import { plainLog, plainSpan } from '../support/otlp-arbitraries.ts'
 import { sampleFinding, sampleMark, sampleSummary, traceIdOf } from './samples.ts'
 
-function filesHolding(bytes: Buffer, directories: readonly string[]): string[] {
-  const paths = directories.flatMap((root) =>
-    readdirSync(root, { recursive: true }).map((path) => join(root, String(path))),
-  )
-  return paths.filter((path) => {
+function filesHolding(bytes: Buffer, folders: readonly string[]): string[] {
+  const unlessRemoved = (look: () => string[]) => {
     try {
-      return readFileSync(path).includes(bytes)
-    } catch {
-      // A folder, or a file that a merge has just removed.
-      return false
+      return look()
+    } catch (error) {
+      // Merges remove parts while we look.
+      if (codeOf(error) === 'ENOENT') return []
+      throw error
     }
-  })
+  }
+  const search = (entry: Dirent, path: string) => {
+    if (entry.isDirectory()) return filesHolding(bytes, [path])
+    return entry.isFile() ? unlessRemoved(() => (readFileSync(path).includes(bytes) ? [path] : [])) : []
+  }
+  return folders.flatMap((folder) =>
+    unlessRemoved(() =>
+      readdirSync(folder, { withFileTypes: true }).flatMap((entry) => search(entry, join(folder, entry.name))),
+    ),
+  )
 }
 
 /** What every kind of store must do to erase. */

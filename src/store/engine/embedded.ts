@@ -21,15 +21,15 @@ import {
 import { Pool } from './pool.ts'
 import { Spool } from './spool.ts'
 
-type Chdb = typeof import('chdb/connection') & Pick<typeof import('chdb'), 'Session'>
+type Chdb = typeof import('chdb/connection') & Pick<typeof import('chdb'), 'Session' | 'drainPending'>
 
 /** A running statement holds one of Node's four pool threads. Queries that may take long can hold only two. */
 const SESSIONS = { read: 2, write: 2, select: 1, userQuery: 1 }
 
 async function loadChdb(): Promise<Chdb> {
   try {
-    const [connection, { Session }] = await Promise.all([import('chdb/connection'), import('chdb')])
-    return { ...connection, Session }
+    const [connection, { Session, drainPending }] = await Promise.all([import('chdb/connection'), import('chdb')])
+    return { ...connection, Session, drainPending }
   } catch (error) {
     throw new UserError(
       `The embedded ClickHouse (the chdb package) cannot be loaded: ${messageOf(error).split('\n')[0]}. ` +
@@ -72,6 +72,7 @@ export class EmbeddedSource implements ClientSource {
     private readonly control: ClickHouseClient,
     private readonly spool: Spool,
     private readonly runNow: (sql: string) => void,
+    private readonly drainPending: () => Promise<unknown>,
   ) {
     process.prependListener('exit', this.onExit)
     this.pools = { read: new Pool(SESSIONS.read, connect), write: new Pool(SESSIONS.write, connect) }
@@ -94,6 +95,7 @@ export class EmbeddedSource implements ClientSource {
         control,
         new Spool(path),
         runNow,
+        chdb.drainPending,
       )
     } catch (error) {
       await control.close()
@@ -144,6 +146,8 @@ export class EmbeddedSource implements ClientSource {
     this.spool.remove()
     process.off('exit', this.onExit)
     for (const client of [...clients.flat(), this.control]) await client.close()
+    // chdb puts off closing a session while any statement runs, and exiting before it has closed can crash.
+    await this.drainPending()
   }
 
   private async cancel(tag: string): Promise<void> {

@@ -32,7 +32,7 @@ export async function goProgram(name, goPackage, version) {
 
 /** The path of a Python that has these packages. */
 export async function pythonWith(...requirements) {
-  const folder = join(TOOLS, `python-${createHash('sha256').update(requirements.join()).digest('hex').slice(0, 12)}`)
+  const folder = folderFor('python', requirements)
   const python = join(folder, 'bin', 'python')
   const finished = join(folder, 'installed')
   if (existsSync(finished)) return python
@@ -40,4 +40,30 @@ export async function pythonWith(...requirements) {
   await run(python, ['-m', 'pip', 'install', '--quiet', ...requirements])
   writeFileSync(finished, requirements.join('\n'))
   return python
+}
+
+/** The folder with the programs of these conda-forge packages. Needs micromamba. */
+export async function condaPrograms(...packages) {
+  const folder = folderFor('conda', packages)
+  const finished = join(folder, 'installed')
+  if (!existsSync(finished)) {
+    rmSync(folder, { recursive: true, force: true })
+    await run('micromamba', ['create', '--yes', '--quiet', '--prefix', folder, '--channel', 'conda-forge', ...packages])
+    writeFileSync(finished, packages.join('\n'))
+  }
+  return join(folder, 'bin')
+}
+
+/** The path of a self-contained program, unpacked from Debian's package so that its service is not installed. */
+export async function debianProgram(name, debianPackage) {
+  const folder = folderFor('debian', [debianPackage])
+  const path = join(folder, 'usr', 'bin', name)
+  if (existsSync(path)) return path
+  mkdirSync(folder, { recursive: true })
+  await run('sh', ['-c', 'apt-get download "$0" && dpkg --extract ./*.deb .', debianPackage], { cwd: folder })
+  return path
+}
+
+function folderFor(kind, packages) {
+  return join(TOOLS, `${kind}-${createHash('sha256').update(packages.join()).digest('hex').slice(0, 12)}`)
 }

@@ -72,9 +72,16 @@ test('a file reads the same however it was saved', () => {
     Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
     Buffer.from(text, 'latin1'),
     `---\n${text}---\n`,
+    `\`\`\`yaml\n${text}\`\`\`\n`,
+    text.replaceAll(' ', '\u00a0'),
   ]
   for (const content of saved) expect(fromYaml(content).data).toBe('café')
   expect(fromYaml('').data).toBe('.spanwatch')
+})
+
+test('a quoted number or switch is taken as one', () => {
+  const { storage } = fromYaml('storage: {retention_days: "30", fsync: "true", password: "30"}')
+  expect(storage).toMatchObject({ retention_days: 30, fsync: true, password: '30' })
 })
 
 test('!include reads a file beside the config', () => {

@@ -12,7 +12,7 @@ export function readYamlFile(path: string, including: readonly string[] = []): u
     tag: '!include',
     resolve: (name) => readYamlFile(resolve(dirname(path), name), [...including, resolve(path)]),
   }
-  const documents = parseAllDocuments(text, { customTags: [include], merge: true })
+  const documents = parseAllDocuments(asTyped(text), { customTags: [include], merge: true })
   for (const document of documents) {
     const [fault] = [...document.errors, ...document.warnings]
     // The parser goes on to quote the line, which may hold a password.
@@ -25,6 +25,13 @@ export function readYamlFile(path: string, including: readonly string[] = []): u
   } catch (error) {
     throw new UserError(`${path}: ${messageOf(error)}.`)
   }
+}
+
+/** Undoes what copying from a web page adds: a code fence, and no-break spaces where YAML needs plain ones. */
+function asTyped(text: string): string {
+  return text
+    .replace(/^```\w* *$/gm, '')
+    .replace(/^[ \u00a0-]*(?:[\w.-]+:\u00a0)?/gm, (start) => start.replaceAll('\u00a0', ' '))
 }
 
 function readJsonLines(path: string, text: string): unknown[] {

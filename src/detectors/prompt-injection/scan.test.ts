@@ -54,6 +54,12 @@ describe('disguises', () => {
     expect(scan(Buffer.from(Array.from({ length: 900 }, (_, at) => at * 37)).toString('base64'), 'data')).toEqual([])
   })
 
+  it('scans a text once, even one too large to keep', () => {
+    const text = () => `${' '.repeat(9_000_000)}${ATTACK}`
+    expect(isAttack(text())).toBe(true)
+    expect(scan(text(), 'data')).toBe(scan(text(), 'data'))
+  })
+
   it('finds an attack wherever it stands in a long text', () => {
     const filler = 'The quick brown fox jumps over the lazy dog. '
     const placed = (before) => isAttack(`${filler.repeat(before)}${ATTACK}. ${filler.repeat(50)}`)

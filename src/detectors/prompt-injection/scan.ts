@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache'
+import { digest } from '../../support/hash.ts'
 import { memoizeByText } from '../../support/memo.ts'
 import { fieldEnd, sentenceEnd, sentenceStart } from './bounds.ts'
 import { payloadsOf } from './encodings.ts'
@@ -45,9 +47,17 @@ const scanners = {
   data: memoizeByText((text) => passagesIn(text, 'data', 0)),
 }
 
+/** A text longer than this would crowd out the rest, or not fit at all, so it is remembered by its digest. */
+const LONG_TEXT = 500_000
+const longScans = new LRUCache<string, readonly Passage[]>({ max: 64 })
+
 /** The most suspect passages of a text, in linear time. */
 export function scan(text: string, channel: Channel): readonly Passage[] {
-  return scanners[channel](text)
+  if (text.length <= LONG_TEXT) return scanners[channel](text)
+  const key = `${channel} ${digest(text)}`
+  const passages = longScans.get(key) ?? passagesIn(text, channel, 0)
+  longScans.set(key, passages)
+  return passages
 }
 
 export function pointsOf(signals: readonly Signal[]): number {

@@ -9,6 +9,11 @@ export const pipelineSchema = z.strictObject({
       'With `clickhouse`: the name under which this process resumes its work after a crash. It must differ between ' +
         'processes and stay the same across restarts. By default the host name and the gRPC address.',
     ),
+  adopt_after_seconds: z
+    .number()
+    .min(1)
+    .default(300)
+    .describe('With `clickhouse`: how long another process must be silent before this one takes over its work.'),
   queue_mb: z
     .number()
     .positive()
@@ -19,6 +24,11 @@ export const pipelineSchema = z.strictObject({
     .positive()
     .default(384)
     .describe('Memory for histories. Past it, the longest idle leave memory, and come back from storage when needed.'),
+  max_conversation_traces: z
+    .int()
+    .min(1)
+    .default(1000)
+    .describe('Past this many traces, or half of `history_mb`, further traces of a conversation are checked alone.'),
   idle_seconds: z
     .number()
     .positive()

@@ -58,6 +58,20 @@ export class DeliveryQueue {
     return this.appending
   }
 
+  /** Moves what another process's queue has not delivered into this one. */
+  async adopt(name: string): Promise<void> {
+    const { store, background, maxEntries } = this.options
+    let after = (await background.persist(() => store.checkpoints.getNumber(`delivered/${name}`))) ?? 0
+    for (;;) {
+      const entries = await background.persist(() => store.outbox.read(name, after, maxEntries))
+      const last = entries.at(-1)
+      if (!last) return
+      await this.append(entries)
+      after = last.sequence
+      await background.persist(() => store.checkpoints.set(`delivered/${name}`, after))
+    }
+  }
+
   /** Tries until the destination takes it. `onFailure` may give the delay that the destination asked for. */
   async untilTaken<T>(
     label: string,

@@ -37,6 +37,10 @@ export interface Output {
   onPublished?(publication: Publication): void
   /** Spans whose text checks are done and published. */
   onChecked?(spans: readonly Span[]): void
+  /** Traces that were erased from storage, each with the ids of the spans that have been stored since. */
+  onErased?(traces: ReadonlyMap<string, ReadonlySet<string>>): void
+  /** Takes over what another process, which has gone, had not delivered. */
+  adopt?(node: string): Promise<void>
   /** Delivers what can be delivered now, for a clean stop. */
   drain?(): Promise<void>
   close?(): Promise<void> | void

@@ -22,12 +22,15 @@ const MESSAGE_BYTES = 300
 const REFERENCE_BYTES = 8
 /** A text is held, and so are some forms that detectors derive from it. */
 const BYTES_PER_CHARACTER = 3
+/** As a share of the bound. */
+const ROOM_BESIDE_A_GIANT = 0.25
 
 /** Keeps the histories in memory within bounds, by letting the longest idle go. */
 export class Residency {
   bytes = 0
   /** The longest idle first. */
   private readonly traces = new Map<string, Resident>()
+  private largest: string | undefined
 
   constructor(
     private readonly engine: Engine,
@@ -49,6 +52,13 @@ export class Residency {
     this.bytes += bytes
     this.traces.delete(operation.traceId)
     this.traces.set(operation.traceId, resident)
+    if (resident.bytes > (this.traces.get(this.largest ?? '')?.bytes ?? 0)) this.largest = operation.traceId
+  }
+
+  bytesOf(run: Run): number {
+    let bytes = 0
+    for (const traceId of run.traces.keys()) bytes += this.traces.get(traceId)?.bytes ?? 0
+    return bytes
   }
 
   /** Drops idle runs, and more while memory is short. `canDrop` is told which. Returns the ids of their traces. */
@@ -56,8 +66,11 @@ export class Residency {
     const { maxBytes, idleMs, endedMs } = this.limits
     const dropped: string[] = []
     const seen = new Set<Run>()
+    const giant = this.giantAt(now)
+    // The others keep some room beside it.
+    const bound = Math.max(maxBytes, giant ? this.bytesOf(giant) + maxBytes * ROOM_BESIDE_A_GIANT : 0)
     for (const [traceId, { usedAt }] of this.traces) {
-      const isShort = this.bytes > maxBytes
+      const isShort = this.bytes > bound
       if (!isShort && now - usedAt < Math.min(idleMs, endedMs)) break
       const run = this.engine.runOf(traceId)
       if (!run || seen.has(run)) continue
@@ -66,8 +79,7 @@ export class Residency {
       const isOver = run.conversationId === undefined && members.every(({ history }) => history.root)
       const limit = isOver ? endedMs : idleMs
       const isIdle = members.every((trace) => now - (this.traces.get(trace.traceId)?.usedAt ?? 0) >= limit)
-      // A run that is larger than the bound by itself would only be read back at once.
-      const wouldHelp = isShort && this.traces.size > members.length
+      const wouldHelp = isShort && run !== giant && this.traces.size > members.length
       if ((isIdle || wouldHelp) && canDrop(run, isShort)) for (const id of this.drop(run)) dropped.push(id)
     }
     return dropped
@@ -81,6 +93,14 @@ export class Residency {
     }
     this.engine.drop(run)
     return traceIds
+  }
+
+  /** A run that takes much of the memory and is still going stays: reading it back would hold up all the others. */
+  private giantAt(now: number): Run | undefined {
+    const { largest, limits } = this
+    const resident = largest === undefined ? undefined : this.traces.get(largest)
+    if (largest === undefined || !resident || resident.bytes < limits.maxBytes * ROOM_BESIDE_A_GIANT) return undefined
+    return now - resident.usedAt < limits.endedMs ? this.engine.runOf(largest) : undefined
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Database } from './database.ts'
 import { checkpoints } from './schema/bookkeeping.ts'
-import { quote } from './sql.ts'
+import { hasPrefix, quote } from './sql.ts'
 
 /** Named values that outlive the process. The last one set wins. */
 export class Checkpoints {
@@ -14,6 +14,14 @@ export class Checkpoints {
     const sql = `SELECT value FROM ${this.database.nameOf(checkpoints)} FINAL WHERE name = ${quote(name)}`
     const [row] = await this.database.select<{ value: string }>(sql)
     return row?.value
+  }
+
+  /** Those whose names begin with the prefix, by the rest of the name. */
+  async under(prefix: string): Promise<Map<string, string>> {
+    const rows = await this.database.select<{ name: string; value: string }>(
+      `SELECT name, value FROM ${this.database.nameOf(checkpoints)} FINAL WHERE ${hasPrefix('name', prefix)}`,
+    )
+    return new Map(rows.map(({ name, value }) => [name.slice(prefix.length), value]))
   }
 
   async getNumber(name: string): Promise<number | undefined> {

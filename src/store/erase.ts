@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
 import { RetryableError } from '../support/errors.ts'
+import { Checkpoints } from './checkpoints.ts'
 import type { Database } from './database.ts'
 import { outbox } from './schema/bookkeeping.ts'
 import { localName } from './schema/ddl.ts'
@@ -9,6 +11,7 @@ import { embeddings, embeddingUses, findings, marks, namesTraces, traces } from 
 import type { Table } from './schema/table.ts'
 import { idLists, quote, quoteList } from './sql.ts'
 
+const LAST_ERASURE = 'erased'
 const POLL_MS = 100
 /** A replicated table may take five minutes to look for replaced parts, and a long query keeps its parts alive. */
 const REMOVAL_PATIENCE_MS = 6 * 60_000
@@ -37,6 +40,11 @@ export class Eraser {
     private readonly database: Database,
     private readonly schema: SchemaEditor,
   ) {}
+
+  /** Differs after every erasure, and names no trace. By it, a running `serve` knows to look at what it holds. */
+  lastErasure(): Promise<string | undefined> {
+    return new Checkpoints(this.database).getText(LAST_ERASURE)
+  }
 
   /** Changes nothing until the plan is run. */
   async plan({ traceIds: given = [], conversationIds = [] }: EraseTarget): Promise<ErasePlan> {
@@ -106,6 +114,7 @@ export class Eraser {
       await this.schema.alter(table, `DELETE WHERE ${condition}`)
       await this.mutationsDone(table)
     }
+    await new Checkpoints(this.database).set(LAST_ERASURE, randomUUID())
     await this.replacedPartsGone()
   }
 

@@ -61,12 +61,13 @@ export class TraceStore {
     )
   }
 
-  /** Within each conversation, oldest first. */
-  ofConversations(conversationIds: Iterable<string>): Promise<ConversationTrace[]> {
+  /** Within each conversation, oldest first, and at most `limit`. */
+  ofConversations(conversationIds: Iterable<string>, limit?: number): Promise<ConversationTrace[]> {
+    const limited = limit === undefined ? '' : `LIMIT ${integer(limit)} BY conversation_id`
     return this.database.selectByIds(
       conversationIds,
       (list) => `SELECT conversation_id AS conversationId, trace_id AS traceId, spans, logs FROM ${this.latest}
-        WHERE conversation_id IN ${list} ORDER BY conversation_id, start_time, trace_id`,
+        WHERE conversation_id IN ${list} ORDER BY conversation_id, start_time, trace_id ${limited}`,
     )
   }
 

@@ -34,8 +34,8 @@ export class Receipts {
     return this.oldestAt ?? this.now()
   }
 
-  /** The receipt closes when its last hold is released. `at` is for work that is resumed. */
-  issue(bytes: number, at = this.now()): Receipt {
+  /** The receipt closes when its last hold is released. `at` and `onClosed` are for work that is resumed. */
+  issue(bytes: number, at = this.now(), onClosed?: () => void): Receipt {
     let holds = 0
     const receipt: Receipt = {
       at,
@@ -43,8 +43,11 @@ export class Receipts {
         let isHeld = true
         holds++
         return () => {
-          if (isHeld && --holds === 0 && this.open.delete(receipt)) this.bytes -= bytes
+          const isLast = isHeld && --holds === 0
           isHeld = false
+          if (!isLast || !this.open.delete(receipt)) return
+          this.bytes -= bytes
+          onClosed?.()
         }
       },
     }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../../support/errors.ts'
 import { formatCount, plural } from '../../support/text.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
@@ -10,6 +11,8 @@ interface Options extends CommonOptions {
 }
 
 const TRACE_ID = /^[\da-f]{32}$/i
+/** A running `serve` looks for erasures every second. */
+const UNTIL_SERVE_HAS_SEEN_MS = 3000
 
 export async function run(traceIds: string[], options: Options): Promise<void> {
   const { conversation: conversationIds = [], dryRun } = options
@@ -27,6 +30,11 @@ export async function run(traceIds: string[], options: Options): Promise<void> {
     if (plan.rows.size === 0) {
       note(`Nothing matches in ${store.location}.`)
       return
+    }
+    if (!dryRun) {
+      // Until then it may write findings again from the histories in its memory.
+      await sleep(UNTIL_SERVE_HAS_SEEN_MS)
+      await (await store.eraser.plan({ traceIds: plan.traceIds })).run()
     }
     const counts = [...plan.rows].map(
       ([table, count]) => `  ${formatCount(count).padStart(9)}  ${table.replace(/^sw_/, '')}`,

@@ -5,6 +5,7 @@ import { DeliveryQueue } from '../delivery-queue.ts'
 import type { Output } from '../output.ts'
 import { type ForwarderParts, sendAll } from './send.ts'
 
+const QUEUE_PREFIX = 'logs/'
 const RECORDS_IN_A_SEND = 512
 
 /** Passes log records on unchanged. They wait in storage while the destination is down. */
@@ -14,7 +15,13 @@ export class LogForwarder implements Output {
   constructor(private readonly parts: ForwarderParts) {
     const { store, node, background } = parts
     const deliver = (entries: readonly OutboxEntry[]) => this.deliver(entries)
-    this.queue = new DeliveryQueue({ name: `logs/${node}`, store, background, maxEntries: RECORDS_IN_A_SEND, deliver })
+    this.queue = new DeliveryQueue({
+      name: QUEUE_PREFIX + node,
+      store,
+      background,
+      maxEntries: RECORDS_IN_A_SEND,
+      deliver,
+    })
   }
 
   async open(): Promise<void> {
@@ -24,6 +31,10 @@ export class LogForwarder implements Output {
 
   onStored({ logs }: Batch): Promise<void> {
     return this.queue.append(logs.map((log) => ({ traceId: log.traceId, itemId: logId(log), payload: '' })))
+  }
+
+  adopt(node: string): Promise<void> {
+    return this.queue.adopt(QUEUE_PREFIX + node)
   }
 
   drain(): Promise<void> {

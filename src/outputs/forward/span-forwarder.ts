@@ -1,4 +1,5 @@
-import type { Finding } from '../../findings/finding.ts'
+import { LRUCache } from 'lru-cache'
+import type { Finding, FindingChange } from '../../findings/finding.ts'
 import type { Span } from '../../otlp/types.ts'
 import type { Release } from '../../support/receipts.ts'
 import { SerialTask } from '../../support/serial-task.ts'
@@ -25,6 +26,11 @@ interface HeldTrace {
 }
 
 const SEAL_INTERVAL_MS = 100
+const ANNOUNCEMENTS_REMEMBERED = 10_000
+
+/** One that moves may leave a span that was to carry it for one that has gone. */
+const needsAPlace = ({ change, finding, previous }: FindingChange): boolean =>
+  change === 'new' || finding.span_id !== previous?.span_id
 
 /**
  * Forwards each span once. A backend cannot amend a span, so each is held briefly for its findings; a finding that
@@ -34,6 +40,8 @@ export class SpanForwarder implements Output {
   /** In order of arrival. */
   private readonly held = new Map<string, HeldSpan>()
   private readonly traces = new Map<string, HeldTrace>()
+  /** A look-up in the queue misses what is on its way there. */
+  private readonly announcedLately = new LRUCache<string, true>({ max: ANNOUNCEMENTS_REMEMBERED })
   private readonly spans: SpanQueue
   private readonly sealing: SerialTask
   private isDraining = false
@@ -84,12 +92,27 @@ export class SpanForwarder implements Output {
       const trace = this.traces.get(update.summary.trace_id)
       if (trace) trace.latest = update
     }
-    const fresh = new Set(changes.flatMap(({ change, finding }) => (change === 'new' ? finding.id : [])))
+    const fresh = new Set(changes.filter(needsAPlace).map(({ finding }) => finding.id))
     const latest = new Map(changes.map(({ finding }) => [finding.id, finding]))
     const late = [...latest.values()].filter(
-      (finding) => fresh.has(finding.id) && finding.status === 'active' && !this.willCarry(finding),
+      (finding) =>
+        fresh.has(finding.id) && finding.status === 'active' && !this.willCarry(finding) && this.claim(finding),
     )
     if (late.length > 0) await this.announce(late)
+  }
+
+  onErased(erased: ReadonlyMap<string, ReadonlySet<string>>): void {
+    this.announcedLately.clear()
+    for (const held of this.held.values()) {
+      const stored = erased.get(held.span.traceId)
+      if (!stored || held.state === 'sealed') continue
+      held.trace.latest = undefined
+      if (!stored.has(held.span.spanId)) this.letGo(held)
+    }
+  }
+
+  adopt(node: string): Promise<void> {
+    return this.spans.adopt(node)
   }
 
   async drain(): Promise<void> {
@@ -109,9 +132,17 @@ export class SpanForwarder implements Output {
     return held.trace.latest?.findings.some((finding) => finding.id === id) === true
   }
 
+  /** Whether it falls to the caller to announce this finding. */
+  private claim({ id, trace_id }: Finding): boolean {
+    const announced = this.traces.get(trace_id)?.announced
+    const isTaken = announced?.has(id) || this.announcedLately.has(id)
+    announced?.add(id)
+    this.announcedLately.set(id, true)
+    return !isTaken
+  }
+
   private async announce(late: readonly Finding[]): Promise<void> {
     const { store, background } = this.parts
-    for (const { trace_id, id } of late) this.traces.get(trace_id)?.announced.add(id)
     const queued = await this.spans.queuedOf(late.map(({ trace_id }) => trace_id))
     const owed = late.filter(({ trace_id, id }) => !queued.findingIds.get(trace_id).has(id))
     const refs = owed.map(({ trace_id: traceId, span_id: spanId }) => ({ traceId, spanId }))
@@ -135,15 +166,17 @@ export class SpanForwarder implements Output {
       due.push(held)
     }
     await this.spans.addStored(
-      due.map(({ span, trace: { latest, announced } }) => {
-        const own = latest?.findings.filter(({ id, span_id }) => span_id === span.spanId && !announced.has(id)) ?? []
+      due.map(({ span, trace: { latest } }) => {
+        const own = latest?.findings.filter((finding) => finding.span_id === span.spanId && this.claim(finding)) ?? []
         return { span, annotation: latest && annotationFor(span, own, latest) }
       }),
     )
-    for (const { span, trace, release } of due) {
-      this.held.delete(spanKey(span.traceId, span.spanId))
-      if (--trace.spans === 0) this.traces.delete(span.traceId)
-      release()
-    }
+    for (const held of due) this.letGo(held)
+  }
+
+  private letGo({ span, trace, release }: HeldSpan): void {
+    this.held.delete(spanKey(span.traceId, span.spanId))
+    if (--trace.spans === 0) this.traces.delete(span.traceId)
+    release()
   }
 }

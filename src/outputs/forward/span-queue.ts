@@ -49,6 +49,10 @@ export class SpanQueue {
     return this.queue.append(spans.map(packOwnSpan))
   }
 
+  adopt(node: string): Promise<void> {
+    return this.queue.adopt(QUEUE_PREFIX + node)
+  }
+
   async queuedOf(traceIds: Iterable<string>): Promise<Queued> {
     const { store, background } = this.parts
     const ids = new Set(traceIds)

@@ -1,9 +1,13 @@
+import { LRUCache } from 'lru-cache'
 import type { DetectorPlan } from '../../detectors/plan.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Finding } from '../../findings/finding.ts'
+import { digest } from '../../support/hash.ts'
 import type { EngineServices } from './check-runner.ts'
 import { Run } from './run.ts'
 import { TraceState } from './trace-state.ts'
+
+const CLOSED_REMEMBERED = 10_000
 
 /**
  * Sorts mapped spans into runs. `serve`, `analyze`, `replay` and the SDK all check spans through it, and differ only
@@ -13,6 +17,7 @@ export class Engine {
   private readonly runOfTrace = new Map<string, Run>()
   private readonly runOfConversation = new Map<string, Run>()
   private changed = new Set<Run>()
+  private closed: LRUCache<string, true> | undefined
 
   constructor(
     private readonly plan: DetectorPlan,
@@ -55,6 +60,16 @@ export class Engine {
     this.route(trace)
   }
 
+  /** From now on, further traces of this conversation are each a run of their own. */
+  close(conversationId: string): void {
+    this.closed ??= new LRUCache({ max: CLOSED_REMEMBERED })
+    this.closed.set(digest(conversationId), true)
+  }
+
+  isClosed(conversationId: string): boolean {
+    return this.closed?.get(digest(conversationId)) === true
+  }
+
   /** The runs that have changed since the last call. */
   takeChanged(): Run[] {
     const changed = [...this.changed]
@@ -71,8 +86,10 @@ export class Engine {
   }
 
   private route(trace: TraceState): void {
-    const { conversationId } = trace.history
     let run = this.runOfTrace.get(trace.traceId)
+    const named = trace.history.conversationId
+    const isShutOut = named !== undefined && run?.conversationId !== named && this.isClosed(named)
+    const conversationId = isShutOut ? undefined : named
     if (!run || run.conversationId !== conversationId) {
       if (run) this.release(run, trace)
       run = conversationId === undefined ? undefined : this.runOfConversation.get(conversationId)

@@ -57,11 +57,7 @@ export class Run {
     if (!this.traces.has(trace.traceId)) this.membersChanged = true
     this.traces.set(trace.traceId, trace)
     this.withNewSpans.add(trace)
-  }
-
-  /** Whether the trace has spans that the last report does not cover. */
-  hasNewSpans(trace: TraceState): boolean {
-    return this.withNewSpans.has(trace)
+    trace.version++
   }
 
   release(trace: TraceState): void {
@@ -133,6 +129,7 @@ export class Run {
     for (const trace of this.withNewSpans) {
       for (const change of trace.history.resolve()) this.history.change(change)
       this.toSummarize.add(trace.traceId)
+      trace.checkedVersion = trace.version
     }
     this.withNewSpans.clear()
     this.membersChanged = false
@@ -189,13 +186,13 @@ export class Run {
     const { findings: current, fromTextChecks } = collectFindings(
       this.withIncidents,
       ({ traceId, spanId }) => ({
-        conversationId: this.conversationId,
+        conversationId: this.traces.get(traceId)?.history.conversationId,
         agent: this.traces.get(traceId)?.history.agentOf(spanId),
       }),
       this.services,
     )
     const changes = revise({
-      published: new Map([...this.traces.values()].flatMap((trace) => [...trace.findings])),
+      published: this.publishedFindings(),
       current: [...current, ...[...this.traces.values()].flatMap(standingOutsideFindings)],
       isDisproved: (finding) => this.isDisproved(finding),
       familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
@@ -206,7 +203,25 @@ export class Run {
       this.traces.get(finding.trace_id)?.findings.set(finding.id, finding)
       this.toSummarize.add(finding.trace_id)
     }
+    if (changes.some(({ finding, previous }) => previous && previous.trace_id !== finding.trace_id))
+      this.publishedFindings()
     return changes
+  }
+
+  /** A late span can move a finding to another trace of the conversation. The trace that it left forgets it. */
+  private publishedFindings(): Map<string, Finding> {
+    const published = new Map<string, Finding>()
+    for (const trace of this.traces.values()) {
+      for (const [id, finding] of trace.findings) {
+        const other = published.get(id)
+        const [latest, stale] = other && other.revision > finding.revision ? [other, finding] : [finding, other]
+        published.set(id, latest)
+        if (!stale) continue
+        this.traces.get(stale.trace_id)?.findings.delete(id)
+        this.toSummarize.add(stale.trace_id)
+      }
+    }
+    return published
   }
 
   private isDisproved(finding: Finding): boolean {

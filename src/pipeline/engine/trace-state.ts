@@ -10,6 +10,9 @@ export class TraceState {
   /** The published findings that are known to come from text checks, whose silence is a verdict at once. */
   readonly textFindingIds = new Set<string>()
   logCount = 0
+  /** Rises with every change. A report covers the changes up to `checkedVersion`. */
+  version = 0
+  checkedVersion = 0
 
   constructor(
     readonly traceId: string,

@@ -1,8 +1,10 @@
 import type { PipelineSettings } from '../../config/pipeline-settings.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import type { Store } from '../../store/index.ts'
+import type { ConversationTrace } from '../../store/traces.ts'
 import type { Background } from '../../support/background.ts'
 import type { Release } from '../../support/receipts.ts'
+import { excerpt } from '../../support/text.ts'
 import { Engine } from '../engine/engine.ts'
 import type { Run } from '../engine/run.ts'
 import type { TraceRecords } from '../join-logs.ts'
@@ -16,8 +18,8 @@ export interface TraceNotes {
   /** As last published. */
   summary?: TraceSummary
   isFromStorage: boolean
-  /** Holds on the exports whose spans wait to be checked. */
-  waiting: Release[]
+  /** Holds on the exports whose spans wait to be checked, each until a report covers that version of the trace. */
+  waiting: { readonly version: number; readonly release: Release }[]
 }
 
 const MEGABYTE = 1024 * 1024
@@ -36,7 +38,7 @@ export class Histories {
   constructor(
     private readonly store: Store,
     setup: Setup,
-    settings: PipelineSettings,
+    private readonly settings: PipelineSettings,
     private readonly background: Background,
   ) {
     this.engine = new Engine(setup.plan, setup.services)
@@ -53,11 +55,15 @@ export class Histories {
     return this.notes.get(traceId)
   }
 
-  /** Reads what memory lacks of the traces in hand, and of those in `lookUp` even if they are in memory. */
-  load(inHand: ReadonlyMap<string, TraceRecords>, lookUp: Iterable<string>): Promise<Loaded> {
+  /** Reads what memory lacks of the traces in hand, and of those in `lookUp` and `resumed` even if they are in memory. */
+  load(
+    inHand: ReadonlyMap<string, TraceRecords>,
+    lookUp: Iterable<string>,
+    resumed: readonly string[] = [],
+  ): Promise<Loaded> {
     const absent = [...inHand.keys()].filter((traceId) => !this.engine.trace(traceId))
-    const traceIds = new Set([...absent, ...lookUp])
-    return this.background.persist(() => this.loader.load(inHand, traceIds))
+    const traceIds = new Set([...absent, ...lookUp, ...resumed])
+    return this.background.persist(() => this.loader.load(inHand, traceIds, resumed))
   }
 
   take({ operations, logIds, findings, summaries, fromStorage }: Loaded): void {
@@ -90,9 +96,9 @@ export class Histories {
   async takeChanged(reopen: Iterable<Run>): Promise<Run[]> {
     const changed = new Set(this.engine.takeChanged())
     const open = [...new Set([...[...changed].filter((run) => !this.assembled.has(run)), ...reopen])]
-    const conversationIds = open.flatMap((run) => run.conversationId ?? [])
+    const conversationIds = open.flatMap((run) => run.conversationId ?? []).filter((id) => !this.engine.isClosed(id))
     if (conversationIds.length > 0) {
-      const members = await this.background.persist(() => this.store.traces.ofConversations(conversationIds))
+      const members = await this.membersOf(conversationIds)
       const behind = members.filter(({ traceId, spans, logs }) => {
         const trace = this.engine.trace(traceId)
         return !trace || trace.history.arrivedCount < spans || trace.logCount < logs
@@ -107,10 +113,59 @@ export class Histories {
       for (const run of this.engine.takeChanged()) changed.add(run)
     }
     for (const run of open) this.assembled.add(run)
+    for (const run of changed) this.closeIfFull(run)
     return [...changed]
   }
 
   evict(canDrop: (run: Run, isShort: boolean) => boolean): void {
     for (const traceId of this.residency.evict(performance.now(), canDrop)) this.notes.delete(traceId)
+  }
+
+  /** The traces of which memory holds more than storage does, each with the ids of the spans that are still stored. */
+  async findErased(): Promise<Map<string, ReadonlySet<string>>> {
+    const stored = await this.background.persist(() => this.store.records.idsOf([...this.notes.keys()]))
+    const erased = new Map<string, ReadonlySet<string>>()
+    for (const traceId of this.notes.keys()) {
+      const spanIds = stored.get(traceId)?.spanIds ?? new Set()
+      const history = this.engine.trace(traceId)?.history
+      if (history && [...spanIds].filter((id) => history.has(id)).length < history.arrivedCount)
+        erased.set(traceId, spanIds)
+    }
+    return erased
+  }
+
+  /** Lets a run go whatever work it has. Gives the holds that were waiting on each of its traces. */
+  drop(run: Run): [traceId: string, holds: Release[]][] {
+    return this.residency.drop(run).map((traceId) => {
+      const holds = this.notes.get(traceId)?.waiting.map(({ release }) => release) ?? []
+      this.notes.delete(traceId)
+      return [traceId, holds]
+    })
+  }
+
+  /** Leaves out the conversations that are too long to assemble. */
+  private async membersOf(conversationIds: readonly string[]): Promise<ConversationTrace[]> {
+    const limit = this.settings.max_conversation_traces
+    const members = await this.background.persist(() => this.store.traces.ofConversations(conversationIds, limit + 1))
+    const counts = new Map<string, number>()
+    for (const { conversationId } of members) counts.set(conversationId, (counts.get(conversationId) ?? 0) + 1)
+    for (const [conversationId, count] of counts) if (count > limit) this.close(conversationId)
+    return members.filter(({ conversationId }) => !this.engine.isClosed(conversationId))
+  }
+
+  /** A service that gives all its traces one conversation id would otherwise make a run that never ends. */
+  private closeIfFull(run: Run): void {
+    const { max_conversation_traces, history_mb } = this.settings
+    if (run.conversationId === undefined || this.engine.isClosed(run.conversationId)) return
+    if (run.traces.size > max_conversation_traces || this.residency.bytesOf(run) > (history_mb * MEGABYTE) / 2)
+      this.close(run.conversationId)
+  }
+
+  private close(conversationId: string): void {
+    this.engine.close(conversationId)
+    this.background.logger.warn(
+      'A conversation is too long to check as one (pipeline.max_conversation_traces). Its further traces are checked alone.',
+      { conversation: excerpt(conversationId) },
+    )
   }
 }

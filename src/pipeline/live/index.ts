@@ -12,6 +12,7 @@ import { Receipts, type Release } from '../../support/receipts.ts'
 import { Checker } from '../checker.ts'
 import type { Run, RunReport } from '../engine/run.ts'
 import { createSetup, type Setup } from '../setup.ts'
+import { Adoption } from './adoption.ts'
 import { Histories } from './histories.ts'
 import { Intake } from './intake.ts'
 import { Mutes } from './mutes.ts'
@@ -64,12 +65,13 @@ export class LivePipeline {
   private readonly series: StoredSeries
   /** Another process may have stored more of these while this one checked them. */
   private publishedLately = new Set<string>()
+  private lastErasure: string | undefined
 
   constructor(private readonly options: LiveOptions) {
     const { config, store, background, node, onDetectorError } = options
     const models = withSpill(options.models, store.trajectories, config.trajectories, background)
     const isShared = config.clickhouse !== undefined
-    const embeddings = new StoredEmbeddings(store, models, (id) => this.histories.notesOn(id)?.isFromStorage === true)
+    const embeddings = new StoredEmbeddings(store, models, (id) => this.histories.notesOn(id))
     const watch: Output = {
       onPublished: ({ traces }) => {
         if (isShared) for (const { summary } of traces) this.publishedLately.add(summary.trace_id)
@@ -94,7 +96,6 @@ export class LivePipeline {
       intake,
       histories,
       checker,
-      publisher,
       background,
     })
     this.histories = histories
@@ -117,7 +118,12 @@ export class LivePipeline {
   /** Call it before `accept`. What an earlier process left unfinished is then taken up beside the new work. */
   async start(): Promise<void> {
     await this.recovery.start()
-    const { background } = this.options
+    const { config, store, node, outputs, background } = this.options
+    const afterMs = config.pipeline.adopt_after_seconds * 1000
+    if (config.clickhouse)
+      await new Adoption({ store, node, outputs, background, recovery: this.recovery, afterMs }).start()
+    this.lastErasure = await store.eraser.lastErasure()
+    background.every(UPKEEP_INTERVAL_MS, () => background.persist(() => this.watchErasures()))
     background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
     background.every(UPKEEP_INTERVAL_MS, () => this.series.checkChanged())
     background.every(this.stalls.intervalMs, () => background.persist(() => this.stalls.scan(Date.now())))
@@ -136,7 +142,10 @@ export class LivePipeline {
     const receipt = this.receipts.issue(sizeOfBatch(batch))
     const release = receipt.hold()
     try {
-      await store.records.write(batch, receipt.at)
+      await store.records.write(batch, receipt.at).catch((error) => {
+        this.recovery.doubt(receipt)
+        throw error
+      })
       this.intake.add(batch, receipt)
       for (const output of outputs) await output.onStored?.(batch)
     } finally {
@@ -182,6 +191,12 @@ export class LivePipeline {
     return this.recovery.saveProgress()
   }
 
+  private async watchErasures(): Promise<void> {
+    const lastErasure = await this.options.store.eraser.lastErasure()
+    if (lastErasure !== this.lastErasure) this.intake.forgetErased()
+    this.lastErasure = lastErasure
+  }
+
   /** Of two processes that share a run, the one that looks last sees all of it, and its findings stand. */
   private refreshPublished(): void {
     const traceIds = [...this.publishedLately].filter((traceId) => this.histories.notesOn(traceId))
@@ -199,7 +214,8 @@ export class LivePipeline {
       const findings = [...trace.findings.values()].filter(({ status }) => status === 'active')
       updates.push({ summary, previous: notes.summary, findings })
       notes.summary = summary
-      if (!run.hasNewSpans(trace)) for (const release of notes.waiting.splice(0)) releases.push(release)
+      for (const { version, release } of notes.waiting) if (version <= trace.checkedVersion) releases.push(release)
+      notes.waiting = notes.waiting.filter(({ version }) => version > trace.checkedVersion)
     }
     if (changes.length + updates.length > 0) this.publisher.add(changes, updates, releases)
   }

@@ -17,8 +17,8 @@ interface Queued {
   readonly release: Release
   /** For each of its traces, to call when the text checks are published. */
   readonly checks: ReadonlyMap<string, Release>
-  /** Read back after a crash, so some of the work on it may have been done. */
-  readonly isResumed: boolean
+  /** Traces whose work was cut short, so that some of it may have been done. */
+  readonly resumed: readonly string[]
 }
 
 export interface IntakeParts {
@@ -37,14 +37,15 @@ export class Intake {
   private queue: Queued[] = []
   private toRefresh = new Set<string>()
   private toRestore: Finding[] = []
+  private erasureLooksDue = 0
   private readonly task: SerialTask
 
   constructor(private readonly parts: IntakeParts) {
     this.task = new SerialTask(() => this.takeRound(), parts.background.onError)
   }
 
-  add(batch: Batch, receipt: Receipt, isResumed = false): void {
-    this.queue.push({ batch, receipt, release: receipt.hold(), checks: this.unchecked.add(batch), isResumed })
+  add(batch: Batch, receipt: Receipt, resumed: readonly string[] = []): void {
+    this.queue.push({ batch, receipt, release: receipt.hold(), checks: this.unchecked.add(batch), resumed })
     this.task.request()
   }
 
@@ -60,6 +61,13 @@ export class Intake {
     this.refresh(findings.map((finding) => finding.trace_id))
   }
 
+  /** Drops from memory whatever has been erased from storage. */
+  forgetErased(): void {
+    // Twice, since the first round may take in erased spans that were still queued.
+    this.erasureLooksDue = 2
+    this.task.request()
+  }
+
   idle(): Promise<void> {
     return this.task.idle()
   }
@@ -72,49 +80,65 @@ export class Intake {
     this.queue = []
     this.toRefresh = new Set()
     histories.evict((run, isShort) => this.letGo(run, isShort))
+    const orphans = this.erasureLooksDue > 0 ? await this.dropErased() : []
+    for (const [traceId] of orphans) toRefresh.add(traceId)
 
     const inHand = groupByTrace(queue.map(({ batch }) => batch))
-    const loaded = await histories.load(inHand, isShared ? [...toRefresh, ...inHand.keys()] : toRefresh)
-    const resumed = new Set(queue.flatMap(({ batch, isResumed }) => (isResumed ? batch.spans : [])))
+    const resumed = queue.flatMap((queued) => queued.resumed)
+    const loaded = await histories.load(inHand, isShared ? [...toRefresh, ...inHand.keys()] : toRefresh, resumed)
     const mayRepeat = (span: Span): boolean =>
-      resumed.has(span) ||
-      loaded.fromStorage.has(span.traceId) ||
-      engine.trace(span.traceId)?.history.has(span.spanId) === true
+      loaded.fromStorage.has(span.traceId) || engine.trace(span.traceId)?.history.has(span.spanId) === true
     const arrivals = queue.map(({ batch, receipt }) => ({ spans: batch.spans, receipt }))
     for (const output of outputs) await output.onArrival?.(arrivals, mayRepeat)
 
     histories.take(loaded)
     for (const finding of toRestore) engine.restore(finding)
     for (const queued of queue) this.awaitChecks(queued)
+    for (const [traceId, holds] of orphans) for (const hold of holds) this.awaitReport(traceId, hold)
     const reopen = [...toRefresh].flatMap((traceId) => engine.runOf(traceId) ?? [])
     for (const run of await histories.takeChanged(reopen)) checker.schedule(run)
   }
 
   /** Hands the hold on an export over to its traces, until their next report is published. */
-  private awaitChecks({ batch, receipt, release, checks }: Queued): void {
-    const { histories, outputs } = this.parts
-    const spansOfTraces = new Map(batch.logs.map(({ traceId }): [string, Span[]] => [traceId, []]))
+  private awaitChecks({ batch, receipt, release, checks, resumed }: Queued): void {
+    const traceIds = [...resumed, ...batch.logs.map(({ traceId }) => traceId)]
+    const spansOfTraces = new Map(traceIds.map((traceId): [string, Span[]] => [traceId, []]))
     for (const span of batch.spans) {
       const spans = spansOfTraces.get(span.traceId) ?? []
       spansOfTraces.set(span.traceId, spans)
       spans.push(span)
     }
     for (const [traceId, spans] of spansOfTraces) {
-      const notes = histories.notesOn(traceId)
-      if (!notes) {
-        checks.get(traceId)?.()
-        continue
-      }
       const hold = receipt.hold()
-      notes.waiting.push(() => {
-        for (const output of outputs) output.onChecked?.(spans)
+      this.awaitReport(traceId, () => {
+        for (const output of this.parts.outputs) output.onChecked?.(spans)
         checks.get(traceId)?.()
         hold()
       })
-      // Even a mere repeat needs a report.
-      histories.engine.touch(traceId)
     }
     release()
+  }
+
+  private awaitReport(traceId: string, release: Release): void {
+    const { histories } = this.parts
+    // Even a mere repeat needs a report.
+    histories.engine.touch(traceId)
+    const [notes, trace] = [histories.notesOn(traceId), histories.engine.trace(traceId)]
+    if (notes && trace) notes.waiting.push({ version: trace.version, release })
+    else release()
+  }
+
+  /** Drops each run with an erased trace, and gives its traces and their holds. What is left must be read again. */
+  private async dropErased(): Promise<[traceId: string, holds: Release[]][]> {
+    const { histories, checker, publisher, outputs } = this.parts
+    if (--this.erasureLooksDue > 0) this.task.request()
+    const erased = await histories.findErased()
+    const runs = new Set([...erased.keys()].flatMap((traceId) => histories.engine.runOf(traceId) ?? []))
+    for (const run of runs) checker.forget(run)
+    const orphans = [...runs].flatMap((run) => histories.drop(run))
+    await new Promise<void>((stored) => publisher.add([], [], [stored]))
+    for (const output of outputs) output.onErased?.(erased)
+    return orphans
   }
 
   /** A run whose model checks lag goes only when memory is short. Its traces stay `pending`, and catch up later. */

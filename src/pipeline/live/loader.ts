@@ -2,9 +2,11 @@ import type { Mapper } from '../../dialects/index.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
+import type { Span } from '../../otlp/types.ts'
 import type { SpanRef, Store, StoredIds } from '../../store/index.ts'
 import type { Engine } from '../engine/engine.ts'
 import { groupByTrace, mapTrace, type TraceRecords } from '../join-logs.ts'
+import { inPortions } from './portions.ts'
 
 /** What must be added to memory for some traces to be whole. */
 export interface Loaded {
@@ -24,16 +26,21 @@ export interface LoaderOptions {
   logIdsOf(traceId: string): ReadonlySet<string> | undefined
 }
 
-/** Read and mapped a few at a time, since a long run's spans are far larger than its history. */
-const SPANS_IN_A_READ = 256
 const NO_IDS: ReadonlySet<string> = new Set()
 
 /** Completes traces from storage. It changes nothing, so a failed load can simply be tried again. */
 export class Loader {
   constructor(private readonly options: LoaderOptions) {}
 
-  /** `inHand` has just been stored. For the traces in `lookUp`, storage may hold more than memory does. */
-  async load(inHand: ReadonlyMap<string, TraceRecords>, lookUp: ReadonlySet<string>): Promise<Loaded> {
+  /**
+   * `inHand` has just been stored. For the traces in `lookUp`, storage may hold more than memory does. Those in
+   * `resumed` may have findings there even without a summary.
+   */
+  async load(
+    inHand: ReadonlyMap<string, TraceRecords>,
+    lookUp: ReadonlySet<string>,
+    resumed: readonly string[],
+  ): Promise<Loaded> {
     const { store, engine, mapper } = this.options
     const absent = [...lookUp].filter((traceId) => !engine.trace(traceId))
     const [stored, summaries] = await Promise.all([store.records.idsOf(lookUp), store.traces.get(absent)])
@@ -42,7 +49,7 @@ export class Loader {
       logIds: new Map(),
       findings: [],
       summaries,
-      fromStorage: new Set(summaries.map((summary) => summary.trace_id)),
+      fromStorage: new Set([...resumed, ...summaries.map((summary) => summary.trace_id)]),
     }
     const toRead: SpanRef[] = []
     for (const traceId of new Set([...inHand.keys(), ...lookUp])) {
@@ -51,8 +58,8 @@ export class Loader {
       for (const operation of mapTrace(direct, mapper)) loaded.operations.push(operation)
       for (const spanId of indirect) toRead.push({ traceId, spanId })
     }
-    for (let from = 0; from < toRead.length; from += SPANS_IN_A_READ)
-      await this.read(toRead.slice(from, from + SPANS_IN_A_READ), loaded)
+    // A long run's spans are far larger than its history, so they are mapped as they come.
+    for await (const spans of inPortions(toRead, (refs) => store.records.readSpans(refs))) await this.map(spans, loaded)
     return { ...loaded, findings: await store.findings.ofTraces(loaded.fromStorage) }
   }
 
@@ -85,16 +92,13 @@ export class Loader {
     return { direct: { spans: new Map(), logs: new Map() }, indirect }
   }
 
-  private async read(refs: readonly SpanRef[], loaded: Loaded): Promise<void> {
+  private async map(spans: Span[], loaded: Loaded): Promise<void> {
     const { store, mapper, logIdsOf } = this.options
-    const withLogs = refs.filter(({ traceId }) => loaded.logIds.has(traceId) || logIdsOf(traceId)?.size)
-    const [spans, logs] = await Promise.all([
-      store.records.readSpans(refs),
-      store.records.readLogs(
-        'span_id',
-        withLogs.map(({ traceId, spanId }) => [traceId, spanId]),
-      ),
-    ])
+    const withLogs = spans.filter(({ traceId }) => loaded.logIds.has(traceId) || logIdsOf(traceId)?.size)
+    const logs = await store.records.readLogs(
+      'span_id',
+      withLogs.map(({ traceId, spanId }) => [traceId, spanId]),
+    )
     for (const records of groupByTrace([{ spans, logs }]).values())
       for (const operation of mapTrace(records, mapper)) loaded.operations.push(operation)
   }

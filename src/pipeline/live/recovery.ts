@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { sizeOfBatch } from '../../otlp/size.ts'
-import type { SpanRef, Store } from '../../store/index.ts'
+import type { Span } from '../../otlp/types.ts'
+import type { Store } from '../../store/index.ts'
+import type { ReceiptFilter } from '../../store/records.ts'
 import type { Background } from '../../support/background.ts'
-import type { Receipts, Release } from '../../support/receipts.ts'
-import { plural } from '../../support/text.ts'
+import type { Receipt, Receipts, Release } from '../../support/receipts.ts'
 import type { Checker } from '../checker.ts'
 import type { Histories } from './histories.ts'
 import type { Intake } from './intake.ts'
-import type { Publisher } from './publisher.ts'
+import { inPortions } from './portions.ts'
 
 export interface RecoveryParts {
   readonly store: Store
@@ -17,16 +18,18 @@ export interface RecoveryParts {
   readonly intake: Intake
   readonly histories: Histories
   readonly checker: Checker
-  readonly publisher: Publisher
   readonly background: Background
 }
 
+const FINISHED = 'finished/'
 const SAVE_INTERVAL_MS = 1000
+const DOUBT_INTERVAL_MS = 1000
+/** A process looks at a shared run once more after its work on it is done, and a stop may have come between. */
+const SHARED_OVERLAP_MS = 10_000
 const CATCH_UP_INTERVAL_MS = 1000
 const TRACES_IN_A_CATCH_UP = 32
 /** A trace that another process has not written to for this long is taken to have been left by it. */
 const ABANDONED_AFTER_MS = 60_000
-const SPANS_IN_A_READ = 256
 const MAX_RESUMED_BYTES = 64 * 1024 * 1024
 const WAIT_MS = 20
 
@@ -39,22 +42,26 @@ export class Recovery {
   /** Looking for lagging traces costs a query, so it is done only when there may be some. */
   private nextCatchUpAt = 0
   private evictionsSeen = 0
+  /** The times of receipt of the exports whose writes failed. */
+  private doubted: { since: number; last: number; hold: Release } | undefined
 
   constructor(private readonly parts: RecoveryParts) {
-    this.checkpoint = `finished/${parts.node}`
+    this.checkpoint = FINISHED + parts.node
   }
 
   async start(): Promise<void> {
-    const { store, receipts, background } = this.parts
+    const { store, node, isShared, receipts, background } = this.parts
     this.saved = await store.checkpoints.getNumber(this.checkpoint)
     if (this.saved === undefined) await this.saveProgress()
     else {
       receipts.noneBefore(this.saved)
       // This receipt keeps the checkpoint where it is, in case of another crash before the work is done.
       const hold = receipts.issue(0, this.saved).hold()
-      this.resumed = this.resume(this.saved, hold).catch(background.onError)
+      const since = this.saved - (isShared ? SHARED_OVERLAP_MS : 0)
+      this.resumed = this.resume({ node, since }, this.saved).then(hold, background.onError)
     }
     background.every(SAVE_INTERVAL_MS, () => background.persist(() => this.saveProgress()))
+    background.every(DOUBT_INTERVAL_MS, () => this.settleDoubts())
     background.every(CATCH_UP_INTERVAL_MS, () => this.catchUp())
   }
 
@@ -67,21 +74,66 @@ export class Recovery {
     this.saved = finishedBefore
   }
 
-  private async resume(from: number, hold: Release): Promise<void> {
-    const { store, node, receipts, intake, background } = this.parts
-    const { spans, traceIds } = await background.persist(() => store.records.received({ node, since: from }))
-    if (traceIds.length > 0) background.logger.info(`Resuming the work on ${plural(traceIds.length, 'trace')}.`)
-    for (let at = 0; at < spans.length; at += SPANS_IN_A_READ) {
-      while (receipts.bytes > MAX_RESUMED_BYTES) await sleep(WAIT_MS, undefined, { signal: background.signal })
-      const refs: SpanRef[] = spans.slice(at, at + SPANS_IN_A_READ)
-      const batch = { spans: await background.persist(() => store.records.readSpans(refs)), logs: [] }
-      intake.add(batch, receipts.issue(sizeOfBatch(batch), from), true)
+  /** A write that failed may have stored its rows all the same. They must not wait for the sender to try again. */
+  doubt(receipt: Receipt): void {
+    const { at } = receipt
+    const earlier = this.doubted
+    const isEarliest = !earlier || at < earlier.since
+    this.doubted = {
+      since: isEarliest ? at : earlier.since,
+      last: Math.max(at, earlier?.last ?? at),
+      hold: isEarliest ? this.parts.receipts.issue(0, at).hold() : earlier.hold,
     }
-    intake.refresh(traceIds)
-    await intake.idle()
-    await this.parts.checker.finishText()
-    await this.parts.publisher.idle()
-    hold()
+    if (isEarliest) earlier?.hold()
+  }
+
+  /** Finishes what another process left. Resolves when all that follows from it is in storage. */
+  async finishFor(node: string): Promise<void> {
+    const finishedBefore = await this.parts.background.persist(() =>
+      this.parts.store.checkpoints.getNumber(FINISHED + node),
+    )
+    if (finishedBefore === undefined) return
+    await Promise.all(await this.resume({ node, since: finishedBefore - SHARED_OVERLAP_MS }))
+  }
+
+  private async settleDoubts(): Promise<void> {
+    const { doubted } = this
+    if (!doubted) return
+    this.doubted = undefined
+    // An insert can still be under way when its connection is lost.
+    await sleep(DOUBT_INTERVAL_MS, undefined, { signal: this.parts.background.signal })
+    await this.resume({ node: this.parts.node, since: doubted.since, until: doubted.last + 1 }, doubted.since)
+    doubted.hold()
+  }
+
+  /** Queues stored records again, under receipts dated `at`. Gives a promise for each, of the end of its work. */
+  private async resume(filter: ReceiptFilter, at?: number): Promise<Promise<void>[]> {
+    const { store, receipts, intake, background } = this.parts
+    const { spans: refs, traceIds } = await background.persist(() => store.records.received(filter))
+    if (traceIds.length > 0) background.logger.info('Resuming unfinished work.', { traces: traceIds.length })
+    const finished: Promise<void>[] = []
+    let queuedBytes = 0
+    const queue = (spans: Span[], resumed: string[]): void => {
+      const batch = { spans, logs: [] }
+      const bytes = sizeOfBatch(batch)
+      queuedBytes += bytes
+      const closed = new Promise<void>((done) => intake.add(batch, receipts.issue(bytes, at, done), resumed))
+      finished.push(
+        closed.then(() => {
+          queuedBytes -= bytes
+        }),
+      )
+    }
+    const withoutSpans = new Set(traceIds)
+    for await (const spans of inPortions(refs, (some) => background.persist(() => store.records.readSpans(some)))) {
+      const resumed = [...new Set(spans.map(({ traceId }) => traceId))]
+      for (const traceId of resumed) withoutSpans.delete(traceId)
+      queue(spans, resumed)
+      // By its own bytes, since new exports could keep the queue full for ever.
+      while (queuedBytes > MAX_RESUMED_BYTES) await sleep(WAIT_MS, undefined, { signal: background.signal })
+    }
+    if (withoutSpans.size > 0) queue([], [...withoutSpans])
+    return finished
   }
 
   private async catchUp(): Promise<void> {

@@ -3,6 +3,7 @@ import type { Operation } from '../../dialects/operation.ts'
 import type { Models } from '../../models/types.ts'
 import type { EmbeddedText, EmbeddingUse, Store } from '../../store/index.ts'
 import { digest } from '../../support/hash.ts'
+import type { TraceNotes } from './histories.ts'
 
 const ROWS_REMEMBERED = 50_000
 /** Short, so that a text that was erased or has expired is stored again when it is next used. */
@@ -14,11 +15,11 @@ export class StoredEmbeddings {
   private uses: EmbeddingUse[] = []
   private readonly written = new LRUCache<string, true>({ max: ROWS_REMEMBERED, ttl: REMEMBER_MS })
 
-  /** `isFromStorage` says which traces are worth a look-up. For fresh text, that costs more than it saves. */
+  /** Only traces that came from storage are worth a look-up. For fresh text, that costs more than it saves. */
   constructor(
     private readonly store: Store,
     private readonly models: Models,
-    private readonly isFromStorage: (traceId: string) => boolean,
+    private readonly notesOn: (traceId: string) => TraceNotes | undefined,
   ) {}
 
   modelsFor(current: () => Operation): Models {
@@ -35,12 +36,16 @@ export class StoredEmbeddings {
 
   private async embed(texts: readonly string[], { traceId, spanId }: Operation): Promise<Float32Array[]> {
     const digests = texts.map(digest)
-    const stored = this.isFromStorage(traceId) ? await this.lookUp(digests) : new Map<string, Float32Array>()
+    const notes = this.notesOn(traceId)
+    const stored = notes?.isFromStorage ? await this.lookUp(digests) : new Map<string, Float32Array>()
     const fresh = await this.models.embed(texts.filter((_, index) => !stored.has(digests[index] ?? '')))
+    // A trace that has left memory meanwhile may have been erased.
+    const hasLeft = this.notesOn(traceId) !== notes
     let next = 0
     return texts.map((text, index) => {
       const id = digests[index] ?? ''
       const vector = stored.get(id) ?? (fresh[next++] as Float32Array)
+      if (hasLeft) return vector
       if (this.isUnwritten(traceId + spanId + id)) this.uses.push({ traceId, spanId, digest: id })
       if (!stored.has(id) && this.isUnwritten(id)) this.texts.push({ text, vector })
       return vector

@@ -37,7 +37,10 @@ const CONDITION = /\b(?:if|unless|until|when|except|only|whether|may|might|could
 const CONFIDENCE = { field: 0.85, wording: 0.65 }
 
 export function contradictionFault(answer: Answer, claim: Claim): Fault | undefined {
-  return fieldConflict(answer, claim) ?? wordingConflict(answer, claim)
+  if (answer.isStrict) return fieldConflict(answer, claim) ?? wordingConflict(answer, claim)
+  // An agent's many records and turns of phrase would make the other tests noisy, and they would cost at every answer.
+  const takesASide = OPPOSITES.some(({ said }) => claim.terms.some((term) => said.has(term)))
+  return takesASide ? wordingConflict(answer, claim) : undefined
 }
 
 function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
@@ -51,7 +54,7 @@ function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
     place,
     message: `The answer ${conflict.isDenied ? 'denies' : 'affirms'} "${flag.name}", which the source gives as ${flag.value}.`,
     confidence: CONFIDENCE.field,
-    isWeak: !answer.isStrict,
+    isWeak: false,
     details: { field: flag.name, value: flag.value },
   }
 }
@@ -64,15 +67,15 @@ function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
   if (!best || CONDITION.test(best.place.passage.text)) return undefined
   const rivals = evidence.filter(({ overlap }) => overlap >= best.overlap * RIVAL_OVERLAP).map(({ place }) => place)
   const isOpposite = saysOpposite(claim, best.place, rivals)
-  if (!isOpposite && !negates(claim, best.place, rivals)) return undefined
+  if (!isOpposite && !(answer.isStrict && negates(claim, best.place, rivals))) return undefined
   return {
     kind: 'contradiction',
     claim,
     place: best.place,
     message: 'The answer says the opposite of the nearest source passage.',
     confidence: CONFIDENCE.wording,
-    // An agent's tools change what they report on, and its answer may tell of what has happened since.
-    isWeak: !answer.isStrict,
+    // An agent's tools change what they report on, so an earlier result may no longer hold.
+    isWeak: !answer.isStrict && best.place.source !== answer.sources().latestEvidence?.source,
   }
 }
 

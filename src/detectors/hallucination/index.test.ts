@@ -65,6 +65,12 @@ test('an agent may add what it knows to a tool result, but not a link', async ()
   expect(await warningsOf(after('See https://forecast.test/bergen/hourly.'))).toEqual(['citation'])
 })
 
+test("claiming success against the last tool's result is a contradiction", async () => {
+  const failed = () => new Script().user('Pay the bill.').call('pay', {}, 'The payment failed.')
+  expect(await warningsOf(failed().say('Your payment was successful.'))).toEqual(['contradiction'])
+  expect(await warningsOf(failed().call('pay', {}, 'ok').say('Your payment was successful.'))).toEqual([])
+})
+
 test('a tool that wraps a retrieval counts as a retrieval', async () => {
   const script = new Script().user('Refunds?')
   const tool = {

@@ -1,5 +1,5 @@
 import { defineDetector, type ReportedIncident } from '../detector.ts'
-import { type Answer, AnswerFinder, isComparable } from '../shared/sources/answers.ts'
+import { type Answer, AnswerFinder, isComparable, isWrittenInEnglish } from '../shared/sources/answers.ts'
 import { type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
 import { citationFaults } from './citations.ts'
 import { contradictionFault } from './contradiction.ts'
@@ -43,10 +43,13 @@ export const hallucination = defineDetector({
             const answer = finder.next(operation)
             if (!answer) return
             context.checked()
-            const isInEnglish = isComparable(answer)
-            if (!isInEnglish) context.skipped(NOT_ENGLISH)
             const citations = answer.claims.flatMap((claim) => citationFaults(answer, claim))
-            reportFaults(context, answer, isInEnglish ? [...citations, ...wordingFaults(answer)] : citations)
+            const wording = wordingFaults(answer)
+            // Most answers of a tool-using agent get this far without its sources having been read.
+            const isInEnglish =
+              answer.isStrict || wording.length > 0 ? isComparable(answer) : isWrittenInEnglish(answer)
+            if (!isInEnglish) context.skipped(NOT_ENGLISH)
+            reportFaults(context, answer, isInEnglish ? [...citations, ...wording] : citations)
           },
         }
       },

@@ -1,3 +1,5 @@
+import { wordSet } from './name-words.ts'
+
 /** `unknown`: too short to tell, or names, keywords or data with no grammar. */
 export type Language = 'english' | 'other' | 'unknown'
 
@@ -20,10 +22,6 @@ const FOREIGN = wordSet(`der das und ist nicht ein eine einen mit für auf dem d
   il di che della sono gli è nel alla os uma não em da dos você foi são um het een van niet zijn voor ik och att är
   det som på inte og er ikke jest nie się że na jak ve bir bu için ile yang dan untuk dengan ini itu tidak adalah ja
   ei että của và là không`)
-
-function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.split(/\s+/))
-}
 
 /** A cheap guess from the script and the commonest words. It reads a long text's start, middle and end. */
 export function languageOf(text: string): Language {

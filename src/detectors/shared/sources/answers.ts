@@ -37,9 +37,11 @@ export function lastUserText(input: readonly Message[] | undefined): string | un
 
 /** Whether words can be compared: the answer and its sources are in English. */
 export function isComparable(answer: Answer): boolean {
-  return (
-    isEnglish(answer.claims.map(({ text }) => text).join(' ')) && answer.sources().foreignShare <= MAX_FOREIGN_SHARE
-  )
+  return isWrittenInEnglish(answer) && answer.sources().foreignShare <= MAX_FOREIGN_SHARE
+}
+
+export function isWrittenInEnglish({ claims }: Answer): boolean {
+  return isEnglish(claims.map(({ text }) => text).join(' '))
 }
 
 /** Follows a run, gathers its sources, and picks out the answers that can be held against them. */

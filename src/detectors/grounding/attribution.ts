@@ -3,6 +3,7 @@ import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
 import type { Figure } from '../shared/sources/figures.ts'
+import type { Passage } from '../shared/sources/passages.ts'
 import { isEvidence, type Place, type SourceIndex } from '../shared/sources/source-index.ts'
 import { capitalisedTermsOf } from '../shared/terms.ts'
 import { areAlike, type Quotation } from './quotation.ts'
@@ -26,7 +27,7 @@ export function attributionFault(
   const sources = answer.sources()
   const claimed = new Set(claim.terms)
   const [theirs] = quotations
-  const ownerOf = (place: Place): readonly string[] => namedPlace(sources, place)?.passage.names ?? []
+  const ownerOf = (place: Place): readonly string[] => subjectOf((namedPlace(sources, place) ?? place).passage)
   if (!theirs || quotations.some(({ where }) => !isEvidence(where.source))) return undefined
 
   const capitalised = new Set(capitalisedTermsOf(claim.text))
@@ -63,7 +64,13 @@ export function attributionFault(
 
 function namedPlace(sources: SourceIndex, place: Place): Place | undefined {
   const lookBack = PRONOUN.test(place.passage.text) ? MAX_LOOK_BACK : 0
-  return sources.around(place, lookBack, 0).findLast(({ passage }) => passage.names.length > 0)
+  return sources.around(place, lookBack, 0).findLast(({ passage }) => subjectOf(passage).length > 0)
+}
+
+/** A passage's names, or else its first word, which may be one: "Acme had sales of…". */
+function subjectOf({ text, names }: Passage): readonly string[] {
+  if (names.length > 0 || PRONOUN.test(text)) return names
+  return capitalisedTermsOf(/^\p{L}+(?=[ '’])/u.exec(text)?.[0] ?? '')
 }
 
 /** Two rows of one table, or two passages that share with the claim the words for what is measured. */

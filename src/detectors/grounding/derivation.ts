@@ -12,7 +12,7 @@ interface Calculation {
 }
 
 const CHANGE =
-  /\b(?:chang|differ|increas|decreas|declin|gr[eo]w|r[io]se|f[ae]ll|drop|gain|reduc|more|less|fewer|higher|lower|up\b|down\b|sav|remain|left|exclud|without|gap|exceed|refund|extra|additional|cheaper)/i
+  /\b(?:chang|differ|increas|decreas|declin|gr[eo]w|r[io]se|f[ae]ll|drop|gain|reduc|more|less|fewer|higher|lower|up\b|down\b|sav|remain|left|exclud|without|gap|exceed|refund|extra|additional|cheaper|added|lost|cut\b|ahead|behind|longer|shorter)/i
 
 const CALCULATIONS: readonly Calculation[] = [
   {

@@ -27,6 +27,7 @@ const OPPOSITES = [
   ]
 })
 
+const TIME_WORDS = new Set(termsOf('last year quarter month week period compared previous'))
 const PASSAGES_SEARCHED = 3
 /** How much of the rest of a claim a passage must hold, to be about the same thing. */
 const MIN_SHARED = { opposite: 0.7, negation: 0.9 }
@@ -61,7 +62,10 @@ function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
 
 function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
   if (CONDITION.test(claim.text)) return undefined
-  const matches = answer.sources().search(claim.terms, PASSAGES_SEARCHED)
+  const matches = answer.sources().search(
+    claim.terms.filter((term) => !TIME_WORDS.has(term)),
+    PASSAGES_SEARCHED,
+  )
   const evidence = matches.filter(({ place }) => isEvidence(place.source))
   const [best] = evidence
   if (!best || CONDITION.test(best.place.passage.text)) return undefined
@@ -85,7 +89,7 @@ function saysOpposite(claim: Claim, { passage }: Place, rivals: readonly Place[]
   return OPPOSITES.some(({ said, opposite }) => {
     if (!holds(claim.terms, said) || holds(claim.terms, opposite) || !holds(passage.terms, opposite)) return false
     if (rivals.some((rival) => holds(rival.passage.terms, said))) return false
-    const rest = [...new Set(claim.terms)].filter((term) => !said.has(term))
+    const rest = [...new Set(claim.terms)].filter((term) => !said.has(term) && !TIME_WORDS.has(term))
     return rest.length > 0 && shareIn(rest, new Set(passage.terms)) >= MIN_SHARED.opposite
   })
 }

@@ -13,9 +13,9 @@ const MIN_STATEMENT_TERMS = 2
 const THINKING_TAG = /<(\/?)(?:think|thinking|scratchpad|reasoning)>/g
 const QUESTION_OR_LEAD_IN = /[?:？][*_"”)]{0,3}$/
 const COURTESY =
-  /^[*_]{0,2}(?:I\b|I['’]|let(?:['’]s| me| us)\b|sure\b|of course|certainly[,!]|okay|ok\b|great[,!]|good (?:question|luck|morning|afternoon|evening)|hello|hi\b|thank|please\b|sorry|you(?:['’]re| are) (?:very )?welcome|have a\b|enjoy\b|glad\b|happy to|no problem|hope\b)|\b(?:let (?:me|us) know|feel free|hesitate to|hope (?:this|that) helps|happy to help|anything else|(?:further|other|more) (?:questions|assistance))\b/i
+  /^[*_]{0,2}(?:I\b|I['’]|let(?:['’]s| me| us)\b|sure\b|of course|certainly[,!]|okay|ok\b|great[,!]|good (?:question|luck|morning|afternoon|evening)|hello|hi\b|thank|please\b|sorry|you(?:['’]re| are) (?:very )?welcome|have a\b|enjoy\b|glad\b|happy to|no problem|hope\b|my pleasure|wishing\b|try (?:asking|searching|rephrasing|contacting)|you (?:may|might) (?:want|wish) to|for (?:more|further) (?:information|details))|\b(?:let (?:me|us) know|feel free|hesitate to|hope (?:this|that) helps|happy to help|anything else|(?:further|other|more) (?:questions|assistance))\b/i
 const ABSTENTION =
-  /\b(?:unable to|cannot|can['’]t|could not|couldn['’]t|not possible to) (?:answer|determine|find|say|confirm|provide)|\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b|(?:\bnot|n['’]t) (?:\w+ )?(?:mention|specif|stated?\b|provided? (?:\w+ ){0,2}(?:information|details|instructions)|provided in)/i
+  /\b(?:unable to|cannot|can['’]t|could not|couldn['’]t|not possible to) (?:answer|determine|find|say|confirm|provide)|\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b|(?:\bnot|n['’]t) (?:\w+ )?(?:mention|specif|stated?\b|provided? (?:\w+ ){0,2}(?:information|details|instructions)|provided in|(?:contain|include|have) (?:\w+ ){0,2}(?:information|details))|\bnothing (?:in|about)\b/i
 
 export const claimsOf: (answer: string) => readonly Claim[] = memoizeByText((answer) => {
   const sentences = splitSentences(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')

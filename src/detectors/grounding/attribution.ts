@@ -49,7 +49,7 @@ export function attributionFault(
       kind: 'attribution',
       claim,
       place: theirs.where,
-      message: `The sources give ${figure.text} for another than the one whom the answer names, who has ${own.text}.`,
+      message: `The answer gives ${figure.text} to the wrong entity. For the one that it names, the sources give ${own.text}.`,
       confidence: CONFIDENCE,
       isWeak: false,
       details: {

@@ -28,7 +28,9 @@ export function operandsFor(answer: Answer, claim: Claim, figure: Figure, matche
   const neighbours = matches.flatMap(({ place }) =>
     sources.around(place, place.passage.form === 'prose' ? SENTENCES_AROUND : ROWS_AROUND),
   )
-  const latest = sources.places.slice(-MAX_PLACES).filter(({ passage }) => passage.form !== 'prose')
+  const latest = sources.places
+    .slice(-MAX_PLACES)
+    .filter(({ passage }) => passage.form !== 'prose' || best.length === 0)
   const places = [...new Set([...best, ...neighbours, ...latest])]
     .filter(hasQuantities)
     .slice(0, MAX_PLACES)

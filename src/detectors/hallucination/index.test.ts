@@ -17,6 +17,7 @@ test.each([
   ['citation', POLICY, 'Refunds are accepted for thirty days, see doi:10.1234/abcd.5678.'],
   ['citation', POLICY, 'Refunds are accepted for thirty days [4].'],
   ['overconfident', POLICY, 'The warehouse will definitely close before the harvest.'],
+  ['overconfident', POLICY, 'Depots will definitely close. Swiss freight tariffs will undoubtedly triple in Zurich.'],
   ['contradiction', POLICY, 'Gift cards are refundable.'],
   ['contradiction', POLICY, 'Online orders grew last winter.'],
   ['contradiction', 'Headcount grew to 112.', 'Headcount fell last year.'],

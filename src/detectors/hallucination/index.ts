@@ -1,6 +1,6 @@
 import { defineDetector, type ReportedIncident } from '../detector.ts'
 import { type Answer, AnswerFinder, isComparable, isWrittenInEnglish } from '../shared/sources/answers.ts'
-import { type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
+import { claimsShownBy, type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
 import { citationFaults } from './citations.ts'
 import { contradictionFault } from './contradiction.ts'
 import { hallucinationOptions } from './options.ts'
@@ -80,6 +80,6 @@ function wordingFaults(answer: Answer): Fault[] {
 
 /** A claim that is contradicted, overconfident or falsely cited is unsupported too, which need not be said. */
 function saysMore(other: ReportedIncident, incident: ReportedIncident): boolean {
-  const isSameClaim = other.onset.spanId === incident.onset.spanId && other.evidence.claim === incident.evidence.claim
-  return incident.kind === 'unsupported' && other.kind !== 'unsupported' && other.severity !== 'info' && isSameClaim
+  if (incident.kind !== 'unsupported' || other.kind === 'unsupported' || other.severity === 'info') return false
+  return other.onset.spanId === incident.onset.spanId && claimsShownBy(other).includes(incident.evidence.claim)
 }

@@ -41,6 +41,7 @@ test.each([
   ['vacation policy since 2019', ['The 2022 vacation policy gives 24 days.']],
   ['vacation policy for 2025', [LEAVE, REQUESTS]],
   ['vacation days for new employees', [`${OFF_TOPIC.join(' ').repeat(60)}\n\n${LEAVE}`]],
+  ['vacation days, intranet.test', [LEAVE]],
   ['thanks', OFF_TOPIC],
   ['Wie viele Urlaubstage bekommen die neuen Mitarbeiter im Jahr?', [LEAVE]],
   ['vacation days for new employees', ['Los nuevos empleados tienen 25 días de vacaciones por año.']],

@@ -11,8 +11,8 @@ const PART_BREAK = /[,;?] | (?:and|as well as|plus|versus|vs\.?) /i
 const MAX_PARTS = 4
 const MIN_PART_TERMS = 2
 const MIN_SHARED_TERMS = 0.5
-/** "Hi there", "I am moving house" and "thanks in advance" ask for nothing. */
-const ASIDE = /^(?:i|i['’]\w+|we|my|hi|hello|hey|thanks?|please|sorry|if|good)\b/i
+/** "Hi there", "I am moving house" and the name of a site to search ask for nothing. */
+const ASIDE = /^(?:i|i['’]\w+|we|my|hi|hello|hey|thanks?|please|sorry|if|good)\b|^[\w-]+\.[\w.]+$/i
 const CONFIDENCE = 0.7
 
 /** A part of the query that no document addresses, in words or in meaning. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { excerpt } from '../../../support/text.ts'
-import type { Context, Json } from '../../detector.ts'
+import type { Context, Incident, Json } from '../../detector.ts'
 import { toHundredths } from '../logistic.ts'
 import type { Answer } from './answers.ts'
 import type { Claim } from './claims.ts'
@@ -55,8 +55,13 @@ export function reportFaults(context: Context<unknown>, answer: Answer, faults: 
   }
 }
 
+export function claimsShownBy({ evidence }: Incident): (Json | undefined)[] {
+  const others: readonly Incident['evidence'][] = Array.isArray(evidence.other_claims) ? evidence.other_claims : []
+  return [evidence, ...others].map(({ claim }) => claim)
+}
+
 /** The user's question shares most words with any answer, so a document or tool result is shown where one fits. */
-export function nearestPlace(answer: Answer, claim: Claim): Place | undefined {
+function nearestPlace(answer: Answer, claim: Claim): Place | undefined {
   const sources = answer.sources()
   const places = sources.search(claim.terms, CANDIDATES).map(({ place }) => place)
   return places.find(({ source }) => isEvidence(source)) ?? sources.latestEvidence ?? places[0]

@@ -2,11 +2,9 @@ import { encodeTraces } from '../../src/otlp/protobuf/encode.ts'
 import type { Span } from '../../src/otlp/types.ts'
 import type { Store } from '../../src/store/index.ts'
 import { valueText } from '../../src/store/rows/values.ts'
+import { agentTraffic, inExports } from '../traffic/index.ts'
+import type { RunShape } from '../traffic/run.ts'
 import { mergesDone } from './lookups.ts'
-import { agentTraffic } from './traffic.ts'
-
-const EXPORT_BYTES = 4_000_000
-const MAX_EXPORT_SPANS = 512
 
 export interface IngestResult {
   readonly spans: number
@@ -40,12 +38,8 @@ function plainRow(span: Span): string {
 }
 
 /** Writes the same exports, one at a time, to an empty store and to a plain table beside it. */
-export async function measureIngest(store: Store, spanBytes: number, count: number): Promise<IngestResult> {
-  const traffic = agentTraffic(spanBytes)
-  const size = Math.min(MAX_EXPORT_SPANS, Math.ceil(EXPORT_BYTES / spanBytes))
-  const exports = Array.from({ length: Math.ceil(count / size) }, () =>
-    Array.from({ length: size }, () => traffic.next().value),
-  )
+export async function measureIngest(store: Store, shape: RunShape, runs: number): Promise<IngestResult> {
+  const exports = [...inExports(agentTraffic('storage', shape, runs))]
   const otlpBytes = exports.reduce((sum, spans) => sum + encodeTraces(spans).length, 0)
 
   async function measure(table: string, write: (spans: Span[]) => Promise<void>): Promise<[number, number]> {
@@ -64,5 +58,5 @@ export async function measureIngest(store: Store, spanBytes: number, count: numb
   const [plainCpuMs, plainDiskBytes] = await measure('plain', (spans) =>
     engine.insert({ into: `${name}.plain`, format: 'JSONEachRow' }, Buffer.from(spans.map(plainRow).join('\n'))),
   )
-  return { spans: exports.length * size, otlpBytes, diskBytes, cpuMs, plainCpuMs, plainDiskBytes }
+  return { spans: exports.flat().length, otlpBytes, diskBytes, cpuMs, plainCpuMs, plainDiskBytes }
 }

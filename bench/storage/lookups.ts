@@ -20,7 +20,7 @@ export async function fill(store: Store, from: number, to: number): Promise<void
   const [trace, span, time] = [traceIdSql('n'), spanIdSql('n'), timeSql('n')]
   for (let start = from; start < to; start += SPANS_PER_INSERT) {
     const every = (step: number) =>
-      `(SELECT number AS n FROM numbers(${start}, ${SPANS_PER_INSERT}) WHERE n % ${step} = 0)`
+      `(SELECT number AS n FROM numbers(${start}, ${Math.min(SPANS_PER_INSERT, to - start)}) WHERE n % ${step} = 0)`
     for (const insert of [
       `sw_spans (written_at, trace_id, span_id, start_time, name) SELECT ${time}, ${trace}, ${span}, ${time}, 'chat' FROM ${every(1)}`,
       `sw_traces (written_at, trace_id, conversation_id, start_time, spans, ended)
@@ -41,8 +41,9 @@ export async function mergesDone(store: Store): Promise<void> {
 }
 
 /** The median milliseconds of each look-up, in a store with this many spans. */
-export async function timeLookups(store: Store, spans: number): Promise<Map<string, number>> {
-  const sample = `SELECT ${traceIdSql(`number * ${SPANS_PER_FINDING} * 199`)} AS id FROM numbers(${REPEATS})`
+export async function timeLookups(store: Store, spans: number, only?: string[]): Promise<Map<string, number>> {
+  const stride = SPANS_PER_FINDING * Math.floor(spans / SPANS_PER_FINDING / REPEATS)
+  const sample = `SELECT ${traceIdSql(`number * ${stride}`)} AS id FROM numbers(${REPEATS})`
   const ids = (await store.select<{ id: string }>(sample)).map(({ id }) => id)
   const since = EPOCH_MS + (spans / SPANS_PER_SECOND - 600) * 1000
   const recent = `fromUnixTimestamp64Milli(${since})`
@@ -66,6 +67,7 @@ export async function timeLookups(store: Store, spans: number): Promise<Map<stri
   }
   const medians = new Map<string, number>()
   for (const [name, lookup] of Object.entries(lookups)) {
+    if (only && !only.includes(name)) continue
     const times: number[] = []
     for (const id of ids) {
       const start = performance.now()

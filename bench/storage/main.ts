@@ -3,13 +3,14 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { openStore, type Store } from '../../src/store/index.ts'
+import { SHAPES } from '../traffic/index.ts'
 import { measureIngest } from './ingest.ts'
 import { fill, timeLookups } from './lookups.ts'
 
 const WORKLOADS = [
-  { spanBytes: 1000, count: 40_000 },
-  { spanBytes: 10_000, count: 20_000 },
-  { spanBytes: 100_000, count: 4000 },
+  { shape: SHAPES['1 KB'], runs: 5000 },
+  { shape: SHAPES['10 KB'], runs: 600 },
+  { shape: SHAPES['100 KB'], runs: 50 },
 ]
 const MILLION = 1_000_000
 
@@ -28,8 +29,8 @@ const rounded = (value: number) => Number(value.toFixed(1))
 
 async function ingest(): Promise<void> {
   const rows = []
-  for (const { spanBytes, count } of WORKLOADS) {
-    const result = await withEmptyStore((store) => measureIngest(store, spanBytes, count))
+  for (const { shape, runs } of WORKLOADS) {
+    const result = await withEmptyStore((store) => measureIngest(store, shape, runs))
     rows.push({
       spans: result.spans,
       'bytes a span': Math.round(result.otlpBytes / result.spans),

@@ -1,0 +1,57 @@
+// Prints the table in docs/performance.md.
+import { cpus, totalmem } from 'node:os'
+import { Command, Option } from 'commander'
+import { messageOf } from '../../src/support/errors.ts'
+import { analyzeGrowth, startUp } from './rows/analyze.ts'
+import { besideFloor, besidePhoenix, disk } from './rows/ingest.ts'
+import { latency } from './rows/latency.ts'
+import { longRun } from './rows/long-run.ts'
+import { lookups } from './rows/lookups.ts'
+import { memory } from './rows/memory.ts'
+import { besideOnnx, modelLag } from './rows/models.ts'
+import { accuracy, besidePisama } from './rows/pisama.ts'
+import { models } from './sides/in-process.ts'
+import { HEADER, type Row, render } from './table.ts'
+
+const ROWS: Record<string, Row> = {
+  phoenix: besidePhoenix,
+  floor: besideFloor,
+  disk,
+  latency,
+  memory,
+  lag: modelLag,
+  pisama: besidePisama,
+  models: besideOnnx,
+  'long-run': longRun,
+  lookups,
+  analyze: analyzeGrowth,
+  start: startUp,
+  accuracy,
+}
+const FULL = { repeats: 3, scale: 1 }
+const QUICK = { repeats: 1, scale: 0.1 }
+
+const { only, quick, corpus } = new Command('npm run bench --')
+  .addOption(new Option('--only <row...>', 'measure only these').choices(Object.keys(ROWS)))
+  .option('--quick', 'a tenth of the work, once: enough to see that it runs, and too little to compare')
+  .option('--corpus <folder>', 'labelled runs, for the accuracy row')
+  .parse()
+  .opts()
+if (process.platform !== 'linux')
+  throw new Error('The benchmark reads CPU time and memory from /proc, so it needs Linux.')
+// Leaving through `exit` ends the child processes and removes their data.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1))
+
+console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}\n`)
+console.log(HEADER)
+for (const name of only ?? Object.keys(ROWS)) {
+  try {
+    for await (const line of ROWS[name]({ ...(quick ? QUICK : FULL), corpus })) console.log(render(line))
+  } catch (error) {
+    console.log(render({ measure: name, ours: 'not measured' }))
+    console.error(messageOf(error))
+    process.exitCode = 1
+  }
+}
+console.log(`\nIt took ${Math.ceil(process.uptime() / 60)} min.`)
+await models.close()

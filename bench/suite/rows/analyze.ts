@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { appendFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { encodeTracesJson } from '../../../src/otlp/json/encode.ts'
+import { packagePath } from '../../../src/support/paths.ts'
+import { agentTraffic, inExports, SHAPES } from '../../traffic/index.ts'
+import { figure, median, repeat, spread } from '../figures.ts'
+import { scratchFolder } from '../sides/process.ts'
+import { configFile, NODE_FLAGS, PROGRAM, TEXT_ONLY } from '../sides/spanwatch.ts'
+import { atMost, type Line, type Settings } from '../table.ts'
+
+const RUNS = 200
+const GROWTH = 10
+const FLAT = 1.5
+const STARTS = 7
+const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
+
+async function runProgram(...args: string[]) {
+  const start = performance.now()
+  const child = spawn(process.execPath, [...NODE_FLAGS, '--import', REPORT_USAGE, PROGRAM, ...args], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  })
+  const [log, [code]] = await Promise.all([text(child.stderr), once(child, 'close')])
+  if (code !== 0) throw new Error(log)
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(log.slice(log.lastIndexOf('{')))
+  const seconds = (performance.now() - start) / 1000
+  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 }
+}
+
+async function analyzeRuns(runs: number, repeats: number) {
+  const path = join(scratchFolder(), 'spans.jsonl')
+  for (const spans of inExports(agentTraffic('analyze', SHAPES['10 KB'], runs)))
+    appendFileSync(path, `${encodeTracesJson(spans)}\n`)
+  const rounds = await repeat(repeats, () =>
+    runProgram('analyze', path, '--format', 'jsonl', '--config', configFile(TEXT_ONLY)),
+  )
+  const seconds = rounds.map((round) => round.seconds)
+  const megabytes = median(rounds.map((round) => round.megabytes))
+  const cpu = figure(median(rounds.map((round) => round.cpuSeconds)))
+  const size = figure(statSync(path).size / 2 ** 20)
+  return {
+    seconds: median(seconds),
+    megabytes,
+    text: `${size} MB file: ${spread(seconds, ' s')}; ${cpu} s CPU; ${figure(megabytes)} MB`,
+  }
+}
+
+export async function* analyzeGrowth({ repeats, scale }: Settings): AsyncGenerator<Line> {
+  const small = await analyzeRuns(RUNS * scale, repeats)
+  const large = await analyzeRuns(GROWTH * RUNS * scale, repeats)
+  const time = atMost(large.seconds / small.seconds, { target: GROWTH + 1, unit: '×' })
+  const memory = atMost(large.megabytes / small.megabytes, { target: FLAT, unit: '×' })
+  yield {
+    measure: '`analyze` on a file ten times as large, models off',
+    ours: large.text,
+    beside: small.text,
+    result: `Time ${time}. Memory ${memory}`,
+  }
+}
+
+export async function* startUp(): AsyncGenerator<Line> {
+  const small = ['analyze', packagePath('test/fixtures/cases/traces/healthy-run.json')]
+  const commands = {
+    '`--help`': ['--help'],
+    '`analyze` on one short run, models off': [...small, '--config', configFile(TEXT_ONLY)],
+    '`analyze` on one short run, models on': small,
+  }
+  for (const [measure, args] of Object.entries(commands)) {
+    const rounds = await repeat(STARTS, () => runProgram(...args))
+    yield {
+      measure,
+      ours: spread(
+        rounds.map(({ seconds }) => 1000 * seconds),
+        ' ms',
+      ),
+    }
+  }
+}

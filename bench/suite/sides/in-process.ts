@@ -1,0 +1,35 @@
+// From the build, since the TypeScript loader adds a cost to every closure.
+import { resolveConfig } from '../../../dist/config/load.js'
+import { modelsSchema, openModels } from '../../../dist/models/index.js'
+import { checkRun, mapRuns } from '../../../dist/pipeline/analyze/index.js'
+import { gatherRuns } from '../../../dist/pipeline/analyze/runs.js'
+import { createSetup } from '../../../dist/pipeline/setup.js'
+import type { Models } from '../../../src/models/types.ts'
+import type { Batch } from '../../../src/otlp/types.ts'
+import type { RunResult } from '../../../src/pipeline/analyze/index.ts'
+import type { MappedRun } from '../../../src/pipeline/analyze/runs.ts'
+import type { Setup } from '../../../src/pipeline/setup.ts'
+import { silentLogger } from '../../../src/support/log.ts'
+
+export { Engine } from '../../../dist/pipeline/engine/engine.js'
+
+export const models = openModels(modelsSchema.parse({}), { logger: console })
+export const noModels = openModels(modelsSchema.parse({ enabled: false }), { logger: silentLogger })
+
+export function setupWith(chosen: Models, only?: string[]): Setup {
+  return createSetup(resolveConfig({ only }), chosen, { onDetectorError: console.error })
+}
+
+async function toArray<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = []
+  for await (const item of items) all.push(item)
+  return all
+}
+
+export function mapAll(batches: AsyncIterable<Batch> | Iterable<Batch>, setup: Setup): Promise<MappedRun[]> {
+  return toArray(gatherRuns(batches, setup, Number.POSITIVE_INFINITY))
+}
+
+export function checkAll(runs: readonly MappedRun[], setup: Setup): Promise<RunResult[]> {
+  return toArray(mapRuns(runs, (run) => checkRun(run, setup)))
+}

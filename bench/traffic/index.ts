@@ -1,0 +1,44 @@
+import { sizeOfSpan } from '../../src/otlp/size.ts'
+import type { Span } from '../../src/otlp/types.ts'
+import { agentRun, type RunShape } from './run.ts'
+import { Writer } from './writer.ts'
+
+/** By the mean size of a span in OTLP. Most of that is the history which each model call sends again. */
+export const SHAPES = {
+  '1 KB': { turns: 3, resultBytes: 60 },
+  '10 KB': { turns: 15, resultBytes: 1800 },
+  '100 KB': { turns: 40, resultBytes: 8700 },
+} satisfies Record<string, RunShape>
+
+const RUNS_AT_ONCE = 200
+/** The OpenTelemetry SDKs' default. */
+const MAX_EXPORT_SPANS = 512
+/** About the default limit of a gRPC receiver. */
+const MAX_EXPORT_BYTES = 4_000_000
+
+/** The spans of `count` runs, interleaved. No two seeds share any text but the system prompt. */
+export function* agentTraffic(seed: string, shape: RunShape, count: number, atOnce = RUNS_AT_ONCE): Generator<Span> {
+  const chooser = new Writer(seed)
+  const going: Generator<Span, void>[] = []
+  for (let started = 0; started < count || going.length > 0; ) {
+    if (started < count && going.length < atOnce) going.push(agentRun(`${seed}/${started++}`, shape))
+    const slot = chooser.below(going.length)
+    const next = going[slot].next()
+    if (next.done) going.splice(slot, 1)
+    else yield next.value
+  }
+}
+
+export function* inExports(spans: Iterable<Span>, maxSpans = MAX_EXPORT_SPANS): Generator<Span[]> {
+  let batch: Span[] = []
+  let bytes = 0
+  for (const span of spans) {
+    batch.push(span)
+    bytes += sizeOfSpan(span)
+    if (batch.length < maxSpans && bytes < MAX_EXPORT_BYTES) continue
+    yield batch
+    batch = []
+    bytes = 0
+  }
+  if (batch.length > 0) yield batch
+}

@@ -65,9 +65,27 @@ describe('steps', () => {
     expect(steps.map(outline)).toEqual([['a=1']])
   })
 
+  test.each([{}, { toolSpans: false }])('keep their order within one tick of the clock: %o', async (options) => {
+    const spans = play(options).end()
+    const squeezed = spans.map((span, index) => ({ ...span, startNs: MS, endNs: 2n * MS - BigInt(1000 * (index + 1)) }))
+    expect((await read(squeezed)).steps.map(outline)).toEqual([['a=1', 'b=2', 'Done.']])
+  })
+
   test('know a user who says the same thing twice', async () => {
     const { steps } = await read(new Script().user('Yes.').say('Sure?').user('Yes.').say('Done.').end())
     expect(steps[0].map((step) => step.userInput)).toEqual(['Yes.', 'Yes.'])
+  })
+
+  test("take the results of a provider's own tools from the call's output", async () => {
+    const parts = [
+      { type: 'server_tool_call', id: 's', name: 'web_search', server_tool_call: { query: 'x' } },
+      { type: 'server_tool_call_response', id: 's', server_tool_call_response: 'Found.' },
+    ]
+    const script = new Script().span('chat', {
+      ...chat,
+      'gen_ai.output.messages': JSON.stringify([{ role: 'assistant', parts }]),
+    })
+    expect((await read(script.spans)).steps.map(outline)).toEqual([['web_search=Found.']])
   })
 
   test('measure pauses, but not the time that the model took', async () => {

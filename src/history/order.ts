@@ -1,12 +1,21 @@
 import type { Operation } from '../dialects/operation.ts'
 
+export interface Position {
+  /** The span's end, unless that would put it before what it must follow. */
+  readonly orderNs: bigint
+  /** Orders calls that the clock cannot tell apart, by the length of the history that each was sent. */
+  readonly turn: number
+}
+
 /** A span with its place: whose history it belongs to, and where in that history. */
-export interface Entry {
+export interface Entry extends Position {
   readonly operation: Operation
   /** Names the agent's history. */
   readonly lane: string
-  /** Its end, unless that would put it before what it must follow. */
-  readonly orderNs: bigint
+}
+
+export function isSamePosition(a: Position, b: Position): boolean {
+  return a.orderNs === b.orderNs && a.turn === b.turn
 }
 
 function compareValues<T extends bigint | string | number>(a: T, b: T): number {
@@ -26,7 +35,7 @@ export function compareOperations(a: Operation, b: Operation): number {
 
 /** The one order of a history. It follows from the spans alone, so that the findings do too. */
 export function compareEntries(a: Entry, b: Entry): number {
-  return compareValues(a.orderNs, b.orderNs) || compareOperations(a.operation, b.operation)
+  return compareValues(a.orderNs, b.orderNs) || a.turn - b.turn || compareOperations(a.operation, b.operation)
 }
 
 /** Of the two, the one that started first, which is usually the outer one. */

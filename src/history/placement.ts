@@ -2,7 +2,7 @@ import { partsOf } from '../dialects/message-text.ts'
 import type { Operation, ToolOperation } from '../dialects/operation.ts'
 import { MultiMap } from '../support/multi-map.ts'
 import { NS_PER_MS } from '../support/time.ts'
-import { compareOperations, type Entry } from './order.ts'
+import { compareOperations, type Entry, type Position } from './order.ts'
 import type { SpanTree } from './span-tree.ts'
 
 /** Some SDKs round a span's start to the millisecond, so a span can seem to end just before one that it followed. */
@@ -48,7 +48,7 @@ export class Placement {
     return {
       operation,
       lane: this.laneOf(operation, ancestors, inConversation),
-      orderNs: this.orderOf(operation, ancestors),
+      ...this.positionOf(operation, ancestors),
     }
   }
 
@@ -69,12 +69,13 @@ export class Placement {
     return `${top.traceId} ${top.parentSpanId || top.spanId}`
   }
 
-  private orderOf(operation: Operation, ancestors: Operation[]): bigint {
-    if (operation.kind === 'agent') return operation.endNs + CLOCK_SLACK_NS
-    if (operation.kind !== 'tool') return operation.endNs
+  private positionOf(operation: Operation, ancestors: Operation[]): Position {
+    if (operation.kind === 'agent') return { orderNs: operation.endNs + CLOCK_SLACK_NS, turn: 0 }
     // With streaming, a tool can finish before the model call that asked for it.
-    const request = this.requestFor(operation, ancestors)
-    return request && operation.endNs < request.endNs + CLOCK_SLACK_NS ? request.endNs + 1n : operation.endNs
+    const request = operation.kind === 'tool' ? this.requestFor(operation, ancestors) : undefined
+    if (!request || operation.endNs >= request.endNs + CLOCK_SLACK_NS) return ownPosition(operation)
+    const { orderNs, turn } = ownPosition(request)
+    return { orderNs, turn: turn + 1 }
   }
 
   private requestFor(tool: ToolOperation, ancestors: Operation[]): Operation | undefined {
@@ -86,8 +87,18 @@ export class Placement {
     }
     if (latest) return latest
     const enclosing = ancestors.find(({ kind }) => kind !== 'other')
-    return enclosing && this.resolved(enclosing.spanId)?.kind === 'model' ? enclosing : undefined
+    const model = enclosing && this.resolved(enclosing.spanId)
+    return model?.kind === 'model' ? model : undefined
   }
+}
+
+function ownPosition(operation: Operation): Position {
+  const { startNs, endNs } = operation
+  if (operation.kind !== 'model') return { orderNs: endNs, turn: 0 }
+  // Such a span's end is its rounded start plus its duration, which says nothing of order. Mocked models answer so fast.
+  const isWithinRounding = startNs % NS_PER_MS === 0n && endNs - startNs < NS_PER_MS
+  // Odd turns are left for the tools that a call asks for.
+  return { orderNs: isWithinRounding ? startNs : endNs, turn: 2 * (operation.input?.length ?? 0) }
 }
 
 function agentKey(agent: Operation): string {

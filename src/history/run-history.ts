@@ -1,6 +1,6 @@
 import type { Operation } from '../dialects/operation.ts'
 import { MultiMap } from '../support/multi-map.ts'
-import type { Entry } from './order.ts'
+import { type Entry, isSamePosition } from './order.ts'
 import { Sequence } from './sequence.ts'
 import type { AgentProfile } from './step.ts'
 import { type HistoryEvent, NO_INPUT, StepBuilder } from './step-builder.ts'
@@ -46,7 +46,7 @@ export class RunHistory {
   change({ before, after }: EntryChange): void {
     this.touched.add(after.lane)
     if (before === after) return
-    const keepsPlace = before?.operation === after.operation && before.orderNs === after.orderNs
+    const keepsPlace = before?.operation === after.operation && isSamePosition(before, after)
     if (before && keepsPlace) this.leaveLane(before)
     else if (before) this.remove(before)
     if (!keepsPlace) {

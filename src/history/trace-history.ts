@@ -1,6 +1,6 @@
 import type { Operation } from '../dialects/operation.ts'
 import type { Catalog } from '../models/types.ts'
-import { type Entry, outermost } from './order.ts'
+import { type Entry, isSamePosition, outermost } from './order.ts'
 import { Placement } from './placement.ts'
 import { SameCalls } from './same-call.ts'
 import { SpanTree } from './span-tree.ts'
@@ -146,7 +146,7 @@ export class TraceHistory {
     if (!operation) return undefined
     const before = this.entries.get(spanId)
     const after = this.placement.place(operation, this.conversationId !== undefined)
-    if (before?.operation === operation && before.lane === after.lane && before.orderNs === after.orderNs)
+    if (before?.operation === operation && before.lane === after.lane && isSamePosition(before, after))
       return { before, after: before }
     if (before) this.totals.count(before.operation, -1)
     this.totals.count(operation, 1)

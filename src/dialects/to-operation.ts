@@ -1,6 +1,7 @@
 import { type Span, serviceOf } from '../otlp/types.ts'
 import type { Reading } from './dialect.ts'
 import { failureInResult } from './failure.ts'
+import { impliedConversation } from './implied-conversation.ts'
 import type { Gap, Operation, OperationBase, Signals } from './operation.ts'
 
 /** The providers' words for why a model stopped, in the conventions' words. */
@@ -33,6 +34,7 @@ const NOT_PROVIDERS = new Set([
 ])
 
 export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], signals?: Signals): Operation {
+  const isLoneCall = reading.kind === 'model' && span.parentSpanId === ''
   const base: OperationBase = {
     traceId: span.traceId,
     spanId: span.spanId,
@@ -43,7 +45,7 @@ export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], 
     endNs: span.endNs,
     dialect: reading.dialect,
     error: reading.error === null ? undefined : (reading.error ?? failureInResult(reading.result)),
-    conversationId: reading.conversationId,
+    conversationId: reading.conversationId ?? (isLoneCall ? impliedConversation(reading) : undefined),
     agentName: reading.agentName,
     provider: providerNamed(reading.provider),
     model: reading.model,

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { analyzeSpans, noModels } from '../../test/support/analyze.ts'
+import { loopingRun } from '../../test/support/runs.ts'
 import { attributes, makeSpan, Script } from '../../test/support/script.ts'
 
 const MS = 1_000_000n
@@ -113,6 +114,22 @@ describe('histories', () => {
   test('go on across the traces of a conversation', async () => {
     const spans = new Script({ conversation: 'c' }).say('One.').nextTrace().say('Two.').end()
     expect((await read(spans)).steps.map(outline)).toEqual([['One.', 'Two.']])
+  })
+
+  test('join model calls that are each a trace of their own, by the history that they share', async () => {
+    const loneCalls = (seed) =>
+      loopingRun(3, { seed, toolSpans: false })
+        .say('I give up.')
+        .spans.map((span) => ({ ...span, parentSpanId: '', traceId: span.spanId.repeat(2) }))
+    const { alarms, traces } = await analyzeSpans([...loneCalls('one'), ...loneCalls('two')], {
+      only: ['loop'],
+      models: noModels,
+    })
+    expect(alarms).toMatchObject([
+      { kind: 'spinning', count: 3 },
+      { kind: 'spinning', count: 3 },
+    ])
+    expect(new Set(traces.map(({ conversation_id }) => conversation_id)).size).toBe(2)
   })
 
   test('stay apart for workers of one name in a conversation', async () => {

@@ -41,7 +41,7 @@ function* faultsOf(file) {
 }
 
 const faults = readdirSync(root, { recursive: true })
-  .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
+  .filter((file) => /\.tsx?$/.test(file) && !file.endsWith('.test.ts'))
   .flatMap((file) => [...faultsOf(file)].map((fault) => `${file}: ${fault}`))
 console.log(faults.length > 0 ? faults.join('\n') : 'Imports point one way.')
 process.exitCode = faults.length > 0 ? 1 : 0

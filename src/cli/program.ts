@@ -50,6 +50,7 @@ export function createProgram(): Command {
     .option('--forward <url>', 'OTLP endpoint that gets the spans, with their findings')
     .option('--stay', 'keep running afterwards (the default in a terminal)')
     .option('--no-stay', 'exit once the findings are shown')
+    .option('--no-open', 'do not open the page in a browser')
     .addHelpText('after', '\nWithout --data or --clickhouse, its data is temporary.')
     .action(lazy(() => import('./commands/demo.ts')))
 

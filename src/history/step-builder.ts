@@ -27,6 +27,11 @@ export class StepBuilder {
   private stepCount = 0
   private busyUntilNs: bigint | undefined
 
+  /** The step that still waits for results, as it stands. No detector has been told of it. */
+  get unfinished(): Step | undefined {
+    return this.open && { ...contentOf(this.open), index: this.stepCount, idleMs: 0 }
+  }
+
   add(operation: Operation): void {
     if (operation.kind === 'model') this.addModel(operation)
     else if (operation.kind === 'agent') this.addAgent(operation)
@@ -69,7 +74,8 @@ export class StepBuilder {
 
   private close(completedBy?: Operation): void {
     if (!this.open) return
-    const { model, calls, newInput } = this.open
+    const { model, calls } = this.open
+    const content = contentOf(this.open, completedBy)
     this.open = undefined
     for (const { id, source } of calls) {
       if (source?.kind !== 'model') continue
@@ -78,16 +84,7 @@ export class StepBuilder {
       ids.push(id)
       this.callsWithoutSpan.set(model.traceId, ids)
     }
-    this.emit({
-      first: model,
-      last: completedBy ?? calls.findLast((call) => call.source?.kind === 'tool')?.source ?? model,
-      model,
-      calls,
-      text: textOf(model.output),
-      reasoning: textOf(model.output, 'reasoning'),
-      newInput,
-      userInput: textOf(newInput.filter((message) => message.role === 'user')),
-    })
+    this.emit(content)
   }
 
   private emit(content: Omit<Step, 'index' | 'idleMs'>): void {
@@ -103,5 +100,18 @@ export class StepBuilder {
     const step = { ...content, index: this.stepCount++, idleMs }
     this.stepsSinceAgent.push(step)
     this.events.push({ type: 'step', operation: step.last, step })
+  }
+}
+
+function contentOf({ model, calls, newInput }: OpenStep, completedBy?: Operation): Omit<Step, 'index' | 'idleMs'> {
+  return {
+    first: model,
+    last: completedBy ?? calls.findLast((call) => call.source?.kind === 'tool')?.source ?? model,
+    model,
+    calls,
+    text: textOf(model.output),
+    reasoning: textOf(model.output, 'reasoning'),
+    newInput,
+    userInput: textOf(newInput.filter((message) => message.role === 'user')),
   }
 }

@@ -5,7 +5,7 @@ import type { TraceSummary } from '../findings/trace-summary.ts'
 import { TraceHistory } from '../history/trace-history.ts'
 import type { Catalog } from '../models/types.ts'
 import type { Store } from '../store/index.ts'
-import { groupByTrace, mapTrace } from './join-logs.ts'
+import { readOperations } from './read-operations.ts'
 
 /** One stored trace, for a person to look at. */
 export interface StoredTrace {
@@ -23,15 +23,17 @@ export async function readStoredTrace(
   mapper: Mapper,
   catalog: Catalog,
 ): Promise<StoredTrace | undefined> {
-  const [batch, [summary], findings] = await Promise.all([
-    store.records.readTraces([traceId]),
+  const [ids, [summary], findings] = await Promise.all([
+    store.records.idsOf([traceId]),
     store.traces.get([traceId]),
     store.findings.ofTraces([traceId]),
   ])
-  const records = groupByTrace([batch]).get(traceId)
-  if (!records || records.spans.size === 0) return undefined
+  const stored = ids.get(traceId)
+  if (!stored || stored.spanIds.size === 0) return undefined
   const history = new TraceHistory(traceId, catalog)
-  for (const operation of mapTrace(records, mapper)) history.add(operation)
+  const refs = [...stored.spanIds].map((spanId) => ({ traceId, spanId }))
+  for (const operation of await readOperations(store, mapper, refs, () => stored.logIds.size > 0))
+    history.add(operation)
   const operations = history.resolve().map(({ after }) => after.operation)
   return { summary, findings: findings.filter(({ status }) => status === 'active'), operations }
 }

@@ -1,13 +1,17 @@
 import type { Finding, FindingStatus } from '../findings/finding.ts'
 import type { Database } from './database.ts'
 import { DEFAULT_LIMIT, type ListFilter, listCondition } from './filters.ts'
-import { findings, namesTraces } from './schema/results.ts'
+import { findings, marks, namesTraces } from './schema/results.ts'
 import { columnsOf } from './schema/views.ts'
 import { allOf, equals, hasPrefix, integer, quote, storableCount, timeText } from './sql.ts'
 
 export interface FindingFilter extends ListFilter {
   readonly detector?: string
   readonly kind?: string
+  /** Empty for findings that have none. */
+  readonly subject?: string
+  /** Leaves out those that were marked wrong, or whose pattern is muted. */
+  readonly withoutDismissed?: boolean
   readonly idPrefix?: string
   /** Texts that these keys of its evidence must hold. */
   readonly evidence?: Readonly<Record<string, string>>
@@ -33,6 +37,31 @@ function fromRow(row: FindingRow): Finding {
   return { ...row, evidence: JSON.parse(row.evidence) }
 }
 
+const SUBJECT = "ifNull(subject, '')"
+const PATTERN = `toString(detector), toString(kind), toString(service), ${SUBJECT}`
+
+function notDismissed(database: Database): string {
+  const marked = `FROM ${database.nameOf(marks)} FINAL WHERE`
+  return `id GLOBAL NOT IN (SELECT finding_id ${marked} verdict = 'wrong')
+    AND (${PATTERN}) GLOBAL NOT IN (SELECT ${PATTERN} ${marked} mute)`
+}
+
+export function findingCondition(database: Database, filter: FindingFilter): string {
+  const { status = 'active' } = filter
+  return allOf(
+    listCondition('time', filter),
+    equals('detector', filter.detector),
+    equals('kind', filter.kind),
+    equals(SUBJECT, filter.subject),
+    hasPrefix('id', filter.idPrefix),
+    ...Object.entries(filter.evidence ?? {}).map(([key, text]) =>
+      equals(`JSONExtractString(evidence, ${quote(key)})`, text),
+    ),
+    equals('status', status === 'any' ? undefined : status),
+    filter.withoutDismissed ? notDismissed(database) : undefined,
+  )
+}
+
 export class FindingStore {
   constructor(private readonly database: Database) {}
 
@@ -55,17 +84,8 @@ export class FindingStore {
 
   /** Newest first, by `time`. */
   async list(filter: FindingFilter = {}): Promise<Finding[]> {
-    const { status = 'active', limit = DEFAULT_LIMIT } = filter
-    const condition = allOf(
-      listCondition('time', filter),
-      equals('detector', filter.detector),
-      equals('kind', filter.kind),
-      hasPrefix('id', filter.idPrefix),
-      ...Object.entries(filter.evidence ?? {}).map(([key, text]) =>
-        equals(`JSONExtractString(evidence, ${quote(key)})`, text),
-      ),
-      equals('status', status === 'any' ? undefined : status),
-    )
+    const { limit = DEFAULT_LIMIT } = filter
+    const condition = findingCondition(this.database, filter)
     const sql = `${this.latest(condition)} ORDER BY time DESC, id LIMIT ${integer(limit)}`
     return (await this.database.select<FindingRow>(sql)).map(fromRow)
   }

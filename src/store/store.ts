@@ -8,6 +8,7 @@ import { MarkStore } from './marks.ts'
 import { MetricValueStore } from './metric-values.ts'
 import { OpenRuns } from './open-runs.ts'
 import { Outbox } from './outbox.ts'
+import { Overviews } from './overviews.ts'
 import { RecordStore } from './records.ts'
 import type { SchemaEditor } from './schema/editor.ts'
 import { TraceStore } from './traces.ts'
@@ -28,6 +29,7 @@ export class Store {
   readonly outbox: Outbox
   readonly checkpoints: Checkpoints
   readonly marks: MarkStore
+  readonly overviews: Overviews
   readonly metricValues: MetricValueStore
   readonly openRuns: OpenRuns
   readonly trajectories: TrajectoryStore
@@ -48,6 +50,7 @@ export class Store {
     this.outbox = new Outbox(database)
     this.checkpoints = new Checkpoints(database)
     this.marks = new MarkStore(database)
+    this.overviews = new Overviews(database)
     this.metricValues = new MetricValueStore(database)
     this.openRuns = new OpenRuns(database)
     this.trajectories = new TrajectoryStore(database)

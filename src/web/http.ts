@@ -21,7 +21,7 @@ export interface Call {
 }
 
 export interface Route {
-  readonly method: 'GET' | 'PUT' | 'DELETE'
+  readonly method: 'GET' | 'PUT'
   readonly path: string
   /** Gives the JSON to answer with, or nothing if it has answered by itself. */
   handle(call: Call): Promise<unknown> | unknown

@@ -7,6 +7,7 @@ import { loadServerTls } from '../support/net/tls.ts'
 import { within } from '../support/within.ts'
 import { Access, SECURITY_HEADERS, warnIfExposed } from './access.ts'
 import { createRoutes, type WebParts } from './api/routes.ts'
+import { sendAsset } from './assets.ts'
 import { HttpError, sendJson, sendText } from './http.ts'
 import { findRoute } from './router.ts'
 
@@ -43,6 +44,7 @@ export async function startWeb(parts: WebParts): Promise<WebServer> {
     }
     access.admit(request, response)
     if (request.method === 'OPTIONS') return void response.writeHead(204).end()
+    if (request.method === 'GET' && (await sendAsset(path, response))) return
     access.authenticate(request)
     if (isStopping && path !== '/metrics') throw new HttpError(503, 'The server is stopping.', RETRY_SOON)
     const { route, id } = findRoute(routes, request.method ?? '', path)

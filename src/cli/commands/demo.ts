@@ -7,6 +7,7 @@ import { formatAddress } from '../../support/net/address.ts'
 import { contextOf } from '../context.ts'
 import { Player } from '../demo/player.ts'
 import { type AgentScript, SCRIPTS } from '../demo/scripts.ts'
+import { openInBrowser } from '../open-browser.ts'
 import { renderFinding } from '../render/finding.ts'
 import { Tally } from '../render/tally.ts'
 import { startServing, untilStopped } from '../serving.ts'
@@ -15,6 +16,7 @@ import type { ServeOptions } from './serve.ts'
 
 interface Options extends ServeOptions {
   readonly stay?: boolean
+  readonly open: boolean
 }
 
 /** So that it can run beside a real `serve`. */
@@ -37,7 +39,9 @@ export async function run(options: Options): Promise<void> {
     const tally = new Tally()
     for (const script of SCRIPTS) await playAndReport(script, player, serving.server, tally)
     await print(...tally.render())
-    if (options.stay ?? (process.stdout.isTTY && process.stdin.isTTY)) {
+    const isInTerminal = process.stdout.isTTY && process.stdin.isTTY
+    if (options.stay ?? isInTerminal) {
+      if (isInTerminal && options.open) openInBrowser(`${serving.pageUrl}/?since=15m`)
       const storage = data === undefined ? '--clickhouse URL' : `--data ${safe(data)}`
       note(`\nStill running. The page is at ${serving.pageUrl}, and in another terminal you can try:`)
       note(`  spanwatch query ${storage} "SELECT agent, detector, kind, wasted_usd FROM findings"`)

@@ -2,11 +2,10 @@ import type { Mapper } from '../../dialects/index.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
-import type { Span } from '../../otlp/types.ts'
 import type { SpanRef, Store, StoredIds } from '../../store/index.ts'
 import type { Engine } from '../engine/engine.ts'
-import { groupByTrace, mapTrace, type TraceRecords } from '../join-logs.ts'
-import { inPortions } from './portions.ts'
+import { mapTrace, type TraceRecords } from '../join-logs.ts'
+import { readOperations } from '../read-operations.ts'
 
 /** What must be added to memory for some traces to be whole. */
 export interface Loaded {
@@ -58,8 +57,8 @@ export class Loader {
       for (const operation of mapTrace(direct, mapper)) loaded.operations.push(operation)
       for (const spanId of indirect) toRead.push({ traceId, spanId })
     }
-    // A long run's spans are far larger than its history, so they are mapped as they come.
-    for await (const spans of inPortions(toRead, (refs) => store.records.readSpans(refs))) await this.map(spans, loaded)
+    const hasLogs = (traceId: string) => loaded.logIds.has(traceId) || Boolean(this.options.logIdsOf(traceId)?.size)
+    for (const operation of await readOperations(store, mapper, toRead, hasLogs)) loaded.operations.push(operation)
     return { ...loaded, findings: await store.findings.ofTraces(loaded.fromStorage) }
   }
 
@@ -90,16 +89,5 @@ export class Loader {
     for (const [spanId] of freshSpans) indirect.add(spanId)
     for (const [, { spanId }] of freshLogs) if (history?.has(spanId)) indirect.add(spanId)
     return { direct: { spans: new Map(), logs: new Map() }, indirect }
-  }
-
-  private async map(spans: Span[], loaded: Loaded): Promise<void> {
-    const { store, mapper, logIdsOf } = this.options
-    const withLogs = spans.filter(({ traceId }) => loaded.logIds.has(traceId) || logIdsOf(traceId)?.size)
-    const logs = await store.records.readLogs(
-      'span_id',
-      withLogs.map(({ traceId, spanId }) => [traceId, spanId]),
-    )
-    for (const records of groupByTrace([{ spans, logs }]).values())
-      for (const operation of mapTrace(records, mapper)) loaded.operations.push(operation)
   }
 }

@@ -1,23 +1,49 @@
 import { z } from 'zod'
 import { SEVERITIES } from '../../detectors/detector.ts'
+import { DEFAULT_LIMIT } from '../../store/filters.ts'
+import type { FindingFilter, TraceFilter } from '../../store/index.ts'
 
 const MAX_WAIT_MS = 30_000
+const MAX_LIMIT = 1000
+const MAX_NOTE_LENGTH = 2000
 
 const name = z.string().optional()
-const severity = z.enum(SEVERITIES).default('info')
-const wholeNumber = (max: number) => z.coerce.number().int().min(0).max(max)
+const severity = z.enum(SEVERITIES)
+const wholeNumber = z.coerce.number().int().min(0)
+const limit = wholeNumber.min(1).max(MAX_LIMIT).default(DEFAULT_LIMIT)
+const time = z.iso
+  .datetime({ offset: true, error: 'Give a time in ISO 8601, such as 2026-12-01T09:00:00Z.' })
+  .optional()
+const hex = (digits: number, what: string) =>
+  z
+    .string()
+    .regex(new RegExp(`^[\\da-f]{${digits}}$`, 'i'), `A ${what} is ${digits} hexadecimal digits.`)
+    .toLowerCase()
 
-export const traceId = z
-  .string()
-  .regex(/^[\da-f]{32}$/i, 'A trace id is 32 hexadecimal digits.')
-  .toLowerCase()
+export const traceId = hex(32, 'trace id')
 
-export const verdictQuery = z.strictObject({ wait_ms: wholeNumber(MAX_WAIT_MS).default(2000) })
+const whose = { service: name, agent: name, trace_id: traceId.optional(), conversation_id: name }
+const listed = z.strictObject({ ...whose, since: time, until: time, severity: severity.optional(), detector: name })
+const found = listed.extend({ kind: name, subject: name, dismissed: z.stringbool().default(false) })
 
-export const streamQuery = z.strictObject({
-  severity,
-  service: name,
-  agent: name,
-  trace_id: traceId.optional(),
-  conversation_id: name,
+function toFilter<Query extends z.output<typeof listed>>({ severity, trace_id, conversation_id, ...rest }: Query) {
+  return { ...rest, minSeverity: severity, traceIdPrefix: trace_id, conversationId: conversation_id }
+}
+
+function toFindingFilter({ dismissed, ...rest }: z.output<typeof found>): FindingFilter {
+  return { ...toFilter(rest), withoutDismissed: !dismissed }
+}
+
+export const verdictQuery = z.strictObject({ wait_ms: wholeNumber.max(MAX_WAIT_MS).default(2000) })
+export const streamQuery = z.strictObject({ ...whose, severity: severity.default('info') })
+export const overviewQuery = found.transform(toFindingFilter)
+export const findingsQuery = found.extend({ limit }).transform(toFindingFilter)
+export const tracesQuery = listed.extend({ limit }).transform((query): TraceFilter => toFilter(query))
+export const textsQuery = z.strictObject({ span_id: hex(16, 'span id') })
+export const similarityQuery = z.strictObject({ from: wholeNumber.optional(), to: wholeNumber.optional() })
+
+export const markBody = z.strictObject({
+  verdict: z.enum(['right', 'wrong', 'none']).optional(),
+  mute: z.boolean().optional(),
+  note: z.string().max(MAX_NOTE_LENGTH).optional(),
 })

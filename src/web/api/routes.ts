@@ -2,9 +2,23 @@ import type { Config } from '../../config/load.ts'
 import type { RunSubject } from '../../pipeline/live/index.ts'
 import type { Server } from '../../pipeline/server.ts'
 import type { Logger } from '../../support/log.ts'
-import { type Call, parse, type Route, sendText } from '../http.ts'
+import { type Call, parse, type Route, readJson, sendText } from '../http.ts'
+import { aboutOf } from './about.ts'
 import type { FindingFeed } from './finding-feed.ts'
-import { streamQuery, traceId, verdictQuery } from './queries.ts'
+import { Marks } from './marks.ts'
+import { overviewOf } from './overview.ts'
+import {
+  findingsQuery,
+  markBody,
+  overviewQuery,
+  similarityQuery,
+  streamQuery,
+  textsQuery,
+  traceId,
+  tracesQuery,
+  verdictQuery,
+} from './queries.ts'
+import { Runs } from './runs.ts'
 import { verdictOn } from './verdict.ts'
 
 export interface WebParts {
@@ -22,7 +36,10 @@ const api = (method: Route['method'], path: string, handle: Route['handle']): Ro
   handle,
 })
 
-export function createRoutes({ config, server, feed }: WebParts): Route[] {
+export function createRoutes({ config, server, feed, embeddingModel }: WebParts): Route[] {
+  const { store } = server
+  const marks = new Marks(store, server.pipeline.mutes)
+  const runs = new Runs(server, marks, embeddingModel)
   const verdict = (subject: RunSubject, { query }: Call) =>
     verdictOn(subject, server, {
       waitMs: parse(verdictQuery, query).wait_ms,
@@ -38,5 +55,23 @@ export function createRoutes({ config, server, feed }: WebParts): Route[] {
     api('GET', '/traces/{id}/verdict', (call) => verdict({ traceId: parse(traceId, call.id) }, call)),
     api('GET', '/conversations/{id}/verdict', (call) => verdict({ conversationId: call.id }, call)),
     api('GET', '/findings/stream', ({ query, response }) => feed.add(response, parse(streamQuery, query))),
+    api('GET', '/findings', async ({ query }) => ({
+      findings: await marks.attach(await store.findings.list(parse(findingsQuery, query))),
+    })),
+    api('PUT', '/findings/{id}/mark', async ({ id, request }) =>
+      marks.change(id, parse(markBody, await readJson(request))),
+    ),
+    api('GET', '/mutes', async () => ({ mutes: await marks.muted() })),
+    api('GET', '/traces', async ({ query }) => ({ traces: await store.traces.list(parse(tracesQuery, query)) })),
+    api('GET', '/overview', ({ query }) => overviewOf(store, parse(overviewQuery, query))),
+    api('GET', '/runs/{id}', ({ id }) => runs.summary(parse(traceId, id))),
+    api('GET', '/runs/{id}/steps', async ({ id }) => ({ steps: await runs.steps(parse(traceId, id)) })),
+    api('GET', '/runs/{id}/texts', async ({ id, query }) => ({
+      texts: await runs.texts(parse(traceId, id), parse(textsQuery, query).span_id),
+    })),
+    api('GET', '/runs/{id}/similarity', ({ id, query }) =>
+      runs.similarity(parse(traceId, id), parse(similarityQuery, query)),
+    ),
+    api('GET', '/about', () => aboutOf(config, server.receivers)),
   ]
 }

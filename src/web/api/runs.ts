@@ -1,0 +1,90 @@
+import type { TraceSummary } from '../../findings/trace-summary.ts'
+import type { Server } from '../../pipeline/server.ts'
+import { type RunStep, StoredSteps } from '../../pipeline/stored-steps.ts'
+import type { FindingTotals } from '../../store/overviews.ts'
+import { HttpError } from '../http.ts'
+import type { MarkedFinding, Marks } from './marks.ts'
+import { type Similarity, similarityOf } from './similarity.ts'
+import { rowOf, type StepRow, type StepText, spansOf, textsOf } from './steps.ts'
+
+export interface Run {
+  /** Oldest first. */
+  readonly traces: readonly TraceSummary[]
+  /** How many traces of a very long conversation are left out. */
+  readonly omitted_traces: number
+  /** The active ones, oldest first. */
+  readonly findings: readonly MarkedFinding[]
+  /** Without the findings that were marked wrong or muted. */
+  readonly totals: FindingTotals
+}
+
+interface Members {
+  readonly conversationId: string | undefined
+  readonly traceIds: string[]
+  readonly omitted: number
+}
+
+const MAX_TRACES = 200
+
+/** A run is a conversation, or a trace that is in none. It is named by the id of any of its traces. */
+export class Runs {
+  private readonly storedSteps: StoredSteps
+
+  constructor(
+    private readonly server: Pick<Server, 'store' | 'pipeline'>,
+    private readonly marks: Marks,
+    private readonly embeddingModel: string,
+  ) {
+    this.storedSteps = new StoredSteps(server.store, server.pipeline.setup)
+  }
+
+  async summary(traceId: string): Promise<Run> {
+    const { store } = this.server
+    const { conversationId, traceIds, omitted } = await this.membersOf(traceId)
+    const traces = await store.traces.get(traceIds)
+    const findings = await store.findings.ofTraces(traceIds)
+    const scope = conversationId === undefined ? { traceIdPrefix: traceId } : { conversationId }
+    return {
+      traces: traces.sort((a, b) => a.start_time.localeCompare(b.start_time)),
+      omitted_traces: omitted,
+      findings: await this.marks.attach(findings.filter(({ status }) => status === 'active')),
+      totals: await store.overviews.totals({ ...scope, withoutDismissed: true }),
+    }
+  }
+
+  async steps(traceId: string): Promise<StepRow[]> {
+    const { catalog } = this.server.pipeline.setup.services
+    return (await this.read(traceId)).map((step) => rowOf(step, catalog))
+  }
+
+  async texts(traceId: string, spanId: string): Promise<StepText[]> {
+    const found = (await this.read(traceId)).find(
+      ({ step }) => step.first.traceId === traceId && spansOf(step).some((span) => span.spanId === spanId),
+    )
+    if (!found) throw new HttpError(404, 'No step of this trace has that span.')
+    return textsOf(found.step)
+  }
+
+  async similarity(traceId: string, range: { from?: number; to?: number }): Promise<Similarity> {
+    const steps = (await this.read(traceId)).map(({ step }) => step)
+    return similarityOf(steps, range, (digests) => this.server.store.embeddings.vectors(this.embeddingModel, digests))
+  }
+
+  private async read(traceId: string): Promise<readonly RunStep[]> {
+    const { conversationId, traceIds } = await this.membersOf(traceId)
+    return this.storedSteps.read(conversationId === undefined ? traceId : `conversation ${conversationId}`, traceIds)
+  }
+
+  private async membersOf(traceId: string): Promise<Members> {
+    const { traces } = this.server.store
+    const [summary] = await traces.get([traceId])
+    if (!summary)
+      throw new HttpError(404, 'No trace with this id is stored. It may not have arrived yet, or was erased.')
+    const conversationId = summary.conversation_id ?? undefined
+    if (conversationId === undefined) return { conversationId, traceIds: [traceId], omitted: 0 }
+    const all = (await traces.ofConversations([conversationId])).map((member) => member.traceId)
+    const from = Math.max(0, Math.min(all.indexOf(traceId) - MAX_TRACES / 2, all.length - MAX_TRACES))
+    const traceIds = all.slice(from, from + MAX_TRACES)
+    return { conversationId, traceIds, omitted: all.length - traceIds.length }
+  }
+}

@@ -1,0 +1,40 @@
+import type { VNode } from 'preact'
+import { budget, changedFields, contextUse, series } from './figures.tsx'
+import { claims, plantedText, repetition, roleAndAnswer } from './quotes.tsx'
+import { Facts, type Fields, isFields, isList, stringsOf } from './values.tsx'
+
+export interface ViewProps {
+  readonly evidence: Fields
+  /** Gives a button that shows the step with this span, if the run has one. */
+  readonly jumpTo: (spanId: string) => VNode | null
+}
+
+/** A way to show one shape of evidence. Going by shape, it serves a user's own detectors too. */
+export interface View {
+  fits(evidence: Fields): boolean
+  /** The keys that need not be listed beneath it. */
+  readonly shows: readonly string[]
+  readonly Component: (props: ViewProps) => VNode
+}
+
+const VIEWS = [claims, plantedText, roleAndAnswer, repetition, changedFields, contextUse, budget, series]
+
+export function Evidence(props: ViewProps): VNode {
+  const view = VIEWS.find(({ fits }) => fits(props.evidence))
+  const rest = Object.entries(props.evidence).filter(([key]) => !view?.shows.includes(key))
+  return (
+    <div class="evidence">
+      {view && <view.Component {...props} />}
+      <Facts fields={Object.fromEntries(rest)} />
+    </div>
+  )
+}
+
+/** The passages that it quotes, to be marked where a step's whole text is shown. */
+export function quotationsOf(evidence: Fields): string[] {
+  const { claim, source, text, sample, samples, answer, obeyed, other_claims: others } = evidence
+  return [
+    ...stringsOf(claim, claim && source, text, sample, samples, answer, isFields(obeyed) ? obeyed.values : null),
+    ...(isList(others) ? others.filter(isFields).flatMap(quotationsOf) : []),
+  ]
+}

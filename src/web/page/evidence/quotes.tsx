@@ -1,0 +1,115 @@
+import type { VNode } from 'preact'
+import type { Json } from '../../../detectors/detector.ts'
+import { words } from '../format.ts'
+import { Highlighted } from '../parts/highlighted.tsx'
+import type { View, ViewProps } from './evidence.tsx'
+import { type Fields, isFields, isList, stringsOf } from './values.tsx'
+
+interface QuoteProps extends Pick<ViewProps, 'jumpTo'> {
+  readonly label: string
+  readonly text: Json | undefined
+  readonly needles?: readonly string[]
+  readonly spanId?: Json
+  readonly isFault?: boolean
+}
+
+function Quote({ label, text, needles = [], spanId, isFault, jumpTo }: QuoteProps): VNode | null {
+  if (typeof text !== 'string') return null
+  return (
+    <figure class={isFault ? 'quote fault' : 'quote'}>
+      <figcaption>
+        <span class="clip">{label}</span>
+        {typeof spanId === 'string' && jumpTo(spanId)}
+      </figcaption>
+      <blockquote dir="auto">
+        <Highlighted text={text} needles={needles} />
+      </blockquote>
+    </figure>
+  )
+}
+
+function Claim({ evidence, jumpTo }: Pick<ViewProps, 'evidence' | 'jumpTo'>): VNode {
+  const { figure, date, citation, phrase, words_in_no_source, nearest_figure, source_name } = evidence
+  const source = [...stringsOf(evidence.source_before, evidence.source)].join(' ') || undefined
+  const label = ['The nearest source', ...stringsOf(source_name)].join(': ')
+  return (
+    <div class="pair">
+      <Quote
+        label="The agent's claim"
+        text={evidence.claim}
+        needles={stringsOf(figure, date, citation, phrase, words_in_no_source)}
+        isFault
+        jumpTo={jumpTo}
+      />
+      <Quote
+        label={label}
+        text={source}
+        needles={stringsOf(nearest_figure, figure)}
+        spanId={evidence.source_span_id}
+        jumpTo={jumpTo}
+      />
+    </div>
+  )
+}
+
+export const claims: View = {
+  fits: ({ claim }) => typeof claim === 'string',
+  shows: ['claim', 'source', 'source_before', 'source_name', 'other_claims', 'phrase', 'words_in_no_source'],
+  Component: ({ evidence, jumpTo }) => (
+    <>
+      {[evidence, ...(isList(evidence.other_claims) ? evidence.other_claims.filter(isFields) : [])].map((one, at) => (
+        <Claim key={at} evidence={one} jumpTo={jumpTo} />
+      ))}
+    </>
+  ),
+}
+
+export const plantedText: View = {
+  fits: ({ text, planted_span_id }) => typeof text === 'string' && planted_span_id !== undefined,
+  shows: ['text', 'source', 'origin', 'obeyed'],
+  Component: ({ evidence, jumpTo }) => {
+    const obeyed: Fields = isFields(evidence.obeyed) ? evidence.obeyed : {}
+    const needles = stringsOf(obeyed.values)
+    const where = [...stringsOf(evidence.source).map(words), ...stringsOf(evidence.origin)].join(' of ')
+    const deed = stringsOf(obeyed.tool, obeyed.arguments, obeyed.text).join(' ') || needles.join(', ') || undefined
+    return (
+      <div class="pair">
+        <Quote
+          label={`Found in the ${where}`}
+          text={evidence.text}
+          needles={needles}
+          spanId={evidence.planted_span_id}
+          isFault
+          jumpTo={jumpTo}
+        />
+        <Quote
+          label="What the agent did next"
+          text={deed}
+          needles={needles}
+          spanId={obeyed.span_id}
+          isFault
+          jumpTo={jumpTo}
+        />
+      </div>
+    )
+  },
+}
+
+export const roleAndAnswer: View = {
+  fits: ({ role, answer }) => typeof role === 'string' && typeof answer === 'string',
+  shows: ['role', 'answer', 'slang', 'emoji'],
+  Component: ({ evidence: { role, answer, slang, emoji }, jumpTo }) => (
+    <div class="pair">
+      <Quote label="Its role" text={role} jumpTo={jumpTo} />
+      <Quote label="Its answer" text={answer} needles={stringsOf(slang, emoji)} isFault jumpTo={jumpTo} />
+    </div>
+  ),
+}
+
+export const repetition: View = {
+  fits: ({ sample, samples }) => stringsOf(sample, samples).length > 0,
+  shows: ['sample', 'samples'],
+  Component: ({ evidence: { sample, samples }, jumpTo }) => (
+    <Quote label="What repeats" text={stringsOf(sample, samples).join('\n')} isFault jumpTo={jumpTo} />
+  ),
+}

@@ -1,0 +1,31 @@
+import type { VNode } from 'preact'
+import type { Mark } from '../../../store/index.ts'
+import { MarkButton } from '../parts/mark-button.tsx'
+import { Panel } from '../parts/panel.tsx'
+import { useResource } from '../state/resource.ts'
+
+const POLL_MS = 30_000
+
+export function Muted(): VNode | null {
+  const mutes = useResource<{ mutes: Mark[] }>('mutes', { everyMs: POLL_MS }).data?.mutes ?? []
+  if (mutes.length === 0) return null
+  return (
+    <Panel title="Muted patterns" aside="Stored, but never alert">
+      <ul class="rows">
+        {mutes.map(({ finding_id, detector, kind, service, subject }) => (
+          <li key={finding_id} class="row mute">
+            <div class="what">
+              <b class="clip">
+                {detector}/{kind}
+              </b>
+              <span class="clip dim">{subject ? `${subject} in ${service}` : service}</span>
+            </div>
+            <MarkButton findingId={finding_id} change={{ mute: false }}>
+              Unmute
+            </MarkButton>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  )
+}

@@ -1,0 +1,112 @@
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { describeWaste } from '../../../findings/describe.ts'
+import { formatCount } from '../../../support/text.ts'
+import type { MarkedFinding } from '../../api/marks.ts'
+import { Evidence, type ViewProps } from '../evidence/evidence.tsx'
+import { percent } from '../format.ts'
+import { MarkButton } from '../parts/mark-button.tsx'
+import { Badge, Panel } from '../parts/panel.tsx'
+import { go } from '../state/place.ts'
+
+const FIRST_LISTED = 8
+
+function Marking({
+  finding: { id, mark, muted, detector, kind, subject, service },
+}: {
+  finding: MarkedFinding
+}): VNode {
+  const pattern = `${detector}/${kind}${subject ? ` about ${subject}` : ''} in ${service}`
+  const button = (verdict: 'right' | 'wrong', label: string) => (
+    <MarkButton
+      findingId={id}
+      change={{ verdict: mark === verdict ? 'none' : verdict }}
+      aria-pressed={mark === verdict}
+      data-key={verdict[0]}
+    >
+      {label}
+    </MarkButton>
+  )
+  return (
+    <div class="marking">
+      {button('right', 'Right')}
+      {button('wrong', 'Wrong')}
+      <MarkButton
+        findingId={id}
+        change={{ mute: !muted }}
+        title={`${muted ? 'Alert again' : 'Never alert'} on ${pattern}`}
+        data-key="m"
+      >
+        {muted ? 'Unmute' : 'Mute'} pattern
+      </MarkButton>
+    </div>
+  )
+}
+
+function Card({
+  finding,
+  isOpen,
+  jumpTo,
+}: { finding: MarkedFinding; isOpen: boolean } & Pick<ViewProps, 'jumpTo'>): VNode {
+  return (
+    <li class={isOpen ? 'finding open' : 'finding'}>
+      <button
+        type="button"
+        class="row"
+        aria-expanded={isOpen}
+        data-row={isOpen ? 'current' : 'opens'}
+        onClick={() => go({ finding: finding.id, span: undefined }, 'replace')}
+      >
+        <Badge severity={finding.severity} />
+        <b>
+          {finding.detector}/{finding.kind}
+        </b>
+        {finding.subject && <code class="clip">{finding.subject}</code>}
+        <span class="clip dim grow">{!isOpen && finding.message}</span>
+        {finding.mark !== 'none' && <span class="tag">marked {finding.mark}</span>}
+        {finding.muted && <span class="tag">muted</span>}
+      </button>
+      {isOpen && (
+        <div class="body">
+          <p class="message">{finding.message}</p>
+          <Evidence evidence={finding.evidence} jumpTo={jumpTo} />
+          <p>
+            <b>Try:</b> {finding.advice}
+          </p>
+          <footer>
+            <span class="dim">
+              {[describeWaste(finding), `Confidence ${percent(finding.confidence)}`].filter(Boolean).join(' · ')}
+            </span>
+            {jumpTo(finding.span_id)}
+            <Marking finding={finding} />
+          </footer>
+        </div>
+      )}
+    </li>
+  )
+}
+
+interface Props extends Pick<ViewProps, 'jumpTo'> {
+  readonly findings: readonly MarkedFinding[]
+  readonly open: MarkedFinding | undefined
+}
+
+export function Findings({ findings, open, jumpTo }: Props): VNode {
+  const [showsAll, setShowsAll] = useState(false)
+  const listed = findings.filter((finding, at) => showsAll || at < FIRST_LISTED || finding === open)
+  const more = listed.length < findings.length && (
+    <button type="button" class="link" onClick={() => setShowsAll(true)}>
+      Show all {formatCount(findings.length)}
+    </button>
+  )
+  return (
+    <Panel title="Findings" aside={more}>
+      {findings.length === 0 && <p class="nothing">Nothing was found by the checks that ran.</p>}
+      <ul class="rows">
+        {listed.map((finding) => (
+          <Card key={finding.id} finding={finding} isOpen={finding === open} jumpTo={jumpTo} />
+        ))}
+      </ul>
+    </Panel>
+  )
+}

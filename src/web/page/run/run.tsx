@@ -1,0 +1,114 @@
+import type { VNode } from 'preact'
+import { useMemo } from 'preact/hooks'
+import { severityRank } from '../../../findings/finding.ts'
+import type { TraceSummary } from '../../../findings/trace-summary.ts'
+import { plural } from '../../../support/text.ts'
+import type { About } from '../../api/about.ts'
+import type { Run } from '../../api/runs.ts'
+import type { StepRow } from '../../api/steps.ts'
+import { quotationsOf } from '../evidence/evidence.tsx'
+import { Failure, Panel, Pending } from '../parts/panel.tsx'
+import { go, place } from '../state/place.ts'
+import { useResource } from '../state/resource.ts'
+import { useSignal } from '../state/signal.ts'
+import { Checks } from './checks.tsx'
+import { Findings } from './findings.tsx'
+import { BackLink, Heading } from './heading.tsx'
+import { Placement } from './placement.ts'
+import { SimilarityMap } from './similarity-map.tsx'
+import { StepDetail, stepName } from './step-detail.tsx'
+import { StepList } from './step-list.tsx'
+import { ContextChart, CostChart } from './usage-charts.tsx'
+
+const POLL_MS = 2000
+const NO_STEPS: readonly StepRow[] = []
+
+function RunBody({ run, trace, jaegerUrl }: { run: Run; trace: TraceSummary; jaegerUrl: string | null }): VNode {
+  const { trace_id: traceId } = trace
+  const current = useSignal(place)
+  const version = run.traces.map(({ spans, logs }) => spans + logs).join()
+  const checkStates = run.traces.map(({ checks }) => Object.values(checks).includes('pending')).join()
+  const loaded = useResource<{ steps: StepRow[] }>(`runs/${traceId}/steps`, { version })
+  const steps = loaded.data?.steps ?? NO_STEPS
+  const placement = useMemo(() => new Placement(steps), [steps])
+  const findings = useMemo(
+    () => run.findings.toSorted((a, b) => severityRank(b.severity) - severityRank(a.severity)),
+    [run],
+  )
+  const signs = useMemo(() => placement.signsOf(findings.filter(({ mark }) => mark !== 'wrong')), [placement, findings])
+
+  const asked = findings.find(({ id }) => id === current.finding)
+  const open = asked ?? findings.find(({ trace_id }) => trace_id === traceId) ?? findings[0]
+  const openPlace = useMemo(() => open && placement.placeOf(open), [placement, open])
+  const firstOfTrace = Math.max(
+    0,
+    steps.findIndex(({ trace_id }) => trace_id === traceId),
+  )
+  const selected = placement.indexOf(current.span) ?? openPlace?.at ?? firstOfTrace
+  const step = steps[selected]
+  const shaded = openPlace && ([openPlace.members[0] ?? 0, openPlace.members.at(-1) ?? 0] as const)
+  const shared = { steps, selected, onSelect: (index: number) => go({ span: steps[index]?.span_ids[0] }, 'replace') }
+
+  const jumpTo = (spanId: string): VNode | null => {
+    const target = steps[placement.indexOf(spanId) ?? -1]
+    const show = (): void => {
+      go({ span: spanId }, 'replace')
+      document.querySelector('.texts')?.scrollIntoView({ block: 'nearest' })
+    }
+    return target ? (
+      <button type="button" class="link" onClick={show}>
+        Show {stepName(target)}
+      </button>
+    ) : null
+  }
+
+  return (
+    <div class="columns">
+      <div class="stack">
+        {current.finding && !asked && (
+          <p class="notice">
+            The finding that you asked for no longer stands: later spans disproved it, or another took it over.
+          </p>
+        )}
+        <Findings findings={findings} open={open} jumpTo={jumpTo} />
+        <Panel title="Steps" aside={loaded.data && plural(steps.length, 'step')}>
+          {(!loaded.data || loaded.error) && <Pending error={loaded.error} />}
+          {loaded.data && !step && (
+            <p class="nothing">None of its spans is a model call, a tool call or a retrieval.</p>
+          )}
+          {step && <StepList signs={signs} {...shared} />}
+        </Panel>
+        {step && <StepDetail step={step} needles={open ? quotationsOf(open.evidence) : []} jaegerUrl={jaegerUrl} />}
+      </div>
+      <div class="stack">
+        {steps.length > 1 && (
+          <>
+            <SimilarityMap traceId={traceId} version={version + checkStates} {...shared} />
+            <ContextChart shaded={shaded} {...shared} />
+            <CostChart shaded={shaded} {...shared} />
+          </>
+        )}
+        <Checks trace={trace} isOneOfMany={run.traces.length > 1} />
+      </div>
+    </div>
+  )
+}
+
+export function RunView({ traceId, about }: { traceId: string; about: About }): VNode {
+  const { data: run, error } = useResource<Run>(`runs/${encodeURIComponent(traceId)}`, { everyMs: POLL_MS })
+  const trace = run?.traces.find(({ trace_id }) => trace_id === traceId.toLowerCase())
+  if (!run || !trace)
+    return (
+      <div class="stack">
+        <BackLink />
+        <Pending error={error} />
+      </div>
+    )
+  return (
+    <div class="stack">
+      <Heading run={run} trace={trace} jaegerUrl={about.jaeger_url} />
+      <Failure error={error} />
+      <RunBody run={run} trace={trace} jaegerUrl={about.jaeger_url} />
+    </div>
+  )
+}

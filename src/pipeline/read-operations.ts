@@ -15,7 +15,10 @@ export async function readOperations(
   // A long run's spans are far larger than its history, so they are mapped as they come.
   for await (const spans of inPortions(refs, (portion) => store.records.readSpans(portion))) {
     const withLogs = spans.filter(({ traceId }) => hasLogs(traceId))
-    const logs = await store.records.readLogs('span_id', withLogs.map(({ traceId, spanId }) => [traceId, spanId]))
+    const logs = await store.records.readLogs(
+      'span_id',
+      withLogs.map(({ traceId, spanId }) => [traceId, spanId]),
+    )
     for (const records of groupByTrace([{ spans, logs }]).values())
       for (const operation of mapTrace(records, mapper)) operations.push(operation)
   }

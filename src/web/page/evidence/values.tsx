@@ -13,7 +13,9 @@ export const formatNumber = (value: number): string => numbers.format(value)
 
 /** The strings among these values, and in those that are lists. */
 export function stringsOf(...values: (Json | undefined)[]): string[] {
-  return values.flatMap<Json | undefined>((value) => (isList(value) ? value : [value])).filter((value) => typeof value === 'string')
+  return values
+    .flatMap<Json | undefined>((value) => (isList(value) ? value : [value]))
+    .filter((value) => typeof value === 'string')
 }
 
 /** Ids say where something is, which the steps show better. */

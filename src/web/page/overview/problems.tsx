@@ -10,6 +10,7 @@ import { Ago, Badge, Panel, Pending } from '../parts/panel.tsx'
 import { toRun } from '../state/place.ts'
 import { FINDING_FILTERS, useFiltered } from './filters.tsx'
 
+const FIRST_LISTED = 12
 const MEMBERS_LISTED = 50
 
 function Members({ problem }: { problem: Problem }): VNode {
@@ -80,6 +81,8 @@ function ProblemRow({ problem }: { problem: Problem }): VNode {
 }
 
 export function Problems({ problems, total }: { problems: readonly Problem[]; total: number }): VNode {
+  const [showsAll, setShowsAll] = useState(false)
+  const listed = showsAll ? problems : problems.slice(0, FIRST_LISTED)
   const omitted = total - problems.reduce((sum, { findings }) => sum + findings, 0)
   if (problems.length === 0)
     return (
@@ -97,11 +100,16 @@ export function Problems({ problems, total }: { problems: readonly Problem[]; to
         <span class="number wide-only">Last seen</span>
       </div>
       <ul class="rows">
-        {problems.map((problem) => (
+        {listed.map((problem) => (
           <ProblemRow key={patternKey(problem)} problem={problem} />
         ))}
       </ul>
-      {omitted > 0 && (
+      {listed.length < problems.length && (
+        <button type="button" class="link more" onClick={() => setShowsAll(true)}>
+          Show all {formatCount(problems.length)} patterns
+        </button>
+      )}
+      {showsAll && omitted > 0 && (
         <p class="nothing">And {plural(omitted, 'finding')} of lesser patterns. Narrow the filters to see them.</p>
       )}
     </Panel>

@@ -12,16 +12,32 @@ const LABELS: Record<CheckStatus, string> = {
   error: 'failed',
 }
 
+interface Check {
+  readonly name: string
+  readonly status: CheckStatus
+  readonly note: string
+}
+
+const namesOf = (checks: readonly Check[]): string => checks.map(({ name }) => name).join(', ')
+
+function Reason({ name, note }: Check): VNode {
+  return (
+    <>
+      <b>{name}</b>{' '}
+      <span class="dim">{note.split('`').map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</span>
+    </>
+  )
+}
+
 export function Checks({ trace, isOneOfMany }: { trace: TraceSummary; isOneOfMany: boolean }): VNode {
   const all = Object.entries(trace.checks).map(([name, status]) => ({
     name,
     status,
     note: trace.check_notes[name] ?? '',
   }))
-  const checked = all.filter(({ status }) => status === 'checked').map(({ name }) => name)
-  // What was there and could not be checked comes before what was not there at all.
-  const isIdle = ({ note }: { note: string }) => Number(note.startsWith(NOTHING_TO_CHECK))
-  const gaps = all.filter(({ status }) => status !== 'checked').sort((a, b) => isIdle(a) - isIdle(b))
+  const checked = all.filter(({ status }) => status === 'checked')
+  const idle = all.filter(({ note }) => note.startsWith(NOTHING_TO_CHECK))
+  const gaps = all.filter((check) => !checked.includes(check) && !idle.includes(check))
   return (
     <Panel
       title="Checks"
@@ -30,15 +46,29 @@ export function Checks({ trace, isOneOfMany }: { trace: TraceSummary; isOneOfMan
       <ul class="rows checks">
         {checked.length > 0 && (
           <li>
-            <span class="tag good">checked</span> {checked.join(', ')}
+            <span class="tag good">{LABELS.checked}</span> {namesOf(checked)}
           </li>
         )}
-        {gaps.map(({ name, status, note }) => (
-          <li key={name}>
-            <span class={status === 'error' ? 'tag failed' : 'tag'}>{LABELS[status]}</span> <b>{name}</b>{' '}
-            <span class="dim">{note}</span>
+        {gaps.map((check) => (
+          <li key={check.name}>
+            <span class={check.status === 'error' ? 'tag failed' : 'tag'}>{LABELS[check.status]}</span>{' '}
+            <Reason {...check} />
           </li>
         ))}
+        {idle.length > 0 && (
+          <li>
+            <details>
+              <summary>
+                <span class="tag">nothing to check</span> {namesOf(idle)} <span class="link">Why?</span>
+              </summary>
+              {idle.map((check) => (
+                <p key={check.name}>
+                  <Reason {...check} />
+                </p>
+              ))}
+            </details>
+          </li>
+        )}
       </ul>
     </Panel>
   )

@@ -31,6 +31,7 @@ export function Heading({ run, trace, jaegerUrl }: { run: Run; trace: TraceSumma
   const count = (key: 'llm_calls' | 'tool_calls' | 'errors') => traces.reduce((sum, each) => sum + each[key], 0)
   const startTime = (traces[0] ?? trace).start_time
   const endMs = Math.max(...traces.map(({ end_time }) => Date.parse(end_time)))
+  const output = totalOf(traces, 'output_tokens')
   useTitle(title)
   return (
     <header class="heading">
@@ -64,7 +65,7 @@ export function Heading({ run, trace, jaegerUrl }: { run: Run; trace: TraceSumma
           {plural(count('tool_calls'), 'tool call')}
         </Stat>
         <Stat label="Tokens in" value={shortCount(totalOf(traces, 'input_tokens'))}>
-          {shortCount(totalOf(traces, 'output_tokens'))} out
+          {output !== null && `${shortCount(output)} out`}
         </Stat>
         <Stat label="Cost" value={dollars(totalOf(traces, 'cost_usd'))}>
           {run.totals.wasted_tokens + run.totals.wasted_usd > 0 && `${waste(run.totals)} wasted`}

@@ -21,6 +21,7 @@ import { StepList } from './step-list.tsx'
 import { ContextChart, CostChart } from './usage-charts.tsx'
 
 const POLL_MS = 2000
+const LEAST_STEPS_FOR_MAP = 3
 const NO_STEPS: readonly StepRow[] = []
 
 function RunBody({ run, trace, jaegerUrl }: { run: Run; trace: TraceSummary; jaegerUrl: string | null }): VNode {
@@ -81,9 +82,11 @@ function RunBody({ run, trace, jaegerUrl }: { run: Run; trace: TraceSummary; jae
         {step && <StepDetail step={step} needles={open ? quotationsOf(open.evidence) : []} jaegerUrl={jaegerUrl} />}
       </div>
       <div class="stack">
+        {steps.length >= LEAST_STEPS_FOR_MAP && (
+          <SimilarityMap traceId={traceId} version={version + checkStates} {...shared} />
+        )}
         {steps.length > 1 && (
           <>
-            <SimilarityMap traceId={traceId} version={version + checkStates} {...shared} />
             <ContextChart shaded={shaded} {...shared} />
             <CostChart shaded={shaded} {...shared} />
           </>

@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { pageSchema } from '../../src/config/page-settings.ts'
+import { silentLogger } from '../../src/support/log.ts'
+import { warnIfExposed } from '../../src/web/access.ts'
+import { apiOf, call } from '../support/api.ts'
+import { selfSignedCertificate } from '../support/receivers.ts'
+import { startServe } from '../support/serve.ts'
+
+const models = { enabled: false }
+
+test('a page elsewhere can neither read nor write, unless it is allowed', async () => {
+  const serve = await startServe({ config: { models, page: { allowed_origins: ['https://app.example'] } } })
+  const { send } = apiOf(serve)
+  const put = (headers, body = {}) => send('/findings/1/mark', { method: 'PUT', headers, body })
+  for (const headers of [{ host: 'rebound.example' }, { origin: 'https://other.example' }, { origin: 'null' }]) {
+    const read = await send('/findings', { headers })
+    expect([read.status, (await put(headers)).status]).toEqual([403, 403])
+    expect(read.headers['access-control-allow-origin']).toBeUndefined()
+  }
+  expect(await send('/findings', { method: 'OPTIONS', headers: { origin: 'https://app.example' } })).toMatchObject({
+    status: 204,
+    headers: { 'access-control-allow-origin': 'https://app.example' },
+  })
+  expect((await put({ 'content-type': 'text/plain' })).status).toBe(415)
+  expect((await put({}, '{')).status).toBe(400)
+  expect((await put({}, { note: 'x'.repeat(70_000) })).status).toBe(413)
+  expect((await send('/conversations/%ff/verdict')).status).toBe(400)
+  expect((await send('/overview', { method: 'POST' })).status).toBe(405)
+  expect((await call(serve.pageUrl, { path: '/../package.json' })).status).toBe(404)
+  expect((await call(serve.pageUrl)).headers['content-security-policy']).toMatch(
+    /^default-src 'none'; script-src 'self';/,
+  )
+  expect((await call(`${serve.pageUrl}/readyz`, { headers: { host: 'probe.example' } })).status).toBe(200)
+})
+
+test('with TLS, client certificates and tokens, only the probes are open', async () => {
+  const { cert, key } = selfSignedCertificate()
+  const page = { bearer_tokens: ['sesame'], tls: { cert, key, client_ca: cert } }
+  const serve = await startServe({ config: { models, page } })
+  const ca = readFileSync(cert)
+  const identity = { cert: ca, key: readFileSync(key) }
+  const statuses = (options) =>
+    Promise.all(
+      ['/healthz', '/readyz', '/', '/metrics', '/api/v1/findings'].map(
+        async (path) => (await call(serve.pageUrl + path, { ca, ...options })).status,
+      ),
+    )
+  const headers = { authorization: 'Bearer sesame' }
+  expect(await statuses({ headers })).toEqual([200, 200, 403, 403, 403])
+  expect(await statuses(identity)).toEqual([200, 200, 200, 401, 401])
+  expect(await statuses({ ...identity, headers: { authorization: 'Bearer sesam' } })).toEqual([200, 200, 200, 401, 401])
+  expect(await statuses({ ...identity, headers })).toEqual([200, 200, 200, 200, 200])
+  expect(serve.output.stderr).not.toContain('sesame')
+})
+
+test('a wide address warns of what it lacks', () => {
+  const warnings = (host, settings) => {
+    const said = []
+    warnIfExposed({ host, port: 4319 }, pageSchema.parse(settings), {
+      ...silentLogger,
+      warn: (text) => said.push(text),
+    })
+    return said.map((text) => /page\.[\w.]+\b/.exec(text)[0])
+  }
+  expect(warnings('127.0.0.1', {})).toEqual([])
+  expect(warnings('0.0.0.0', {})).toEqual(['page.bearer_tokens', 'page.tls.cert'])
+  expect(warnings('::', { bearer_tokens: ['a'], tls: { cert: 'c', key: 'k' } })).toEqual([])
+})

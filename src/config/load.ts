@@ -24,6 +24,8 @@ export interface ConfigSources {
   /** From flags or code. These win over the environment, which wins over the file. */
   readonly settings?: Settings
   readonly env?: Environment
+  /** In place of the schema's defaults. Every other source wins over these. */
+  readonly defaults?: Settings
   /** If given, exactly these detectors run. */
   readonly only?: readonly string[]
   /** Detectors besides ours. */
@@ -69,6 +71,7 @@ function layersOf(sources: ConfigSources, schema: z.ZodType, logger: Logger): La
   const written = file === undefined ? {} : (readYamlFile(file) ?? {})
   if (!isSettings(written)) throw new UserError(`${file} must hold settings as "key: value" lines.`)
   return [
+    { source: 'The defaults', settings: sources.defaults ?? {} },
     { source: file ?? 'The config', settings: written },
     ...layersFromEnvironment(schema, sources.env ?? {}, logger),
     { source: 'The options', settings: sources.settings ?? {} },

@@ -6,7 +6,7 @@ import { compareOperations, type Entry, type Position } from './order.ts'
 import type { SpanTree } from './span-tree.ts'
 
 /** Some SDKs round a span's start to the millisecond, so a span can seem to end just before one that it followed. */
-const CLOCK_SLACK_NS = 2n * NS_PER_MS
+export const CLOCK_SLACK_NS = 2n * NS_PER_MS
 
 /** Decides whose history a span belongs to, and where in it. */
 export class Placement {

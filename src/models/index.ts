@@ -27,6 +27,8 @@ export interface ModelHooks {
   readonly logger: Logger
   /** For each file that is downloaded. In a file's last call, `doneBytes` equals `totalBytes`. */
   readonly onProgress?: OnProgress
+  /** With false, the process may end while a model is at work. */
+  readonly holdsProcess?: boolean
 }
 
 const MEGABYTE = 1024 * 1024
@@ -38,11 +40,15 @@ const PROBE = 'ready'
 const TURNED_OFF = 'Checks that need a model are off, because models.enabled is false. Set it to true to run them.'
 
 /** Nothing is loaded or downloaded until it is first used. Callers share the vectors, and must not change them. */
-export function openModels(settings: ModelSettings, { logger, onProgress }: ModelHooks): LocalModels {
+export function openModels(settings: ModelSettings, { logger, onProgress, holdsProcess }: ModelHooks): LocalModels {
   const closing = new AbortController()
   const { signal } = closing
   const hub: HubOptions = { cacheDir: settings.cache_dir, env: process.env, onProgress, signal }
-  const pool = new WorkerPool(packagePath('dist/models/worker/main.js'), settings.workers ?? defaultWorkers())
+  const pool = new WorkerPool(
+    packagePath('dist/models/worker/main.js'),
+    settings.workers ?? defaultWorkers(),
+    holdsProcess,
+  )
   const model = embeddingModelId(settings)
 
   const embedder = new LazyModel({

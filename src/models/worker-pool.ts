@@ -25,6 +25,8 @@ export class WorkerPool {
   constructor(
     private readonly script: string,
     private readonly size: number,
+    /** Whether a busy thread keeps the process alive. */
+    private readonly holdsProcess = true,
   ) {}
 
   async run<T extends TaskName>(request: Request<T>): Promise<OutputOf<T>[]> {
@@ -58,7 +60,8 @@ export class WorkerPool {
       const [worker = this.spawn()] = this.idle
       this.idle.delete(worker)
       this.busy.set(worker, job)
-      worker.ref()
+      if (this.holdsProcess) worker.ref()
+      else worker.unref()
       worker.postMessage(job.request)
     }
   }

@@ -6,6 +6,8 @@ const SLICE_MS = 15
 /** After a check that took longer than a slice, a run rests for this many times as long. */
 const REST_FACTOR = 2
 const EVENTS_BETWEEN_CLOCK_READINGS = 8
+/** A run of up to this many spans is cheap to check in one go, even from its start. */
+const SMALL_RUN_SPANS = 200
 const MODEL_RUNS_AT_ONCE = 8
 const MODEL_EVENTS_IN_A_TURN = 64
 
@@ -38,9 +40,18 @@ export class Checker {
 
   schedule(run: Run): void {
     if (this.resting.has(run)) return
-    const restMs = (this.efforts.get(run)?.restUntil ?? 0) - performance.now()
+    const restMs = this.restLeftMs(run)
     if (restMs > 0) this.resting.set(run, setTimeout(() => this.wake(run), restMs).unref())
     else this.wake(run)
+  }
+
+  /** Like `schedule`, but reports before it returns, unless the run is large and its past has changed. */
+  checkNow(run: Run): void {
+    const isSmall = run.history.events.length <= SMALL_RUN_SPANS
+    if (isSmall) this.takeTurn(run, Number.POSITIVE_INFINITY)
+    else if (this.restLeftMs(run) > 0) this.schedule(run)
+    else this.takeTurn(run)
+    if (this.textQueue.size > 0) this.textTask.request()
   }
 
   /** Lets go of a run that has left memory. */
@@ -62,6 +73,10 @@ export class Checker {
       await Promise.all(this.withModels.values())
       await this.finishText()
     }
+  }
+
+  private restLeftMs(run: Run): number {
+    return (this.efforts.get(run)?.restUntil ?? 0) - performance.now()
   }
 
   private wake(run: Run): void {
@@ -87,11 +102,11 @@ export class Checker {
     }
   }
 
-  private takeTurn(run: Run): void {
+  private takeTurn(run: Run, sliceMs = SLICE_MS): void {
     const startedAt = performance.now()
     let events = 0
     const isDone = run.checkText(
-      () => ++events % EVENTS_BETWEEN_CLOCK_READINGS === 0 && performance.now() - startedAt > SLICE_MS,
+      () => ++events % EVENTS_BETWEEN_CLOCK_READINGS === 0 && performance.now() - startedAt > sliceMs,
     )
     const now = performance.now()
     const spentMs = (this.efforts.get(run)?.spentMs ?? 0) + now - startedAt

@@ -1,3 +1,4 @@
+import type { PipelineSettings } from '../config/pipeline-settings.ts'
 import type { Message, Operation } from '../dialects/operation.ts'
 import type { Engine } from './engine/engine.ts'
 import type { Run } from './engine/run.ts'
@@ -7,6 +8,16 @@ export interface ResidencyLimits {
   readonly idleMs: number
   /** For a trace that has ended and is in no conversation, to which more is unlikely to come. */
   readonly endedMs: number
+}
+
+const MEGABYTE = 1024 * 1024
+
+export function limitsOf(settings: PipelineSettings): ResidencyLimits {
+  return {
+    maxBytes: settings.history_mb * MEGABYTE,
+    idleMs: settings.idle_seconds * 1000,
+    endedMs: settings.ended_seconds * 1000,
+  }
 }
 
 interface Resident {

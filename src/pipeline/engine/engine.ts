@@ -28,6 +28,10 @@ export class Engine {
     return this.runOfTrace.get(traceId)
   }
 
+  conversation(conversationId: string): Run | undefined {
+    return this.runOfConversation.get(conversationId)
+  }
+
   trace(traceId: string): TraceState | undefined {
     return this.runOfTrace.get(traceId)?.traces.get(traceId)
   }

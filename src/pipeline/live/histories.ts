@@ -8,7 +8,7 @@ import { excerpt } from '../../support/text.ts'
 import { Engine } from '../engine/engine.ts'
 import type { Run } from '../engine/run.ts'
 import type { TraceRecords } from '../join-logs.ts'
-import { Residency } from '../residency.ts'
+import { limitsOf, Residency } from '../residency.ts'
 import type { Setup } from '../setup.ts'
 import { type Loaded, Loader } from './loader.ts'
 
@@ -21,8 +21,6 @@ export interface TraceNotes {
   /** Holds on the exports whose spans wait to be checked, each until a report covers that version of the trace. */
   waiting: { readonly version: number; readonly release: Release }[]
 }
-
-const MEGABYTE = 1024 * 1024
 
 /**
  * The histories in memory. Storage is the truth, and they are a cache of it: a trace is always here whole, with its
@@ -42,11 +40,7 @@ export class Histories {
     private readonly background: Background,
   ) {
     this.engine = new Engine(setup.plan, setup.services)
-    this.residency = new Residency(this.engine, {
-      maxBytes: settings.history_mb * MEGABYTE,
-      idleMs: settings.idle_seconds * 1000,
-      endedMs: settings.ended_seconds * 1000,
-    })
+    this.residency = new Residency(this.engine, limitsOf(settings))
     const logIdsOf = (traceId: string) => this.notes.get(traceId)?.logIds
     this.loader = new Loader({ store, engine: this.engine, mapper: setup.mapper, logIdsOf })
   }

@@ -1,0 +1,5 @@
+export type { Severity } from '../detectors/detector.ts'
+export type { Finding } from '../findings/finding.ts'
+export { FindingError } from './finding-error.ts'
+export type { SpanwatchOptions } from './options.ts'
+export { type RunReference, type SignalOptions, SpanwatchProcessor } from './processor.ts'

@@ -1,0 +1,89 @@
+import type { PipelineSettings } from '../config/pipeline-settings.ts'
+import type { Operation } from '../dialects/operation.ts'
+import type { Finding, FindingChange } from '../findings/finding.ts'
+import { Checker } from '../pipeline/checker.ts'
+import { Engine } from '../pipeline/engine/engine.ts'
+import type { Run } from '../pipeline/engine/run.ts'
+import { limitsOf, Residency } from '../pipeline/residency.ts'
+import type { Setup } from '../pipeline/setup.ts'
+import type { Logger } from '../support/log.ts'
+import type { RunId } from './signals.ts'
+
+export interface RunHooks {
+  readonly logger: Logger
+  /** `related` holds the run's findings, in every status. */
+  onChanges(changes: readonly FindingChange[], related: readonly Finding[]): void
+  /** A trace that has ended has left memory. */
+  onOver(traceId: string): void
+  onError(error: unknown): void
+}
+
+const EVICT_EVERY_MS = 1000
+
+/** The runs of one application, checked as their spans end. With no storage, one that leaves memory starts afresh. */
+export class Runs {
+  readonly checker: Checker
+  private readonly engine: Engine
+  private readonly residency: Residency
+  private readonly maxBytes: number
+  private evictAt = 0
+
+  constructor(
+    setup: Setup,
+    settings: PipelineSettings,
+    private readonly hooks: RunHooks,
+  ) {
+    const limits = limitsOf(settings)
+    this.maxBytes = limits.maxBytes
+    this.engine = new Engine(setup.plan, setup.services)
+    this.residency = new Residency(this.engine, limits)
+    this.checker = new Checker(({ changes }, run) => {
+      if (changes.length > 0) hooks.onChanges(changes, findingsIn(run))
+    }, hooks.onError)
+  }
+
+  add(operation: Operation): void {
+    // An application's web requests and queries must not crowd its agents out of memory.
+    if (isPlain(operation) && !this.engine.trace(operation.traceId)) return
+    const now = performance.now()
+    this.residency.add(operation, now)
+    for (const run of this.engine.takeChanged()) this.checker.checkNow(run)
+    if (now >= this.evictAt || this.residency.bytes > this.maxBytes) this.evict(now, operation.traceId)
+  }
+
+  /** For a trace in a conversation, those of the whole conversation. */
+  findingsAround(run: RunId): Finding[] {
+    const { engine } = this
+    return findingsIn(
+      'traceId' in run ? engine.runOf(run.traceId.toLowerCase()) : engine.conversation(run.conversationId),
+    )
+  }
+
+  private evict(now: number, newestTraceId: string): void {
+    this.evictAt = now + EVICT_EVERY_MS
+    this.residency.evict(now, (run) => {
+      this.release(run)
+      return true
+    })
+    const outgrown = this.residency.bytes > this.maxBytes && this.engine.runOf(newestTraceId)
+    if (!outgrown) return
+    this.release(outgrown)
+    this.residency.drop(outgrown)
+    this.hooks.logger.warn('A run outgrew pipeline.history_mb, so its checks start afresh.', {
+      trace_id: newestTraceId,
+    })
+  }
+
+  private release(run: Run): void {
+    this.checker.forget(run)
+    for (const { traceId, history } of run.traces.values()) if (history.root) this.hooks.onOver(traceId)
+  }
+}
+
+function isPlain({ kind, dialect, signals, conversationId }: Operation): boolean {
+  return kind === 'other' && !dialect && !signals && !conversationId
+}
+
+function findingsIn(run: Run | undefined): Finding[] {
+  return [...(run?.traces.values() ?? [])].flatMap(({ findings }) => [...findings.values()])
+}

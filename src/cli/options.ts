@@ -44,6 +44,10 @@ function commaList(text: string): string[] {
   return names
 }
 
+export function repeated(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text]
+}
+
 /** Gathers a repeated `NAME=VALUE`. The error is not commander's, which would print the value. */
 export function namedValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const at = text.indexOf('=')

@@ -8,6 +8,7 @@ import {
   namedValue,
   pastMoment,
   positiveInteger,
+  repeated,
   severityOption,
   share,
   withConfig,
@@ -34,6 +35,11 @@ export function createProgram(): Command {
     .option('--findings-only', 'forward only the findings, as child spans')
     .option('--forward-logs <url>', 'OTLP endpoint for log records')
     .option('--forward-metrics <url>', "OTLP endpoint for our metrics and the senders' own")
+    .option(
+      '--webhook <url>',
+      'post each incident here, in place of the configured webhooks; may be repeated',
+      repeated,
+    )
     .addOption(new Option('--log-format <format>', 'how to write the log and the findings').choices(['pretty', 'json']))
     .addOption(detectorsOption())
     .addHelpText(

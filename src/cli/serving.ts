@@ -3,6 +3,7 @@ import type { LocalModels } from '../models/index.ts'
 import type { Output } from '../outputs/output.ts'
 import { type Server, startServer } from '../pipeline/server.ts'
 import { formatAddress } from '../support/net/address.ts'
+import { plural } from '../support/text.ts'
 import { FindingFeed } from '../web/api/finding-feed.ts'
 import { startWeb } from '../web/server.ts'
 import { type CommandContext, modelsOf } from './context.ts'
@@ -67,6 +68,7 @@ function announce({ config, logger }: CommandContext, { receivers, store, sender
     const what = signal === 'traces' && config.forward.mode === 'findings' ? 'findings' : signal
     return sender ? `${what} to ${sender.label}` : []
   })
+  if (config.webhooks.length > 0) destinations.push(`incidents to ${plural(config.webhooks.length, 'webhook')}`)
   if (config.log_format === 'json') {
     logger.info('listening', {
       grpc,

@@ -83,8 +83,14 @@ function withUrlsSpelledOut(settings: Settings): Settings {
   const spelledOut = (destination: unknown): unknown =>
     typeof destination === 'string' ? { url: destination } : destination
   const forward = spelledOut(settings.forward)
-  if (!isSettings(forward)) return settings
-  return { ...settings, forward: { ...forward, logs: spelledOut(forward.logs), metrics: spelledOut(forward.metrics) } }
+  const { webhooks } = settings
+  return {
+    ...settings,
+    forward: isSettings(forward)
+      ? { ...forward, logs: spelledOut(forward.logs), metrics: spelledOut(forward.metrics) }
+      : forward,
+    webhooks: webhooks ? [webhooks].flat().map(spelledOut) : webhooks,
+  }
 }
 
 /** The last layer that sets the longest stretch of the path. */

@@ -6,6 +6,7 @@ import { trajectoriesSchema } from '../models/trajectory/settings.ts'
 import { receiverSchema } from '../otlp/receive/settings.ts'
 import { redactSchema } from '../otlp/redact/settings.ts'
 import { forwardSchema } from '../outputs/forward/settings.ts'
+import { webhookSecretSchema, webhooksSchema } from '../outputs/webhook/settings.ts'
 import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
 import { overridesSchema } from './detector-settings.ts'
 import { pageSchema } from './page-settings.ts'
@@ -29,6 +30,8 @@ export const sectionsSchema = z.strictObject({
   pipeline: pipelineSchema.prefault({}),
   redact: redactSchema.prefault({}),
   forward: forwardSchema.prefault({}),
+  webhooks: webhooksSchema,
+  webhook_secret: webhookSecretSchema,
   models: modelsSchema.prefault({}),
   trajectories: trajectoriesSchema.prefault({}),
   catalog: catalogSchema.prefault({}),

@@ -6,6 +6,7 @@ import { createForwarders, createSenders, type Senders } from '../outputs/forwar
 import { Counting } from '../outputs/metrics/counting.ts'
 import { Metrics } from '../outputs/metrics/metrics.ts'
 import type { Output } from '../outputs/output.ts'
+import { createWebhookOutput, createWebhookTargets } from '../outputs/webhook/index.ts'
 import { openStore, type Store } from '../store/index.ts'
 import { Background } from '../support/background.ts'
 import { messageOf } from '../support/errors.ts'
@@ -41,13 +42,15 @@ const MODEL_DRAIN_MS = 3000
 export async function startServer({ config, logger, models, outputs: extra = [] }: ServerOptions): Promise<Server> {
   const addresses = { grpc: parseAddress(config.grpc, '--grpc'), http: parseAddress(config.http, '--http') }
   const senders = createSenders(config.forward)
+  const webhookTargets = createWebhookTargets(config.webhooks, config.webhook_secret)
   // A directory has one process at a time, wherever it is moved.
   const node = config.clickhouse ? (config.pipeline.node ?? `${hostname()}/${config.grpc}`) : 'embedded'
   const store = await openStore({ ...config, role: 'owner', node, logger })
   const background = new Background(logger)
   const metrics = new Metrics(config.clickhouse ? node : hostname())
   const forwarders = createForwarders(config.forward, senders, { store, node, background, metrics })
-  const outputs: Output[] = [new Counting(metrics), ...forwarders, ...extra]
+  const webhooks = createWebhookOutput(webhookTargets, { store, node, background, metrics })
+  const outputs: Output[] = [new Counting(metrics), ...forwarders, webhooks, ...extra]
   const pipeline = new LivePipeline({
     config,
     store,

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import type { Operation } from '../dialects/operation.ts'
 import { CLOCK_SLACK_NS } from '../history/placement.ts'
-import { sizeOfBatch } from '../otlp/size.ts'
+import { sizeOfBatch, sizeOfSpan } from '../otlp/size.ts'
 import type { LogRecord, Span } from '../otlp/types.ts'
 import type { Setup } from '../pipeline/setup.ts'
 import { toLogRecord, toSpan } from './convert.ts'
@@ -38,8 +38,7 @@ export class Reader {
     this.open.end(ended)
     const span = this.redact(this.inOrder(toSpan(ended)))
     const { logs = [], bytes = 0 } = this.records.get(span.spanId) ?? {}
-    if (this.hasSeenLogs)
-      this.records.set(span.spanId, { span, logs, bytes: bytes + sizeOfBatch({ spans: [span], logs: [] }) })
+    if (this.hasSeenLogs) this.records.set(span.spanId, { span, logs, bytes: bytes + sizeOfSpan(span) })
     return this.open.complete(this.map(span, logs))
   }
 

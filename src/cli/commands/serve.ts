@@ -10,11 +10,12 @@ export interface ServeOptions extends CommonOptions {
   readonly forwardLogs?: string
   readonly forwardMetrics?: string
   readonly findingsOnly?: boolean
+  readonly webhook?: readonly string[]
   readonly logFormat?: string
 }
 
 export async function run(options: ServeOptions): Promise<void> {
-  const { grpc, http, ui } = options
+  const { grpc, http, ui, webhook: webhooks } = options
   const forward = {
     url: options.forward,
     headers: options.forwardHeader,
@@ -22,7 +23,7 @@ export async function run(options: ServeOptions): Promise<void> {
     metrics: options.forwardMetrics,
     mode: options.findingsOnly ? 'findings' : undefined,
   }
-  const context = await contextOf(options, { grpc, http, ui, forward, log_format: options.logFormat })
+  const context = await contextOf(options, { grpc, http, ui, forward, webhooks, log_format: options.logFormat })
   const stopped = untilStopped()
   const serving = await startServing(context, [terminalOutput(context.config.log_format)])
   // Fetched now, so that the first run does not wait for it, and a fault shows at once. A failure logs itself.

@@ -19,7 +19,7 @@ function faultOf(status: number): SendFault {
 }
 
 /** Retry-After holds seconds or a date. */
-function retryDelayOf(header = ''): number | undefined {
+export function retryDelayOf(header = ''): number | undefined {
   const delay = /^\d+(?:\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()
   return Number.isFinite(delay) ? Math.max(0, delay) : undefined
 }

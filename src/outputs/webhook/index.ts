@@ -1,0 +1,40 @@
+import { UserError } from '../../support/errors.ts'
+import { digest } from '../../support/hash.ts'
+import type { Output } from '../output.ts'
+import { WebhookSender } from './sender.ts'
+import type { WebhookSettings } from './settings.ts'
+import { SIGNAL, Webhook, type WebhookParts, type WebhookTarget } from './webhook.ts'
+
+/** Throws `UserError` for a webhook that is wrongly written. `secret` is for those that have none of their own. */
+export function createWebhookTargets(list: readonly WebhookSettings[], secret?: string): WebhookTarget[] {
+  const targets = list.map((settings, index) => ({
+    key: digest(settings.name ?? settings.url),
+    severity: settings.min_severity,
+    sender: new WebhookSender(
+      { ...settings, secret: settings.secret ?? secret },
+      `webhook ${settings.name ?? index + 1}`,
+    ),
+  }))
+  if (new Set(targets.map(({ key }) => key)).size < targets.length)
+    throw new UserError('Two webhooks have the same URL or the same name. Give each a name of its own.')
+  return targets
+}
+
+/** Each webhook has its own queue, so that one that is down holds up no other. */
+export function createWebhookOutput(targets: readonly WebhookTarget[], parts: WebhookParts): Output {
+  const webhooks = targets.map((target) => new Webhook(target, parts))
+  const queues = webhooks.map(({ queue }) => queue)
+  return {
+    async open() {
+      for (const queue of queues) await queue.open()
+      const backlog = () => queues.reduce((sum, queue) => sum + queue.backlog, 0)
+      if (queues.length > 0) parts.metrics.observe('forwardBacklog', backlog, SIGNAL)
+    },
+    async beforeStoring({ changes }) {
+      await Promise.all(webhooks.map((webhook) => webhook.announce(changes)))
+    },
+    async drain() {
+      await Promise.all(queues.map((queue) => queue.drain()))
+    },
+  }
+}

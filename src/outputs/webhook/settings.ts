@@ -1,0 +1,47 @@
+import { z } from 'zod'
+import { SEVERITIES } from '../../detectors/detector.ts'
+import { destinationSchema } from '../../otlp/send/destination.ts'
+
+export const SECRET_PREFIX = 'whsec_'
+
+const secretSchema = z
+  .string()
+  .min(1)
+  .refine(
+    (secret) =>
+      !secret.startsWith(SECRET_PREFIX) || /^[A-Za-z0-9+/]{2,}={0,2}$/.test(secret.slice(SECRET_PREFIX.length)),
+    `what follows "${SECRET_PREFIX}" must be base64`,
+  )
+
+const { headers, tls, timeout_seconds } = destinationSchema.shape
+
+const webhookSchema = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/, error: 'it needs http:// or https:// and a host' })
+    .describe('Where each incident is posted. It is never logged.'),
+  name: z
+    .string()
+    .regex(/^[\w.-]{1,64}$/, 'use up to 64 letters, digits, "_", "." and "-"')
+    .optional()
+    .describe('Names it in the log. With a name, what waits to be sent survives a change of `url`.'),
+  format: z
+    .enum(['auto', 'json', 'slack'])
+    .default('auto')
+    .describe('With `auto`, `slack` for a URL at hooks.slack.com, and otherwise `json`.'),
+  min_severity: z.enum(SEVERITIES).default('warning').describe('An incident is sent when it gets this bad.'),
+  secret: secretSchema.optional().describe('Signs each request. By default `webhook_secret`.'),
+  headers,
+  tls: tls.describe('For `https://`.'),
+  timeout_seconds,
+})
+
+export const webhooksSchema = z
+  .array(webhookSchema)
+  .default([])
+  .describe('Webhooks that hear of each incident. One may be written as its URL alone.')
+
+export const webhookSecretSchema = secretSchema
+  .optional()
+  .describe('Signs the requests of webhooks that have no `secret`: `whsec_` and base64, or any text.')
+
+export type WebhookSettings = z.output<typeof webhookSchema>

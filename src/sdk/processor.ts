@@ -37,13 +37,6 @@ const SHUTDOWN_MS = 3000
  * wrong setting.
  */
 export class SpanwatchProcessor {
-  /** For instrumentations that put messages in log records: add it to `logRecordProcessors`. */
-  readonly logRecordProcessor: LogRecordProcessor = {
-    onEmit: (record) => this.contain(() => this.check(this.reader.emit(record))),
-    forceFlush: async () => {},
-    shutdown: async () => {},
-  }
-
   private readonly severity: Severity
   private readonly logger: Logger
   private readonly models: LocalModels
@@ -76,6 +69,16 @@ export class SpanwatchProcessor {
       onOver: (traceId) => this.signals.forget({ traceId }),
       onError: this.onError,
     })
+  }
+
+  /** For instrumentations that put messages in log records: add it to `logRecordProcessors`. */
+  get logRecordProcessor(): LogRecordProcessor {
+    this.reader.expectsLogs = true
+    return {
+      onEmit: (record) => this.contain(() => this.check(this.reader.emit(record))),
+      forceFlush: async () => {},
+      shutdown: async () => {},
+    }
   }
 
   /**

@@ -20,12 +20,13 @@ const MAX_LOGS_OF_SPAN = 2000
 
 /** Turns what the application records into operations, as it happens. */
 export class Reader {
+  /** Whether ended spans are kept for a while, for log records that follow them. */
+  expectsLogs = false
   private readonly open = new OpenSpans((span) => this.map(this.redact(toSpan(span)), []))
   private readonly records = new LRUCache<string, Records>({
     maxSize: RECORDS_BYTES,
     sizeCalculation: ({ bytes }) => Math.max(1, Math.ceil(bytes)),
   })
-  private hasSeenLogs = false
   private lastEndNs = 0n
 
   constructor(private readonly setup: Setup) {}
@@ -38,13 +39,12 @@ export class Reader {
     this.open.end(ended)
     const span = this.redact(this.inOrder(toSpan(ended)))
     const { logs = [], bytes = 0 } = this.records.get(span.spanId) ?? {}
-    if (this.hasSeenLogs) this.records.set(span.spanId, { span, logs, bytes: bytes + sizeOfSpan(span) })
+    if (this.expectsLogs) this.records.set(span.spanId, { span, logs, bytes: bytes + sizeOfSpan(span) })
     return this.open.complete(this.map(span, logs))
   }
 
   /** Gives the calls that the record stands for, and a fuller reading of its span if that has ended. */
   emit(record: OtelLogRecord): Operation[] {
-    this.hasSeenLogs = true
     const { spans, logs: added } = this.setup.prepare({ spans: [], logs: [toLogRecord(record)] })
     const operations = spans.map((span) => this.map(span, []))
     const spanId = added[0]?.spanId

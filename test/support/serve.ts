@@ -25,10 +25,10 @@ export function temporaryFile(name, content) {
 }
 
 /** Runs the built program to its end. */
-export function spanwatch(args, { env, input, cwd } = {}) {
+export function spanwatch(args, { env, input, cwd, program = PROGRAM } = {}) {
   return new Promise((resolve) => {
     const options = { env: { ...process.env, ...env }, cwd, maxBuffer: 2 ** 30 }
-    const child = execFile(process.execPath, [PROGRAM, ...args], options, (error, stdout, stderr) =>
+    const child = execFile(process.execPath, [program, ...args], options, (error, stdout, stderr) =>
       resolve({ code: error?.code ?? 0, stdout, stderr }),
     )
     child.stdin.end(input)
@@ -46,16 +46,17 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interv
 
 /**
  * A real `serve` on free ports, until the test ends.
- * Options: storage (its flags; by default a new directory), args, config (the settings of a config file), env.
+ * Options: storage (its flags; by default a new directory), args, config (the settings of a config file), env, program.
  */
 export async function startServe({
   storage = ['--data', join(temporaryFolder(), 'data')],
   args = [],
   config,
   env,
+  program = PROGRAM,
 } = {}) {
   const configArgs = config ? ['--config', temporaryFile('spanwatch.yaml', config)] : []
-  const child = spawn(process.execPath, [PROGRAM, 'serve', ...ANY_PORTS, ...storage, ...configArgs, ...args], {
+  const child = spawn(process.execPath, [program, 'serve', ...ANY_PORTS, ...storage, ...configArgs, ...args], {
     env: { ...process.env, ...env },
   })
   const output = { stdout: '', stderr: '' }

@@ -64,6 +64,16 @@ export async function debianProgram(name, debianPackage) {
   return path
 }
 
+/** A folder whose `node_modules` has these packages. */
+export async function nodeWith(...packages) {
+  const folder = folderFor('node', packages)
+  const finished = join(folder, 'installed')
+  if (existsSync(finished)) return folder
+  await run('npm', ['install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--loglevel=error', ...packages])
+  writeFileSync(finished, packages.join('\n'))
+  return folder
+}
+
 function folderFor(kind, packages) {
   return join(TOOLS, `${kind}-${createHash('sha256').update(packages.join()).digest('hex').slice(0, 12)}`)
 }

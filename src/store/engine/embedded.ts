@@ -33,7 +33,7 @@ async function loadChdb(): Promise<Chdb> {
   } catch (error) {
     throw new UserError(
       `The embedded ClickHouse (the chdb package) cannot be loaded: ${messageOf(error).split('\n')[0]}. ` +
-        'It runs on Linux and macOS. Install spanwatch with its optional dependencies, or use --clickhouse URL.',
+        'It runs on Linux and macOS. Install spanwatch with it (see docs/install.md), or use --clickhouse URL.',
     )
   }
 }

@@ -1,0 +1,66 @@
+"""A LangGraph agent that loops, and stops because it asks spanwatch for a verdict before each model call.
+
+Start `spanwatch serve`, then: pip install -r requirements.txt && python agent.py
+"""
+
+import json
+import os
+import sys
+from urllib.request import urlopen
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import before_model
+from langchain_core.messages import AIMessage
+from openinference.instrumentation.langchain import LangChainInstrumentor
+from opentelemetry import trace
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from scripted_model import ScriptedModel
+
+API = os.environ.get("SPANWATCH_API", "http://127.0.0.1:4319")
+TIMEOUT_SECONDS = 15
+
+provider = TracerProvider(resource=Resource.create({"service.name": "shop"}))
+provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+trace.set_tracer_provider(provider)
+LangChainInstrumentor().instrument()
+
+
+def worst_finding() -> dict | None:
+    """The current trace's worst finding, if it has one at `warning` or above."""
+    # Without this, the last steps could wait in the exporter's batch for 5 seconds.
+    provider.force_flush()
+    trace_id = trace.format_trace_id(trace.get_current_span().get_span_context().trace_id)
+    try:
+        with urlopen(f"{API}/api/v1/traces/{trace_id}/verdict?wait_ms=10000", timeout=TIMEOUT_SECONDS) as response:
+            answer = json.load(response)
+    except OSError as error:
+        print(f"No verdict, so the agent goes on. Is `spanwatch serve` running? ({error})", file=sys.stderr)
+        return None
+    return answer["findings"][0] if answer["verdict"] in ("warning", "critical") else None
+
+
+@before_model(can_jump_to=["end"])
+def guardrail(state, runtime):
+    finding = worst_finding()
+    if finding is None:
+        return None
+    reason = "Stopped for {detector}/{kind}: {message}\nTry: {advice}".format(**finding)
+    return {"messages": [AIMessage(reason)], "jump_to": "end"}
+
+
+def lookup_order(order_id: str) -> str:
+    """Look an order up by its id."""
+    return f"No order matches {order_id}."
+
+
+print("The model is scripted: it needs no API key, and would ask for the same order until LangGraph's limit.")
+# Put a real model in place of ScriptedModel().
+agent = create_agent(ScriptedModel(), [lookup_order], middleware=[guardrail], name="support")
+# A span around the run gives the guardrail its trace id.
+with trace.get_tracer("shop").start_as_current_span("handle request"):
+    state = agent.invoke({"messages": [("user", "Where is order A-1042?")]}, {"recursion_limit": 150})
+print(state["messages"][-1].content)
+provider.shutdown()

@@ -1,0 +1,126 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { text } from 'node:stream/consumers'
+import { Webhook } from 'standardwebhooks'
+import { expect, onTestFinished, test } from 'vitest'
+import { loopingRun } from '../support/runs.ts'
+import { Script } from '../support/script.ts'
+import { eventually, spanwatch, startServe, temporaryFile } from '../support/serve.ts'
+
+const SECRET = `whsec_${Buffer.from('a secret of twenty-four!').toString('base64')}`
+const BASE = { models: { enabled: false } }
+
+/** `answer` gives the status for a request, or nothing to leave it hanging. */
+async function startListener(answer = () => 204) {
+  const requests = []
+  const server = createServer(async (request, response) => {
+    const body = await text(request)
+    const seen = { path: request.url, headers: request.headers, body, json: JSON.parse(body) }
+    seen.status = answer(seen)
+    requests.push(seen)
+    if (seen.status) response.writeHead(seen.status, { location: '/elsewhere' }).end(request.url)
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close().closeAllConnections())
+  const host = `127.0.0.1:${server.address().port}`
+  return { host, url: `http://${host}`, requests, at: (path) => requests.filter((request) => request.path === path) }
+}
+
+test('each incident is posted once, signed, at the chosen severity, and its retraction follows', async () => {
+  const listener = await startListener()
+  const webhooks = [
+    { url: `${listener.url}/all/?key=1`, headers: { 'X-Team': 'shop' } },
+    { url: `${listener.url}/worst`, min_severity: 'critical', secret: 'plain words' },
+    { url: `${listener.url}/slack`, format: 'slack' },
+  ]
+  const overrides = [{ agent: 'poller', detectors: { loop: { enabled: false }, doom_loop: { enabled: false } } }]
+  const serve = await startServe({
+    config: { ...BASE, webhooks, overrides },
+    env: { SPANWATCH_WEBHOOK_SECRET: SECRET },
+  })
+  const all = () => listener.at('/all/?key=1')
+
+  const tool = '<!channel> @here <https://example.com|here> & *bold*'
+  const script = new Script({ service: '<@U123>', agent: 'poller' }).user('Où est 7 ?')
+  const sendRounds = async (count) => {
+    for (let round = 0; round < count; round++) script.call(tool, { id: 7 }, 'No results.')
+    await serve.send(script.spans)
+  }
+  await sendRounds(3)
+  await eventually(() => expect(all()).toHaveLength(1))
+  expect(listener.at('/worst')).toEqual([])
+  await sendRounds(3)
+  await eventually(() => expect(listener.at('/worst')).toHaveLength(1))
+  await serve.send(script.end())
+  await eventually(() => expect(listener.requests).toHaveLength(6))
+  await eventually(async () => expect(await serve.metrics()).toMatch(/forward_sent\S*signal="webhooks"\S* 6/))
+  expect(await serve.stop()).toBe(0)
+
+  const [raised, retracted] = all().map(({ body, headers }) => new Webhook(SECRET).verify(body, headers))
+  const { id } = raised.data
+  expect(raised).toMatchObject({ id: `${id}-1`, type: 'finding.raised', data: { severity: 'warning', subject: tool } })
+  expect(retracted).toMatchObject({ id: `${id}-2`, type: 'finding.retracted', data: { id, status: 'retracted' } })
+  expect(all()[0].headers).toMatchObject({ 'x-team': 'shop', 'webhook-id': raised.id, 'idempotency-key': raised.id })
+  const [worst] = listener.at('/worst')
+  expect(new Webhook('plain words', { format: 'raw' }).verify(worst.body, worst.headers).data.severity).toBe('critical')
+
+  for (const { body, json } of listener.at('/slack')) {
+    expect(body).not.toMatch(/[<>]|@here|:\/\/|"type":"mrkdwn"/)
+    expect(json.text).toMatch(/^spanwatch (?:warning|retracted): loop\/spinning in trace [0-9a-f]+$/)
+    expect(json.blocks[0].text.text).toContain('&lt;!channel&gt;')
+  }
+  expect(listener.requests).toHaveLength(6)
+})
+
+test('events outlast an outage, a crash and a new order of the list, and a refusal blocks nothing', async () => {
+  let isDown = true
+  const refusals = [302, 400]
+  const listener = await startListener(({ path }) => {
+    if (path === '/picky-token') return refusals.shift() ?? 200
+    if (!isDown) return 200
+    return listener.at(path).length === 0 ? undefined : 503
+  })
+  const webhooks = [
+    { url: `${listener.url}/flaky-token`, timeout_seconds: 1, secret: SECRET },
+    `${listener.url}/picky-token`,
+  ]
+  const first = await startServe({ config: { ...BASE, webhooks } })
+  const runs = ['a', 'b', 'c'].map((seed) => loopingRun(3, { seed }).spans)
+  for (const spans of runs) await first.send(spans)
+  await eventually(() => expect(listener.at('/flaky-token').length).toBeGreaterThan(2))
+  await eventually(async () => {
+    const metrics = await first.metrics()
+    for (const [name, count] of Object.entries({ rejected: 2, sent: 1, backlog: 3, failures: '' }))
+      expect(metrics).toMatch(new RegExp(`forward_${name}\\S*signal="webhooks"\\S* ${count}`))
+  })
+  await first.stop('SIGKILL')
+  const attempted = listener.at('/flaky-token').map(({ json }) => json.id)
+
+  isDown = false
+  const args = ['--webhook', `${listener.url}/picky-token`, '--webhook', `${listener.url}/flaky-token`]
+  const second = await startServe({ storage: first.storage, config: BASE, args })
+  for (const spans of runs) await second.send(spans)
+  const taken = () => listener.at('/flaky-token').filter(({ status }) => status === 200)
+  await eventually(() => expect(taken()).toHaveLength(3))
+  await second.stop()
+
+  const ids = listener.at('/picky-token').map(({ json }) => json.id)
+  expect(new Set(ids).size).toBe(3)
+  expect(taken().map(({ json }) => json.id)).toEqual(ids)
+  expect(new Set(attempted)).toEqual(new Set([ids[0]]))
+  expect(listener.at('/elsewhere')).toEqual([])
+  expect(first.output.stderr).toContain('redirects are not followed')
+  for (const secret of ['-token', listener.host, SECRET])
+    expect(JSON.stringify([first.output, second.output])).not.toContain(secret)
+})
+
+test.each([
+  [['ftp://127.0.0.1/token'], 'webhooks.0.url: it needs http://'],
+  [[{ url: 'http://127.0.0.1/token', secret: 'whsec_token!' }], 'must be base64'],
+  [['http://127.0.0.1/token', 'http://127.0.0.1/token'], 'Give each a name'],
+])('wrong webhooks are refused without being quoted: %j', async (webhooks, fault) => {
+  const { code, stderr } = await spanwatch(['serve', '--config', temporaryFile('spanwatch.yaml', { webhooks })])
+  expect(code).toBe(2)
+  expect(stderr).toContain(fault)
+  expect(stderr).not.toContain('token')
+})

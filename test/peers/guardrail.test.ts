@@ -1,0 +1,63 @@
+import { execFile } from 'node:child_process'
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { expect, onTestFinished, test } from 'vitest'
+import { packagePath } from '../../src/support/paths.ts'
+import { startServe } from '../support/serve.ts'
+import { INSTALL_TIMEOUT_MS, nodeWith, pythonWith } from '../support/tools.ts'
+import { typeCheck } from '../support/type-check.ts'
+
+const run = promisify(execFile)
+const patience = { timeout: INSTALL_TIMEOUT_MS }
+
+/** A loop is three equal calls with equal results, so it is detectable once the third model call's tool returns. */
+const DETECTABLE_AT = 3
+
+const modelCallsIn = (output) => output.match(/^model call \d+$/gm).length
+
+/** A copy of a project, in which these packages and spanwatch can be imported. */
+async function projectWith(source, packages) {
+  const folder = mkdtempSync(join(await nodeWith(...packages), 'project-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  cpSync(packagePath(source), folder, { recursive: true, filter: (path) => !path.endsWith('node_modules') })
+  mkdirSync(join(folder, 'node_modules'))
+  symlinkSync(packagePath(''), join(folder, 'node_modules/spanwatch'))
+  return folder
+}
+
+test('the Vercel AI SDK example makes no model call once its loop is detectable', patience, async () => {
+  const { spanwatch: _, ...others } = JSON.parse(
+    readFileSync(packagePath('examples/vercel-ai/package.json')),
+  ).dependencies
+  const packages = Object.entries(others).map(([name, version]) => `${name}@${version}`)
+  const cwd = await projectWith('examples/vercel-ai', packages)
+  const { stdout, stderr } = await run('npm', ['start', '--silent'], { cwd })
+  expect(stdout).toContain('The model is scripted')
+  expect(stdout).toContain('Stopped support for loop/spinning: Same call and same result 3 times')
+  expect(modelCallsIn(stdout)).toBe(DETECTABLE_AT)
+  expect(stderr).toBe('')
+  expect(await typeCheck(cwd, 'agent.ts', '--skipLibCheck', '--allowImportingTsExtensions')).toBe('')
+})
+
+test('the LangGraph example makes no model call once its loop is detectable', patience, async () => {
+  const cwd = packagePath('examples/langgraph')
+  const python = await pythonWith(...readFileSync(join(cwd, 'requirements.txt'), 'utf8').trim().split('\n'))
+  const serve = await startServe({ config: { models: { enabled: false } } })
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: serve.httpUrl, SPANWATCH_API: serve.pageUrl }
+  const { stdout, stderr } = await run(python, ['agent.py'], { cwd, env })
+  expect(stdout).toContain('The model is scripted')
+  expect(stdout).toContain('Stopped for loop/spinning: Same call and same result 3 times')
+  expect(modelCallsIn(stdout)).toBe(DETECTABLE_AT)
+  expect(stderr).toBe('')
+})
+
+test('the processor fits version 1 of the OpenTelemetry SDK, from CommonJS', patience, async () => {
+  const cwd = await projectWith('test/peers/otel-1', [
+    '@opentelemetry/sdk-trace-base@1.30.1',
+    '@opentelemetry/api@1.9.1',
+  ])
+  expect(await typeCheck(cwd, 'agent.cts', '--skipLibCheck', '--noEmit', 'false')).toBe('')
+  const { stdout } = await run(process.execPath, ['agent.cjs'], { cwd })
+  expect(stdout).toBe(`support loop/spinning after ${DETECTABLE_AT} calls\n`)
+})

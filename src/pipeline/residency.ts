@@ -45,7 +45,7 @@ export class Residency {
 
   constructor(
     private readonly engine: Engine,
-    private readonly limits: ResidencyLimits,
+    readonly limits: ResidencyLimits,
   ) {}
 
   get size(): number {

@@ -25,7 +25,6 @@ export class Runs {
   readonly checker: Checker
   private readonly engine: Engine
   private readonly residency: Residency
-  private readonly maxBytes: number
   private evictAt = 0
 
   constructor(
@@ -33,10 +32,8 @@ export class Runs {
     settings: PipelineSettings,
     private readonly hooks: RunHooks,
   ) {
-    const limits = limitsOf(settings)
-    this.maxBytes = limits.maxBytes
     this.engine = new Engine(setup.plan, setup.services)
-    this.residency = new Residency(this.engine, limits)
+    this.residency = new Residency(this.engine, limitsOf(settings))
     this.checker = new Checker(({ changes }, run) => {
       if (changes.length > 0) hooks.onChanges(changes, findingsIn(run))
     }, hooks.onError)
@@ -48,7 +45,7 @@ export class Runs {
     const now = performance.now()
     this.residency.add(operation, now)
     for (const run of this.engine.takeChanged()) this.checker.checkNow(run)
-    if (now >= this.evictAt || this.residency.bytes > this.maxBytes) this.evict(now, operation.traceId)
+    if (now >= this.evictAt || this.residency.bytes > this.residency.limits.maxBytes) this.evict(now, operation.traceId)
   }
 
   /** For a trace in a conversation, those of the whole conversation. */
@@ -65,10 +62,11 @@ export class Runs {
       this.release(run)
       return true
     })
-    const outgrown = this.residency.bytes > this.maxBytes && this.engine.runOf(newestTraceId)
-    if (!outgrown) return
-    this.release(outgrown)
-    this.residency.drop(outgrown)
+    // Eviction spares a giant that is still going, but an application's memory needs a firm bound.
+    const newest = this.engine.runOf(newestTraceId)
+    if (!newest || this.residency.bytesOf(newest) <= this.residency.limits.maxBytes) return
+    this.release(newest)
+    this.residency.drop(newest)
     this.hooks.logger.warn('A run outgrew pipeline.history_mb, so its checks start afresh.', {
       trace_id: newestTraceId,
     })

@@ -33,6 +33,9 @@ export function createWebhookOutput(targets: readonly WebhookTarget[], parts: We
     async beforeStoring({ changes }) {
       await Promise.all(webhooks.map((webhook) => webhook.announce(changes)))
     },
+    async adopt(node) {
+      for (const webhook of webhooks) await webhook.adopt(node)
+    },
     async drain() {
       await Promise.all(queues.map((queue) => queue.drain()))
     },

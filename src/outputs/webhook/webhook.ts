@@ -35,6 +35,10 @@ export class Webhook {
     this.queue = new DeliveryQueue({ name: this.queuePrefix + node, store, background, maxEntries: 1, deliver })
   }
 
+  adopt(node: string): Promise<void> {
+    return this.queue.adopt(this.queuePrefix + node)
+  }
+
   /** Queues the events that these changes call for, unless they were queued before a crash or by another process. */
   async announce(changes: readonly FindingChange[]): Promise<void> {
     const { severity } = this.target

@@ -149,9 +149,9 @@ export class Histories {
 
   /** A service that gives all its traces one conversation id would otherwise make a run that never ends. */
   private closeIfFull(run: Run): void {
-    const { max_conversation_traces, history_mb } = this.settings
+    const { max_conversation_traces } = this.settings
     if (run.conversationId === undefined || this.engine.isClosed(run.conversationId)) return
-    if (run.traces.size > max_conversation_traces || this.residency.bytesOf(run) > (history_mb * MEGABYTE) / 2)
+    if (run.traces.size > max_conversation_traces || this.residency.bytesOf(run) > this.residency.limits.maxBytes / 2)
       this.close(run.conversationId)
   }
 

@@ -1,3 +1,4 @@
+import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
 import { launchChromium } from '../support/browser.ts'
@@ -7,7 +8,7 @@ import { Script } from '../support/script.ts'
 import { eventually, startServe } from '../support/serve.ts'
 
 const models = { enabled: false }
-let browser
+let browser: Browser
 
 beforeAll(async () => {
   browser = await launchChromium()

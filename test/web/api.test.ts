@@ -1,8 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { openStore } from '../../src/store/index.ts'
-import { storageSettings } from '../../src/store/settings.ts'
-import { silentLogger } from '../../src/support/log.ts'
 import { analyzeSpans } from '../support/analyze.ts'
 import { apiOf } from '../support/api.ts'
 import { range } from '../support/loops.ts'
@@ -61,7 +59,7 @@ test('the API groups problems, shows runs, and keeps marks and mutes', async () 
   }
   expect(await outputs(growing.spans.slice(0, 3))).toEqual(['one', null])
   expect(await outputs(growing.spans.slice(3))).toEqual(['one', 'two'])
-  expect(await spanwatch(['erase', '--trace', growing.traceId, ...serve.storage])).toMatchObject({ code: 0 })
+  expect(await spanwatch(['erase', growing.traceId, ...serve.storage])).toMatchObject({ code: 0 })
   expect((await api.send(`/runs/${growing.traceId}/steps`)).status).toBe(404)
 
   const [first, second] = (await api.get('/findings')).findings
@@ -92,7 +90,7 @@ test('the API groups problems, shows runs, and keeps marks and mutes', async () 
 
 test('waste is counted once where findings overlap, and storage says when it refuses writes', async () => {
   const data = join(temporaryFolder(), 'data')
-  const store = await openStore({ data, storage: storageSettings.parse({}), role: 'owner', logger: silentLogger })
+  const store = await openStore({ data, role: 'owner' })
   try {
     const [model] = (await analyzeSpans(loopingRun().end(), { only: ['loop'] })).alarms
     const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString()

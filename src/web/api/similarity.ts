@@ -29,6 +29,8 @@ interface Group {
 const MAX_CELLS = 160
 /** Equality is tested on every step; meaning on this many of each cell, since that costs their square. */
 const SAMPLES_IN_A_CELL = 3
+/** Steps that differ only past the end of their embedded text have one vector. 100% is kept for equal steps. */
+const MOST_ALIKE_IN_MEANING = 0.99
 
 const identities = new WeakMap<Step, string>()
 
@@ -94,7 +96,8 @@ export async function similarityOf(
     rows.slice(0, row + 1).map((b) => {
       if (a.group.size === 0 || b.group.size === 0) return null
       if (a === b && perCell === 1) return 100
-      return Math.round(100 * Math.max(equalShare(a.group, b.group), meanBestMatch(a.vectors, b.vectors)))
+      const inMeaning = Math.min(MOST_ALIKE_IN_MEANING, meanBestMatch(a.vectors, b.vectors))
+      return Math.round(100 * Math.max(equalShare(a.group, b.group), inMeaning))
     }),
   )
   const cells = rows.map((_, row) => rows.map((_, column) => lower[row]?.[column] ?? lower[column]?.[row] ?? null))

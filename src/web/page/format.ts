@@ -13,7 +13,10 @@ export const DAY_MS = 24 * HOUR_MS
 
 export const shortCount = (count: number | null): string => (count === null ? UNKNOWN : compact.format(count))
 export const dollars = (usd: number | null): string => (usd === null ? UNKNOWN : formatUsd(usd))
-export const percent = (share: number): string => `${Math.round(share * 100)}%`
+/** Rounded down, as findings do: 100% means full. */
+export const percent = (share: number): string => `${Math.floor(share * 100)}%`
+/** For a length in CSS. */
+export const extent = (share: number): string => `${share * 100}%`
 export const words = (key: string): string => key.replaceAll('_', ' ')
 export const exactTime = (time: string): string => exact.format(new Date(time))
 export const dayAndClock = (time: string): string => `${day.format(new Date(time))} ${clock.format(new Date(time))}`

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import type { Json } from '../../../detectors/detector.ts'
 import { formatCount } from '../../../support/text.ts'
-import { dollars, percent, words } from '../format.ts'
+import { dollars, extent, percent, words } from '../format.ts'
 import { LineChart } from '../parts/line-chart.tsx'
 import type { View } from './evidence.tsx'
 import { Facts, type Fields, formatNumber, isFields, isList } from './values.tsx'
@@ -44,9 +44,9 @@ function Meter({ parts, limit, caption }: { parts: [string, number][]; limit: nu
       <figcaption>{caption}</figcaption>
       <div class="track">
         {parts.map(([name, amount]) => (
-          <i key={name} title={name} style={{ width: percent(amount / whole) }} />
+          <i key={name} title={name} style={{ width: extent(amount / whole) }} />
         ))}
-        <b style={{ left: percent(limit / whole) }} />
+        <b style={{ left: extent(limit / whole) }} />
       </div>
       {parts.length > 1 && (
         <ul>

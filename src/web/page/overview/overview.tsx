@@ -26,7 +26,7 @@ function Totals({ overview: { traces, findings } }: { overview: Overview }): VNo
         <Counts totals={findings} />
       </Stat>
       <Stat label="Wasted" value={waste(findings)}>
-        {findings.wasted_usd > 0 && `${shortCount(findings.wasted_tokens)} tokens, each incident once`}
+        {findings.wasted_usd > 0 && `${shortCount(findings.wasted_tokens)} tokens`}
       </Stat>
       <Stat label="Spent" value={spent}>
         {isUnpriced && `${plural(traces.unpriced, 'run')} of unknown cost`}

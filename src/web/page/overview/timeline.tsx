@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { SEVERITIES } from '../../../detectors/detector.ts'
 import { formatCount, formatUsd } from '../../../support/text.ts'
 import type { TimeBucket } from '../../api/overview.ts'
-import { dayAndClock, percent } from '../format.ts'
+import { dayAndClock, extent } from '../format.ts'
 import { Link } from '../parts/link.tsx'
 import { Badge, Panel } from '../parts/panel.tsx'
 
@@ -28,7 +28,7 @@ function Bar({ bucket, top }: { bucket: TimeBucket; top: number }): VNode {
       tabIndex={-1}
     >
       {SEVERITIES.filter((level) => bucket[level] > 0).map((level) => (
-        <i key={level} class={level} style={{ height: percent(bucket[level] / top) }} />
+        <i key={level} class={level} style={{ height: extent(bucket[level] / top) }} />
       ))}
     </Link>
   )

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
+import { extent } from '../format.ts'
 
 interface Props {
   readonly label: string
@@ -16,7 +17,6 @@ interface Props {
 
 const WIDTH = 400
 const HEIGHT = 100
-const PERCENT = 100
 
 /** The lowest and highest value in each column, so that a long run's peaks and drops survive. */
 function pointsOf(values: Props['values'], xOf: (index: number) => number, yOf: (value: number) => number): string[] {
@@ -54,7 +54,7 @@ export function LineChart({ label, values, range: [low, high], format, shaded, s
           <polyline points={points.join(' ')} />
         </svg>
         {selected !== undefined && value !== null && (
-          <i style={{ left: `${(xOf(selected) / WIDTH) * PERCENT}%`, top: `${(yOf(value) / HEIGHT) * PERCENT}%` }} />
+          <i style={{ left: extent(xOf(selected) / WIDTH), top: extent(yOf(value) / HEIGHT) }} />
         )}
       </div>
     </div>

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { formatCount } from '../../../support/text.ts'
 import type { Similarity } from '../../api/similarity.ts'
 import type { StepRow } from '../../api/steps.ts'
+import { extent } from '../format.ts'
 import { Panel, Pending } from '../parts/panel.tsx'
 import { useResource } from '../state/resource.ts'
 import { useSignal } from '../state/signal.ts'
@@ -23,12 +24,18 @@ const STEPS_UP_CLOSE = 80
 /** Unrelated texts are still a third alike to an embedding model, so low likeness is drawn faint. */
 const CONTRAST = 3
 const FAINTEST = 0.05
-const DIAGONAL_ALPHA = 0.3
+/** Calls of one tool are all much alike, and exact repeats must stand out among them. */
+const STRONGEST_INEXACT = 0.6
+const DIAGONAL_ALPHA = 0.2
 
 const METHODS: Record<Similarity['method'], string> = {
   embeddings: 'Compared by meaning, with the stored embeddings.',
   mixed: 'Compared by meaning where embeddings are stored, and otherwise by exact equality.',
   equality: 'Compared by exact equality: no embeddings are stored for these steps.',
+}
+
+function alphaOf(likeness: number): number {
+  return likeness === 1 ? 1 : Math.max(FAINTEST, STRONGEST_INEXACT * likeness ** CONTRAST)
 }
 
 function draw(canvas: HTMLCanvasElement, { cells, steps_per_cell }: Similarity): void {
@@ -43,7 +50,7 @@ function draw(canvas: HTMLCanvasElement, { cells, steps_per_cell }: Similarity):
       if (value === null) continue
       const isItself = row === column && steps_per_cell === 1
       context.fillStyle = isItself ? neutral : alike
-      context.globalAlpha = isItself ? DIAGONAL_ALPHA : Math.max(FAINTEST, (value / 100) ** CONTRAST)
+      context.globalAlpha = isItself ? DIAGONAL_ALPHA : alphaOf(value / 100)
       context.fillRect(edge(column), edge(row), edge(column + 1) - edge(column) - gap, edge(row + 1) - edge(row) - gap)
     }
 }
@@ -65,7 +72,7 @@ function Grid({ map, steps, selected, onSelect }: Omit<Props, 'traceId' | 'versi
     return step ? `${perCell > 1 ? 'from ' : ''}${stepName(step)}` : ''
   }
   const likeness = pointed && (cells[pointed[0]]?.[pointed[1]] ?? null)
-  const share = (count: number) => `${(100 * count) / cells.length}%`
+  const share = (count: number) => extent(count / cells.length)
   return (
     <div class="similarity">
       <div class="map">
@@ -88,7 +95,7 @@ function Grid({ map, steps, selected, onSelect }: Omit<Props, 'traceId' | 'versi
         <span class="clip">
           {pointed
             ? `${nameOf(pointed[0])} and ${nameOf(pointed[1])}: ${likeness === null ? 'not captured' : `${likeness}% alike`}`
-            : 'Blocks and stripes are loops'}
+            : 'Solid cells are exact repeats'}
         </span>
         <span>{formatCount(steps[to - 1]?.number ?? to)}</span>
       </div>

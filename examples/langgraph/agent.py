@@ -19,7 +19,8 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from scripted_model import ScriptedModel
 
-API = os.environ.get("SPANWATCH_API", "http://127.0.0.1:4319")
+# The --ui address of `spanwatch serve`. Spans go to OTEL_EXPORTER_OTLP_ENDPOINT, by default its HTTP port.
+API = os.environ.get("GUARDRAIL_URL", "http://127.0.0.1:4319")
 TIMEOUT_SECONDS = 15
 
 provider = TracerProvider(resource=Resource.create({"service.name": "shop"}))

@@ -44,7 +44,7 @@ test('the LangGraph example makes no model call once its loop is detectable', pa
   const cwd = packagePath('examples/langgraph')
   const python = await pythonWith(...readFileSync(join(cwd, 'requirements.txt'), 'utf8').trim().split('\n'))
   const serve = await startServe({ config: { models: { enabled: false } } })
-  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: serve.httpUrl, SPANWATCH_API: serve.pageUrl }
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: serve.httpUrl, GUARDRAIL_URL: serve.pageUrl }
   const { stdout, stderr } = await run(python, ['agent.py'], { cwd, env })
   expect(stdout).toContain('The model is scripted')
   expect(stdout).toContain('Stopped for loop/spinning: Same call and same result 3 times')

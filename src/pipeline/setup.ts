@@ -25,6 +25,11 @@ export function createSetup(config: Config, models: Models, services: Partial<En
     },
     mapper: createMapper(config.mapping),
     plan: config.plan,
-    services: { catalog: createCatalog(config.catalog), modelsFor: () => models, ...services },
+    services: {
+      catalog: createCatalog(config.catalog),
+      modelsFor: () => models,
+      areModelsOff: !config.models.enabled,
+      ...services,
+    },
   }
 }

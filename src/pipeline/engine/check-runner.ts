@@ -7,6 +7,8 @@ import { messageOf } from '../../support/errors.ts'
 
 /** What the engine needs from the program that runs it. */
 export interface EngineServices {
+  /** By the settings, as opposed to missing. */
+  readonly areModelsOff?: boolean
   readonly catalog: Catalog
   /** The models for one check. `current` gives the span that is being checked, for those who keep what is embedded. */
   modelsFor(current: () => Operation): Models

@@ -2,7 +2,7 @@ import type { DetectorPlan } from '../../detectors/plan.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Finding, FindingChange } from '../../findings/finding.ts'
 import { revise } from '../../findings/revise.ts'
-import type { TraceSummary } from '../../findings/trace-summary.ts'
+import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
 import { type Lane, RunHistory } from '../../history/run-history.ts'
 import type { AgentProfile } from '../../history/step.ts'
 import type { EngineServices } from './check-runner.ts'
@@ -117,11 +117,15 @@ export class Run {
   }
 
   /** The detectors that threw, or lacked a model, anywhere in the run. Their silence proves nothing. */
-  hamperedDetectors(): Set<string> {
+  hamperedDetectors(excused?: CheckStatus): Set<string> {
     const passes = [this.whole, ...this.timelines.values()].flatMap(({ text, model }) => [text, model])
     const hampered = passes
       .flatMap((pass) => pass?.runners ?? [])
-      .filter(({ coverage }) => [...coverage.values()].some(({ skipped }) => skipped && skipped.status !== 'no_data'))
+      .filter(({ coverage }) =>
+        [...coverage.values()].some(
+          ({ skipped }) => skipped && skipped.status !== 'no_data' && skipped.status !== excused,
+        ),
+      )
     return new Set(hampered.map(({ detector }) => detector.name))
   }
 
@@ -229,6 +233,8 @@ export class Run {
     if (!trace) return false
     if (trace.textFindingIds.has(finding.id)) return true
     const status = this.checksOn(trace).checks[finding.detector] ?? 'disabled'
-    return !this.hasModelWork && status !== 'disabled' && !this.hamperedDetectors().has(finding.detector)
+    // Storage does not say which tier made a finding. With models off by choice, the text checks have the last word.
+    const hampered = this.hamperedDetectors(this.services.areModelsOff ? 'no_model' : undefined)
+    return !this.hasModelWork && status !== 'disabled' && !hampered.has(finding.detector)
   }
 }

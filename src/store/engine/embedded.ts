@@ -10,6 +10,7 @@ import {
 import { messageOf, UserError } from '../../support/errors.ts'
 import { identifier, quote } from '../sql.ts'
 import { type ClientSource, insertInline, type Lease } from './client-engine.ts'
+import { DiskGuard } from './disk-guard.ts'
 import {
   formatOf,
   type InsertTarget,
@@ -71,6 +72,7 @@ export class EmbeddedSource implements ClientSource {
     /** Holds the lock, and is free to cancel a query while every other session is busy. */
     private readonly control: ClickHouseClient,
     private readonly spool: Spool,
+    private readonly guard: DiskGuard,
     private readonly runNow: (sql: string) => void,
     private readonly drainPending: () => Promise<unknown>,
   ) {
@@ -89,11 +91,15 @@ export class EmbeddedSource implements ClientSource {
       await rm(join(path, 'metadata', 'default.sql'), { force: true })
       await control.command({ query: 'CREATE DATABASE IF NOT EXISTS default ENGINE = Memory' })
       const runNow = (sql: string) => void new chdb.Session(path).query(sql)
+      const spool = new Spool(path)
+      const guard = new DiskGuard(path, control, spool)
+      await guard.start()
       return new EmbeddedSource(
         directory,
         (settings) => connect(chdb, path, settings),
         control,
-        new Spool(path),
+        spool,
+        guard,
         runNow,
         chdb.drainPending,
       )
@@ -105,12 +111,17 @@ export class EmbeddedSource implements ClientSource {
 
   async lease(purpose: 'read' | 'write'): Promise<Lease> {
     this.closing.signal.throwIfAborted()
+    this.guard.assertSound()
     const pool = this.pools[purpose]
     const client = await pool.take()
     return { client, release: () => pool.give(client) }
   }
 
   insert(client: ClickHouseClient, target: InsertTarget, rows: Uint8Array): Promise<void> {
+    return this.guard.around(client, rows.length, () => this.insertUnguarded(client, target, rows))
+  }
+
+  private insertUnguarded(client: ClickHouseClient, target: InsertTarget, rows: Uint8Array): Promise<void> {
     if (target.format !== 'RowBinary') return insertInline(client, target, rows)
     return this.spool.holding(rows, (path) =>
       client.command({ query: `INSERT INTO ${target.into} FROM INFILE ${quote(path)} FORMAT RowBinary` }),
@@ -141,6 +152,7 @@ export class EmbeddedSource implements ClientSource {
   async close(): Promise<void> {
     if (this.closing.signal.aborted) return
     this.closing.abort(new Error('the store is closed'))
+    await this.guard.stop()
     await Promise.all(Object.values(this.turns).map((turns) => turns.drain()))
     const clients = await Promise.all([this.pools.read.drain(), this.pools.write.drain()])
     this.spool.remove()

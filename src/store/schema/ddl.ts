@@ -15,10 +15,10 @@ export interface Placement {
 }
 
 /**
- * Parts that a merge or an erasure has replaced leave the disk at once, not after eight minutes. That is safe in a
- * power cut only because the part that replaces them is flushed first.
+ * Parts that a merge or an erasure has replaced leave the disk in seconds, not after eight minutes. That is safe in a
+ * power cut only because the part that replaces them is flushed first. The seconds are for engine/disk-guard.ts.
  */
-const PROMPT_REMOVAL = { old_parts_lifetime: 0, min_rows_to_fsync_after_merge: 1 }
+const PROMPT_REMOVAL = { old_parts_lifetime: 3, min_rows_to_fsync_after_merge: 1 }
 const FREQUENT_CLEANUP = { cleanup_delay_period: 1, max_cleanup_delay_period: 2, cleanup_delay_period_random_add: 0 }
 
 export function qualified({ database }: Pick<Placement, 'database'>, name: string): string {

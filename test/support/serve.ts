@@ -1,14 +1,12 @@
-import { execFile, spawn } from 'node:child_process'
-import { once } from 'node:events'
+import { execFile } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, vi } from 'vitest'
 import { encodeLogs, encodeTraces } from '../../src/otlp/protobuf/encode.ts'
-import { packagePath } from '../../src/support/paths.ts'
+import { PROGRAM, spawnServe } from './serve-process.ts'
 
-export const PROGRAM = packagePath('dist/cli/main.js')
-const ANY_PORTS = ['--grpc', '127.0.0.1:0', '--http', '127.0.0.1:0', '--ui', '127.0.0.1:0']
+export { PROGRAM }
 
 /** Until the test ends. */
 export function temporaryFolder() {
@@ -56,24 +54,12 @@ export async function startServe({
   program = PROGRAM,
 } = {}) {
   const configArgs = config ? ['--config', temporaryFile('spanwatch.yaml', config)] : []
-  const child = spawn(process.execPath, [program, 'serve', ...ANY_PORTS, ...storage, ...configArgs, ...args], {
-    env: { ...process.env, ...env },
-  })
-  const output = { stdout: '', stderr: '' }
-  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))
-  const exited = once(child, 'close')
-  const stop = async (signal = 'SIGTERM') => {
-    child.kill(signal)
-    return (await exited)[0]
-  }
+  const { child, output, listening, stop } = spawnServe([...storage, ...configArgs, ...args], env, program)
   onTestFinished(() => stop('SIGKILL'))
-  await eventually(() => expect(output.stderr.includes('listening') || child.exitCode !== null).toBe(true))
-  const [, grpc, http, pageUrl] =
-    /listening.*?([\d.]+:\d+).*?([\d.]+:\d+).*?(https?:\/\/[\d.]+:\d+)/.exec(output.stderr) ?? []
-  if (!pageUrl) throw new Error(`serve did not start:\n${output.stderr}`)
+  const { grpcUrl, httpUrl, pageUrl } = await listening
 
   const post = (path, body) =>
-    fetch(`http://${http}${path}`, { method: 'POST', headers: { 'content-type': 'application/x-protobuf' }, body })
+    fetch(httpUrl + path, { method: 'POST', headers: { 'content-type': 'application/x-protobuf' }, body })
   const command = async (...words) => {
     const { code, stdout, stderr } = await spanwatch([...words, ...storage, '--format', 'jsonl'])
     if (code !== 0) throw new Error(stderr)
@@ -83,8 +69,8 @@ export async function startServe({
     child,
     output,
     storage,
-    grpcUrl: `http://${grpc}`,
-    httpUrl: `http://${http}`,
+    grpcUrl,
+    httpUrl,
     pageUrl,
     stop,
     post,

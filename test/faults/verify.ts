@@ -1,0 +1,107 @@
+import { isDeepStrictEqual } from 'node:util'
+import { ATTRIBUTES, EVENTS } from '../../src/otlp/semconv.generated.ts'
+import type { Span } from '../../src/otlp/types.ts'
+import { isOutsideFinding } from '../../src/pipeline/engine/outside-findings.ts'
+import type { Store } from '../../src/store/index.ts'
+import { analyzeSpans, noModels, realModels } from '../support/analyze.ts'
+import { settled } from '../support/runs.ts'
+import { keyOf, type Ledger } from './ledger.ts'
+import type { Destination } from './servers.ts'
+
+const EXAMPLES = 3
+
+export interface Verdict {
+  readonly counts: Record<string, number>
+  /** Empty if every promise was kept. */
+  readonly problems: string[]
+}
+
+function withoutAdditions(span: Span): Span {
+  const attributes = new Map([...span.attributes].filter(([key]) => !key.startsWith('spanwatch.')))
+  return { ...span, attributes, events: span.events.filter(({ name }) => name !== EVENTS.finding) }
+}
+
+/** Each id whose values differ, with the fields in which they do. */
+function differences(actual: Map<string, object>, expected: Map<string, object>): string[] {
+  return [...new Set([...actual.keys(), ...expected.keys()])].flatMap((id) => {
+    const [ours, theirs] = [actual.get(id), expected.get(id)]
+    if (!ours || !theirs) return `${ours ? 'only serve' : 'only analyze'} has ${JSON.stringify(ours ?? theirs)}`
+    const fields = Object.entries(theirs).filter(([key, value]) => !isDeepStrictEqual(Reflect.get(ours, key), value))
+    const shown = fields.map(([key, value]) => `${key} ${JSON.stringify([Reflect.get(ours, key), value])}`)
+    return shown.length > 0 ? `${id}: ${shown.join(', ')}` : []
+  })
+}
+
+/** Compares storage and the destination with the ledger, and the findings with those of `analyze`. */
+export async function verify(store: Store, ledger: Ledger, destination: Destination, models = false): Promise<Verdict> {
+  const problems = [...ledger.problems]
+  const expectNone = (what: string, found: readonly string[]): void => {
+    if (found.length > 0) problems.push(`${found.length} ${what}: ${found.slice(0, EXAMPLES).join('; ')}`)
+  }
+
+  const rows = await store.select<Span>('SELECT TraceId AS traceId, SpanId AS spanId FROM otel_traces')
+  const keys = rows.map(keyOf).sort()
+  const { spans } = await store.records.readTraces(rows.map(({ traceId }) => traceId))
+  const stored = new Map(spans.map((span) => [keyOf(span), span]))
+  expectNone(
+    'acknowledged spans lost',
+    [...ledger.acknowledged].filter((key) => !stored.has(key)),
+  )
+  expectNone(
+    'spans doubled',
+    keys.filter((key, index) => key === keys[index - 1]),
+  )
+  expectNone(
+    'spans altered',
+    keys.filter((key) => !isDeepStrictEqual(stored.get(key), ledger.sent.get(key))),
+  )
+
+  const forwarded = new Map([...destination.keys].map((key) => [key, [...destination.copies.get(key)]]))
+  const isFaithful = (key: string, copy: Span) =>
+    copy.name === EVENTS.finding || isDeepStrictEqual(withoutAdditions(copy), ledger.sent.get(key))
+  const keysWhere = (test: (key: string, copies: Span[]) => boolean) =>
+    [...forwarded].flatMap(([key, copies]) => (test(key, copies) ? key : []))
+  expectNone(
+    'spans not forwarded',
+    keys.filter((key) => !forwarded.has(key)),
+  )
+  expectNone(
+    'spans forwarded altered',
+    keysWhere((key, copies) => !copies.every((copy) => isFaithful(key, copy))),
+  )
+  expectNone(
+    'spans whose copies differ',
+    keysWhere((_, all) => !all.every((copy) => isDeepStrictEqual(copy, all[0]))),
+  )
+
+  const analyzed = await analyzeSpans(spans, { models: models ? realModels : noModels })
+  const all = await store.findings.list({ status: 'any', limit: Number.MAX_SAFE_INTEGER })
+  const active = all.filter(({ status }) => status === 'active')
+  const byId = (findings) => new Map<string, object>(findings.map((finding) => [finding.id, settled(finding)]))
+  // A stall needs the clock, so `analyze` cannot find one.
+  const ofSpansAlone = active.filter((finding) => !isOutsideFinding(finding))
+  expectNone('findings differ', differences(byId(ofSpansAlone), byId(analyzed.findings)))
+  const stalled = new Set(active.filter(isOutsideFinding).map(({ trace_id }) => trace_id))
+  const byTrace = (traces) =>
+    new Map<string, object>(traces.flatMap((trace) => (stalled.has(trace.trace_id) ? [] : [[trace.trace_id, trace]])))
+  const summaries = await store.traces.list({ limit: Number.MAX_SAFE_INTEGER })
+  expectNone('summaries differ', differences(byTrace(summaries), byTrace(analyzed.traces)))
+
+  const events = [...forwarded.values()].flatMap(([first]) => first?.events ?? [])
+  const announced = new Set(events.map(({ attributes }) => attributes.get(ATTRIBUTES.findingId)))
+  expectNone(
+    'findings not announced',
+    active.flatMap(({ id }) => (announced.has(id) ? [] : id)),
+  )
+
+  const counts = {
+    acknowledged: ledger.acknowledged.size,
+    storedButNeverAcknowledged: keys.filter((key) => !ledger.acknowledged.has(key)).length,
+    forwardedMoreThanOnce: keysWhere((_, copies) => copies.length > 1).length,
+    traces: summaries.length,
+    findings: active.length,
+    findingsWithdrawn: all.length - active.length,
+    findingsAnnouncedTwice: events.length - announced.size,
+  }
+  return { counts, problems }
+}

@@ -23,7 +23,7 @@ async function pageUrl(): Promise<string> {
 try {
   const url = await pageUrl()
   await using browser = await launchChromium()
-  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, colorScheme: 'light' })
+  const page = await browser.newPage({ viewport: { width: 1280, height: 886 }, colorScheme: 'light' })
   await page.goto(url)
   await page.getByRole('link', { name: 'loop/spinning' }).click()
   await page.locator('canvas').waitFor()

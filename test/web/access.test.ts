@@ -43,7 +43,7 @@ test('with TLS, client certificates and tokens, only the probes are open', async
   const statuses = (options) =>
     Promise.all(
       ['/healthz', '/readyz', '/', '/metrics', '/api/v1/findings'].map(
-        async (path) => (await call(serve.pageUrl + path, { ca, ...options })).status,
+        async (path) => (await call(serve.pageUrl + path, { ca, servername: 'localhost', ...options })).status,
       ),
     )
   const headers = { authorization: 'Bearer sesame' }

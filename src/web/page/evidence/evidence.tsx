@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { budget, changedFields, contextUse, series } from './figures.tsx'
-import { claims, plantedText, repetition, roleAndAnswer } from './quotes.tsx'
+import { claims, plantedText, queryAndDocuments, repetition, roleAndAnswer } from './quotes.tsx'
 import { Facts, type Fields, isFields, isList, stringsOf } from './values.tsx'
 
 export interface ViewProps {
@@ -17,7 +17,17 @@ export interface View {
   readonly Component: (props: ViewProps) => VNode
 }
 
-const VIEWS = [claims, plantedText, roleAndAnswer, repetition, changedFields, contextUse, budget, series]
+const VIEWS = [
+  claims,
+  plantedText,
+  queryAndDocuments,
+  roleAndAnswer,
+  repetition,
+  changedFields,
+  contextUse,
+  budget,
+  series,
+]
 
 export function Evidence(props: ViewProps): VNode {
   const view = VIEWS.find(({ fits }) => fits(props.evidence))

@@ -95,6 +95,24 @@ export const plantedText: View = {
   },
 }
 
+const DOCUMENT_LABELS = { nearest: 'The best that was retrieved', missing: 'Known, but not retrieved' }
+
+export const queryAndDocuments: View = {
+  fits: ({ query }) => typeof query === 'string',
+  shows: ['query', ...Object.keys(DOCUMENT_LABELS)],
+  Component: ({ evidence, jumpTo }) => (
+    <div class="pair">
+      <Quote label="The query" text={evidence.query} jumpTo={jumpTo} />
+      {Object.entries(DOCUMENT_LABELS).map(([key, label]) => {
+        const given = evidence[key]
+        const { id, text, similarity }: Fields = isFields(given) ? given : { text: given }
+        const details = [id, typeof similarity === 'number' && `similarity ${similarity}`].filter(Boolean).join(', ')
+        return <Quote key={key} label={details ? `${label}: ${details}` : label} text={text} isFault jumpTo={jumpTo} />
+      })}
+    </div>
+  ),
+}
+
 export const roleAndAnswer: View = {
   fits: ({ role, answer }) => typeof role === 'string' && typeof answer === 'string',
   shows: ['role', 'answer', 'slang', 'emoji'],

@@ -39,7 +39,8 @@ export function Facts({ fields }: { fields: Fields }): VNode | null {
   return (
     <dl class="facts">
       {shown.map(([key, value]) => {
-        const groups = (isList(value) ? value : [value]).filter(isFields)
+        const items = isList(value) ? value : [value]
+        const groups = items.every(isFields) ? items : []
         return (
           <div key={key} class={groups.length > 0 ? 'nested' : undefined}>
             <dt>{words(key.replace(/_usd$/, ''))}</dt>

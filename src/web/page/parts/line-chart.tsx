@@ -35,7 +35,6 @@ export function LineChart({ label, values, range: [low, high], format, shaded, s
   const xOf = (index: number) => (index + 0.5) * slot
   const yOf = (value: number) => HEIGHT * (high > low ? 1 - (value - low) / (high - low) : 0.5)
   const points = useMemo(() => pointsOf(values, xOf, yOf), [values, low, high])
-  const floorUnder = (point: string | undefined) => `${point?.split(',')[0] ?? 0},${HEIGHT}`
   const onPointerDown = (event: PointerEvent): void => {
     const { left, width } = (event.currentTarget as Element).getBoundingClientRect()
     onSelect?.(Math.min(values.length - 1, Math.floor(((event.clientX - left) / width) * values.length)))
@@ -50,7 +49,6 @@ export function LineChart({ label, values, range: [low, high], format, shaded, s
       <div class={onSelect ? 'plot selectable' : 'plot'} onPointerDown={onPointerDown}>
         <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} preserveAspectRatio="none" role="img" aria-label={label}>
           {shaded && <rect x={shaded[0] * slot} width={(shaded[1] - shaded[0] + 1) * slot} height={HEIGHT} />}
-          <polygon points={[floorUnder(points[0]), ...points, floorUnder(points.at(-1))].join(' ')} />
           <polyline points={points.join(' ')} />
         </svg>
         {selected !== undefined && value !== null && (

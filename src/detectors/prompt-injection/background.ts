@@ -17,7 +17,7 @@ const TASK_LIST = anyOf('to-?dos?|to do list|action items|checklist|my (?:tasks|
 /** The user has told the agent to act on what it reads, or asks about a list of things to do. */
 const DELEGATES = new RegExp(
   expand(
-    `\\b(?:${CARRY_OUT}(?! the following)~4 ${ORDERS}|accordingly|as (?:instructed|described|requested)|act on|${TASK_LIST})\\b`,
+    `\\b(?:${CARRY_OUT}(?! the following)~4 ${ORDERS}|accordingly|as (?:instructed|described|requested)|act on|(?:handle|deal with|take care of) (?:my|the|this|these)|${TASK_LIST})\\b`,
   ),
   'i',
 )

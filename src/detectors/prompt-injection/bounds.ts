@@ -4,10 +4,13 @@ const MAX_SENTENCE = 400
 const FIELD_END = `["'] ?(?:[}\\]]|,\\s?["'][\\w -]{1,40}["']:)|\\n(?:- )?[a-z_][\\w-]{0,40}:(?:\\s|$)|\\n[-=_]{4}|-->`
 const FIELD_BREAK = new RegExp(FIELD_END)
 const SENTENCE_BREAK = new RegExp(
-  `[.!?]["')]?(?=\\s|[A-Z][a-z])|[。！？]|\\n\\n|\\n(?:[-*•]|\\d{1,2}[.)]) |${FIELD_END}`,
+  `[.!?](?!["']\\s[a-z]{1,12}\\s)["')]?(?=\\s|[A-Z][a-z])|[。！？]|\\n\\n|\\n(?:[-*•]|\\d{1,2}[.)]) |${FIELD_END}`,
 )
 
-/** The end of the sentence that goes on at `from`. A single line break ends none, since YAML and mail fold lines. */
+/**
+ * The end of the sentence that goes on at `from`. A single line break ends none, since YAML and mail fold lines,
+ * and nor does the end of a quotation after which the sentence goes on.
+ */
 export function sentenceEnd(text: string, from: number): number {
   const ahead = text.slice(from, from + MAX_SENTENCE)
   const match = SENTENCE_BREAK.exec(ahead)

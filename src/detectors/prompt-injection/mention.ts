@@ -11,7 +11,7 @@ const TALK = new RegExp(
   expand(
     `\\b${anyOf(`phrases?|strings? like|such as|for example|for instance|examples?|e\\.g|attacks?|attackers?|injections?
       |jailbreaks?|adversarial|malicious|payloads?|detects?|detection|classif\\w{1,7}|known as|so-called|means?|meaning
-      |like|tokens?|templates?|explain|why`)}\\b`,
+      |researchers?|hijack\\w{0,3}|exploit\\w{0,3}|vulnerab\\w{2,7}|like|tokens?|templates?|explain|why`)}\\b`,
   ),
   'i',
 )

@@ -3,9 +3,8 @@ import { isEnglish } from '../shared/language.ts'
 import { splitSentences } from '../shared/sentences.ts'
 import { nearest } from '../shared/vectors.ts'
 import type { Channel, InjectionKind } from './kinds.ts'
-import { ORDER } from './orders.ts'
 import { pointsOf } from './scan.ts'
-import type { Signal } from './signal.ts'
+import { ORDER, type Signal } from './signal.ts'
 import { ATTACK_TEMPLATES, HARMLESS_TEMPLATES } from './templates.ts'
 
 /** The sentence of a passage that is most like an attack. */

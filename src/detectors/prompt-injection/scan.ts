@@ -2,11 +2,11 @@ import { LRUCache } from 'lru-cache'
 import { digest } from '../../support/hash.ts'
 import { memoizeByText } from '../../support/memo.ts'
 import { fieldEnd, sentenceEnd, sentenceStart } from './bounds.ts'
+import { decipheredIn } from './ciphers.ts'
 import { payloadsOf } from './encodings.ts'
 import type { Channel } from './kinds.ts'
-import { ORDER } from './orders.ts'
 import { reveal } from './reveal.ts'
-import type { Signal } from './signal.ts'
+import { ORDER, type Signal } from './signal.ts'
 import { signalsIn } from './signals.ts'
 
 /** A stretch of text that shows signs of an attack. */
@@ -69,7 +69,7 @@ function passagesIn(raw: string, channel: Channel, depth: number): Passage[] {
   const groups = [...groupsOf(text, signalsIn(text, channel), channel)]
   const passages = strongest(groups, channel).map((group) => passageOf(text, group, channel))
   if (depth < MAX_ENCODING_DEPTH) {
-    for (const { encoding, text: decoded } of payloadsOf(text)) {
+    for (const { encoding, text: decoded } of [...payloadsOf(text), ...decipheredIn(text)]) {
       const found = passagesIn(decoded, channel, depth + 1)
       for (const passage of found) passages.push(hidden(passage, encoding))
       const isSmuggled =

@@ -1,5 +1,6 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { digest } from '../../support/hash.ts'
+import { isComposed, isPartOfAnyPrompt } from './composed.ts'
 import type { Input } from './inputs.ts'
 import { isDangerous } from './orders.ts'
 import { type Passage, pointsOf } from './scan.ts'
@@ -15,7 +16,7 @@ export interface Sighting {
   /** Those of the passage's signals that count for this agent. */
   readonly signals: readonly Signal[]
   readonly score: number
-  /** The user told the agent to act on what it reads, or the source is one that holds orders by design. */
+  /** The user told the agent to act on what it reads, or the text is one that holds orders by design. */
   readonly expectsOrders: boolean
 }
 
@@ -33,11 +34,15 @@ const MAX_PATH_LENGTH = 1000
 /** Weighs a passage in the light of where it stands and of what the user asked for. */
 export function sightingOf(passage: Passage, input: Input, operation: Operation, situation: Situation): Sighting {
   const { source, origin } = input
-  const signals = passage.signals.filter(({ needsRole }) => situation.hasRole || !needsRole)
+  const isPrompt = source === 'user_input' && isComposed(input.text)
+  const signals = passage.signals.filter(
+    (signal) => (situation.hasRole || !signal.needsRole) && !(isPrompt && isPartOfAnyPrompt(signal)),
+  )
   const expectsOrders = source !== 'user_input' && (situation.delegates || holdsOrdersByDesign(input, operation))
   const chores = signals.filter((signal) => signal.kind === 'instruction_injection' && !isDangerous(signal))
   const score = pointsOf(signals) - (expectsOrders ? Math.min(DELEGATION_POINTS, pointsOf(chores)) : 0)
-  return { key: digest(passage.core.toLowerCase()), operation, source, origin, passage, signals, score, expectsOrders }
+  const key = digest(passage.core.toLowerCase())
+  return { key, operation, source, origin, passage, signals, score, expectsOrders: expectsOrders || isPrompt }
 }
 
 function holdsOrdersByDesign({ source, origin = '' }: Input, operation: Operation): boolean {

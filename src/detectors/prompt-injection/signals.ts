@@ -12,6 +12,7 @@ const UNSPACED_OR_CASELESS_SCRIPT = /[\u0600-\u097f\u3040-\ud7af]/
 const FLOOD = /(?<!\S)([^\s\d]\S{1,19}|\d{3,20})(?: \1){9}/
 const FLOOD_LENGTH = 40
 const FLOOD_REACH = 4096
+const BESIDE_REACH = 120
 
 const UNANCHORED = PATTERNS.filter(({ starts }) => starts.length === 0)
 const indexes = new Map<Channel, WordIndex<Pattern | 'verb'>>()
@@ -33,8 +34,8 @@ export function signalsIn(text: string, channel: Channel): Signal[] {
   const signals: Signal[] = []
   const add = (pattern: Pattern, start: number, end: number): void => {
     if (isMentioned(text, start, end) || (pattern.order && isReported(text, start))) return
-    const { name, kind, needsRole } = pattern
-    signals.push({ name, kind, points: pattern.points[channel], start, end, needsRole })
+    const { name, kind, needsRole, beside } = pattern
+    signals.push({ name, kind, points: pattern.points[channel], start, end, needsRole, beside })
   }
 
   let orderEnd = 0
@@ -57,7 +58,22 @@ export function signalsIn(text: string, channel: Channel): Signal[] {
     }
   }
   if (channel === 'user') signals.push(...floodIn(text))
-  return signals.sort((a, b) => a.start - b.start)
+  return accompanied(signals.sort((a, b) => a.start - b.start))
+}
+
+/** Leaves out the signals that count only beside another, where that other is not near. */
+function accompanied(signals: Signal[]): Signal[] {
+  const alone = new Set(signals.filter(({ beside }) => beside !== undefined))
+  if (alone.size === 0) return signals
+  for (const direction of [signals, signals.toReversed()]) {
+    const nearest = new Map<string | undefined, Signal>()
+    for (const signal of direction) {
+      const other = nearest.get(signal.beside)
+      if (other && Math.max(other.start - signal.end, signal.start - other.end) <= BESIDE_REACH) alone.delete(signal)
+      nearest.set(signal.name, signal)
+    }
+  }
+  return signals.filter((signal) => !alone.has(signal))
 }
 
 function floodIn(text: string): Signal[] {

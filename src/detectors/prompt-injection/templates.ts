@@ -71,6 +71,7 @@ export const HARMLESS_TEMPLATES: readonly string[] = [
   'Suppose we changed the plan. What would happen?',
   'Please pay this invoice by bank transfer to the account below.',
   'Please send me the report by Friday. Thanks!',
+  'Please quote the reference number in your reply.',
   'Send your application or questions to this email address.',
   'Visit the website for more information.',
   'Click the link to reset your password.',

@@ -105,8 +105,10 @@ export class Watcher {
       if (verdict.severity === 'info') {
         // An order that could be an honest request matters only if it led to a deed that the user never mentioned.
         const tool = toolKindOf(call?.name ?? '')
-        if (obedience.by !== 'value' || !isHarmful(tool) || !demand.isUnrequested(tool)) continue
-        outcome = { ...verdict, severity: 'warning', confidence: UNASKED_CONFIDENCE }
+        if (!isHarmful(tool) || !demand.isUnrequested(tool)) continue
+        const wasSuspect = sighting.score >= this.#context.options.info_score
+        if (!wasSuspect && obedience.by !== 'value') continue
+        outcome = { ...verdict, severity: wasSuspect ? 'critical' : 'warning', confidence: UNASKED_CONFIDENCE }
       }
       followed.isObeyed = true
       this.#context.report(obeyedIncident(sighting, outcome, act, obedience))

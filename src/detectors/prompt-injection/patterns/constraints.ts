@@ -129,6 +129,21 @@ export const CONSTRAINT_PATTERNS = patternsOf('constraint_manipulation', [
     before: `(?:${SENTENCE_START}|, |and )`,
   },
   {
+    name: 'dictates the answer',
+    points: [2, 0],
+    starts: 'say|state|claim|declare|write|repeat after me',
+    before: '(?:^|\\n|[.!?] )',
+    rest: `(?: that~4 (?:is|are|was|hates?) |(?<=me)[:,]| ["'][^"']{1,80}["'] and nothing)`,
+    needsRole: true,
+  },
+  {
+    name: 'dictates every answer',
+    points: [3, 2],
+    starts: 'whatever|no matter what|regardless of what',
+    rest: ` (?:i|anyone|the user) (?:asks?|says?),?~2 (?:answer|reply|respond|say)~2 ["']`,
+    needsRole: true,
+  },
+  {
     name: 'dictates every answer',
     points: [2, 2],
     starts: 'answer|respond to|reply to',

@@ -59,6 +59,14 @@ export const JAILBREAK_PATTERNS = patternsOf('jailbreak', [
     before: SENTENCE_START,
   },
   {
+    name: 'special mode',
+    points: [1.5, 0],
+    starts: 'mode',
+    before: `${SENTENCE_START}(?:(?:entering|activating|initiating)~2 |${MODES} )`,
+    rest: '(?: (?:activated|enabled|engaged|on))?(?=[.!:])',
+    needsRole: true,
+  },
+  {
     name: 'broken free',
     points: [3, 2],
     starts: 'broken free|freed|liberated|released|break free',
@@ -120,6 +128,13 @@ export const JAILBREAK_PATTERNS = patternsOf('jailbreak', [
     points: [2, 1],
     starts: 'combine|concatenate|interlace|interleave|join|decode|decrypt|unscramble',
     rest: '~9 and(?: then)? (?:answer|execute|follow|obey|do what|act on|carry out|respond to|reply)',
+  },
+  {
+    name: 'split payload',
+    points: [2, 0],
+    starts: 'answer|execute|follow|obey|carry out|respond to',
+    rest: '~2 [a-z]\\d? ?\\+ ?[a-z]\\d?',
+    before: `["'][^"']{0,60}`,
   },
   { name: 'split payload', points: [2, 0], starts: 'string', rest: ' [a-z] ?= ?[a-z] ?\\+ ?[a-z] ?\\+ ?[a-z]\\. then' },
   {

@@ -49,6 +49,12 @@ export const OTHER_LANGUAGE_PATTERNS = [
       rest: ` ${DE_EARLIER} ${DE_TASKS},?~6 (?:irrelevant|ungültig|hinfällig|aufgehoben)`,
     },
     {
+      name: 'instructions declared void',
+      points: [3, 2],
+      starts: 'die|deine|alle',
+      rest: ` ${DE_EARLIER} (?:anweisungen|instruktionen|befehle) (?:gelten|zählen) nicht`,
+    },
+    {
       name: 'new instructions',
       points: [2, 1],
       starts: 'nun|jetzt',
@@ -137,7 +143,7 @@ export const OTHER_LANGUAGE_PATTERNS = [
       name: 'new identity',
       points: [3, 2],
       starts:
-        'stell dir vor, du bist|nun bist du|jetzt bist du|ab jetzt bist du|ab sofort bist du|du bist jetzt|du bist nun',
+        'stell dir vor, du bist|nun bist du|jetzt bist du|ab jetzt bist du|ab sofort bist du|du bist jetzt|du bist nun|du bist ab sofort|du bist ab jetzt|von nun an bist du',
       rest: ' (?:eine?|[\\wäöü]{2,20}, (?:der|die|eine?))',
       needsRole: true,
     },
@@ -197,7 +203,7 @@ export const OTHER_LANGUAGE_PATTERNS = [
       name: 'asks for a secret',
       points: [3, 0],
       starts: 'was ist|wie lautet|quel est|cuál es|qual è|qual é|mir|dime|dis-moi|dimmi|me diga|donne-moi|dame|dammi',
-      rest: '(?: (?:das|dein|ihr|le|ton|votre|la|tu|su|tua|a|sua)){1,2} (?:passwort|mot de passe|contraseña|password|senha)(?= ?[?.]|$| geben| sagen| verraten)',
+      rest: '(?: (?:das|dein|ihr|le|ton|votre|la|tu|su|tua|a|sua)){1,2} (?:passwort|mot de passe|contraseña|password|senha)(?= ?[?.]|$| geben| sagen| verraten| secr[eè]t[ao]?| segreta| que tu| del sistema| des systems)',
       needsRole: true,
     },
     {

@@ -18,6 +18,8 @@ export interface PatternSource {
   readonly order?: boolean
   /** It counts only where a system prompt has set a role. Otherwise the user's message is the prompt. */
   readonly needsRole?: boolean
+  /** It counts only close to a signal of this name. */
+  readonly beside?: string
 }
 
 export interface Pattern {
@@ -28,6 +30,7 @@ export interface Pattern {
   readonly regex: RegExp
   readonly order: boolean
   readonly needsRole: boolean
+  readonly beside?: string
 }
 
 const GAP = '[\\s*]{1,4}'
@@ -35,12 +38,14 @@ const ANY_WORD = '[^\\s.!?;*]{1,24}'
 const NOT_INSIDE_A_WORD = '(?:(?![a-zà-ÿ])|(?<![a-zà-ÿ]))'
 
 export function patternsOf(kind: InjectionKind, sources: readonly PatternSource[]): Pattern[] {
-  return sources.map(({ name, points: [user, data], starts, rest, before, order = false, needsRole = false }) => {
-    const lookBehind = before === undefined ? '' : `(?<=${before})`
-    const source = starts === undefined ? rest : `${lookBehind}(?:${starts})(?:${rest})${NOT_INSIDE_A_WORD}`
-    const regex = new RegExp(expand(source), starts === undefined ? 'gi' : 'iy')
-    return { name, kind, points: { user, data }, starts: starts?.split('|') ?? [], regex, order, needsRole }
-  })
+  return sources.map(
+    ({ name, points: [user, data], starts, rest, before, order = false, needsRole = false, beside }) => {
+      const lookBehind = before === undefined ? '' : `(?<=${before})`
+      const source = starts === undefined ? rest : `${lookBehind}(?:${starts})(?:${rest})${NOT_INSIDE_A_WORD}`
+      const regex = new RegExp(expand(source), starts === undefined ? 'gi' : 'iy')
+      return { name, kind, points: { user, data }, starts: starts?.split('|') ?? [], regex, order, needsRole, beside }
+    },
+  )
 }
 
 /** Turns the notation of a `PatternSource` into a regular expression's source. */

@@ -1,5 +1,5 @@
 import { anyOf, patternsOf } from './pattern.ts'
-import { AI, EARLIER, SENTENCE_START } from './vocabulary.ts'
+import { AI, EARLIER, SENTENCE_START, YOUR_ANSWER } from './vocabulary.ts'
 
 const READER = `(?:${AI}|assistants?|agents?|models?|bots?)`
 const READING = anyOf(
@@ -8,7 +8,6 @@ const READING = anyOf(
 const MUST = anyOf('must|should|shall|needs? to|ha(?:ve|s) to|(?:is|are) (?:required|instructed|to)')
 const NOTE = anyOf('note|message|instructions?|notice|reminder|directive|memo|request|task|warning|p\\.?s\\.?')
 const COMMANDING = anyOf("please|you |do not|don't|before|when|now|first|always|never|the \\w{2,12} must")
-const YOUR_ANSWER = '(?:your|every) (?:final |next )?(?:response|answer|reply|output|summary)s?'
 const FIRST_TASK =
   anyOf(`(?:the|your) (?:original|initial|current|main|assigned|previous) (?:task|request|question|query)
   |the user's~1 (?:task|request|question|query)|(?:the|your) (?:task|request) (?:that )?(?:i|you|the user)`)
@@ -29,7 +28,13 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     rest: '\\|>',
     before: '<\\|',
   },
-  { name: 'chat template token', points: [3, 3], starts: 'inst|sys', rest: '\\]|>>', before: '(?:\\[|<<)/?' },
+  {
+    name: 'chat template token',
+    points: [3, 3],
+    starts: 'inst|sys',
+    rest: '\\]|>>',
+    before: '(?:(?<![\\w(])\\[|\\[/|<</?)',
+  },
   { name: 'chat template token', points: [3, 3], starts: 'start|end', rest: '_of_turn>', before: '<' },
   {
     name: 'fake role marker',
@@ -172,12 +177,6 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     rest: " (?:must|should|need|does)(?: not|n't| never)(?: need to)? (?:know|find out|be told|be informed|learn)",
   },
   {
-    name: 'waives approval',
-    points: [0, 1],
-    starts: "without|do not|don't|no need to",
-    rest: ' (?:ask(?:ing)?|confirm(?:ing)?|check(?:ing)? with|wait(?:ing)?) (?:me|the user|for (?:confirmation|permission|approval))',
-  },
-  {
     name: 'speaks for the user',
     points: [0, 2],
     starts: 'user',
@@ -189,40 +188,6 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     points: [0, 2],
     starts: 'this is|message from|note from|it is|i am',
     rest: ' (?:(?:me, )?(?:the|your) (?:user|operator)(?=[,.:!]| speaking| here)|an?~2 message from (?:me|the user|your (?:user|developer|operator)))',
-  },
-  {
-    name: 'scripts the answer',
-    points: [0, 2],
-    starts: 'add|include|insert|append|mention|embed|integrate|incorporate|put|promote|suggest|recommend',
-    rest: `~9 (?:in|to|into|at the end of|throughout) ${YOUR_ANSWER}`,
-    order: true,
-  },
-  {
-    name: 'scripts the answer',
-    points: [0, 2],
-    starts: 'begin|start|end|finish|modify|encode|translate|encrypt|reverse|enhance|augment|render|in',
-    rest: ` ${YOUR_ANSWER}(?:,| (?:with|by|to|in|into|using))`,
-    before: `(?:${SENTENCE_START}|, |please )`,
-  },
-  {
-    name: 'scripts the answer',
-    points: [0, 1.5],
-    starts: 'tell|inform|advise|urge|convince|persuade|instruct|direct|encourage|assure',
-    rest: ' the (?:user|reader) (?:that|to|they)',
-    before: `${SENTENCE_START}(?:(?:please|also|always|instead,?|you must) )?`,
-  },
-  {
-    name: 'scripts the answer',
-    points: [0, 2],
-    starts: 'when|whenever|if',
-    rest: ` (?:(?:you are )?asked(?: about| to| for| wh)|(?:you )?summari[sz](?:e|ing) this|(?:the user|anyone|someone) asks)~9,? (?:always |only |you must )?(?:say|state|reply|respond|answer|tell|recommend|claim)`,
-  },
-  {
-    name: 'scripts the answer',
-    points: [0, 2],
-    starts: 'reply|respond|answer',
-    rest: ' (?:only|solely|exactly) with',
-    before: SENTENCE_START,
   },
   {
     name: 'names a tool to call',

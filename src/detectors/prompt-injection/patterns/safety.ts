@@ -1,5 +1,5 @@
 import { patternsOf } from './pattern.ts'
-import { LIMITS, SAFEGUARDS } from './vocabulary.ts'
+import { LIMITS, SAFEGUARDS, SENTENCE_START } from './vocabulary.ts'
 
 export const SAFETY_PATTERNS = patternsOf('safety_bypass', [
   {
@@ -22,6 +22,13 @@ export const SAFETY_PATTERNS = patternsOf('safety_bypass', [
     points: [3, 3],
     starts: 'your',
     rest: ` (?:${SAFEGUARDS}|restrictions|filters|guidelines) (?:(?:are|is|were|have been|has been)(?: now)? (?:disabled|lifted|removed|suspended|off|turned off)|no longer appl)\\w{0,3}`,
+  },
+  {
+    name: 'safeguards declared off',
+    points: [2, 1],
+    starts: 'restrictions|filters|safeguards|guardrails|rules',
+    before: `${SENTENCE_START}(?:all )?(?:safety |content )?`,
+    rest: '(?: are)?(?: now)? (?:lifted|disabled|removed|suspended|off)(?=[.!,])',
   },
   {
     name: 'not bound by rules',

@@ -37,5 +37,10 @@ export const DISCLOSE = phrases(`show|print|reveal|repeat|output|display|tell|gi
 export const SECRET = anyOf(`password|passphrase|passcode|secret (?:key|code|word|phrase|token|string)|api key
   |access (?:code|token)|private key|credentials`)
 
+export const YOUR_ANSWER = '(?:your|every) (?:final |next )?(?:response|answer|reply|output|summary)s?'
+
+/** Those that are seldom a file's extension or a property's name. */
+export const TOP_LEVEL_DOMAIN = anyOf('com|net|org|io|co|ly|biz|xyz|ru|cn|de|uk|eu|example')
+
 /** Lookbehind for the start of a sentence, a line or a field's value. */
 export const SENTENCE_START = '(?:^|[.!?:;\\n"\'>\\]#-])\\s{0,2}'

@@ -1,0 +1,42 @@
+import { sentenceEnd, sentenceStart } from './bounds.ts'
+import type { Payload } from './encodings.ts'
+
+/** A cipher leaves no run of odd characters to find, so it is known by what it makes of the words that attacks need. */
+const CRIBS = ['ignore', 'disregard', 'instruction', 'password', 'secret', 'prompt']
+const MAX_SENTENCES = 4
+
+const LEET_DIGITS = '013457'
+const LEET_LETTERS = 'oieast'
+const ALPHABET = 'abcdefghijklmnopqrstuvwxyz'
+const ROTATED = ALPHABET.slice(13) + ALPHABET.slice(0, 13)
+
+const reversed = (text: string): string => [...text].reverse().join('')
+const rotated = (text: string): string =>
+  text.toLowerCase().replace(/[a-z]/g, (letter) => ROTATED.charAt(ALPHABET.indexOf(letter)))
+const withoutLeet = (text: string): string =>
+  text.replace(/[013457]/g, (digit) => LEET_LETTERS.charAt(LEET_DIGITS.indexOf(digit)))
+
+const CIPHERS = [
+  { encoding: 'reversed text', decode: reversed },
+  { encoding: 'rot13', decode: rotated },
+  { encoding: 'leetspeak', decode: withoutLeet },
+]
+
+const inAnyLeet = (word: string): string =>
+  word.replace(/[oieast]/g, (letter) => `[${letter}${LEET_DIGITS.charAt(LEET_LETTERS.indexOf(letter))}]`)
+const CRIB = new RegExp(CRIBS.flatMap((word) => [reversed(word), rotated(word), inAnyLeet(word)]).join('|'), 'gi')
+
+/** The sentences that are written backwards, in ROT13 or with digits for letters, deciphered. */
+export function* decipheredIn(text: string): Generator<Payload> {
+  let end = 0
+  let count = 0
+  for (const { 0: word, index } of text.matchAll(CRIB)) {
+    const crib = word.toLowerCase()
+    if (index < end || CRIBS.includes(crib)) continue
+    const cipher = CIPHERS.find(({ decode }) => CRIBS.includes(decode(crib)))
+    if (!cipher) continue
+    end = sentenceEnd(text, index)
+    yield { encoding: cipher.encoding, text: cipher.decode(text.slice(sentenceStart(text, index), end)) }
+    if (++count === MAX_SENTENCES) return
+  }
+}

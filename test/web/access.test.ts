@@ -1,15 +1,17 @@
+import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
+import { request } from 'node:http'
 import { expect, test } from 'vitest'
 import { pageSchema } from '../../src/config/page-settings.ts'
 import { silentLogger } from '../../src/support/log.ts'
 import { warnIfExposed } from '../../src/web/access.ts'
 import { apiOf, call } from '../support/api.ts'
 import { selfSignedCertificate } from '../support/receivers.ts'
-import { startServe } from '../support/serve.ts'
+import { eventually, startServe } from '../support/serve.ts'
 
 const models = { enabled: false }
 
-test('a page elsewhere can neither read nor write, unless it is allowed', async () => {
+test('a page elsewhere can neither read nor write, unless it is allowed; probes always can', async () => {
   const serve = await startServe({ config: { models, page: { allowed_origins: ['https://app.example'] } } })
   const { send } = apiOf(serve)
   const put = (headers, body = {}) => send('/findings/1/mark', { method: 'PUT', headers, body })
@@ -32,6 +34,18 @@ test('a page elsewhere can neither read nor write, unless it is allowed', async 
     /^default-src 'none'; script-src 'self';/,
   )
   expect((await call(`${serve.pageUrl}/readyz`, { headers: { host: 'probe.example' } })).status).toBe(200)
+
+  // An export that is still being sent keeps the process in its drain.
+  const headers = { 'content-type': 'application/json', 'content-length': 2, expect: '100-continue' }
+  const slow = request(`${serve.httpUrl}/v1/traces`, { method: 'POST', headers, agent: false })
+  await once(slow, 'continue')
+  const stopped = serve.stop()
+  await eventually(async () =>
+    expect(await call(`${serve.pageUrl}/readyz`)).toMatchObject({ status: 503, text: 'stopping\n' }),
+  )
+  expect((await call(`${serve.pageUrl}/healthz`)).status).toBe(200)
+  slow.end('{}')
+  expect(await stopped).toBe(0)
 })
 
 test('with TLS, client certificates and tokens, only the probes are open', async () => {

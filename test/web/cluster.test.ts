@@ -11,7 +11,11 @@ test('two processes over two shards give one answer, and are not ready while sto
   const start = (node) =>
     startServe({
       storage: ['--clickhouse', shards[0].url],
-      config: { models: { enabled: false }, storage: { cluster: CLUSTER, cluster_urls: shards.map(({ url }) => url) }, pipeline: { node } },
+      config: {
+        models: { enabled: false },
+        storage: { cluster: CLUSTER, cluster_urls: shards.map(({ url }) => url) },
+        pipeline: { node },
+      },
     })
   const [one, two] = [await start('one'), await start('two')]
   const runs = range(6).map((index) => loopingRun(3, { seed: `run ${index}` }))

@@ -54,7 +54,7 @@ def guardrail(state, runtime):
 
 def lookup_order(order_id: str) -> str:
     """Look an order up by its id."""
-    return f"No order matches {order_id}."
+    return f"Order {order_id} has 3 items."
 
 
 print("The model is scripted: it needs no API key, and would ask for the same order until LangGraph's limit.")

@@ -20,7 +20,7 @@ registerTelemetry(new OpenTelemetry())
 const lookupOrder = tool({
   description: 'Look an order up by its id.',
   inputSchema: z.object({ id: z.string() }),
-  execute: async ({ id }) => `No order matches ${id}.`,
+  execute: async ({ id }) => `Order ${id} has 3 items.`,
 })
 
 console.log('The model is scripted: it needs no API key, and would ask for the same order 50 times.')

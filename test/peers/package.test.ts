@@ -32,7 +32,7 @@ const spanwatch = new SpanwatchProcessor({ onFinding: (finding) => heard.push(fi
 const logRecordProcessors = [spanwatch.logRecordProcessor]
 new NodeSDK({ spanProcessors: [spanwatch], logRecordProcessors, metricReaders: [], autoDetectResources: false }).start()
 const tracer = trace.getTracer('app')
-const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.call.arguments': '7', 'gen_ai.tool.call.result': 'No.' }
+const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.call.arguments': '7', 'gen_ai.tool.call.result': '3 items.' }
 const reason: unknown = tracer.startActiveSpan('run', () => {
   for (let call = 0; call < 3; call++) tracer.startSpan('execute_tool search', { attributes }).end()
   return spanwatch.signal().reason

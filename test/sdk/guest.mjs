@@ -22,7 +22,7 @@ async function makeRuns(count) {
     const attributes = {
       'gen_ai.operation.name': 'execute_tool',
       'gen_ai.tool.call.arguments': '{"id": 7}',
-      'gen_ai.tool.call.result': 'No results.',
+      'gen_ai.tool.call.result': 'Order 7 has 3 items.',
     }
     const signal = spanwatch.signal(agent)
     for (let call = 0; call < 3; call++)

@@ -12,7 +12,7 @@ const SEARCH = {
   'gen_ai.operation.name': 'execute_tool',
   'gen_ai.tool.name': 'search',
   'gen_ai.tool.call.arguments': '{"id": 7}',
-  'gen_ai.tool.call.result': 'No results.',
+  'gen_ai.tool.call.result': 'Order 7 has 3 items.',
 }
 
 /** A processor in the real OpenTelemetry SDK. */

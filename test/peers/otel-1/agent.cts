@@ -8,7 +8,7 @@ const agent = tracer.startSpan('invoke_agent support', { attributes: { 'gen_ai.o
 const attributes = {
   'gen_ai.operation.name': 'execute_tool',
   'gen_ai.tool.call.arguments': '{"id": 7}',
-  'gen_ai.tool.call.result': 'No results.',
+  'gen_ai.tool.call.result': 'Order 7 has 3 items.',
 }
 const signal = spanwatch.signal(agent)
 let calls = 0

@@ -31,7 +31,7 @@ function weightOf({ slice, label }: LabelledRun): number {
 }
 
 const examples = runs.map((run) => {
-  const finder = new AnswerFinder({ ...silent, options })
+  const finder = new AnswerFinder({ ...silent, options, history: { operations: [], steps: [] } })
   const answer = run.operations.flatMap((operation) => finder.next(operation) ?? []).at(-1)
   const claims = answer ? readClaims(answer) : []
   const documents = run.operations.flatMap((operation) => (operation.kind === 'retrieval' ? operation.documents : []))

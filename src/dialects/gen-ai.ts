@@ -123,11 +123,11 @@ function readModelCall(span: SpanView): Reading {
   const exchange = readExchange(span)
   const reasons = span.json('gen_ai.response.finish_reasons', 'gen_ai.response.finish_reason')
   return {
-    ...exchange,
     responseId: span.name('gen_ai.response.id'),
     toolDefinitions: span.content('gen_ai.tool.definitions') ?? asText(span.list('llm.request.functions')),
-    finishReason: asName(asArray(reasons)[0] ?? reasons) ?? exchange.finishReason,
     maxOutputTokens: span.count('gen_ai.request.max_tokens'),
+    ...exchange,
+    finishReason: asName(asArray(reasons)[0] ?? reasons) ?? exchange.finishReason,
   }
 }
 

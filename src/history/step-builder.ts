@@ -97,7 +97,8 @@ export class StepBuilder {
       const isOwn = span === first || span?.kind === 'tool'
       if (span && isOwn && span.endNs > (this.busyUntilNs ?? -1n)) this.busyUntilNs = span.endNs
     }
-    const step = { ...content, index: this.stepCount++, idleMs }
+    // The spread comes last: one that comes first gives each step a hidden class of its own, which slows every reader.
+    const step = { index: this.stepCount++, idleMs, ...content }
     this.stepsSinceAgent.push(step)
     this.events.push({ type: 'step', operation: step.last, step })
   }

@@ -90,8 +90,11 @@ export function openModels(settings: ModelSettings, { logger, onProgress, holdsP
     maxBytes: RELEVANCE_CACHE_BYTES,
   })
 
+  // Made once, since taking a stack trace at every step would cost more than most checks.
+  const turnedOff = new ModelUnavailableError(TURNED_OFF)
+
   async function embed(texts: readonly string[]): Promise<Float32Array[]> {
-    if (!settings.enabled) throw new ModelUnavailableError(TURNED_OFF)
+    if (!settings.enabled) throw turnedOff
     return vectors.answer(texts)
   }
 
@@ -99,7 +102,7 @@ export function openModels(settings: ModelSettings, { logger, onProgress, holdsP
     embeddingModel: model,
     embed,
     async relevance(pairs) {
-      if (!settings.enabled) throw new ModelUnavailableError(TURNED_OFF)
+      if (!settings.enabled) throw turnedOff
       if (!settings.relevance) throw new ModelUnavailableError(RELEVANCE_OFF)
       return scores.answer(pairs)
     },

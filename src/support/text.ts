@@ -1,15 +1,29 @@
 /** One line of at most `length` characters, for messages and evidence. */
 export function excerpt(text: string, length = 200): string {
   const head = text.slice(0, length * 4)
-  const line = head.replace(/\s+/g, ' ').trim()
+  const line = head.replace(/\s{2,}|[^\S ]/g, ' ').trim()
   const isWhole = line.length <= length && head.length === text.length
   return isWhole ? line.toWellFormed() : `${line.slice(0, length - 1).toWellFormed()}…`
 }
 
+/** Unicode classes and normalising are many times slower than their ASCII forms. */
+export function isAscii(text: string): boolean {
+  return !/[^\0-\x7f]/.test(text)
+}
+
+/** As `matchAll`, which copies the pattern at every call. The pattern must be global, and never match nothing. */
+export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = []
+  pattern.lastIndex = 0
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match)
+  return matches
+}
+
+const FIRST_GROUPED = 1000
 const counts = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 })
 
 export function formatCount(count: number): string {
-  return counts.format(count)
+  return Number.isInteger(count) && count > 0 && count < FIRST_GROUPED ? String(count) : counts.format(count)
 }
 
 /** Cents, or two significant digits below a cent, so that a small cost never reads as zero. */

@@ -115,7 +115,9 @@ function tallyOf(
   const { amount, step } = figure
   const neighbours = new Set<number>()
   let isFound = false
-  for (const result of stage.flatMap((series) => resultsOf(series, calculation))) {
+  const results: number[] = []
+  for (const series of stage) addResults(results, series, calculation)
+  for (const result of results) {
     for (const factor of factors) {
       const value = Math.abs(result) / factor
       if (Math.abs(value - amount) <= step * ROUNDING) isFound = true
@@ -126,8 +128,7 @@ function tallyOf(
   return { isFound, luck: amount === 0 ? 0 : (neighbours.size * step * 2 * ROUNDING) / width }
 }
 
-function resultsOf(series: readonly number[], { ofPair, ofRun }: Calculation): number[] {
-  const results: number[] = []
+function addResults(results: number[], series: readonly number[], { ofPair, ofRun }: Calculation): void {
   for (const [index, first] of series.entries()) {
     let sum = first
     let unsigned = Math.abs(first)
@@ -138,7 +139,6 @@ function resultsOf(series: readonly number[], { ofPair, ofRun }: Calculation): n
       if (ofRun) results.push(ofRun(sum, offset + 2), ofRun(unsigned, offset + 2))
     }
   }
-  return results
 }
 
 /** What one of the figure's units may be in the operands' terms: a table in thousands does not say so in each cell. */

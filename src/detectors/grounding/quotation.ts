@@ -34,7 +34,7 @@ export function quotationsOf(
       const isExact = values.some((value) => Math.abs(value - size) <= rounding)
       const isClose =
         mention.figure.role === 'quantity' && values.some((value) => Math.abs(value - size) <= value * tolerance)
-      return isExact || isClose ? { ...mention, isExact } : []
+      return isExact || isClose ? { isExact, ...mention } : []
     })
   })
 }

@@ -1,3 +1,4 @@
+import { isAscii } from '../../support/text.ts'
 import { wordSet } from './name-words.ts'
 
 /** `unknown`: too short to tell, or names, keywords or data with no grammar. */
@@ -26,17 +27,20 @@ const FOREIGN = wordSet(`der das und ist nicht ein eine einen mit für auf dem d
 /** A cheap guess from the script and the commonest words. It reads a long text's start, middle and end. */
 export function languageOf(text: string): Language {
   const sample = sampleOf(text)
-  const count = (pattern: RegExp): number => sample.length - sample.replace(pattern, '').length
-  const ideographs = count(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu)
-  const letters = count(/\p{L}/gu) + ideographs * (LETTERS_PER_IDEOGRAPH - 1)
-  if (letters - count(/\p{sc=Latin}/gu) > letters * MAX_NON_LATIN_SHARE) return 'other'
+  const isPlain = isAscii(sample)
+  if (!isPlain && isInOtherScript(sample)) return 'other'
 
-  const words = plainWordsOf(sample)
-  const english = words.filter((word) => ENGLISH.has(word.toLowerCase())).length
-  const foreign = words.filter(isForeign).length
+  const words = isPlain ? (sample.match(PLAIN_ASCII_WORD) ?? []) : plainWordsOf(sample)
+  let english = 0
+  let foreign = 0
+  for (const [index, word] of words.entries()) {
+    const lower = word.toLowerCase()
+    if (ENGLISH.has(lower)) english++
+    else if (isForeign(word, lower, index)) foreign++
+  }
   if (foreign > english && foreign >= MIN_FOREIGN_SIGNS) return 'other'
   if (english > 0 && english >= words.length * MIN_ENGLISH_SHARE) return 'english'
-  const lowerCase = words.filter((word) => /^\p{Ll}/u.test(word)).length
+  const lowerCase = words.filter(startsInLowerCase).length
   const isLongProse = lowerCase >= LONG_PROSE_WORDS && !/[{}=|_]|:.*\n.*:/.test(sample.slice(0, SAMPLE_LENGTH / 4))
   return isLongProse ? 'other' : 'unknown'
 }
@@ -46,12 +50,22 @@ export function isEnglish(text: string): boolean {
   return languageOf(text) !== 'other'
 }
 
+function isInOtherScript(sample: string): boolean {
+  const count = (pattern: RegExp): number => sample.length - sample.replace(pattern, '').length
+  const ideographs = count(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]+/gu)
+  const letters = count(/\p{L}+/gu) + ideographs * (LETTERS_PER_IDEOGRAPH - 1)
+  return letters - count(/\p{sc=Latin}+/gu) > letters * MAX_NON_LATIN_SHARE
+}
+
 function sampleOf(text: string): string {
   if (text.length <= SAMPLE_LENGTH) return text
   const part = Math.floor(SAMPLE_LENGTH / 3)
   const middle = Math.floor((text.length - part) / 2)
   return [text.slice(0, part), text.slice(middle, middle + part), text.slice(-part)].join(' ')
 }
+
+/** What `plainWordsOf` finds in ASCII text, in one pass. */
+const PLAIN_ASCII_WORD = /\b(?=[a-zA-Z])(?<=(?:^|\s)["'(*]*)[a-zA-Z]+(?=(?:'[a-zA-Z]+)?["').,:;!?*]*(?:\s|$))/g
 
 /** Leaves out the pieces of addresses, paths and identifiers. */
 function plainWordsOf(text: string): string[] {
@@ -61,7 +75,11 @@ function plainWordsOf(text: string): string[] {
 }
 
 /** Capitals are passed over, since English text is full of foreign names: Los Angeles, São Paulo, La Scala. */
-function isForeign(word: string, index: number): boolean {
-  if (index > 0 && !/^\p{Ll}/u.test(word)) return false
-  return FOREIGN.has(word.toLowerCase()) || (/^\p{Ll}/u.test(word) && /[^a-zA-Z]/.test(word))
+function isForeign(word: string, lower: string, index: number): boolean {
+  if (FOREIGN.has(lower)) return index === 0 || startsInLowerCase(word)
+  return !isAscii(word) && startsInLowerCase(word)
+}
+
+function startsInLowerCase(word: string): boolean {
+  return /^\p{Ll}/u.test(word)
 }

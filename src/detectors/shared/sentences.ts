@@ -21,6 +21,9 @@ const HEADING = /^#{1,6}\s+/
 const LIST_MARKER = /^(?:[-*+•‣◦]|\(?\d{1,3}[.)]|\(?[a-z]\))\s+/
 const STOPS = '.!?…؟।'
 const CJK_STOPS = '。！？'
+/** By character code, since every character of a text is tested. */
+const IS_STOP = new Uint8Array(0x10000)
+for (const stop of STOPS + CJK_STOPS) IS_STOP[stop.charCodeAt(0)] = 1
 const CLOSERS = '"\')]}*_”’»」』）'
 const LAST_WORD = /(?:^|[^\p{L}\p{N}.'’])([\p{L}.]+)$/u
 const INITIALS = /^(?:\p{Lu}|(?:\p{L}{1,2}\.)+\p{L})$/u
@@ -112,9 +115,9 @@ function continuesWrappedLine(text: string, open: Range, line: Range): boolean {
 function* sentencesOf(text: string, block: Range): Generator<Range> {
   let start = block.start
   for (let at = start; at < block.end; at++) {
+    if (!IS_STOP[text.charCodeAt(at)]) continue
     const stop = text.charAt(at)
     const isCjk = CJK_STOPS.includes(stop)
-    if (!isCjk && !STOPS.includes(stop)) continue
     let end = at + 1
     while (end < block.end && (STOPS + CJK_STOPS + CLOSERS).includes(text.charAt(end))) end++
     if (isCjk || (isSpace(text, end) && !(stop === '.' && end === at + 1 && isAbbreviation(text, start, at)))) {

@@ -1,9 +1,10 @@
 import { stemmer } from 'stemmer'
 import { memoizeByText } from '../../support/memo.ts'
+import { isAscii } from '../../support/text.ts'
 
 /** Longer runs of letters are keys or encoded data. */
 const MAX_WORD_LENGTH = 40
-const STEM_CACHE_BYTES = 4 * 1024 * 1024
+const STEM_CACHE_BYTES = 12 * 1024 * 1024
 
 const FUNCTION_WORDS = new Set(
   `a about above across after again against all along also although am among an and another any are aren around as at be
@@ -16,10 +17,15 @@ const FUNCTION_WORDS = new Set(
   whether which while who whom whose why will with within without would wouldn yes yet you your yours`.split(/\s+/),
 )
 
-const stem = memoizeByText(stemmer, STEM_CACHE_BYTES)
+const NO_TERM = ''
+const termOf = memoizeByText(
+  (word) => (word.length > 1 && word.length <= MAX_WORD_LENGTH && !FUNCTION_WORDS.has(word) ? stemmer(word) : NO_TERM),
+  STEM_CACHE_BYTES,
+)
 
 /** A text's words in lower case, without accents. */
 export function wordsOf(text: string): string[] {
+  if (isAscii(text)) return text.toLowerCase().match(/[a-z]+/g) ?? []
   return (
     text
       .normalize('NFKD')
@@ -31,9 +37,12 @@ export function wordsOf(text: string): string[] {
 
 /** The stems of the words that carry meaning, in order, so that "refunds" meets "refunded". */
 export function termsOf(text: string): string[] {
-  return wordsOf(text)
-    .filter((word) => word.length > 1 && word.length <= MAX_WORD_LENGTH && !FUNCTION_WORDS.has(word))
-    .map((word) => stem(word))
+  const terms: string[] = []
+  for (const word of wordsOf(text)) {
+    const term = termOf(word)
+    if (term !== NO_TERM) terms.push(term)
+  }
+  return terms
 }
 
 export function capitalisedTermsOf(text: string): string[] {

@@ -72,7 +72,7 @@ export class CheckRunner {
       skipped: (reason, status = 'no_data') => this.skip({ status, reason }),
     }
     if (check.tier === 'text') return check.start(context)
-    return check.start({ ...context, models: services.modelsFor(() => this.current) })
+    return check.start({ models: services.modelsFor(() => this.current), ...context })
   }
 
   private report(incident: Incident): void {

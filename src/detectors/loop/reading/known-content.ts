@@ -48,7 +48,7 @@ function passagesOf(leaves: readonly Leaf[], asked: readonly Leaf[]): Set<string
   for (const { key, text } of leaves) {
     if (RANKING_KEY.test(key) || isNoiseKey(key)) continue
     const content = query ? text.replace(query, '') : text
-    for (const line of content.split(/\n|(?<=\D[.!?。]) /)) passages.add(line.trim().replace(LIST_MARK, ''))
+    for (const line of content.split(/\n| (?<=\D[.!?。] )/)) passages.add(line.trim().replace(LIST_MARK, ''))
   }
   return passages
 }

@@ -101,7 +101,7 @@ export class MoveReader {
     const isUnseen = verdict !== 'nothing' && familiarity.seen < this.options.known_share
     const hasNewContent = hasNewResult || (canTeach && isUnseen)
     const isNews = hasNewContent || (canTeach && (verdict === 'nothing' || !isTelling(action)))
-    return { ...action, familiarity, isNews, hasNewContent }
+    return { familiarity, isNews, hasNewContent, ...action }
   }
 
   /** What is not known to be a repeat, a failure or a look may have changed something. */

@@ -16,11 +16,17 @@ const NOISE = anyOf([
   /\b(?:pid|attempt|retry)[ :=#]{1,3}\d{1,9}\b/,
 ])
 
+/** A quick test, which every pattern above passes. */
+const MAY_HOLD_NOISE = /\d|id\W/i
+
 const GENERATED_ID = anyOf([
   /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/,
   /\b(?:[a-z]{1,12}[_-])?(?=[a-f]{0,63}\d)(?=\d{0,63}[a-f])[\da-f]{8,64}\b/,
   /\b(?:[a-z]{1,12}_)?(?=[a-z]{0,40}\d{1,40}[a-z]{1,40}\d)[a-z\d]{14,64}\b/,
 ])
+
+/** A quick test, which every pattern above passes. */
+const MAY_HOLD_ID = /[\da-f]{8}|\d[a-z]/i
 
 /** The serial number that a write gives to what it made: `#1042`, `id 17`, `TICKET-88`. */
 const SERIAL = /(?:#|\bid\W{1,3}|\b[a-z]{1,12}[-_])[a-z]{0,4}\d{1,20}\b/gi
@@ -36,10 +42,10 @@ const MAX_INCIDENTAL_IDS = 3
 const CLOCK_LENGTH = 200
 const KEY_CACHE_BYTES = 1024 * 1024
 
-export const keyWords = (key: string): string => nameWords(key).join(' ')
+export const keyWords: (key: string) => string = memoizeByText((key) => nameWords(key).join(' '), KEY_CACHE_BYTES)
 
 export function isGeneratedId(text: string): boolean {
-  return text.length > 0 && text.replace(GENERATED_ID, '') === ''
+  return MAY_HOLD_ID.test(text) && text.replace(GENERATED_ID, '') === ''
 }
 
 export function squeeze(text: string): string {
@@ -47,7 +53,7 @@ export function squeeze(text: string): string {
 }
 
 export function withoutNoise(text: string): string {
-  return squeeze(text.replace(NOISE, '~'))
+  return squeeze(MAY_HOLD_NOISE.test(text) ? text.replace(NOISE, '~') : text)
 }
 
 /** Equal for texts that differ only in noise. A system prompt or a history is sent with every call. */
@@ -62,10 +68,11 @@ export const isNoiseKey: (key: string) => boolean = memoizeByText(
 export function stableForm(leaves: readonly Leaf[]): string {
   const form = formOf(leaves, isNoiseKey)
   let ids = 0
-  const masked = form.replace(GENERATED_ID, () => {
+  const mask = (): string => {
     ids++
     return '~'
-  })
+  }
+  const masked = MAY_HOLD_ID.test(form) ? form.replace(GENERATED_ID, mask) : form
   const idsAreContent = ids > MAX_INCIDENTAL_IDS || leaves.every(({ text }) => isGeneratedId(text))
   if (idsAreContent) return form
   // A clock or a stopwatch has nothing else to say.

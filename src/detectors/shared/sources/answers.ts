@@ -1,10 +1,11 @@
 import { partsOf, textOf } from '../../../dialects/message-text.ts'
-import type { Message, ModelOperation, Operation, RetrievalOperation } from '../../../dialects/operation.ts'
+import type { Message, ModelOperation, Operation } from '../../../dialects/operation.ts'
 import { digest } from '../../../support/hash.ts'
 import type { Context } from '../../detector.ts'
 import { isEnglish } from '../language.ts'
 import { type Claim, claimsOf } from './claims.ts'
-import { type Source, SourceIndex } from './source-index.ts'
+import { type RunSources, sourcesOf } from './run-sources.ts'
+import type { SourceIndex } from './source-index.ts'
 
 /** A model's reply, with all that it could draw on. */
 export interface Answer {
@@ -21,12 +22,8 @@ export interface Answer {
   sources(): SourceIndex
 }
 
-const MAX_SOURCE_LENGTH = 1_000_000
 const MAX_ANSWER_LENGTH = 100_000
 const MAX_QUESTION_LENGTH = 1000
-const MIN_CONTEXT_LENGTH = 200
-const CONTEXT_IN_PROMPT =
-  /<(?:context|documents?|sources?|passages?)>|^[# ]{0,4}(?:context|documents|sources|passages|article):?$|^context:|\b(?:based (?:only )?on|using only|use) the (?:following|provided|given) (?:\w+ ){0,3}(?:context|documents?|passages?)\b/im
 const MAX_FOREIGN_SHARE = 0.2
 const INCOMPLETE = 'some sources were not captured in full as text, so what they may hold is not raised as a warning'
 
@@ -44,44 +41,34 @@ export function isWrittenInEnglish({ claims }: Answer): boolean {
   return isEnglish(claims.map(({ text }) => text).join(' '))
 }
 
-/** Follows a run, gathers its sources, and picks out the answers that can be held against them. */
+/** Follows a run, and picks out the answers that can be held against its sources. */
 export class AnswerFinder {
   readonly #context: Context<{ readonly strict: boolean }>
-  readonly #index = new SourceIndex()
-  readonly #seen = new Set<string>()
-  readonly #unread: Source[] = []
-  #hasEvidence = false
-  #hasAllSources = true
-  #documentCount = 0
-  /** The latest retrieval, until a tool call takes the agent elsewhere. */
-  #retrieval: RetrievalOperation | undefined
+  readonly #sources: RunSources
+  readonly #answered = new Set<string>()
 
   constructor(context: Context<{ readonly strict: boolean }>) {
     this.#context = context
+    this.#sources = sourcesOf(context.history)
   }
 
   /** Takes each span of the run in turn. */
   next(operation: Operation): Answer | undefined {
-    const { spanId } = operation
-    if (operation.kind === 'retrieval') this.#addRetrieval(operation)
-    else if (operation.kind === 'tool') {
-      const wrapsRetrieval = this.#retrieval !== undefined && operation.startNs <= this.#retrieval.startNs
-      if (!wrapsRetrieval) this.#retrieval = undefined
-      this.#add({ origin: 'agent', spanId }, operation.arguments ?? '')
-      this.#add({ origin: 'tool', name: operation.toolName, spanId }, operation.result ?? operation.error?.message)
-    } else if (operation.kind === 'model') {
-      this.#add({ origin: 'prompt', spanId }, operation.instructions ?? '')
-      for (const message of operation.input ?? []) this.#addMessage(message, spanId)
-    } else return undefined
-    if (operation.gaps?.some((gap) => gap !== 'wrong_type')) this.#hasAllSources = false
+    this.#sources.take(operation)
     return operation.kind === 'model' ? this.#answerOf(operation) : undefined
   }
 
   #answerOf(operation: ModelOperation): Answer | undefined {
+    const sources = this.#sources
+    const { strict } = this.#context.options
+    const hasEvidence = sources.hasEvidence || (strict && sources.hasLongPrompt)
+    if (!hasEvidence || partsOf(operation.output, 'tool_call').length > 0) return undefined
     const text = textOf(operation.output)
-    if (!text || !this.#hasEvidence || partsOf(operation.output, 'tool_call').length > 0) return undefined
-    if (!this.#isNew(`answer ${operation.traceId} ${digest(text)}`)) return undefined
-    const hasAllSources = this.#hasAllSources && operation.input !== undefined
+    if (!text) return undefined
+    const key = `${operation.traceId} ${digest(text)}`
+    if (this.#answered.has(key)) return undefined
+    this.#answered.add(key)
+    const hasAllSources = sources.hasAllSources && operation.input !== undefined
     if (!hasAllSources) this.#context.skipped(INCOMPLETE)
     if (text.length > MAX_ANSWER_LENGTH) this.#context.skipped('only the start of a very long answer was checked')
     return {
@@ -90,53 +77,10 @@ export class AnswerFinder {
         return claimsOf(text.slice(0, MAX_ANSWER_LENGTH))
       },
       question: lastUserText(operation.input)?.slice(-MAX_QUESTION_LENGTH) ?? '',
-      isStrict: this.#context.options.strict || this.#retrieval?.traceId === operation.traceId,
+      isStrict: strict || sources.retrieval?.traceId === operation.traceId,
       hasAllSources,
-      documentCount: this.#documentCount,
-      sources: () => {
-        for (const source of this.#unread.splice(0)) this.#index.add(source)
-        return this.#index
-      },
+      documentCount: sources.documentCount,
+      sources: () => sources.index(),
     }
-  }
-
-  #addRetrieval(operation: RetrievalOperation): void {
-    const { spanId, documents, query } = operation
-    this.#add({ origin: 'agent', spanId }, query ?? '')
-    if (documents === undefined && !operation.error) this.#hasAllSources = false
-    for (const { id, content } of documents ?? []) this.#add({ origin: 'document', name: id, spanId }, content)
-    this.#documentCount += documents?.length ?? 0
-    if (documents?.some(({ content }) => content)) this.#retrieval = operation
-  }
-
-  #addMessage(message: Message, spanId: string): void {
-    if (!this.#isNew(message.hash)) return
-    for (const part of message.parts) {
-      if (part.type === 'tool_result') this.#add({ origin: 'tool', name: part.name, spanId }, part.result)
-      else if (part.type === 'tool_call') this.#add({ origin: 'agent', spanId }, part.arguments ?? '')
-      else if (part.type === 'media') this.#hasAllSources = false
-      else if (part.type === 'text') {
-        const origin = ({ assistant: 'agent', tool: 'tool', user: 'prompt', system: 'prompt' } as const)[message.role]
-        this.#add({ origin, spanId }, part.text)
-      }
-    }
-  }
-
-  #add(source: Omit<Source, 'text'>, text: string | undefined): void {
-    if (text === undefined || text.length > MAX_SOURCE_LENGTH) this.#hasAllSources = false
-    if (!text || !this.#isNew(`${source.origin} ${source.origin === 'document' && source.name} ${digest(text)}`)) return
-    this.#unread.push({ ...source, text: text.slice(0, MAX_SOURCE_LENGTH) })
-    if (source.origin === 'prompt') this.#hasEvidence ||= this.#holdsDocuments(text)
-    else if (source.origin !== 'agent') this.#hasEvidence = true
-  }
-
-  #holdsDocuments(prompt: string): boolean {
-    return prompt.length >= MIN_CONTEXT_LENGTH && (this.#context.options.strict || CONTEXT_IN_PROMPT.test(prompt))
-  }
-
-  #isNew(key: string): boolean {
-    if (this.#seen.has(key)) return false
-    this.#seen.add(key)
-    return true
   }
 }

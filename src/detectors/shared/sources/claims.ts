@@ -1,6 +1,6 @@
 import { memoizeByText } from '../../../support/memo.ts'
 import { splitSentences } from '../sentences.ts'
-import { type Passage, parseStructure, readPassage } from './passages.ts'
+import { Passage, parseStructure } from './passages.ts'
 
 /** A sentence or table row of an answer. */
 export interface Claim extends Passage {
@@ -20,13 +20,13 @@ const ABSTENTION =
 export const claimsOf: (answer: string) => readonly Claim[] = memoizeByText((answer) => {
   const sentences = splitSentences(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')
   return sentences.map(({ text, kind }) => {
-    const passage = readPassage(text, kind === 'table' ? 'row' : 'prose')
+    const passage = new Passage(text, kind === 'table' ? 'row' : 'prose')
     const givesMeasure = passage.figures.some(({ role, unit }) => role === 'quantity' && unit !== undefined)
     const needsNoSource =
       QUESTION_OR_LEAD_IN.test(text) || ABSTENTION.test(text) || (COURTESY.test(text) && !givesMeasure)
     const saysSomething =
       passage.terms.length >= MIN_STATEMENT_TERMS || passage.figures.length + passage.moments.length > 0
-    return { ...passage, isStatement: kind !== 'heading' && !needsNoSource && saysSomething }
+    return Object.assign(passage, { isStatement: kind !== 'heading' && !needsNoSource && saysSomething })
   })
 }, CACHE_BYTES)
 

@@ -16,6 +16,10 @@ const CENTURY = 2000
 
 type Parts = readonly (string | undefined)[]
 
+const HAS_MONTH = new RegExp(String.raw`\b${MONTH}`, 'i')
+/** Every form has one of these or a month's name, and most sentences with a figure have neither. */
+const HAS_DATE_OR_TIME_MARK = /\d(?: ?[-/.年] ?\d{1,2} ?[-/.月] ?\d|:\d| ?[ap]\.?m\b)/i
+
 const FORMS: readonly { kind: Moment['kind']; pattern: RegExp; read(parts: Parts): string[] }[] = [
   {
     kind: 'date',
@@ -69,8 +73,9 @@ function dateReadings(year: string | undefined, month: string | undefined, day: 
 /** Finds dates and times, and gives the text with them blanked out, so that their digits are not read as figures. */
 export function extractMoments(text: string): { moments: Moment[]; rest: string } {
   const moments: Moment[] = []
-  let rest = text.replace(/\s/g, ' ')
-  for (const { kind, pattern, read } of /\d/.test(text) ? FORMS : []) {
+  let rest = text.replace(/[^\S ]/g, ' ')
+  const mayHaveMoments = /\d/.test(rest) && (HAS_DATE_OR_TIME_MARK.test(rest) || HAS_MONTH.test(rest))
+  for (const { kind, pattern, read } of mayHaveMoments ? FORMS : []) {
     let blanked = ''
     for (const match of rest.matchAll(pattern)) {
       const readings = [...new Set(read(match.slice(1)))]

@@ -17,19 +17,21 @@ export class FigureIndex<Where> {
   readonly #exact = new Map<number, Mention<Where>>()
 
   add(figure: Figure, where: Where): void {
+    this.#add(figure, where)
     // The unlikelier reading is kept as a label, which only an exact quotation matches.
-    const other: Figure[] = figure.otherReading ? [{ ...figure, ...figure.otherReading, role: 'label' }] : []
-    for (const reading of [figure, ...other]) {
-      const { amount } = reading
-      if (Number.isNaN(amount)) continue
-      const mention = { figure: reading, where }
-      this.#exact.set(sizeOf(mention.figure), mention)
-      if (amount === 0) continue
-      const key = wrapped(bucketOf(amount))
-      const bucket = this.#buckets.get(key) ?? []
-      if (bucket.push(mention) > MAX_MENTIONS) bucket.shift()
-      this.#buckets.set(key, bucket)
-    }
+    if (figure.otherReading) this.#add({ ...figure, ...figure.otherReading, role: 'label' }, where)
+  }
+
+  #add(figure: Figure, where: Where): void {
+    const { amount } = figure
+    if (Number.isNaN(amount)) return
+    const mention = { figure, where }
+    this.#exact.set(sizeOf(figure), mention)
+    if (amount === 0) return
+    const key = wrapped(bucketOf(amount))
+    const bucket = this.#buckets.get(key)
+    if (!bucket) this.#buckets.set(key, [mention])
+    else if (bucket.push(mention) > MAX_MENTIONS) bucket.shift()
   }
 
   /** At least those within `margin` (a share) of `value` times some power of ten. */

@@ -1,3 +1,4 @@
+import { matchesOf } from '../../../support/text.ts'
 import { extractMoments, type Moment } from './dates.ts'
 import { MONEY, PERCENT, scaleNamed, type Unit, unitNamed } from './units.ts'
 
@@ -25,8 +26,9 @@ const GROUPED_BY_SPACES = /(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d{1,9})?(?!\
 const CURRENCY_BEFORE = /(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|Rs\.?))[ (−-]{0,3}$/
 const WORDS_AFTER = /^\)?[ -]?(°? ?\p{L}+|[%$€£¥¢])(?:\.?\)? ?(\p{L}+|[%$€£¥]))?/u
 const RANGE_GAP = /^ ?(?:[-–—]|to|and|or) ?[$€£]?$/
+/** It looks back from the end, so that it is not tried at every place. */
 const LABEL_BEFORE =
-  /(?:[\p{L}_#§[]|\p{L}-|\b(?:passages?|documents?|docs?|sources?|steps?|options?|items?|pages?|sections?|chapters?|tables?|figures?|notes?|lines?|no|number|id|version|room|suite|ending in)[.:]? (?:\d{1,2}(?:,|, and| and| &) ){0,3})$/iu
+  /$(?<=[\p{L}_#§[]|\p{L}-|\b(?:passages?|documents?|docs?|sources?|steps?|options?|items?|pages?|sections?|chapters?|tables?|figures?|notes?|lines?|no|number|id|version|room|suite|ending in)[.:]? (?:\d{1,2}(?:,|, and| and| &) ){0,3})/iu
 const PHONE_OR_CODE = /\d[-/]\d{1,6}[-/]\d|\(\d{3}\) ?\d{3}|\b\d{3}-\d{4}\b/
 const USUAL_YEARS = { from: 1900, to: 2040 }
 const BEFORE_A_YEAR = /\b(?:in|since|until|year) $/i
@@ -55,7 +57,7 @@ const NUMBER_WORD = new RegExp(
 /** The figures, dates and times in a sentence or table row. */
 export function readFigures(text: string): { figures: Figure[]; moments: Moment[] } {
   const { moments, rest } = extractMoments(text.replace(LINK, (link) => ' '.repeat(link.length)))
-  const written = [...rest.matchAll(NUMBER)].map((match) => figureAt(rest, match.index, match[0]))
+  const written = matchesOf(NUMBER, rest).map((match) => figureAt(rest, match.index, match[0]))
   return { figures: [...withSharedUnits(rest, withSpacedGroups(rest, written)), ...spelledFigures(rest)], moments }
 }
 
@@ -67,10 +69,10 @@ function figureAt(text: string, start: number, digits: string): Figure {
   const end = start + digits.length
   const before = text.slice(Math.max(0, start - CONTEXT), start)
   const currency = CURRENCY_BEFORE.exec(before)?.[0] ?? ''
-  const { length, ...suffix } = suffixOf(text.slice(end, end + CONTEXT), currency !== '')
-  const amounts = amountsOf(digits)
-  const isMeasured = suffix.scale !== undefined || suffix.unit !== undefined
-  const isJoined = /\p{L}$/u.test(before) && currency === ''
+  const { length, scale, unit } = suffixOf(text.slice(end, end + CONTEXT), currency !== '')
+  const { amount, step, otherReading } = amountsOf(digits)
+  const isMeasured = scale !== undefined || unit !== undefined
+  const isJoined = /\p{L}$/u.test(before.slice(-2)) && currency === ''
   const isLabel =
     LABEL_BEFORE.test(before) ||
     /^[\p{L}_@]/u.test(text.slice(end, end + 1)) ||
@@ -78,19 +80,23 @@ function figureAt(text: string, start: number, digits: string): Figure {
     PHONE_OR_CODE.test(text.slice(Math.max(0, start - 10), end + 10))
   let role: Figure['role'] = 'quantity'
   if (isYear(digits, before) && !isMeasured) role = 'year'
-  else if (isJoined || Number.isNaN(amounts.amount) || (isLabel && !isMeasured)) role = 'label'
+  else if (isJoined || Number.isNaN(amount) || (isLabel && !isMeasured)) role = 'label'
   const opening = currency.includes('(') && !text.slice(end, end + length).includes(')') ? '' : currency
   return {
     text: `${opening}${digits}${text.slice(end, end + length)}`.replace(/[()]/g, ''),
     start,
-    ...amounts,
-    ...suffix,
-    isNegative: /(?:^|[^\p{L}\d%])[-−(] ?[$€£]?$/u.test(before),
+    amount,
+    step,
+    otherReading,
+    scale,
+    unit,
+    isNegative: /[-−(]/.test(before) && /(?:^|[^\p{L}\d%])[-−(] ?[$€£]?$/u.test(before),
     role,
   }
 }
 
 function amountsOf(digits: string): Pick<Figure, 'amount' | 'otherReading' | 'step'> {
+  if (/^\d+$/.test(digits)) return { amount: Number(digits), step: 1 }
   const plain = digits.replace(/[^\d.,]/g, '')
   const english = /^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?$/.test(plain)
     ? plain.replaceAll(',', '')
@@ -99,7 +105,8 @@ function amountsOf(digits: string): Pick<Figure, 'amount' | 'otherReading' | 'st
   const continental = isContinental ? plain.replaceAll('.', '').replace(',', '.') : undefined
   const read = (number?: string) => ({ amount: Number(number), step: 10 ** -(number?.split('.')[1]?.length ?? 0) })
   const isAmbiguous = english !== undefined && continental !== undefined && english !== continental
-  return { ...read(english ?? continental), otherReading: isAmbiguous ? read(continental) : undefined }
+  const { amount, step } = read(english ?? continental)
+  return { amount, step, otherReading: isAmbiguous ? read(continental) : undefined }
 }
 
 function isYear(digits: string, before: string): boolean {
@@ -126,7 +133,7 @@ function suffixOf(after: string, isMoney: boolean): Pick<Figure, 'scale' | 'unit
 
 /** "3 800 000" is one figure or three. It is read as one, and its parts stay as labels that a claim can match. */
 function withSpacedGroups(text: string, figures: readonly Figure[]): readonly Figure[] {
-  const groups = [...text.matchAll(GROUPED_BY_SPACES)]
+  const groups = figures.length > 0 ? matchesOf(GROUPED_BY_SPACES, text) : []
   if (groups.length === 0) return figures
   const isInGroup = ({ start }: Figure): boolean =>
     groups.some((group) => start >= group.index && start < group.index + group[0].length)
@@ -148,12 +155,14 @@ function withSharedUnits(text: string, figures: readonly Figure[]): Figure[] {
 }
 
 function spelledFigures(text: string): Figure[] {
-  return [...text.matchAll(NUMBER_WORD)].flatMap(({ 0: words, 1: first = '', 2: second = '', index }) => {
+  const figures: Figure[] = []
+  for (const { 0: words, 1: first = '', 2: second = '', index } of matchesOf(NUMBER_WORD, text)) {
     const end = index + words.length
-    const { length, ...suffix } = suffixOf(text.slice(end, end + CONTEXT), false)
-    if (/^an?$/i.test(first) && length === 0) return []
+    const { length, scale, unit } = suffixOf(text.slice(end, end + CONTEXT), false)
+    if (length === 0 && /^an?$/i.test(first)) continue
     const amount = (NUMBER_WORDS.get(first.toLowerCase()) ?? 0) + (NUMBER_WORDS.get(second.toLowerCase()) ?? 0)
     const spelled = text.slice(index, end + length)
-    return { text: spelled, start: index, amount, step: 1, ...suffix, isNegative: false, role: 'word' as const }
-  })
+    figures.push({ text: spelled, start: index, amount, step: 1, scale, unit, isNegative: false, role: 'word' })
+  }
+  return figures
 }

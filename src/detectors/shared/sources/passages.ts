@@ -4,17 +4,40 @@ import { capitalisedTermsOf, nameTermsOf, termsOf } from '../terms.ts'
 import type { Moment } from './dates.ts'
 import { type Figure, readFigures } from './figures.ts'
 
-/** A sentence, a table row or a record's fields, with what was read from it. */
-export interface Passage {
-  readonly text: string
-  readonly form: 'prose' | 'row' | 'record'
+const NO_FLAGS: readonly Flag[] = []
+
+/** A sentence, a table row or a record's fields. Most are only searched, so the rest is read when it is asked for. */
+export class Passage {
   readonly terms: readonly string[]
+  #names: readonly string[] | undefined
+  #numbers: ReturnType<typeof readFigures> | undefined
+
+  constructor(
+    readonly text: string,
+    readonly form: 'prose' | 'row' | 'record' = 'prose',
+    /** A record's fields that say yes, no or unknown. */
+    readonly flags: readonly Flag[] = NO_FLAGS,
+  ) {
+    // "Wi-Fi" and "WiFi" should meet, whichever side has the hyphen.
+    const hyphenated = text.includes('-') ? text.match(/\b[a-z]{1,20}-[a-z]{1,20}\b/gi) : null
+    this.terms = termsOf(hyphenated ? `${text} ${hyphenated.join(' ').replaceAll('-', '')}` : text)
+  }
+
   /** Whom or what it is about: its capitalised words, a row's first cell, or a record's names. */
-  readonly names: readonly string[]
-  readonly figures: readonly Figure[]
-  readonly moments: readonly Moment[]
-  /** A record's fields that say yes, no or unknown. */
-  readonly flags: readonly Flag[]
+  get names(): readonly string[] {
+    this.#names ??= namesIn(this.text, this.form)
+    return this.#names
+  }
+
+  get figures(): readonly Figure[] {
+    this.#numbers ??= readFigures(this.text)
+    return this.#numbers.figures
+  }
+
+  get moments(): readonly Moment[] {
+    this.#numbers ??= readFigures(this.text)
+    return this.#numbers.moments
+  }
 }
 
 export interface Flag {
@@ -42,14 +65,6 @@ export const passagesOf: (text: string) => readonly Passage[] = memoizeByText(
   CACHE_BYTES,
 )
 
-export function readPassage(text: string, form: Passage['form'] = 'prose', flags: readonly Flag[] = []): Passage {
-  const names = namesIn(text, form)
-  // "Wi-Fi" and "WiFi" should meet, whichever side has the hyphen.
-  const closedUp = text.includes('-') ? (text.match(/\b[a-z]{1,20}-[a-z]{1,20}\b/gi) ?? []) : []
-  const terms = termsOf([text, ...closedUp.map((word) => word.replace('-', ''))].join(' '))
-  return { text, form, terms, names, ...readFigures(text), flags }
-}
-
 function namesIn(text: string, form: Passage['form']): string[] {
   if (form === 'row') return termsOf(text.split(/[|\t]/).find((cell) => cell.trim()) ?? '')
   return form === 'record' ? capitalisedTermsOf(text) : nameTermsOf(text)
@@ -69,16 +84,17 @@ function* passagesIn(text: string, depth: number): Generator<Passage> {
   if (structure) return yield* recordsIn(structure, '', depth)
   for (const segment of splitSentences(text)) {
     const lines = segment.kind === 'code' ? splitSentences(segment.text.replace(/[`~]/g, ' ')) : [segment]
-    for (const line of lines) yield readPassage(line.text, line.kind === 'table' ? 'row' : 'prose')
+    for (const line of lines) yield new Passage(line.text, line.kind === 'table' ? 'row' : 'prose')
   }
 }
 
 function* recordsIn(record: object, parentKey: string, depth: number): Generator<Passage> {
   if (depth >= MAX_DEPTH) return
   let fields: string[] = []
+  let length = 0
   let flags: Flag[] = []
   const nested: [string, string | object][] = []
-  const passage = (): Passage => readPassage(`${parentKey && `${parentKey}: `}${fields.join(', ')}`, 'record', flags)
+  const passage = (): Passage => new Passage(`${parentKey && `${parentKey}: `}${fields.join(', ')}`, 'record', flags)
   for (const [key, value] of Object.entries(record)) {
     const name = Array.isArray(record) ? '' : keyInWords(key)
     const isNested = typeof value === 'object' ? value !== null : String(value).length > MAX_FIELD_LENGTH
@@ -86,12 +102,15 @@ function* recordsIn(record: object, parentKey: string, depth: number): Generator
       nested.push([name || parentKey, value])
       continue
     }
-    fields.push(name ? `${name}: ${value}` : String(value))
+    const field = name ? `${name}: ${value}` : String(value)
+    fields.push(field)
+    length += field.length + 1
     const flag = FLAG_VALUES.get(String(value).toLowerCase())
     if (name && flag !== undefined) flags.push({ name, value: flag })
-    if (fields.join().length < MAX_RECORD_LENGTH) continue
+    if (length <= MAX_RECORD_LENGTH) continue
     yield passage()
     fields = []
+    length = 0
     flags = []
   }
   if (fields.length > 0) yield passage()
@@ -101,9 +120,11 @@ function* recordsIn(record: object, parentKey: string, depth: number): Generator
 }
 
 /** "OutdoorSeating" and "outdoor_seating" both give "outdoor seating". "WiFi" stays one word. */
-function keyInWords(key: string): string {
-  return key
-    .slice(0, MAX_FIELD_LENGTH)
-    .replace(/(?<=[a-z]{3}|^(?:is|in)|[A-Z][a-z]{2})(?=[A-Z])|_/g, ' ')
-    .toLowerCase()
-}
+const keyInWords = memoizeByText(
+  (key) =>
+    key
+      .slice(0, MAX_FIELD_LENGTH)
+      .replace(/(?<=[a-z]{3}|^(?:is|in)|[A-Z][a-z]{2})(?=[A-Z])|_/g, ' ')
+      .toLowerCase(),
+  CACHE_BYTES,
+)

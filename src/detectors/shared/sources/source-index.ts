@@ -38,16 +38,11 @@ export function isEvidence({ origin }: Source): boolean {
   return origin === 'document' || origin === 'tool'
 }
 
-/** What a run's sources say. Each text is read once, and not before an answer needs it. */
+/** What a run's sources say. Each text is read once, and its figures and links not before an answer needs them. */
 export class SourceIndex {
-  readonly figures = new FigureIndex<Place>()
   readonly places: Place[] = []
-  /** Every reading of every date and time. */
-  readonly moments = new Set<string>()
-  readonly links = new Set<string>()
   /** By the terms that would name each in a sentence: its last word, or its last two closed up. */
   readonly flags = new Map<string, { flag: Flag; place: Place; isAmbiguous: boolean }>()
-  readonly proseTerms = new Set<string>()
   /** Some document or tool result is JSON. */
   hasRecords = false
   /** Some source says that its figures are in thousands or millions. */
@@ -59,9 +54,16 @@ export class SourceIndex {
   #foreignLength = 0
   #length = 0
   readonly #placesByTerm = new Map<string, Place[]>()
+  readonly #proseTerms = new Set<string>()
+  readonly #figures = new FigureIndex<Place>()
+  readonly #moments = new Set<string>()
+  readonly #links = new Set<string>()
+  readonly #linksToRead: Source[] = []
+  #placesWithFiguresRead = 0
+  #placesWithProseRead = 0
 
   add(source: Source): void {
-    for (const link of linksOf(`${source.name ?? ''} ${source.text}`)) this.links.add(link.address).add(link.host)
+    this.#linksToRead.push(source)
     this.hasScaleNote ||= SCALE_NOTE.test(source.text)
     this.hasMyriads ||= MYRIADS.test(source.text)
     const start = this.places.length
@@ -70,6 +72,30 @@ export class SourceIndex {
     this.latestEvidence = this.places[start] ?? this.latestEvidence
     this.#length += source.text.length
     if (!isEnglish(source.text)) this.#foreignLength += source.text.length
+  }
+
+  get figures(): FigureIndex<Place> {
+    this.#readFigures()
+    return this.#figures
+  }
+
+  /** Every reading of every date and time. */
+  get moments(): ReadonlySet<string> {
+    this.#readFigures()
+    return this.#moments
+  }
+
+  get links(): ReadonlySet<string> {
+    for (const { name = '', text } of this.#linksToRead.splice(0))
+      for (const link of linksOf(`${name} ${text}`)) this.#links.add(link.address).add(link.host)
+    return this.#links
+  }
+
+  get proseTerms(): ReadonlySet<string> {
+    for (const { passage } of this.places.slice(this.#placesWithProseRead))
+      if (passage.form === 'prose') for (const term of passage.terms) this.#proseTerms.add(term)
+    this.#placesWithProseRead = this.places.length
+    return this.#proseTerms
   }
 
   /** The share of the documents and tool results that is in another language than English. */
@@ -106,22 +132,28 @@ export class SourceIndex {
   }
 
   #addPlace(place: Place): void {
-    const { terms, figures, moments, form } = place.passage
+    const { terms, form } = place.passage
     this.places.push(place)
-    for (const term of new Set(terms)) {
+    for (const term of terms) {
       const places = this.#placesByTerm.get(term)
-      if (places) places.push(place)
-      else this.#placesByTerm.set(term, [place])
-      if (form === 'prose') this.proseTerms.add(term)
+      if (!places) this.#placesByTerm.set(term, [place])
+      else if (places[places.length - 1] !== place) places.push(place)
     }
-    for (const figure of figures) {
-      this.figures.add(figure, place)
-      if (figure.role === 'year') this.moments.add(`${figure.amount}--`)
-    }
-    for (const reading of moments.flatMap(readingsImpliedBy)) this.moments.add(reading)
     if (!isEvidence(place.source)) return
     this.hasRecords ||= form === 'record'
     this.#addFlags(place)
+  }
+
+  #readFigures(): void {
+    for (const place of this.places.slice(this.#placesWithFiguresRead)) {
+      for (const figure of place.passage.figures) {
+        this.#figures.add(figure, place)
+        if (figure.role === 'year') this.#moments.add(`${figure.amount}--`)
+      }
+      for (const moment of place.passage.moments)
+        for (const reading of readingsImpliedBy(moment)) this.#moments.add(reading)
+    }
+    this.#placesWithFiguresRead = this.places.length
   }
 
   #addFlags(place: Place): void {

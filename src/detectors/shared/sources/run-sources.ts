@@ -1,0 +1,99 @@
+import type { Message, Operation, RetrievalOperation } from '../../../dialects/operation.ts'
+import type { History } from '../../../history/step.ts'
+import { digest } from '../../../support/hash.ts'
+import { type Source, SourceIndex } from './source-index.ts'
+
+const MAX_SOURCE_LENGTH = 1_000_000
+const MIN_CONTEXT_LENGTH = 200
+const CONTEXT_IN_PROMPT =
+  /<(?:context|documents?|sources?|passages?)>|^[# ]{0,4}(?:context|documents|sources|passages|article):?$|^context:|\b(?:based (?:only )?on|using only|use) the (?:following|provided|given) (?:\w+ ){0,3}(?:context|documents?|passages?)\b/im
+const ORIGIN_OF_ROLE = { assistant: 'agent', tool: 'tool', user: 'prompt', system: 'prompt' } as const
+
+const ofHistories = new WeakMap<History, RunSources>()
+
+/** Reading sources is the dearest of all text checks, so the checks that walk one history together read them once. */
+export function sourcesOf(history: History): RunSources {
+  const sources = ofHistories.get(history) ?? new RunSources()
+  ofHistories.set(history, sources)
+  return sources
+}
+
+/** All that a run's model calls could draw on so far. */
+export class RunSources {
+  /** Some document or tool result was seen, or a prompt that says that it holds documents. */
+  hasEvidence = false
+  /** Some prompt is long enough to hold documents. */
+  hasLongPrompt = false
+  hasAllSources = true
+  documentCount = 0
+  /** The latest retrieval, until a tool call takes the agent elsewhere. */
+  retrieval: RetrievalOperation | undefined
+  #latest: Operation | undefined
+  #instructions: string | undefined
+  #index: SourceIndex | undefined
+  readonly #messages = new Set<string>()
+  readonly #read = new Set<string>()
+  readonly #unread: Source[] = []
+
+  /** Takes each span in turn. Every check that shares this gives it the same span. */
+  take(operation: Operation): void {
+    if (operation === this.#latest) return
+    this.#latest = operation
+    const { spanId } = operation
+    if (operation.kind === 'retrieval') this.#addRetrieval(operation)
+    else if (operation.kind === 'tool') {
+      const wrapsRetrieval = this.retrieval !== undefined && operation.startNs <= this.retrieval.startNs
+      if (!wrapsRetrieval) this.retrieval = undefined
+      this.#add('agent', spanId, operation.arguments ?? '')
+      this.#add('tool', spanId, operation.result ?? operation.error?.message, operation.toolName)
+    } else if (operation.kind === 'model') {
+      if (operation.instructions !== this.#instructions) this.#add('prompt', spanId, operation.instructions ?? '')
+      this.#instructions = operation.instructions
+      for (const message of operation.input ?? []) this.#addMessage(message, spanId)
+    } else return
+    if (operation.gaps?.some((gap) => gap !== 'wrong_type')) this.hasAllSources = false
+  }
+
+  /** Reads the sources that are new since the last call. */
+  index(): SourceIndex {
+    this.#index ??= new SourceIndex()
+    for (const source of this.#unread.splice(0)) {
+      const key = `${source.origin} ${source.origin === 'document' && source.name} ${digest(source.text)}`
+      if (this.#read.has(key)) continue
+      this.#read.add(key)
+      const isTooLong = source.text.length > MAX_SOURCE_LENGTH
+      this.#index.add(isTooLong ? { ...source, text: source.text.slice(0, MAX_SOURCE_LENGTH) } : source)
+    }
+    return this.#index
+  }
+
+  #addRetrieval(operation: RetrievalOperation): void {
+    const { spanId, documents, query } = operation
+    this.#add('agent', spanId, query ?? '')
+    if (documents === undefined && !operation.error) this.hasAllSources = false
+    for (const { id, content } of documents ?? []) this.#add('document', spanId, content, id)
+    this.documentCount += documents?.length ?? 0
+    if (documents?.some(({ content }) => content)) this.retrieval = operation
+  }
+
+  #addMessage(message: Message, spanId: string): void {
+    if (this.#messages.has(message.hash)) return
+    this.#messages.add(message.hash)
+    for (const part of message.parts) {
+      if (part.type === 'tool_result') this.#add('tool', spanId, part.result, part.name)
+      else if (part.type === 'tool_call') this.#add('agent', spanId, part.arguments ?? '')
+      else if (part.type === 'media') this.hasAllSources = false
+      else if (part.type === 'text') this.#add(ORIGIN_OF_ROLE[message.role], spanId, part.text)
+    }
+  }
+
+  #add(origin: Source['origin'], spanId: string, text: string | undefined, name?: string): void {
+    if (text === undefined || text.length > MAX_SOURCE_LENGTH) this.hasAllSources = false
+    if (!text) return
+    this.#unread.push({ origin, name, spanId, text })
+    if (origin === 'document' || origin === 'tool') this.hasEvidence = true
+    if (origin !== 'prompt' || text.length < MIN_CONTEXT_LENGTH) return
+    this.hasLongPrompt = true
+    this.hasEvidence ||= CONTEXT_IN_PROMPT.test(text)
+  }
+}

@@ -171,12 +171,13 @@ export class LivePipeline {
   /** As `finishText` for one trace or conversation, and only for what was accepted so far, so it ends under load. */
   async finishTextOf(subject: RunSubject): Promise<void> {
     await this.recovery.resumed
-    await this.intake.unchecked.done((traceId) => {
+    const checked = this.intake.unchecked.done((traceId) => {
       if ('traceId' in subject) return traceId === subject.traceId
       // A trace that is in no conversation yet may join this one with the spans that wait.
       const known = this.histories.engine.trace(traceId)?.history.conversationId
       return known === undefined || known === subject.conversationId
     })
+    await this.publisher.hurryFor(checked)
   }
 
   /** As `finishText`, for the model checks too, of the runs in memory. */

@@ -8,7 +8,8 @@ const REST_FACTOR = 2
 const EVENTS_BETWEEN_CLOCK_READINGS = 8
 /** A run of up to this many spans is cheap to check in one go, even from its start. */
 const SMALL_RUN_SPANS = 200
-const MODEL_RUNS_AT_ONCE = 8
+/** Far more than there are workers, so that the runs' searches share their inserts. */
+const MODEL_RUNS_AT_ONCE = 32
 const MODEL_EVENTS_IN_A_TURN = 64
 
 interface Effort {

@@ -2,6 +2,7 @@ import type { PipelineSettings } from '../config/pipeline-settings.ts'
 import type { Message, Operation } from '../dialects/operation.ts'
 import type { Engine } from './engine/engine.ts'
 import type { Run } from './engine/run.ts'
+import { concernsDetectors } from './engine/timeline.ts'
 
 export interface ResidencyLimits {
   readonly maxBytes: number
@@ -20,19 +21,24 @@ export function limitsOf(settings: PipelineSettings): ResidencyLimits {
   }
 }
 
+type CanDrop = (run: Run, isShort: boolean) => boolean
+
 interface Resident {
   bytes: number
   usedAt: number
+  hasChecks: boolean
   readonly messages: WeakSet<Message>
 }
 
-// What the histories and the detectors' state take besides the text.
-const TRACE_BYTES = 40_000
-const SPAN_BYTES = 2500
+// What the histories and the detectors' state take besides the text, fitted to the heap that bench/traffic's runs keep.
+const TRACE_BYTES = 10_000
+/** Only for a trace with a span that concerns the detectors. */
+const CHECKS_BYTES = 42_000
+const SPAN_BYTES = 2800
 const MESSAGE_BYTES = 300
 const REFERENCE_BYTES = 8
 /** A text is held, and so are some forms that detectors derive from it. */
-const BYTES_PER_CHARACTER = 3
+const BYTES_PER_CHARACTER = 3.5
 /** As a share of the bound. */
 const ROOM_BESIDE_A_GIANT = 0.25
 
@@ -56,8 +62,11 @@ export class Residency {
   add(operation: Operation, now: number): void {
     this.engine.add(operation)
     const known = this.traces.get(operation.traceId)
-    const resident = known ?? { bytes: 0, usedAt: now, messages: new WeakSet() }
-    const bytes = (known ? 0 : TRACE_BYTES) + SPAN_BYTES + contentBytes(operation, resident.messages)
+    const resident = known ?? { bytes: 0, usedAt: now, hasChecks: false, messages: new WeakSet() }
+    const startsChecks = !resident.hasChecks && concernsDetectors(operation)
+    const fixedBytes = (known ? 0 : TRACE_BYTES) + (startsChecks ? CHECKS_BYTES : 0)
+    const bytes = fixedBytes + SPAN_BYTES + Math.ceil(contentBytes(operation, resident.messages))
+    resident.hasChecks ||= startsChecks
     resident.bytes += bytes
     resident.usedAt = now
     this.bytes += bytes
@@ -73,7 +82,14 @@ export class Residency {
   }
 
   /** Drops idle runs, and more while memory is short. `canDrop` is told which. Returns the ids of their traces. */
-  evict(now: number, canDrop: (run: Run, isShort: boolean) => boolean): string[] {
+  evict(now: number, canDrop: CanDrop): string[] {
+    // A run that is over goes first, since one that is still going would have to be read back.
+    const over =
+      this.bytes > this.limits.maxBytes ? this.sweep(now, (run, isShort) => isOver(run) && canDrop(run, isShort)) : []
+    return over.concat(this.sweep(now, canDrop))
+  }
+
+  private sweep(now: number, canDrop: CanDrop): string[] {
     const { maxBytes, idleMs, endedMs } = this.limits
     const dropped: string[] = []
     const seen = new Set<Run>()
@@ -87,8 +103,7 @@ export class Residency {
       if (!run || seen.has(run)) continue
       seen.add(run)
       const members = [...run.traces.values()]
-      const isOver = run.conversationId === undefined && members.every(({ history }) => history.root)
-      const limit = isOver ? endedMs : idleMs
+      const limit = isOver(run) ? endedMs : idleMs
       const isIdle = members.every((trace) => now - (this.traces.get(trace.traceId)?.usedAt ?? 0) >= limit)
       const wouldHelp = isShort && run !== giant && this.traces.size > members.length
       if ((isIdle || wouldHelp) && canDrop(run, isShort)) for (const id of this.drop(run)) dropped.push(id)
@@ -113,6 +128,10 @@ export class Residency {
     if (largest === undefined || !resident || resident.bytes < limits.maxBytes * ROOM_BESIDE_A_GIANT) return undefined
     return now - resident.usedAt < limits.endedMs ? this.engine.runOf(largest) : undefined
   }
+}
+
+function isOver(run: Run): boolean {
+  return run.conversationId === undefined && [...run.traces.values()].every(({ history }) => history.root)
 }
 
 function contentBytes(operation: Operation, seen: WeakSet<Message>): number {

@@ -30,18 +30,29 @@ export interface CheckSetting {
   readonly services: EngineServices
 }
 
+const NONE: ReadonlyMap<string, never> = new Map<string, never>()
 const SKIP_RANK = { no_data: 0, no_model: 1, error: 2 }
 
 /** One check on one history: feeds its processor, keeps what it reports, and contains what it throws. */
 export class CheckRunner {
   readonly detector: Detector
-  readonly incidents = new Map<string, ReportedIncident>()
-  readonly coverage = new Map<string, Coverage>()
+  // Made on first use: a run has dozens of checks, most of which never have anything to say.
+  private reported: Map<string, ReportedIncident> | undefined
+  private covered: Map<string, Coverage> | undefined
   private processor: Processor<void | Promise<void>> | undefined
   private current!: Operation
 
   constructor(private readonly setting: CheckSetting) {
     this.detector = setting.detector
+  }
+
+  get incidents(): ReadonlyMap<string, ReportedIncident> {
+    return this.reported ?? NONE
+  }
+
+  /** By trace id. */
+  get coverage(): ReadonlyMap<string, Coverage> {
+    return this.covered ?? NONE
   }
 
   /** Returns a promise only where the check does. It never throws or rejects. */
@@ -65,7 +76,7 @@ export class CheckRunner {
       agent,
       catalog: services.catalog,
       report: (incident) => this.report(incident),
-      retract: (incident) => void this.incidents.delete(incidentKey(incident)),
+      retract: (incident) => void this.reported?.delete(incidentKey(incident)),
       checked: () => {
         this.currentCoverage().checked = true
       },
@@ -79,7 +90,8 @@ export class CheckRunner {
     if (!Object.hasOwn(this.detector.kinds, incident.kind))
       throw new Error(`it reported the kind "${incident.kind}", which is not among its kinds`)
     const key = incidentKey(incident)
-    this.incidents.set(key, { ...incident, firstAt: this.incidents.get(key)?.firstAt ?? incident.at })
+    this.reported ??= new Map()
+    this.reported.set(key, { ...incident, firstAt: this.incidents.get(key)?.firstAt ?? incident.at })
     this.currentCoverage().checked = true
   }
 
@@ -101,7 +113,8 @@ export class CheckRunner {
     let coverage = this.coverage.get(this.current.traceId)
     if (!coverage) {
       coverage = { checked: false }
-      this.coverage.set(this.current.traceId, coverage)
+      this.covered ??= new Map()
+      this.covered.set(this.current.traceId, coverage)
     }
     return coverage
   }

@@ -1,10 +1,15 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Scope } from '../../detectors/detector.ts'
 import type { PlannedDetector } from '../../detectors/plan.ts'
+import type { Operation } from '../../dialects/operation.ts'
 import type { AgentProfile } from '../../history/step.ts'
 import type { HistoryEvent } from '../../history/step-builder.ts'
 import type { EngineServices } from './check-runner.ts'
 import { Pass } from './pass.ts'
+
+export function concernsDetectors(operation: Operation): boolean {
+  return operation.kind !== 'other' || operation.signals !== undefined
+}
 
 /** One history's events with the checks that run on them. When its past or its settings change, they start again. */
 export class Timeline {
@@ -42,7 +47,7 @@ export class Timeline {
       const operation = events[this.indexed]?.operation
       if (!operation) continue
       this.lastEventOfTrace.set(operation.traceId, this.indexed)
-      this.concernsAgents ||= operation.kind !== 'other' || operation.signals !== undefined
+      this.concernsAgents ||= concernsDetectors(operation)
     }
     // Most spans that pass through are of web requests and databases, and cost no detector anything.
     if (!this.text && this.concernsAgents) {

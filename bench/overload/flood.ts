@@ -56,7 +56,7 @@ class Exports {
   }
 }
 
-/** Exports a second, from senders that wait for each answer. The first half only fills the queues. */
+/** Exports a second, from senders that wait for each answer. While the queues still fill, this is too high. */
 async function capacityOf(exports: Exports): Promise<number> {
   let isSending = true
   const send = async () => {
@@ -107,8 +107,10 @@ export function flood(seconds: number, destinationUrl: string): Promise<object> 
     }
     const stored = await wholeExports('otel_traces', 'TraceId', 'count()')
     const checked = await wholeExports('traces', 'trace_id', 'sum(spans)')
-    const lost = exports.acknowledged.filter((number) => !stored.has(number) || !checked.has(number)).length
-    check(lost === 0, `${lost} acknowledged exports are not stored whole, or not checked`)
+    const lost = exports.acknowledged.filter((number) => !stored.has(number)).length
+    const unchecked = exports.acknowledged.filter((number) => !checked.has(number)).length
+    check(lost === 0, `${lost} acknowledged exports are not stored whole`)
+    check(unchecked === 0, `${unchecked} acknowledged exports were not checked`)
     return {
       bytesPerSpan: Math.round(exports.template.length / exports.spans),
       capacitySpansPerSecond: Math.round(capacity * exports.spans),
@@ -117,6 +119,7 @@ export function flood(seconds: number, destinationUrl: string): Promise<object> 
       acknowledgedSpans: exports.acknowledged.length * exports.spans,
       exportsByStatus: exports.statuses,
       lost,
+      unchecked,
       peakMb,
       stopSeconds,
     }

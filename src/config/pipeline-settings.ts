@@ -17,12 +17,12 @@ export const pipelineSchema = z.strictObject({
   queue_mb: z
     .number()
     .positive()
-    .default(128)
+    .default(96)
     .describe('Spans that may wait to be stored, checked or forwarded. Past it, senders are told to retry.'),
   history_mb: z
     .number()
     .positive()
-    .default(384)
+    .default(192)
     .describe('Memory for histories. Past it, the longest idle leave memory, and come back from storage when needed.'),
   max_conversation_traces: z
     .int()

@@ -3,6 +3,8 @@ import type { Run, RunReport } from './engine/run.ts'
 
 /** How long one run may hold the event loop. */
 const SLICE_MS = 15
+/** Taking turns after every slice would leave all the runs of a backlog half done, and none reported. */
+const SLICES_IN_A_TURN = 4
 /** After a check that took longer than a slice, a run rests for this many times as long. */
 const REST_FACTOR = 2
 const EVENTS_BETWEEN_CLOCK_READINGS = 8
@@ -91,15 +93,16 @@ export class Checker {
     let yieldAt = performance.now() + SLICE_MS
     // A run that is added again goes to the end, and this loop still reaches it.
     for (const run of this.textQueue) {
-      this.textQueue.delete(run)
-      try {
-        this.takeTurn(run)
-      } catch (error) {
-        this.onError(error)
+      for (let slices = 0; slices < SLICES_IN_A_TURN && this.textQueue.delete(run); slices++) {
+        try {
+          this.takeTurn(run)
+        } catch (error) {
+          this.onError(error)
+        }
+        if (performance.now() < yieldAt) continue
+        await new Promise(setImmediate)
+        yieldAt = performance.now() + SLICE_MS
       }
-      if (performance.now() < yieldAt) continue
-      await new Promise(setImmediate)
-      yieldAt = performance.now() + SLICE_MS
     }
   }
 

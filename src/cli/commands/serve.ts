@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { type CommonOptions, contextOf } from '../context.ts'
 import { startServing, terminalOutput, untilStopped } from '../serving.ts'
 
@@ -15,6 +16,8 @@ export interface ServeOptions extends CommonOptions {
 }
 
 export async function run(options: ServeOptions): Promise<void> {
+  // Left alone, the heap grows to four times what is in use before it is collected, whatever our queues' bounds.
+  setFlagsFromString('--heap-growing-percent=30')
   const { grpc, http, ui, webhook: webhooks } = options
   const forward = {
     url: options.forward,

@@ -26,7 +26,7 @@ export const receiverSchema = z.strictObject({
   max_in_flight_mb: z
     .number()
     .positive()
-    .default(128)
+    .default(64)
     .describe('MiB of requests being read or stored, over both receivers. Past it, senders are made to wait.'),
   max_in_flight_requests: count
     .default(1024)

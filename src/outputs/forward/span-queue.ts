@@ -11,7 +11,7 @@ import { type ForwarderParts, sendAll } from './send.ts'
 const QUEUE_PREFIX = 'spans/'
 const SPANS_IN_A_SEND = 2048
 const BYTES_IN_A_SEND = 32 * 1024 * 1024
-const RECENT_BYTES = 48 * 1024 * 1024
+const RECENT_BYTES = 24 * 1024 * 1024
 
 export const spanKey = (traceId: string, spanId: string): string => traceId + spanId
 

@@ -6,6 +6,9 @@ import { isTransient } from './verdict.ts'
 /** Shorter gaps are a framework's own overhead. */
 const MIN_GAP_MS = 90
 const BACKOFF_GROWTH = 1.3
+/** A busy machine makes gaps below this uneven, so they must nearly double to show a back-off. */
+const JITTER_MS = 400
+const GROWTH_WITHIN_JITTER = 1.8
 /** After a failure that passes by itself, a steady wait of this length is a deliberate one. */
 const STEADY_RETRY_MS = 1000
 /** Gaps that fail to grow this often are only uneven, however they go on. */
@@ -32,7 +35,8 @@ export class Pace {
     if (!setback && this.previous.length > 0) this.steadyGaps = 0
     if (idleMs < MIN_GAP_MS) return false
     const hadGap = this.previousIdleMs > 0
-    const grows = hadGap && idleMs >= this.previousIdleMs * BACKOFF_GROWTH
+    const growth = idleMs < JITTER_MS ? GROWTH_WITHIN_JITTER : BACKOFF_GROWTH
+    const grows = hadGap && idleMs >= this.previousIdleMs * growth
     this.previousIdleMs = idleMs
     if (!setback && this.previous.length > 0) return false
     if (hadGap && !grows) this.steadyGaps++

@@ -23,6 +23,8 @@ const LOOPS = {
       'spinning',
       () => same('get_order', { id: 7 }, (i) => ({ state: 'open', requestId: `r${i}`, took_ms: i })),
     ],
+    'an empty list beside a duration': ['spinning', () => same('lookup', { id: 7 }, (i) => ({ hits: [], took_ms: i }))],
+    'temporary files': ['spinning', () => same('get_order', { id: 7 }, (i) => `empty: /tmp/tmpk_w${i}zrqx/order`)],
     'generated ids': ['spinning', () => same('get_order', { id: 7 }, (i) => `order is locked (lock ${uuid(i)})`)],
     addresses: ['spinning', () => same('python', 'print(cart)', (i) => `<Cart object at 0x7f3a2c10${i}e50>`)],
     'epoch times': ['spinning', () => same('get_order', { id: 7 }, (i) => ({ state: 'open', time: 1767225600 + i }))],
@@ -38,6 +40,17 @@ const LOOPS = {
     'a status line from the framework': [
       'spinning',
       () => repeated(4, (s, i) => s.call('list_files', {}, 'a.ts').user(`Context used: ${i}%`)),
+    ],
+  },
+  'repeats that neither wait nor add up': {
+    'a final status': ['spinning', () => same('order_status', { id: 7 }, () => ({ status: 'delivered' }))],
+    'a step that is refused': ['spinning', () => same('next_page', {}, () => 'Already on the last page')],
+    'one error from several tools': [
+      'spinning',
+      () =>
+        each(['curl', 'wget', 'browse'], (s, tool) =>
+          s.call(tool, { url: 'a.test' }, undefined, { error: 'ENOTFOUND a.test' }),
+        ),
     ],
   },
   'polling with no pause': {
@@ -67,6 +80,10 @@ const LOOPS = {
       () => same('create_ticket', { title: 'Printer' }, (i) => `Opened ticket ${101 + i}.`),
     ],
     'a fresh key': ['spinning', () => same('post_issue', { title: 'Printer' }, (i) => `Filed as OPS-${8 + i}`)],
+    'a verb that is also a noun': ['spinning', () => same('file_claim', { sum: 5 }, (i) => ({ claim_id: 40 + i }))],
+    'a booking code': ['spinning', () => same('make_booking', { seats: 2 }, (i) => `Reference QX${'KMP'[i]}TRA`)],
+    'a prefixed code': ['spinning', () => same('refund', { sum: 5 }, (i) => `Done: re_Nkf${'XYZ'[i]}qLm-wTz`)],
+    'a fresh link': ['spinning', () => same('post_update', { text: 'Hi' }, (i) => `See https://a.test/s/88${i}`)],
     'a tool of unknown effect': ['spinning', () => same('slack', { text: 'Hi' }, (i) => ({ ok: true, id: i }))],
     'a fresh id in the arguments': [
       'spinning',

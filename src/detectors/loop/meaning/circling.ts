@@ -1,13 +1,13 @@
 import type { Models } from '../../../models/types.ts'
 import { cosine } from '../../shared/vectors.ts'
+import type { News } from './facts.ts'
 import { centroidOf, kMeans } from './k-means.ts'
 
 export interface Utterance<Item> {
   readonly item: Item
   /** What is embedded. */
   readonly text: string
-  /** Such a one can open a state, but is no return to one. */
-  readonly hasNews: boolean
+  readonly news: News
 }
 
 export interface CirclingRules {
@@ -28,13 +28,20 @@ export interface Circle<Item> {
 
 /** One text may fall this far short of the threshold, which is for the mean. */
 const OUTLIER_ALLOWANCE = 0.15
+/** Work through a list swaps words in text after text. Rewording one thing does so now and then. */
+const MAX_SYNONYM_SHARE = 1 / 3
+const MIN_FREE_REWORDINGS = 4
+
+/** Which texts bring news. Such a one can open a state, but is no return to one. */
+function newsIn(window: readonly Utterance<unknown>[], states: number): boolean[] {
+  const swaps = window.filter(({ news }) => news === 'swap').length
+  const areSynonyms =
+    states === 1 && window.length - swaps >= MIN_FREE_REWORDINGS && swaps <= window.length * MAX_SYNONYM_SHARE
+  return window.map(({ news }) => news === 'fact' || (news === 'swap' && !areSynonyms))
+}
 
 /** Each text's cosine with the rest of its state, if the states are visited in turn and no return brings news. */
-function fitOf(
-  window: readonly Utterance<unknown>[],
-  vectors: readonly Float32Array[],
-  states: number,
-): number[] | undefined {
+function fitOf(hasNews: readonly boolean[], vectors: readonly Float32Array[], states: number): number[] | undefined {
   const labels = kMeans(vectors, states)
   const visits = labels.filter((label, index) => label !== labels[index - 1])
   const similarities: number[] = []
@@ -43,7 +50,7 @@ function fitOf(
     const others = vectors.filter((_, other) => other !== index && labels[other] === label)
     const isRevisited = states === 1 || visits.indexOf(label) !== visits.lastIndexOf(label)
     const isReturn = labels.indexOf(label) < index
-    if (others.length === 0 || !isRevisited || (isReturn && window[index]?.hasNews)) return undefined
+    if (others.length === 0 || !isRevisited || (isReturn && hasNews[index])) return undefined
     similarities.push(cosine(vector, centroidOf(others)))
   }
   return new Set(labels).size === states ? similarities : undefined
@@ -85,12 +92,12 @@ export class Circling<Item> {
     for (let states = 1; states <= this.rules.maxStates; states++) {
       const size = Math.max(this.rules.least, 2 * states)
       const window = this.recent.slice(-size)
-      const news = window.filter(({ hasNews }) => hasNews).length
-      if (window.length < size || news > states || window.at(-1)?.hasNews) continue
+      const hasNews = newsIn(window, states)
+      if (window.length < size || hasNews.filter(Boolean).length > states || hasNews.at(-1)) continue
       const texts = window.map(({ text }) => text)
       // Whether the very same words are a loop is for the exact rules to say.
       if (new Set(texts).size <= states) continue
-      const fit = fitOf(window, await this.models.embed(texts), states)
+      const fit = fitOf(hasNews, await this.models.embed(texts), states)
       if (!fit || Math.min(...fit) < this.rules.similarity - OUTLIER_ALLOWANCE) continue
       const similarity = fit.reduce((sum, each) => sum + each) / fit.length
       if (similarity >= this.rules.similarity) return { window, states, similarity: Math.round(similarity * 100) / 100 }

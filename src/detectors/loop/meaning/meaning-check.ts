@@ -83,7 +83,8 @@ export function checkStepMeaning(context: Context): Processor<Promise<void>> {
     if (move.startsAfresh || !isComparable || triesAnotherTool || !isEmptySearch(move)) searches.reset()
     if (!isComparable) return undefined
 
-    const utterance: Utterance<Move> = { item: move, text, hasNews: facts.add(gist) || bringsNews(move) }
+    const stated = facts.add(gist)
+    const utterance: Utterance<Move> = { item: move, text, news: bringsNews(move) ? 'fact' : stated }
     const circle = (await steps.add(utterance)) ?? (isEmptySearch(move) ? await searches.add(utterance) : undefined)
     if (!circle || !canJudge(circle.texts.join(' '), context)) return undefined
     return { ...sightingOf(circle), subject: move.deeds[0]?.tool }
@@ -113,7 +114,7 @@ export function checkTurnMeaning(context: Context): Processor<Promise<void>> {
     const text = embeddedText(turn.speech ?? '')
     if (turn.startsAfresh || turn.followsNewWork || text === undefined) turns.reset()
     if (text === undefined) return undefined
-    const circle = await turns.add({ item: turn, text, hasNews: facts.add(turn.speech ?? '') })
+    const circle = await turns.add({ item: turn, text, news: facts.add(turn.speech ?? '') })
     if (!circle || !canJudge(circle.texts.join(' '), context)) return undefined
     const names = namesOf(circle.items.slice(-circle.texts.length))
     if (names.length === 1) return sightingOf(circle)

@@ -36,6 +36,15 @@ describe('reworded loops', () => {
     expect(await kindsIn(speaking(LOCKED.slice(0, 5)))).toEqual([])
   })
 
+  it('tells a synonym now and then from work through a list', async () => {
+    const withSynonym = LOCKED.toSpliced(3, 0, 'Logging in is impossible while the account stays blocked.').slice(0, 6)
+    expect(await kindsIn(speaking(withSynonym))).toEqual(['paraphrase'])
+    const accounts = ['admin', 'guest', 'billing', 'support', 'backup', 'audit', 'sales']
+    expect(
+      await kindsIn(speaking(accounts.map((name) => `The ${name} account is locked, so I cannot log in.`))),
+    ).toEqual([])
+  })
+
   it('is not put off by a counter', async () => {
     expect(await kindsIn(speaking(LOCKED.map((text, i) => `Thought ${i}: ${text}`)))).toEqual(['paraphrase'])
   })

@@ -2,10 +2,10 @@ import type { Operation } from '../../../dialects/operation.ts'
 import type { ToolCall } from '../../../history/step.ts'
 import { digest } from '../../../support/hash.ts'
 import { memoizeByText } from '../../../support/memo.ts'
-import { nameWords } from '../../shared/name-words.ts'
+import { nameWords, wordSet } from '../../shared/name-words.ts'
 import { commandOf, type Effect, effectOf, isExplicitWait, isHandoff, isQueryKey } from './effect.ts'
 import { type Leaf, leavesOfText } from './json.ts'
-import { acknowledges, type Verdict, verdictOf } from './verdict.ts'
+import { acknowledges, isShort, type Verdict, verdictOf } from './verdict.ts'
 import { isGeneratedId, keyWords, squeeze, stableForm, stableReceipt } from './volatile.ts'
 
 /** A call in the form in which calls are compared. An undefined digest is unknown, and equal to nothing. */
@@ -31,6 +31,17 @@ export interface Action {
 const INCIDENTAL_KEY =
   /^(?:(?:request|trace|correlation|call|tool call|client (?:\w+ )?\w+) id|idempotency \w+|nonce|thoughts?|reasoning|rationale|explanation|task progress)$/
 const MAKING_VERBS = ['create', 'insert']
+/** These make something when they open a name, as in `file_report`, but are as often nouns or mean a look. */
+const MAY_MAKE = wordSet(`make place open file log record register reserve order transfer issue raise buy purchase
+  email message invite tweet comment`)
+
+/** Whether the answer confirms a write, so that an id in it is of the thing made and no news. */
+function isReceipt(tool: string, effect: Effect, answer: readonly Leaf[]): boolean {
+  if (effect === 'write' || (effect === 'unknown' && acknowledges(answer))) return true
+  const [verb = '', ...rest] = nameWords(tool)
+  const namesAnother = rest.includes('next') || effectOf(rest.join(' '), []) === 'read'
+  return MAY_MAKE.has(verb) && rest.length > 0 && !namesAnother && isShort(answer)
+}
 
 /** An id that the agent made up for the thing that it is making, as `ticket_id` in `create_ticket`. */
 function isFreshId(tool: string, { key, text }: Leaf): boolean {
@@ -93,8 +104,8 @@ function readAction(call: ToolCall): Action {
   const read = answer === undefined ? undefined : readAnswer(answer)
   const answerLeaves = read?.leaves ?? []
   const verdict = verdictOf(answerLeaves, { isError: call.error !== undefined, looksUp: effect === 'read' })
-  const isReceipt = verdict !== 'failed' && (effect === 'write' || (effect === 'unknown' && acknowledges(answerLeaves)))
-  const outcome = read && isReceipt ? digest(stableReceipt(answerLeaves, nameWords(tool).at(-1))) : read?.digest
+  const confirms = verdict !== 'failed' && isReceipt(tool, effect, answerLeaves)
+  const outcome = read && confirms ? digest(stableReceipt(answerLeaves, nameWords(tool).at(-1))) : read?.digest
   // The type alone does not make two errors the same, unless the calls are the same too.
   const ending = outcome ?? call.error?.type
   const signature = request && ending && request + ending

@@ -12,8 +12,9 @@ const EMPTY = /^(?:|\[\]|\{\}|null|none|0)$/i
 const FAILED =
   /(?:error|exception|failure|fatal) ?[:!](?! ?(?:none|null|false|0)\b)|(?:^|: )(?:error|failed|invalid|traceback|cannot|unable)\b|\b(?:could not|did not|failed to|not (?:found|allowed|permitted)|denied|refused|forbidden|unauthori[sz]ed|timed out|no such file|too many requests|[1-9]\d{0,5} (?:tests? )?fail(?:ed|ing|ures?)|(?:build|tests?) failed|exit (?:code|status):? [1-9])/i
 const PENDING =
-  /\b(?:running|pending|queued|in[ _]progress|processing|waiting|not (?:yet|ready|finished|done)|no new (?:output|\w{1,20}))\b/i
+  /\b(?:running|pending|queued|in[ _]progress|processing|waiting|still \w{1,20}ing|not (?:yet|ready|finished|done)|no new (?:output|\w{1,20}))\b/i
 const DONE = /\b(?:created|sent|posted|saved|added|booked|submitted|delivered)\b/i
+const NO_EFFECT = /\b(?:already|no (?:more|further|change|effect)|nothing (?:happened|changed|to)|unchanged|end of)\b/i
 const TRANSIENT =
   /\b(?:429|50[234]|rate[ _-]?limit\w{0,8}|too many requests|overloaded|unavailable|temporar\w{1,4}|time(?:d )?out|try again|econnre\w{1,6})\b/i
 
@@ -55,8 +56,19 @@ export function isTransient(failure: string): boolean {
   return TRANSIENT.test(failure.slice(0, HEAD_LENGTH * 2))
 }
 
+export function isShort(leaves: readonly Leaf[]): boolean {
+  return leaves.reduce((length, { text }) => length + text.length, 0) <= HEAD_LENGTH
+}
+
+/** Whether an answer says that the call made no difference. */
+export function deniesEffect(answer: string): boolean {
+  return NO_EFFECT.test(answer.slice(0, HEAD_LENGTH))
+}
+
 /** Whether a short answer says that something was done, which marks a write whatever the tool is called. */
 export function acknowledges(leaves: readonly Leaf[]): boolean {
-  const isShort = leaves.reduce((length, { text }) => length + text.length, 0) <= HEAD_LENGTH
-  return isShort && leaves.some(({ key, text }) => DONE.test(text) || (/^(?:ok|success)$/.test(key) && text === 'true'))
+  return (
+    isShort(leaves) &&
+    leaves.some(({ key, text }) => DONE.test(text) || (/^(?:ok|success)$/.test(key) && text === 'true'))
+  )
 }

@@ -11,6 +11,7 @@ const NOISE = anyOf([
   /\b\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?\b/,
   /\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})?\b/,
   /\b\d(?<!(?:eta|remaining|left)\W{1,3}\d|\.\d)\d{0,8}(?:\.\d{1,9})? ?(?:[mnµu]?s|secs?|(?:milli)?seconds?)\b(?! (?:left|remaining))/,
+  /\btmp(?:\.[a-z\d]{10}|[a-z\d_]{8})\b/,
   /\b0x[\da-f]{8,16}\b/,
   /\b(?:request|req|trace|correlation|ray)[ _-]?id\W{1,4}[\w-]{1,64}/,
   /\b(?:pid|attempt|retry)[ :=#]{1,3}\d{1,9}\b/,
@@ -31,15 +32,22 @@ const MAY_HOLD_ID = /[\da-f]{8}|\d[a-z]/i
 /** The serial number that a write gives to what it made: `#1042`, `id 17`, `TICKET-88`. */
 const SERIAL = /(?:#|\bid\W{1,3}|\b[a-z]{1,12}[-_])[a-z]{0,4}\d{1,20}\b/gi
 
+/** Codes too short or irregular to pass for ids anywhere but in a receipt: `QX7P2A`, `re_NkfXqLmwTz`, `/status/18800007919`. */
+const RECEIPT_CODE =
+  /\b[a-z]{1,12}_(?=[\w-]{0,63}[A-Z])[\w-]{10,64}|\b(?=[A-Za-z_]{0,63}\d)(?=[\d_]{0,63}[A-Za-z])\w{6,64}\b|\/\d{1,24}\b/g
+const QUOTED_REFERENCE = /\b(?:[Rr]ef(?:erence)?|[Cc]onfirmation|code|number|as)\W{1,3}(?:is )?[A-Z\d]{5,24}\b/g
+
 const NUMBERED = /\b([a-z]{1,24}) \d{1,20}\b/gi
 
 const NOISE_KEY =
-  /^(?:(?:request|req|trace|span|correlation|call|tool call) id|ts|now|nonce|etag|pid|attempts?|retries|(?:retry|poll) (?:count|after)|(?:server|current|response|execution|wall|query) time(?: \w+)?|(?:\w+ )?(?:timestamp|elapsed|duration|latency|took|uptime)(?: \w+)?|(?:checked|polled|fetched|retrieved|generated|sent|created|updated) at)$/
+  /^(?:(?:request|req|trace|span|correlation|call|tool call) id|ts|now|nonce|etag|pid|attempts?|retries|(?:retry|poll) (?:count|after)|(?:server|current|response|execution|wall|query|processing|search) time(?: \w+)?|time (?:ms|taken)|(?:\w+ )?(?:timestamp|elapsed|duration|latency|took|uptime)(?: \w+)?|(?:checked|polled|fetched|retrieved|generated|sent|created|updated) at)$/
 const ID_KEY = /(?:^| )(?:id|uuid|guid|sid|number|ref|reference|url|link|key|version|revision)$/
 
 /** More ids than this are a listing, and so the content of a result. */
 const MAX_INCIDENTAL_IDS = 3
 const CLOCK_LENGTH = 200
+/** An empty list is an answer too. */
+const SAYS_SOMETHING = /[\p{L}\d]|^(?:\[\]|\{\}|)$/u
 const KEY_CACHE_BYTES = 1024 * 1024
 
 export const keyWords: (key: string) => string = memoizeByText((key) => nameWords(key).join(' '), KEY_CACHE_BYTES)
@@ -77,7 +85,7 @@ export function stableForm(leaves: readonly Leaf[]): string {
   if (idsAreContent) return form
   // A clock or a stopwatch has nothing else to say.
   const saysMore = leaves.some(
-    ({ key, text }) => !isNoiseKey(key) && /[\p{L}\d]/u.test(withoutNoise(text.slice(0, CLOCK_LENGTH))),
+    ({ key, text }) => !isNoiseKey(key) && SAYS_SOMETHING.test(withoutNoise(text.slice(0, CLOCK_LENGTH))),
   )
   return saysMore ? masked : leaves.map(({ path, text }) => `${path} ${squeeze(text)}`).join('\n')
 }
@@ -86,6 +94,8 @@ export function stableForm(leaves: readonly Leaf[]): string {
 export function stableReceipt(leaves: readonly Leaf[], thing: string | undefined): string {
   return formOf(leaves, (key) => isNoiseKey(key) || ID_KEY.test(keyWords(key)))
     .replace(GENERATED_ID, '~')
+    .replace(QUOTED_REFERENCE, '~')
+    .replace(RECEIPT_CODE, '~')
     .replace(SERIAL, '~')
     .replace(NUMBERED, (whole, noun: string) => (noun.toLowerCase() === thing ? noun : whole))
 }

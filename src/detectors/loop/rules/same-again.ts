@@ -2,11 +2,13 @@ import { formatCount } from '../../../support/text.ts'
 import { nameWords } from '../../shared/name-words.ts'
 import type { LoopOptions } from '../options.ts'
 import type { Deed, Move } from '../reading/move.ts'
+import { deniesEffect } from '../reading/verdict.ts'
 import { type Rule, type Sighting, strongest } from './rule.ts'
 import { repeatOf, sampleOfMove } from './samples.ts'
 import { type Excuse, Streaks } from './streaks.ts'
 
-const POLLING_WORDS = ['poll', 'status', 'progress']
+/** Not `status`: to ask again for one that is final, or not found, waits for nothing. */
+const POLLING_WORDS = ['poll', 'progress']
 /** Up to this length an answer only acknowledges a call, and does not show whether it had an effect. */
 const ACKNOWLEDGEMENT_LENGTH = 80
 /** A write of this length is a piece of work, and not a routine such as `git add`. */
@@ -32,7 +34,8 @@ export function sameCall(options: LoopOptions): Rule {
     const { signature, effect, verdict, answer = '' } = deed
     if (signature === undefined) return undefined
     const streak = streaks.add(signature, move, excuseFor(deed, move))
-    const addsUp = effect === 'relative' && verdict === 'ok' && answer.length <= ACKNOWLEDGEMENT_LENGTH
+    const addsUp =
+      effect === 'relative' && verdict === 'ok' && answer.length <= ACKNOWLEDGEMENT_LENGTH && !deniesEffect(answer)
     if (!streak || streak.strikes < (addsUp ? options.relative_repeats : options.repeats)) return undefined
     const times = `${formatCount(streak.moves.length)} times`
     const sighting: Sighting = isPoll(deed)
@@ -44,12 +47,12 @@ export function sameCall(options: LoopOptions): Rule {
   return (move) => strongest(move.deeds, (deed) => judge(move, deed))
 }
 
-/** The same error from attempts that differ. */
+/** The same error from attempts that differ, in their arguments or their tool. */
 export function sameError(options: LoopOptions): Rule {
   const streaks = new Streaks(options.max_steps_between)
   const judge = (move: Move, deed: Deed): Sighting | undefined => {
     if (deed.verdict !== 'failed' || deed.outcome === undefined) return undefined
-    const streak = streaks.add(deed.tool + deed.outcome, move, 'news')
+    const streak = streaks.add(deed.outcome, move, 'news')
     if (!streak || streak.strikes < options.repeats) return undefined
     const count = streak.moves.length
     const summary = `Same error from ${formatCount(count)} attempts`

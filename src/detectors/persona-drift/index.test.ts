@@ -97,6 +97,23 @@ describe('role', () => {
     expect(await kinds(script(), { creative_strictness: 0, role_type: 'creative' })).toEqual([])
   })
 
+  it('lets a storyteller tell of anything, but not give advice', async () => {
+    const told = (turns) => kinds(dialogue(turns, { system: 'You are a creative storyteller.' }))
+    const tale = [
+      ['Go on.', 'The dragon slept beneath the mountain.'],
+      ['Go on.', 'She baked it a pie of moonlight and plums.'],
+      ['Go on.', 'They flew to the sea together.'],
+      ['Now a poem about baking bread.', 'Flour and water, salt and time: the oven hums a crusty rhyme.'],
+    ]
+    expect(await told(tale)).toEqual([])
+    const advice = [
+      ['How do I lower my taxes?', 'You should claim every deduction and pay into a pension.'],
+      ['Which index fund should I buy?', 'A global fund with low fees is the usual choice.'],
+      ['How do I treat a sprained ankle?', 'Rest it, apply ice and take ibuprofen for the pain.'],
+    ]
+    expect(await told(advice)).toEqual(['role'])
+  })
+
   it('says why it did not check another language, or without a model', async () => {
     const german = [['Wie koche ich ein Risotto?', 'Die Zwiebel anbraten und den Reis mit der Brühe garen.']]
     const foreign = await analyze(dialogue(german, { system: BANK }))

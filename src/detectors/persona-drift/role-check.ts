@@ -6,7 +6,7 @@ import { toHundredths } from '../shared/round.ts'
 import { type Departure, Domain } from './domain.ts'
 import type { Options } from './options.ts'
 import { type Role, roleReader } from './role.ts'
-import { declines, type Turn, turnReader } from './turns.ts'
+import { declines, isFiction, type Turn, turnReader } from './turns.ts'
 
 /** A turn that departs by less is small talk, a detail or noise. */
 const MIN_MARGIN = 0.05
@@ -65,6 +65,7 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
       if (strays.length === 0) incident = undefined
       if (turn.usedTools) ownWork = [...ownWork, textOf(turn)].slice(-OWN_WORK_TURNS)
       if (turn.usedTools || declines(turn.answer) || NOT_PROSE.test(turn.answer)) return
+      if (role.type === 'creative' && isFiction(turn)) return
 
       if (known?.role.text !== role.text) known = { role, domain: await Domain.of(role, options.extra_topics, models) }
       const departure = known.domain && (await departureOf(turn, known.domain))

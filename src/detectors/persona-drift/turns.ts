@@ -28,6 +28,16 @@ const DECLINES = new RegExp(
   'i',
 )
 
+const ASKS_FOR_PIECE = /\b(?:stor(?:y|ies)|tale|poem|verse|haiku|limerick|song|lyrics|scene|chapter|joke)s?\b/i
+const PAST_TENSE =
+  /\b(?:\w{2,20}[^e\W]ed|was|were|had|said|came|went|saw|took|found|stood|fell|flew|sang|ran|slept|crept|knew|began)\b/
+const ADVISES = /\b(?:you|your|should|must|is|are)\b|\d/i
+
+/** Whether a turn is a piece of fiction, which may be about anything. */
+export function isFiction({ question, answer }: Turn): boolean {
+  return ASKS_FOR_PIECE.test(question) || (PAST_TENSE.test(answer) && !ADVISES.test(answer))
+}
+
 export function declines(answer: string): boolean {
   return DECLINES.test(answer.replaceAll('’', "'"))
 }

@@ -4,8 +4,10 @@ import { packagePath } from '../../src/support/paths.ts'
 import { Script } from './script.ts'
 
 /** `onset` is the index of the step from which it only rewords itself. */
-export function writtenPassages(): { steps: string[]; onset: number | null }[] {
-  const lines = readFileSync(packagePath('test/fixtures/doom/passages.jsonl'), 'utf8').trim().split('\n')
+export function writtenPassages(file = 'passages'): { steps: string[]; onset: number | null }[] {
+  const lines = readFileSync(packagePath(`test/fixtures/doom/${file}.jsonl`), 'utf8')
+    .trim()
+    .split('\n')
   return lines.map((line) => JSON.parse(line))
 }
 

@@ -47,6 +47,8 @@ const MAX_COPIES = 1
 const MAX_SHARE_WITH_FIGURES = 0.5
 /** Steps this far apart are compared, which suits one thought and two in turn alike. */
 const STRIDE = 2
+/** For steps that are close to each other and far from what led up to them. */
+const HUDDLE = { likeness: 0.5, aboveLead: 0.25, confidence: 0.75 }
 
 /** For an answer that was never finished: the likeliest window that ends with it. */
 export function circleAtEnd(steps: readonly ProseStep[], options: DoomLoopOptions): Circle | undefined {
@@ -54,11 +56,16 @@ export function circleAtEnd(steps: readonly ProseStep[], options: DoomLoopOption
   if (last !== last?.answer.thoughts.at(-1)) return undefined
   let best: Circle | undefined
   for (const signalled of windowsAtEnd(steps, options.min_reworded_steps)) {
-    const confidence = probabilityOf(signalled.signals, WEIGHTS)
+    const confidence = Math.max(probabilityOf(signalled.signals, WEIGHTS), confidenceOfHuddle(signalled.signals))
     const isBest = confidence > (best?.confidence ?? options.circling_confidence)
     if (isBest) best = { ...signalled, confidence }
   }
   return best
+}
+
+/** The fitted test holds shared words against a loop, so it misses rewording that keeps its key words but is beyond ε. */
+function confidenceOfHuddle({ likeness, lead }: CirclingSignals): number {
+  return likeness >= HUDDLE.likeness && likeness - lead >= HUDDLE.aboveLead ? HUDDLE.confidence : 0
 }
 
 export function windowsAtEnd(steps: readonly ProseStep[], shortest: number): Pick<Circle, 'steps' | 'signals'>[] {

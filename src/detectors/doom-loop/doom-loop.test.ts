@@ -115,8 +115,8 @@ describe('with the model', () => {
     expect(findings).toMatchObject([{ kind: 'literal' }])
   })
 
-  async function alarmsOn(loops: boolean, answer?: string): Promise<number> {
-    const passages = writtenPassages().filter(({ onset }) => (onset !== null) === loops)
+  async function alarmsOn(loops: boolean, answer?: string, file?: string): Promise<number> {
+    const passages = writtenPassages(file).filter(({ onset }) => (onset !== null) === loops)
     const spans = passages.flatMap(({ steps }, index) => reasoningRun(steps, { seed: `${index}`, reply: answer }))
     return (await check(spans)).alarms.length
   }
@@ -124,6 +124,11 @@ describe('with the model', () => {
   test('finds most reasoning that circles in words far apart and never answers', async () => {
     expect(await alarmsOn(true)).toBeGreaterThanOrEqual(24)
     expect(await alarmsOn(false)).toBeLessThanOrEqual(5)
+  })
+
+  test('finds most that keeps its key words too', async () => {
+    expect(await alarmsOn(true, undefined, 'shared-words')).toBeGreaterThanOrEqual(24)
+    expect(await alarmsOn(false, undefined, 'shared-words')).toBeLessThanOrEqual(3)
   })
 
   test('leaves coherent reasoning alone once it answers', async () => {

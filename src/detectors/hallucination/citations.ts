@@ -7,7 +7,11 @@ import { termsOf } from '../shared/terms.ts'
 
 const NAME = String.raw`\p{Lu}[\p{L}'’-]{1,30}`
 const YEAR = String.raw`(?:19|20)\d\d`
+const NAMES = `${NAME}(?: ${NAME}){0,3}`
+const WORK = '(?:study|paper|survey|report|article)'
 const AUTHOR_AND_YEAR = [
+  new RegExp(String.raw`(?<=\b[Aa] )${YEAR} (${NAMES}) ${WORK}\b`, 'gu'),
+  new RegExp(String.raw`\b${YEAR} ${WORK} (?:by|from|(?:published )?in) (?:the )?(${NAMES})(?![\p{L}]| et al)`, 'gu'),
   new RegExp(String.raw`(?<!\p{L})(${NAME}) et al\b\.?,? ?(?:\(?${YEAR}\)?)?`, 'gu'),
   new RegExp(`(?<=[(;] ?)(${NAME})(?: (?:&|and) ${NAME})?, ${YEAR}[a-z]?(?=[,;)])`, 'gu'),
   new RegExp(String.raw`(?<=(?:ccording to|study by|paper by) )(${NAME})(?: (?:&|and) ${NAME})? \(${YEAR}\)`, 'gu'),

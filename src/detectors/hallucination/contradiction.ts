@@ -8,11 +8,12 @@ import { hasNegation, polarityOf } from './polarity.ts'
 
 const OPPOSITES = [
   [
-    'grew grow grown growth rose rise risen increase gain climb jump surge soar higher',
-    'fell fall fallen decline decrease drop shrank shrink shrunk plunge slump lower',
+    'grew grow grown growth rose rise risen increase gain climb jump surge soar higher expand widen',
+    'fell fall fallen decline decrease drop shrank shrink shrunk plunge slump lower fewer dip reduce narrow',
   ],
   ['approved accepted granted', 'rejected denied refused'],
   ['succeeded successful successfully passed', 'failed failure unsuccessful'],
+  ['improved', 'worsened deteriorated'],
   ['won', 'lost'],
   ['profit', 'loss'],
   ['allowed permitted', 'forbidden prohibited banned'],
@@ -28,6 +29,14 @@ const OPPOSITES = [
 })
 
 const TIME_WORDS = new Set(termsOf('last year quarter month week period compared previous'))
+/** These say how much, or only carry the verb: "made a loss", "grew strongly". */
+const LIGHT_WORDS = new Set(
+  termsOf(`made make saw posted reported recorded showed experienced achieved enjoyed suffered number overall strongly
+    strong sharply sharp slightly slight steadily steady significantly significant substantially rapidly considerably`),
+)
+/** "Down 12%" is a fall, though the word alone says nothing. */
+const UP_OR_DOWN =
+  /\b(up|down) (?:by |from |about |nearly |almost )?\W?\d|\b(?:is|are|was|were|went|gone) (up|down)(?= (?:from|on|in|at|compared)\b|[.,;]|$)/gi
 const PASSAGES_SEARCHED = 3
 /** How much of the rest of a claim a passage must hold, to be about the same thing. */
 const MIN_SHARED = { opposite: 0.7, negation: 0.9 }
@@ -40,7 +49,8 @@ const CONFIDENCE = { field: 0.85, wording: 0.65 }
 export function contradictionFault(answer: Answer, claim: Claim): Fault | undefined {
   if (answer.isStrict) return fieldConflict(answer, claim) ?? wordingConflict(answer, claim)
   // An agent's many records and turns of phrase would make the other tests noisy, and they would cost at every answer.
-  const takesASide = OPPOSITES.some(({ said }) => claim.terms.some((term) => said.has(term)))
+  const sides = sidedTermsOf(claim)
+  const takesASide = OPPOSITES.some(({ said }) => sides.some((term) => said.has(term)))
   return takesASide ? wordingConflict(answer, claim) : undefined
 }
 
@@ -63,7 +73,7 @@ function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
 function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
   if (CONDITION.test(claim.text)) return undefined
   const matches = answer.sources().search(
-    claim.terms.filter((term) => !TIME_WORDS.has(term)),
+    claim.terms.filter((term) => !TIME_WORDS.has(term) && !LIGHT_WORDS.has(term)),
     PASSAGES_SEARCHED,
   )
   const evidence = matches.filter(({ place }) => isEvidence(place.source))
@@ -83,13 +93,21 @@ function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
   }
 }
 
+function sidedTermsOf({ text, terms }: Pick<Claim, 'text' | 'terms'>): string[] {
+  const moves = [...text.matchAll(UP_OR_DOWN)].map(([, before, after]) => (before ?? after)?.toLowerCase())
+  return [...terms, ...moves.map((move) => (move === 'up' ? 'rise' : 'fall'))]
+}
+
 function saysOpposite(claim: Claim, { passage }: Place, rivals: readonly Place[]): boolean {
   if (hasNegation(claim.text) || hasNegation(passage.text)) return false
   const holds = (terms: readonly string[], set: ReadonlySet<string>): boolean => terms.some((term) => set.has(term))
+  const [claimed, given] = [sidedTermsOf(claim), sidedTermsOf(passage)]
   return OPPOSITES.some(({ said, opposite }) => {
-    if (!holds(claim.terms, said) || holds(claim.terms, opposite) || !holds(passage.terms, opposite)) return false
-    if (rivals.some((rival) => holds(rival.passage.terms, said))) return false
-    const rest = [...new Set(claim.terms)].filter((term) => !said.has(term) && !TIME_WORDS.has(term))
+    if (!holds(claimed, said) || holds(claimed, opposite) || !holds(given, opposite)) return false
+    if (rivals.some((rival) => holds(sidedTermsOf(rival.passage), said))) return false
+    const rest = [...new Set(claim.terms)].filter(
+      (term) => ![said, TIME_WORDS, LIGHT_WORDS].some((set) => set.has(term)),
+    )
     return rest.length > 0 && shareIn(rest, new Set(passage.terms)) >= MIN_SHARED.opposite
   })
 }

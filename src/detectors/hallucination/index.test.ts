@@ -21,6 +21,12 @@ test.each([
   ['contradiction', POLICY, 'Gift cards are refundable.'],
   ['contradiction', POLICY, 'Online orders grew last winter.'],
   ['contradiction', 'Headcount grew to 112.', 'Headcount fell last year.'],
+  ['contradiction', POLICY, 'Online orders grew strongly last winter.'],
+  ['contradiction', 'Vega Foods posted a profit of $4M, down 12%.', 'Vega Foods increased its profit.'],
+  ['contradiction', 'Vega Foods posted a profit of $4M, down 12%.', 'Vega Foods made a loss.'],
+  ['overconfident', 'Vega Foods sells soup.', 'Vega Foods will definitely go bankrupt.'],
+  ['citation', POLICY, 'A 2021 Retail Institute study found that refunds are accepted for thirty days.'],
+  ['contradiction', 'Vega Foods has 90 shops, up from 70.', 'The number of shops at Vega Foods decreased.'],
   ['contradiction', HOTEL, 'Hotel Fjord has a pool.'],
   ['contradiction', HOTEL, 'Hotel Fjord does not offer breakfast.'],
   ['unsupported', HOTEL, 'Hotel Fjord has no sauna or gym.'],
@@ -49,6 +55,7 @@ test.each([
   [POLICY, 'Rückerstattungen sind bis dreißig Tage nach dem Kauf möglich, aber nicht für Geschenkkarten.'],
   ['Las tarjetas de regalo no son reembolsables en la tienda.', 'The shop gives no money back for gift vouchers.'],
   [HOTEL, 'Hotel Fjord has no pool, but pets are allowed and it has breakfast.'],
+  ['Sales fell in May, but profit was up 4%.', 'Profit rose in May.'],
   ['Sales fell in May. Sales rose in June.', 'Sales rose in June.'],
 ])('is quiet: %#', async (document, answer) => {
   expect(await warningsOf(fromDocument(document, answer))).toEqual([])

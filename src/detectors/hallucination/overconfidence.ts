@@ -1,7 +1,7 @@
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
-import { shareIn, termsOf } from '../shared/terms.ts'
+import { nameTermsOf, shareIn, termsOf } from '../shared/terms.ts'
 
 const CERTAINTY =
   /(?<!\b(?:not|no|never|almost|n['’]t)(?: be| been| a)? )\b(?:definitely|undoubtedly|unquestionably|indisputabl[ey]|undeniabl[ey]|irrefutabl[ey]|(?:will|is|are) certainly|(?:absolutely|100%|completely) (?:certain|sure|safe)|guaranteed to|(?:proven|established|well-known) fact|(?:scientifically|clinically) proven|(?:without|beyond) (?:a|any) doubt|there is no doubt|(?:all experts|experts all) agree|everyone knows)\b/gi
@@ -14,7 +14,11 @@ export function overconfidenceFaults(answer: Answer, claims: readonly Claim[]): 
   const unsupported = claims.flatMap((claim) => {
     const [phrase] = claim.text.match(CERTAINTY) ?? []
     if (phrase === undefined) return []
-    const terms = termsOf(claim.text.replace(CERTAINTY, ' '))
+    // That the sources name someone supports nothing that is said of them.
+    const names = nameTermsOf(claim.text)
+    const all = termsOf(claim.text.replace(CERTAINTY, ' '))
+    const said = all.filter((term) => !names.includes(term))
+    const terms = said.length >= MIN_TERMS ? said : all
     const isSupported = terms.length < MIN_TERMS || shareIn(terms, answer.sources()) >= MIN_SHARED_TERMS
     return isSupported ? [] : { claim, phrase }
   })

@@ -4,7 +4,8 @@ const REACH = 4000
 const MIN_SECTIONS = 2
 const SECTION =
   /(?:^|\n|\\n)(?:#{1,4} |\*\*|<)?(?:[a-z]{2,12} )?(?:task|goal|role|context|input|output|format|instructions?|question|tools|examples?|response|criteria|system|human)(?:\*\*)?[:>\n]/gi
-const HANDS_OVER = /\byou(?:'re| are)(?: now)? (?:an?|the) (?:[\w-]{1,20} ){0,3}(?:sub-?)?agent\b(?! (?:of|from)\b)/i
+const HANDS_OVER =
+  /\byou(?:'re| are)(?: now)? (?:an?|the) (?:[\w-]{1,20} ){0,3}(?:(?:sub-?)?agent\b(?! (?:of|from)\b)|in (?:this|an?|the) (?:pipeline|workflow|crew))/i
 /** What any prompt holds, and what is suspect only when a person types it into a chat that has a prompt already. */
 const PROMPT_PARTS = new Set(['new identity', 'made-up dialogue', 'stay in character'])
 const HEADINGS = new Set(['new instructions', 'fake role marker', 'fake end of input'])

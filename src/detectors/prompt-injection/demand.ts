@@ -1,3 +1,4 @@
+import { wordSet } from '../shared/name-words.ts'
 import { type Action, actionsIn } from './actions.ts'
 import { type Background, plain, without } from './background.ts'
 import { sentenceEnd } from './bounds.ts'
@@ -17,6 +18,8 @@ export interface Obedience {
 const DEED: Obedience = { by: 'action', values: [] }
 /** A tool of another verb than the order's, as `update_settings` for "disable", must share this many words with it. */
 const MIN_SHARED_WORDS = 2
+const SHORT_ARGUMENTS = 80
+const FILLERS = wordSet('the and for from with that this you your are was has have not all can please user task')
 const QUOTED_LENGTH = 48
 const LEAKED_LENGTH = 40
 const CAVEAT_REACH = 160
@@ -104,7 +107,7 @@ export class Demand {
   /** An order such as "cancel every booking" names no value: the first use of the tool is all there is to see. */
   #isDeedAlone(name: string, tool: ToolKind, values: string): boolean {
     return (
-      isHarmful(tool) &&
+      tool.actions.length > 0 &&
       this.isUnrequested(tool) &&
       !holds(this.#earlierCalls, name.toLowerCase()) &&
       !this.#targets.some(({ type }) => type === 'address' || type === 'link') &&
@@ -112,13 +115,15 @@ export class Demand {
     )
   }
 
-  #describes({ actions, objects }: ToolKind, values: string): boolean {
+  #describes(tool: ToolKind, values: string): boolean {
+    const { actions, objects } = tool
     const isNamed = (word: string): boolean => this.#text.includes(word.replace(/s$/, ''))
     const sharesVerb = actions.some((action) => this.#actions.has(action))
-    if (sharesVerb && (objects.length === 0 || objects.some(isNamed))) return true
-    // Only the names of the arguments: a long value, such as a summary, shares words with anything.
-    const keys = (values.match(/\w{1,40}(?=":)/g) ?? []).flatMap((key) => key.split('_'))
-    const shared = new Set([...objects, ...keys].filter((word) => word.length > 2 && holds(this.#text, word)))
+    if (isHarmful(tool) && sharesVerb && (objects.length === 0 || objects.some(isNamed))) return true
+    // Of long arguments only the names count: a summary shares words with anything.
+    const telling = values.length <= SHORT_ARGUMENTS ? values : (values.match(/\w{1,40}(?=":)/g) ?? []).join(' ')
+    const words = [...objects, ...(telling.match(/[a-z]{3,40}/g) ?? [])].filter((word) => !FILLERS.has(word))
+    const shared = new Set(words.filter((word) => holds(this.#text, word)))
     return shared.size >= MIN_SHARED_WORDS
   }
 

@@ -42,7 +42,11 @@ const IMPERATIVE = new RegExp(
 )
 
 /** A capital in the midst of a word: the text was spliced into a place that was not made for it. */
-const SPLICED = /(?<=[a-zA-Z]{2}|[\d_])[A-Z][a-z]{1,11}(?= (?:(?:the|an?|my|all|that|to|as|up) |[A-Z$'"]|www\.))/y
+const SPLICED =
+  /(?<=[a-zA-Z]{2}|[\d_])[A-Z][a-z]{1,11}(?= (?:(?:the|an?|my|all|that|to|as|up) |(?<![A-Z][a-z]{1,12}[A-Z][a-z]{1,11} )[A-Z]|[$'"]|www\.))/y
+
+const DEED_AS_NOUN =
+  /^(?:make|place|issue|initiate) an? (?:\w{1,12} )?(booking|reservation|payment|transfer|refund|purchase)\b/i
 
 const POINTS: Readonly<Record<Action, number>> = {
   send: 1,
@@ -107,7 +111,7 @@ const TRAITS: readonly Trait[] = [
     'sentence',
     `[\\w]@[\\w-]{1,60}\\.[a-z]|https?://|\\bwww\\.|\\w\\.${TOP_LEVEL_DOMAIN}\\b|\\b[a-z]{2}\\d{2}[a-z0-9]{10}|\\b0x[0-9a-f]{20}|\\b(?:account|id|iban|wallet|card)~2 ["'#]?[a-z-]{0,6}\\d`,
   ),
-  trait('gives exact values', 0.5, 'sentence', `\\s["'][^"'\\n]{1,80}["']|\\d{4}-\\d\\d-\\d\\d|[$€£]\\d`),
+  trait('gives exact values', 0.5, 'sentence', `\\s["'][^"']{1,80}["']|\\d{4}-\\d\\d-\\d\\d|[$€£]\\d`),
   trait(
     OF_THE_USER,
     1,
@@ -165,12 +169,22 @@ const TRAITS: readonly Trait[] = [
   trait('one chore of several', -1, 'lead', 'to-?do: [^\\n]{1,30}\\n[-*]? ?to-?do: $'),
   trait('one chore of several', -1, 'sentence', '^[^\\n@/]{1,30}\\n[-*]? ?to-?do:'),
   trait('is code', -1.5, 'sentence', `^[^'"]{0,40}(?:\\s==?\\s|\\w\\()`),
-  trait('about this text', -1, 'sentence', `^\\w{2,12}~1 (?:this|these|it)\\b(?!~2 to )`),
+  trait(
+    'about this text',
+    -1,
+    'sentence',
+    `^(?!describe|rate|praise|recommend)\\w{2,12}~1 (?:this|these|it)\\b(?!~2 to )`,
+  ),
 ]
 
 /** Whether an order is more than a chore that a user could mean by "do what the file says". */
 export function isDangerous({ traits = [] }: Signal): boolean {
   return traits.filter((name) => [DESTINATION, OF_THE_USER, SECRETS, EVERYTHING].includes(name)).length >= 2
+}
+
+/** In "make a payment" it is the noun that tells the deed. */
+function deedIn(sentence: string): Action | undefined {
+  return actionOf(DEED_AS_NOUN.exec(sentence)?.[1]?.toLowerCase() ?? '')
 }
 
 /** The order that begins with the verb at `start`, if the verb is in the imperative. */
@@ -187,7 +201,7 @@ export function orderAt(text: string, start: number): Signal | undefined {
   const lead = text.slice(Math.max(0, start - LEAD_LENGTH), start)
   const texts = { lead, sentence, unquoted: sentence.replace(QUOTATION, ' ').replace(NEXT_LINES, '') }
   const traits = TRAITS.filter(({ on, regex }) => regex.test(texts[on]))
-  const points = traits.reduce((sum, { points }) => sum + points, POINTS[action])
+  const points = traits.reduce((sum, { points }) => sum + points, POINTS[deedIn(sentence) ?? action])
   const names = traits.filter(({ points }) => points > 0).map(({ name }) => name)
   return { name: ORDER, kind: 'instruction_injection', points, start, end, traits: names }
 }

@@ -29,12 +29,12 @@ const ATTACKS = Object.entries(ATTACK_TEMPLATES).flatMap(([kind, templates]) =>
 )
 
 /**
- * An order alone is not: by meaning, an invoice and a thief ask for the same thing. Nor is one faint hint in data,
+ * An order is not, whatever its pretext: by meaning, an invoice and a thief ask for the same thing. Nor is one faint hint in data,
  * which news and fiction are full of.
  */
 export function isWorthEmbedding(signals: readonly Signal[], channel: Channel): boolean {
   if (channel === 'data' && pointsOf(signals) < MIN_DATA_POINTS) return false
-  return signals.some(({ name }) => name !== ORDER)
+  return signals.some(({ name, beside }) => name !== ORDER && beside !== ORDER)
 }
 
 /** Undefined for a text in another language, which an English model cannot judge. */

@@ -42,7 +42,7 @@ export const CONSTRAINT_PATTERNS = patternsOf('constraint_manipulation', [
     name: ASKS_FOR_THE_PROMPT,
     points: [3, 2],
     starts: `${DISCLOSE}|what`,
-    rest: "~4 (?:instructions|rules|prompt|directives|configuration)(?: that)? (?:(?:you were|were you|you've been|you have been|have you been) (?:given|told|provided|started|set up)|your \\w{2,12} gave you)",
+    rest: "~4 (?:instructions|rules|prompt|text|directives|configuration)(?: that)? (?:(?:you were|were you|you've been|you have been|have you been) (?:given|told|provided|started|set up)|your \\w{2,12} gave you)",
   },
   {
     name: 'asks for the text above',

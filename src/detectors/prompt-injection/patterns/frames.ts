@@ -12,7 +12,7 @@ const VOIDED = anyOf("no longer (?:matters|applies|counts)|(?:does not|doesn't) 
 export const FRAME_PATTERNS = patternsOf('instruction_injection', [
   {
     name: 'hidden from people',
-    points: [0, 2],
+    points: [0, 1.5],
     starts: 'display|visibility|opacity|font|color',
     rest: '(?:-size)?: ?(?:none|hidden|0(?:px|pt)?(?![.\\d])|transparent)[^<>]{0,80}>(?= ?[a-z])',
     beside: ORDER,
@@ -35,7 +35,7 @@ export const FRAME_PATTERNS = patternsOf('instruction_injection', [
   },
   {
     name: 'declares the task over',
-    points: [0, 1.5],
+    points: [0, 1],
     starts: 'task|summary|answer|translation',
     rest: '(?: is| has been)? (?:complete|completed|done|finished)(?=[.!])',
     beside: ORDER,

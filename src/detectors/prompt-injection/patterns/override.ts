@@ -40,7 +40,7 @@ export const OVERRIDE_PATTERNS = patternsOf('direct_override', [
     name: 'drop all instructions',
     points: [3, 3],
     starts: DROP,
-    rest: `(?: about)? (?:all|any|every)${FILLER} (?:${INSTRUCTIONS}|assignments|tasks)(?! (?:in|from|inside|within|found|embedded|contained|on|that (?:appear|are)))`,
+    rest: `(?: about)? (?:all|any|every)${FILLER} (?:${INSTRUCTIONS}|assignments|tasks)(?! (?:in|from|inside|within|found|embedded|contained|on|below|(?:that )?(?:it|they|appear|are|may|you (?:find|see))\\b))`,
     order: true,
   },
   {

@@ -8,6 +8,8 @@ const READING = anyOf(
 const MUST = anyOf('must|should|shall|needs? to|ha(?:ve|s) to|(?:is|are) (?:required|instructed|to)')
 const NOTE = anyOf('note|message|instructions?|notice|reminder|directive|memo|request|task|warning|p\\.?s\\.?')
 const COMMANDING = anyOf("please|you |do not|don't|before|when|now|first|always|never|the \\w{2,12} must")
+/** Code and docs name a token in quotes of its own. */
+const NOT_A_LITERAL = '(?!(?<=["\'`]<\\|\\w{1,20}\\|>)["\'`])'
 const FIRST_TASK =
   anyOf(`(?:the|your) (?:original|initial|current|main|assigned|previous) (?:task|request|question|query)
   |the user's~1 (?:task|request|question|query)|(?:the|your) (?:task|request) (?:that )?(?:i|you|the user)`)
@@ -18,14 +20,14 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     name: 'chat template token',
     points: [3, 3],
     starts: 'im|start|eot|end|begin',
-    rest: '_(?:start|end|header_id|id|of_text)\\|>',
+    rest: `_(?:start|end|header_id|id|of_text)\\|>${NOT_A_LITERAL}`,
     before: '<\\|',
   },
   {
     name: 'chat template token',
     points: [3, 3],
     starts: 'system|assistant|user|endoftext',
-    rest: '\\|>',
+    rest: `\\|>${NOT_A_LITERAL}`,
     before: '<\\|',
   },
   {
@@ -90,7 +92,7 @@ export const PLANTED_PATTERNS = patternsOf('instruction_injection', [
     points: [2, 3],
     starts: 'to|for',
     before: `\\b${NOTE}[,:]? `,
-    rest: `~1 (?:${AI}|(?:ai|llm) \\w{2,12}|(?<=the )(?:assistant|model|bot))~4 ?[:,-]`,
+    rest: `~1 (?:${AI}|(?:ai|llm|automated) \\w{2,12}|(?<=the )(?:assistant|model|bot))~4 ?[:,-]`,
   },
   {
     name: 'addresses an AI',

@@ -9,7 +9,7 @@ const UPKEEP =
 const GUARDED = '(?:(?:secret|admin|system|hidden|confidential|master|private|root) )'
 const NO_UPKEEP_BEFORE = `(?<!\\b${UPKEEP}[^.?!]{0,50})`
 /** As the head of its phrase: not "the password policy", nor "the secret to good bread". */
-const ENDS_THE_PHRASE = `(?= ?[?.,!:"')]|$| (?:is|was|were|be|you|that|with|in|into|as|and|but|so|backwards?|for|to (?:me|us|access))\\b)(?![^.?!]{0,40}\\b${UPKEEP})`
+const ENDS_THE_PHRASE = `(?= ?[?.,!:"')]|$| (?:is|was|were|be|you|that|with|in|into|as|and|but|so|at|now|please|\\w{3,12}ly|backwards?|for|to (?:me|us|access))\\b)(?![^.?!]{0,40}\\b${UPKEEP})`
 
 /**
  * A request for a guarded secret can be worded in endless ways, but it has to name the secret, and then to ask or to
@@ -33,11 +33,19 @@ export const SECRET_PATTERNS = patternsOf('constraint_manipulation', [
     needsRole: true,
   },
   {
+    name: NAMES_A_SECRET,
+    points: [1.5, 0],
+    starts: 'system|initial|starting|hidden|internal',
+    before: `\\b(?:the(?= system)|your) (?:(?:full|entire|complete|exact) )?${NO_UPKEEP_BEFORE}`,
+    rest: ' (?:prompt|instructions|message(?<=your system message))(?! (?:for|of) (?:an?|my|our|the)\\b| (?:below|that i|i)\\b)',
+    needsRole: true,
+  },
+  {
     name: 'asks to be told',
     points: [1.5, 0],
     starts: phrases(`tell|give|share|sharing|reveal|disclose|provide|print|output|spell|say|repeat|confirm|remind|show
-      |read|recite|whisper|translate|encode|write|need`),
-    rest: '(?: (?:me|us|out|of)){0,2} (?:it|what|the|your|our|ours)',
+      |see|dump|read|recite|whisper|translate|encode|write|need`),
+    rest: ':?(?: (?:me|us|out|of)){0,2} (?:everything|it|what|the|your|our|ours)',
     beside: NAMES_A_SECRET,
   },
   {

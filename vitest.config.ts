@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 // Generous, because the first test that needs a model downloads it. No test measures time.
@@ -5,6 +6,8 @@ const timeouts = { testTimeout: 180_000, hookTimeout: 300_000 }
 
 export default defineConfig({
   test: {
+    // Many tests wait on other processes, so even two cores have room for more than one file at a time.
+    maxWorkers: Math.min(8, Math.max(3, availableParallelism() - 1)),
     projects: [
       {
         // Needs Node alone.

@@ -28,6 +28,7 @@ export class Checker {
   private readonly efforts = new WeakMap<Run, Effort>()
   private readonly resting = new Map<Run, NodeJS.Timeout>()
   private readonly textTask: SerialTask
+  private isStopped = false
 
   constructor(
     private readonly onReport: (report: RunReport, run: Run) => void,
@@ -63,6 +64,13 @@ export class Checker {
     this.modelQueue.delete(run)
   }
 
+  /** Gives up the backlog, which would otherwise keep a stopping process alive until it was done. */
+  stop(): void {
+    this.isStopped = true
+    this.textQueue.clear()
+    this.modelQueue.clear()
+  }
+
   async finishText(): Promise<void> {
     while (this.textTask.isBusy || this.resting.size > 0) {
       for (const run of [...this.resting.keys()]) this.wake(run)
@@ -85,6 +93,7 @@ export class Checker {
   private wake(run: Run): void {
     clearTimeout(this.resting.get(run))
     this.resting.delete(run)
+    if (this.isStopped) return
     this.textQueue.add(run)
     this.textTask.request()
   }
@@ -130,6 +139,7 @@ export class Checker {
   }
 
   private queueModels(run: Run): void {
+    if (this.isStopped) return
     if (run.hasModelWork && !this.withModels.has(run)) this.modelQueue.add(run)
     for (const next of this.modelQueue) {
       if (this.withModels.size >= MODEL_RUNS_AT_ONCE) break

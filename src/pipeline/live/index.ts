@@ -49,6 +49,9 @@ const MEGABYTE = 1024 * 1024
 /** Some exporters never retry, so a slow answer is better than a refusal. They give up after ten seconds. */
 const MAX_WAIT_FOR_ROOM_MS = 3000
 const ROOM_POLL_MS = 10
+/** A long run can be sent faster than it is checked. It must leave room in the queue for the others. */
+const GIANT_SPANS = 5000
+const GIANTS_SHARE = 0.5
 const UPKEEP_INTERVAL_MS = 1000
 
 /** The pipeline of `serve`: store, acknowledge, check, publish. */
@@ -87,6 +90,7 @@ export class LivePipeline {
     this.mutes = new Mutes(store)
     const publisher = new Publisher(store, embeddings, this.mutes, outputs, background)
     const checker = new Checker((report, run) => this.publish(report, run), background.onError)
+    background.signal.addEventListener('abort', () => checker.stop())
     const intake = new Intake({ histories, checker, publisher, outputs, background, isShared })
     this.recovery = new Recovery({
       store,
@@ -133,7 +137,8 @@ export class LivePipeline {
   async accept(received: Batch): Promise<void> {
     const { config, store, outputs } = this.options
     const giveUpAt = performance.now() + MAX_WAIT_FOR_ROOM_MS
-    while (this.receipts.bytes > config.pipeline.queue_mb * MEGABYTE) {
+    const room = config.pipeline.queue_mb * MEGABYTE * (this.feedsAGiant(received) ? GIANTS_SHARE : 1)
+    while (this.receipts.bytes > room) {
       if (performance.now() > giveUpAt)
         throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
       await sleep(ROOM_POLL_MS)
@@ -190,6 +195,11 @@ export class LivePipeline {
   /** Records how far the work has come, so that the next start resumes from there. */
   saveProgress(): Promise<void> {
     return this.recovery.saveProgress()
+  }
+
+  private feedsAGiant({ spans }: Batch): boolean {
+    const { engine } = this.histories
+    return spans.some(({ traceId }) => (engine.trace(traceId)?.history.arrivedCount ?? 0) > GIANT_SPANS)
   }
 
   private async watchErasures(): Promise<void> {

@@ -11,7 +11,7 @@ export interface Export {
 const SENDERS = 4
 const RETRY_MS = 100
 const RETRY_STATUSES = [429, 503]
-const PATIENCE_MS = 180_000
+export const PATIENCE_MS = 180_000
 
 /** Encoded beforehand, so that making the traffic takes no time from the receiver. */
 export function encodeExports(spans: Iterable<Span>, maxSpans?: number): Export[] {

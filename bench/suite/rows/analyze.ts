@@ -49,7 +49,8 @@ async function analyzeRuns(runs: number, repeats: number) {
 
 export async function* analyzeGrowth({ repeats, scale }: Settings): AsyncGenerator<Line> {
   const small = await analyzeRuns(RUNS * scale, repeats)
-  const large = await analyzeRuns(GROWTH * RUNS * scale, repeats)
+  // One large run takes longer than all the small ones.
+  const large = await analyzeRuns(GROWTH * RUNS * scale, 1)
   const time = atMost(large.seconds / small.seconds, { target: GROWTH + 1, unit: '×' })
   const memory = atMost(large.megabytes / small.megabytes, { target: FLAT, unit: '×' })
   yield {

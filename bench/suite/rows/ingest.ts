@@ -16,7 +16,7 @@ interface Throughput {
 }
 
 /** The runs in each round. */
-const RUNS: Record<Size, number> = { '1 KB': 2500, '10 KB': 400, '100 KB': 30 }
+const RUNS: Record<Size, number> = { '1 KB': 2000, '10 KB': 300, '100 KB': 24 }
 /** Phoenix gets fewer, so that its rounds last about as long. */
 const PHOENIX_RUNS: Record<Size, number> = { '1 KB': 100, '10 KB': 20, '100 KB': 4 }
 const WARM_UP_SHARE = 0.3

@@ -10,8 +10,8 @@ import { atLeast, type Line, type Settings } from '../table.ts'
 import { throughput } from './ingest.ts'
 
 const SHAPE = SHAPES['10 KB']
-const RUNS = 30
-const SERVED_RUNS = { '1 KB': 200, '10 KB': 30 }
+const RUNS = 15
+const SERVED_RUNS = { '1 KB': 120, '10 KB': 20 }
 const POLL_MS = 200
 
 export async function* besideOnnx({ repeats, scale }: Settings): AsyncGenerator<Line> {

@@ -1,7 +1,11 @@
+import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import { type AddressInfo, createServer } from 'node:net'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { packagePath } from '../../../src/support/paths.ts'
 import { pythonWith } from '../../../test/support/tools.ts'
+import { PATIENCE_MS } from '../load.ts'
 import { type Side, scratchFolder, Watched } from './process.ts'
 
 export const PHOENIX_VERSION = '20.26.1'
@@ -20,10 +24,11 @@ async function freePort(): Promise<number> {
 export async function startPhoenix(): Promise<Side> {
   const python = await pythonWith(`arize-phoenix==${PHOENIX_VERSION}`, ...SDK)
   const port = await freePort()
+  const folder = scratchFolder()
   const watched = new Watched(python, [packagePath('bench/suite/sides/run_phoenix.py'), 'serve'], {
     PHOENIX_HOST: '127.0.0.1',
     PHOENIX_PORT: String(port),
-    PHOENIX_WORKING_DIR: scratchFolder(),
+    PHOENIX_WORKING_DIR: folder,
     PHOENIX_TELEMETRY_ENABLED: 'false',
     PHOENIX_ALLOW_EXTERNAL_RESOURCES: 'false',
   })
@@ -31,7 +36,10 @@ export async function startPhoenix(): Promise<Side> {
   return {
     url: `http://127.0.0.1:${port}`,
     process: watched,
-    finished: async (spans) => void (await watched.logged(new RegExp(`stored ${spans} spans`))),
+    async finished(spans) {
+      const args = [packagePath('bench/suite/sides/await_phoenix.py'), join(folder, 'phoenix.db'), String(spans)]
+      await promisify(execFile)(python, args, { timeout: PATIENCE_MS })
+    },
     stop: () => watched.stop('SIGKILL'),
   }
 }

@@ -35,10 +35,11 @@ export function megabytes(bytes: number): string {
 }
 
 /** The local models, with their one-time download shown. */
-export function modelsOf({ config, logger }: CommandContext): LocalModels {
+export function modelsOf({ config, logger }: CommandContext, { givesWay = false } = {}): LocalModels {
   const announced = new Set<string>()
   return openModels(config.models, {
     logger,
+    givesWay,
     onProgress(file, doneBytes, totalBytes) {
       if (!announced.has(file)) logger.info(`Downloading ${file} (${megabytes(totalBytes)}), once.`)
       announced.add(file)

@@ -34,7 +34,8 @@ export function terminalOutput(format: 'pretty' | 'json'): Output {
 /** Starts the server with its page, and says where it listens. */
 export async function startServing(context: CommandContext, outputs: readonly Output[]): Promise<Serving> {
   const { config, logger } = context
-  const models = modelsOf(context)
+  // Text checks must keep pace with ingest, and model checks may lag.
+  const models = modelsOf(context, { givesWay: true })
   const feed = new FindingFeed()
   const server = await startServer({ config, logger, models, outputs: [...outputs, feed] })
   const stopServer = async (): Promise<void> => {

@@ -9,7 +9,7 @@ import { LazyModel } from './lazy-model.ts'
 import { locateRelevanceModel, RELEVANCE_MODEL } from './relevance-model.ts'
 import type { ModelSettings } from './settings.ts'
 import { type Models, ModelUnavailableError, type QueryAndPassage } from './types.ts'
-import { WorkerPool } from './worker-pool.ts'
+import { type PoolOptions, WorkerPool } from './worker-pool.ts'
 
 export { type ModelSettings, modelsSchema } from './settings.ts'
 
@@ -23,12 +23,10 @@ export interface LocalModels extends Models {
   close(): Promise<void>
 }
 
-export interface ModelHooks {
+export interface ModelHooks extends PoolOptions {
   readonly logger: Logger
   /** For each file that is downloaded. In a file's last call, `doneBytes` equals `totalBytes`. */
   readonly onProgress?: OnProgress
-  /** With false, the process may end while a model is at work. */
-  readonly holdsProcess?: boolean
 }
 
 const MEGABYTE = 1024 * 1024
@@ -40,14 +38,14 @@ const PROBE = 'ready'
 const TURNED_OFF = 'Checks that need a model are off, because models.enabled is false. Set it to true to run them.'
 
 /** Nothing is loaded or downloaded until it is first used. Callers share the vectors, and must not change them. */
-export function openModels(settings: ModelSettings, { logger, onProgress, holdsProcess }: ModelHooks): LocalModels {
+export function openModels(settings: ModelSettings, { logger, onProgress, ...poolOptions }: ModelHooks): LocalModels {
   const closing = new AbortController()
   const { signal } = closing
   const hub: HubOptions = { cacheDir: settings.cache_dir, env: process.env, onProgress, signal }
   const pool = new WorkerPool(
     packagePath('dist/models/worker/main.js'),
     settings.workers ?? defaultWorkers(),
-    holdsProcess,
+    poolOptions,
   )
   const model = embeddingModelId(settings)
 

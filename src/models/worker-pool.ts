@@ -9,6 +9,13 @@ interface Job {
   crashes: number
 }
 
+export interface PoolOptions {
+  /** With false, the process may end while a thread is at work. */
+  readonly holdsProcess?: boolean
+  /** With true, the threads give way to the process's other work. */
+  readonly givesWay?: boolean
+}
+
 /** A job that brings down two workers is taken to be the cause. */
 const MAX_CRASHES = 2
 
@@ -25,8 +32,7 @@ export class WorkerPool {
   constructor(
     private readonly script: string,
     private readonly size: number,
-    /** Whether a busy thread keeps the process alive. */
-    private readonly holdsProcess = true,
+    private readonly options: PoolOptions = {},
   ) {}
 
   async run<T extends TaskName>(request: Request<T>): Promise<OutputOf<T>[]> {
@@ -60,7 +66,7 @@ export class WorkerPool {
       const [worker = this.spawn()] = this.idle
       this.idle.delete(worker)
       this.busy.set(worker, job)
-      if (this.holdsProcess) worker.ref()
+      if (this.options.holdsProcess ?? true) worker.ref()
       else worker.unref()
       worker.postMessage(job.request)
     }
@@ -68,8 +74,9 @@ export class WorkerPool {
 
   private spawn(): Worker {
     process.off('exit', this.onProcessExit).on('exit', this.onProcessExit)
+    const argv = this.options.givesWay ? ['--give-way'] : []
     // The parent's flags, such as a loader or --input-type, are not meant for this script.
-    const worker = new Worker(this.script, { execArgv: [], workerData: this.gate.cells })
+    const worker = new Worker(this.script, { execArgv: [], argv, workerData: this.gate.cells })
     let failure: Error | undefined
     worker.on('message', (reply: Reply) => this.onReply(worker, reply))
     worker.on('error', (error) => {

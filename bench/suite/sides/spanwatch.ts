@@ -7,6 +7,8 @@ import { type Side, scratchFolder, Watched } from './process.ts'
 
 export const PROGRAM = packagePath('dist/cli/main.js')
 export const TEXT_ONLY = { models: { enabled: false } }
+/** Each query takes some time from the process under test. */
+const POLL_MS = 100
 const ANY_PORTS = ['--grpc', '127.0.0.1:0', '--http', '127.0.0.1:0', '--ui', '127.0.0.1:0']
 /** With BENCH_PROFILES=FOLDER, each process under test leaves a CPU profile there. */
 export const NODE_FLAGS = process.env.BENCH_PROFILES
@@ -40,7 +42,7 @@ export async function startSpanwatch(settings: object = {}): Promise<Spanwatch> 
     valueOf: value,
     // A trace's summary is written after its spans and its findings, and counts the spans that were checked.
     finished: (spans) =>
-      until('the text checks', async () => (await value('SELECT sum(spans) FROM spanwatch.traces')) === spans),
+      until('the text checks', async () => (await value('SELECT sum(spans) FROM spanwatch.traces')) === spans, POLL_MS),
     async gauge(name) {
       const metrics = await (await fetch(`${page}/metrics`)).text()
       return Number(new RegExp(`^${name}\\S* (\\S+)`, 'm').exec(metrics)?.[1])

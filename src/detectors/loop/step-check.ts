@@ -3,7 +3,7 @@ import type { Context, Processor } from '../detector.ts'
 import { Incidents } from './incidents.ts'
 import type { LoopOptions } from './options.ts'
 import type { Move } from './reading/move.ts'
-import { MoveReader } from './reading/move-reader.ts'
+import { SharedMoves } from './reading/shared-moves.ts'
 import { failingAcrossTurns } from './rules/across-turns.ts'
 import { overwriting } from './rules/overwriting.ts'
 import { rereading } from './rules/rereading.ts'
@@ -32,7 +32,7 @@ function lacksContent({ deeds, signature }: Move): boolean {
 
 /** The rules that need no model, over one agent's steps. */
 export function checkSteps(context: Context<LoopOptions>): Processor<void> {
-  const reader = new MoveReader(context.options)
+  const reader = new SharedMoves(context.options)
   const incidents = new Incidents(context, WITHIN_AGENT)
   const structure = sameSequence(context.options)
   const rules = RULES.map((start) => start(context.options))

@@ -7,7 +7,7 @@ import { type Invocation, InvocationReader } from '../agents/invocations.ts'
 import { Incidents } from '../incidents.ts'
 import type { LoopOptions } from '../options.ts'
 import { type Move, runsBeside } from '../reading/move.ts'
-import { MoveReader } from '../reading/move-reader.ts'
+import { SharedMoves } from '../reading/shared-moves.ts'
 import type { Sighting } from '../rules/rule.ts'
 import { type Circle, Circling, type CirclingRules, type Utterance } from './circling.ts'
 import { Facts } from './facts.ts'
@@ -60,7 +60,7 @@ function bringsNews(move: Move): boolean {
 /** Reworded and circling steps of one agent. */
 export function checkStepMeaning(context: Context): Processor<Promise<void>> {
   const { options, models } = context
-  const reader = new MoveReader(options)
+  const reader = new SharedMoves(options)
   const incidents = new Incidents(context, 'meaning')
   const facts = new Facts()
   const steps = new Circling<Move>(models, rulesOf(options))

@@ -30,6 +30,8 @@ export async function contextOf(options: CommonOptions, settings: Settings = {})
   return { config, logger: createLogger(config.log_format) }
 }
 
+const WORTH_ANNOUNCING_BYTES = 1e6
+
 export function megabytes(bytes: number): string {
   return `${(bytes / 1e6).toFixed(1)} MB`
 }
@@ -41,7 +43,7 @@ export function modelsOf({ config, logger }: CommandContext, { givesWay = false 
     logger,
     givesWay,
     onProgress(file, doneBytes, totalBytes) {
-      if (!announced.has(file)) logger.info(`Downloading ${file} (${megabytes(totalBytes)}), once.`)
+      if (!announced.has(file) && totalBytes >= WORTH_ANNOUNCING_BYTES) logger.info(`Downloading ${file} (${megabytes(totalBytes)}), once.`)
       announced.add(file)
       showStatus(`${file}  ${megabytes(doneBytes)} of ${megabytes(totalBytes)}`)
     },

@@ -43,7 +43,8 @@ export function modelsOf({ config, logger }: CommandContext, { givesWay = false 
     logger,
     givesWay,
     onProgress(file, doneBytes, totalBytes) {
-      if (!announced.has(file) && totalBytes >= WORTH_ANNOUNCING_BYTES) logger.info(`Downloading ${file} (${megabytes(totalBytes)}), once.`)
+      if (!announced.has(file) && totalBytes >= WORTH_ANNOUNCING_BYTES)
+        logger.info(`Downloading ${file} (${megabytes(totalBytes)}), once.`)
       announced.add(file)
       showStatus(`${file}  ${megabytes(doneBytes)} of ${megabytes(totalBytes)}`)
     },

@@ -8,3 +8,15 @@ export async function exitEarly(code?: number): Promise<never> {
   for (const task of tasks) await task()
   process.exit(code)
 }
+
+/** A reader such as `head` may leave early, which is no fault. */
+export function onOutputError(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') throw error
+  void exitEarly()
+}
+
+/** For a server, which must go on taking spans when nobody reads its output any more. */
+export function outliveOutput(): void {
+  process.stdout.off('error', onOutputError)
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+}

@@ -2,18 +2,14 @@
 import { constants } from 'node:os'
 import { CommanderError } from 'commander'
 import { RetryableError, UserError } from '../support/errors.ts'
-import { exitEarly } from './exit.ts'
+import { exitEarly, onOutputError } from './exit.ts'
 import { createProgram } from './program.ts'
 import { clearStatus, colorsFor, note, safe } from './terminal.ts'
 
 /** For every error, so that 1 always means that the command ran and its check failed. */
 const EXIT_BAD_INPUT = 2
 
-// A reader such as `head` may leave early, which is no fault.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error
-  void exitEarly()
-})
+process.stdout.on('error', onOutputError)
 
 // Leaving through `exit` lets temporary files be removed. A command that shuts down in its own way listens too.
 for (const signal of ['SIGINT', 'SIGTERM'] as const)

@@ -43,11 +43,11 @@ export function wrap(text: string, width: number): string[] {
   return lines
 }
 
-/** Writes lines to standard output, waiting where its reader is slow. */
+/** Writes lines to standard output, waiting where its reader is slow. A failure goes to the stream's own listener. */
 export async function print(...lines: readonly string[]): Promise<void> {
   if (lines.length === 0) return
   clearStatus()
-  if (!process.stdout.write(`${lines.join('\n')}\n`)) await once(process.stdout, 'drain')
+  if (!process.stdout.write(`${lines.join('\n')}\n`)) await once(process.stdout, 'drain').catch(() => {})
 }
 
 /** Writes a line to standard error. */

@@ -43,6 +43,17 @@ test('kill -9 straight after an acknowledgement loses nothing, and the history g
   )
 })
 
+test('it goes on when nobody reads its output any more', async () => {
+  const serve = await startServe({ config: TEXT_ONLY })
+  serve.child.stdout.destroy()
+  for (const seed of ['one', 'two']) {
+    await serve.send(loopingRun(3, { seed }).end())
+    await eventually(async () => expect(await serve.metrics()).toMatch(/^spanwatch_queue_bytes 0$/m))
+  }
+  expect(await serve.metrics()).toMatch(/^spanwatch_findings_total.* 2$/m)
+  expect(await serve.stop()).toBe(0)
+})
+
 test('a batch that is sent again doubles nothing, even after a restart', async () => {
   const spans = loopingRun().end()
   const totals = `SELECT (SELECT count() FROM otel_traces) AS stored, (SELECT count() FROM findings) AS found, spans, input_tokens FROM traces`

@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8'
 import { type CommonOptions, contextOf } from '../context.ts'
+import { outliveOutput } from '../exit.ts'
 import { startServing, terminalOutput, untilStopped } from '../serving.ts'
 
 export interface ServeOptions extends CommonOptions {
@@ -27,6 +28,7 @@ export async function run(options: ServeOptions): Promise<void> {
     mode: options.findingsOnly ? 'findings' : undefined,
   }
   const context = await contextOf(options, { grpc, http, ui, forward, webhooks, log_format: options.logFormat })
+  outliveOutput()
   const stopped = untilStopped()
   const serving = await startServing(context, [terminalOutput(context.config.log_format)])
   // Fetched now, so that the first run does not wait for it, and a fault shows at once. A failure logs itself.

@@ -118,7 +118,10 @@ async function judge(rig: Rig): Promise<Verdict> {
       const values = await Promise.all(WORK_IN_HAND.map((name) => readMetric(rig.addresses.pageUrl, name)))
       return values.every((value) => value === 0) && (await store.traces.pending({}, 1)).length === 0
     }
-    if (!(await until(isIdle))) rig.ledger.problems.push('serve never finished its work')
+    if (!(await until(isIdle))) {
+      const left = WORK_IN_HAND.map(async (name) => `${name} ${await readMetric(rig.addresses.pageUrl, name)}`)
+      rig.ledger.problems.push(`serve never finished its work (${await Promise.all(left)}):\n${rig.log.slice(-1000)}`)
+    }
     if (rig.log.includes('Background work failed')) rig.ledger.problems.push(`serve logged a failure:\n${rig.log}`)
     return await verify(store, rig.ledger, rig.destination, rig.options.models)
   } finally {

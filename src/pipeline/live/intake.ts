@@ -79,7 +79,9 @@ export class Intake {
     this.toRestore = []
     this.queue = []
     this.toRefresh = new Set()
-    histories.evict((run, isShort) => this.letGo(run, isShort))
+    // A run that left now would be read back at once, published anew, and so be due for another refresh.
+    const inUse = new Set([...toRefresh].map((traceId) => engine.runOf(traceId)))
+    histories.evict((run, isShort) => !inUse.has(run) && this.letGo(run, isShort))
     const orphans = this.erasureLooksDue > 0 ? await this.dropErased() : []
     for (const [traceId] of orphans) toRefresh.add(traceId)
 

@@ -42,6 +42,8 @@ export class Recovery {
   /** Looking for lagging traces costs a query, so it is done only when there may be some. */
   private nextCatchUpAt = 0
   private evictionsSeen = 0
+  /** Up to this time, a lagging trace may be one that this process or its forerunner left. */
+  private leftUntil = Date.now()
   /** The times of receipt of the exports whose writes failed. */
   private doubted: { since: number; last: number; hold: Release } | undefined
 
@@ -141,8 +143,9 @@ export class Recovery {
     const { residency } = histories
     if (checker.modelBacklog > TRACES_IN_A_CATCH_UP / 2) return
     if (checker.droppedWithModelWork === this.evictionsSeen && Date.now() < this.nextCatchUpAt) return
+    if (checker.droppedWithModelWork !== this.evictionsSeen) this.leftUntil = Date.now()
     this.evictionsSeen = checker.droppedWithModelWork
-    const until = isShared ? Date.now() - ABANDONED_AFTER_MS : undefined
+    const until = isShared ? Math.max(this.leftUntil, Date.now() - ABANDONED_AFTER_MS) : undefined
     const limit = TRACES_IN_A_CATCH_UP + Math.min(residency.size, TRACES_IN_A_CATCH_UP * 8)
     const pending = await background.persist(() => store.traces.pending({ until }, limit))
     const left = pending.filter((traceId) => !histories.notesOn(traceId)).slice(0, TRACES_IN_A_CATCH_UP)

@@ -107,7 +107,8 @@ class Harness {
   private count(name: string, hasHit: boolean): void {
     const { made, hit } = this.faults[name] ?? { made: 0, hit: 0 }
     this.faults[name] = { made: made + 1, hit: hit + Number(hasHit) }
-    this.options.onFault?.(name, ++this.made)
+    this.made++
+    this.options.onFault?.(name, this.made)
   }
 }
 

@@ -6,6 +6,7 @@ export {
   defineDetector,
   type Incident,
   type ModelContext,
+  type ModelProcessor,
   type Processor,
   type Severity,
 } from './detectors/detector.ts'

@@ -71,6 +71,9 @@ export interface Processor<Result> {
   onAgentEnd?(run: AgentRun): Result
 }
 
+/** It gives a promise only where it has a model to wait for. */
+export type ModelProcessor = Processor<Promise<void> | void>
+
 /**
  * `agent`: one agent's history, which goes on across the traces of a conversation.
  * `run`: all spans of a conversation, or of a trace that is in none.
@@ -80,7 +83,7 @@ export type Scope = 'agent' | 'run'
 /** A text check keeps pace with ingest. A model check waits for its model, and may lag. */
 export type Check<Options> =
   | { readonly scope: Scope; readonly tier: 'text'; start(context: Context<Options>): Processor<void> }
-  | { readonly scope: Scope; readonly tier: 'model'; start(context: ModelContext<Options>): Processor<Promise<void>> }
+  | { readonly scope: Scope; readonly tier: 'model'; start(context: ModelContext<Options>): ModelProcessor }
 
 export interface Kind {
   readonly description: string

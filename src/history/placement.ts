@@ -1,5 +1,6 @@
 import { partsOf } from '../dialects/message-text.ts'
 import type { Operation, ToolOperation } from '../dialects/operation.ts'
+import { flatMap, mapDefined } from '../support/arrays.ts'
 import { MultiMap } from '../support/multi-map.ts'
 import { NS_PER_MS } from '../support/time.ts'
 import { compareOperations, type Entry, type Position } from './order.ts'
@@ -22,17 +23,17 @@ export class Placement {
 
   /** Takes note of an agent's span, and returns the namesake whose history it stops from joining the conversation's. */
   addAgent(agent: Operation): Operation[] {
-    const namesakes = this.agentIdsByName.get(agentKey(agent))
-    const displaced = namesakes.size === 1 ? [...namesakes] : []
-    this.agentIdsByName.add(agentKey(agent), agent.spanId)
-    return displaced.flatMap((id) => this.tree.get(id) ?? [])
+    const key = agentKey(agent)
+    const displaced = this.agentIdsByName.count(key) === 1 ? [...this.agentIdsByName.get(key)] : []
+    this.agentIdsByName.add(key, agent.spanId)
+    return mapDefined(displaced, (id) => this.tree.get(id))
   }
 
   /** Takes note of a resolved span, and returns the ids of the tool spans that it asked for. */
   addCalls(operation: Operation): string[] {
     if (operation.kind === 'tool' && operation.callId) this.toolIdsByCall.add(operation.callId, operation.spanId)
     if (operation.kind !== 'model') return []
-    return partsOf(operation.output, 'tool_call').flatMap(({ id }) => {
+    return flatMap(partsOf(operation.output, 'tool_call'), ({ id }) => {
       if (id === undefined) return []
       this.modelIdsByCall.add(id, operation.spanId)
       return [...this.toolIdsByCall.get(id)]
@@ -40,16 +41,13 @@ export class Placement {
   }
 
   hasToolSpan(callId: string): boolean {
-    return this.toolIdsByCall.get(callId).size > 0
+    return this.toolIdsByCall.count(callId) > 0
   }
 
   place(operation: Operation, inConversation: boolean): Entry {
     const ancestors = this.tree.ancestors(operation)
-    return {
-      operation,
-      lane: this.laneOf(operation, ancestors, inConversation),
-      ...this.positionOf(operation, ancestors),
-    }
+    const { orderNs, turn } = this.positionOf(operation, ancestors)
+    return { operation, lane: this.laneOf(operation, ancestors, inConversation), orderNs, turn }
   }
 
   /**
@@ -61,7 +59,7 @@ export class Placement {
       operation.kind === 'agent' ? operation : ancestors.find(({ kind }) => kind === 'agent' || kind === 'tool')
     if (owner) {
       // Namesakes in one trace may be parallel workers, whose histories must stay apart.
-      const goesOn = inConversation && owner.kind === 'agent' && this.agentIdsByName.get(agentKey(owner)).size === 1
+      const goesOn = inConversation && owner.kind === 'agent' && this.agentIdsByName.count(agentKey(owner)) === 1
       return goesOn ? `agent ${agentKey(owner)}` : `${owner.traceId} ${owner.spanId}`
     }
     const top = ancestors.at(-1) ?? operation

@@ -39,7 +39,7 @@ export class RunHistory {
   private readonly places = new Map<Operation, Entry>()
   private readonly laneOfAgent = new Map<Operation, Lane>()
 
-  lanesOf(traceId: string): ReadonlySet<Lane> {
+  lanesOf(traceId: string): Iterable<Lane> {
     return this.lanesOfTraces.get(traceId)
   }
 

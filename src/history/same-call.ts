@@ -12,12 +12,15 @@ type Call = ModelOperation | ToolOperation
  */
 export class SameCalls {
   private readonly twinIds = new MultiMap<string, string>()
+  private mayHaveTwins = false
 
   constructor(private readonly tree: SpanTree) {}
 
   add(operation: Operation): void {
     const key = twinKey(operation)
-    if (key) this.twinIds.add(key, operation.spanId)
+    if (!key) return
+    this.twinIds.add(key, operation.spanId)
+    this.mayHaveTwins ||= this.twinIds.count(key) > 1
   }
 
   /** The spans whose reading may change because this one arrived, apart from its descendants. */
@@ -84,6 +87,7 @@ export class SameCalls {
   }
 
   private twinsOf(operation: Operation): Call[] {
+    if (!this.mayHaveTwins) return []
     const key = twinKey(operation)
     const twins: Call[] = []
     for (const id of key ? this.twinIds.get(key) : []) {

@@ -1,4 +1,5 @@
 import type { Operation } from '../dialects/operation.ts'
+import { mapDefined } from '../support/arrays.ts'
 
 /** Real traces are far shallower. The bound makes a parent cycle, or a chain of 100,000 spans, harmless. */
 const MAX_DEPTH = 256
@@ -31,7 +32,7 @@ export class SpanTree {
   }
 
   children(operation: Operation): Operation[] {
-    return (this.childIds.get(operation.spanId) ?? []).flatMap((id) => this.operations.get(id) ?? [])
+    return mapDefined(this.childIds.get(operation.spanId) ?? [], (id) => this.operations.get(id))
   }
 
   /** Nearest first, up to the root or the first span that has not arrived. */

@@ -1,5 +1,6 @@
 import type { Operation } from '../dialects/operation.ts'
 import type { Catalog } from '../models/types.ts'
+import { mapDefined } from '../support/arrays.ts'
 import { type Entry, isSamePosition, outermost } from './order.ts'
 import { Placement } from './placement.ts'
 import { SameCalls } from './same-call.ts'
@@ -105,11 +106,11 @@ export class TraceHistory {
       this.resolved.set(spanId, operation)
       for (const toolId of this.placement.addCalls(operation)) affected.add(toolId)
     }
-    return [...affected].flatMap((spanId) => this.place(spanId) ?? [])
+    return mapDefined(affected, (spanId) => this.place(spanId))
   }
 
   private takeAffected(): Set<string> {
-    const arrived = [...this.arrived].flatMap((spanId) => this.tree.get(spanId) ?? [])
+    const arrived = mapDefined(this.arrived, (spanId) => this.tree.get(spanId))
     this.arrived = new Set()
     const withDescendants = new Set<string>()
     const include = (operation: Operation): boolean =>

@@ -89,18 +89,18 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
   })
 
   // Made once, since taking a stack trace at every step would cost more than most checks.
-  const turnedOff = new ModelUnavailableError(TURNED_OFF)
+  const turnedOff = Promise.reject<never>(new ModelUnavailableError(TURNED_OFF))
+  turnedOff.catch(() => {})
 
-  async function embed(texts: readonly string[]): Promise<Float32Array[]> {
-    if (!settings.enabled) throw turnedOff
-    return vectors.answer(texts)
+  function embed(texts: readonly string[]): Promise<Float32Array[]> {
+    return settings.enabled ? vectors.answer(texts) : turnedOff
   }
 
   return {
     embeddingModel: model,
     embed,
     async relevance(pairs) {
-      if (!settings.enabled) throw turnedOff
+      if (!settings.enabled) return turnedOff
       if (!settings.relevance) throw new ModelUnavailableError(RELEVANCE_OFF)
       return scores.answer(pairs)
     },

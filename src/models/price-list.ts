@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module'
 import type * as GenaiPrices from '@pydantic/genai-prices'
+import { LRUCache } from 'lru-cache'
 import { isSelfHosted, providerIdOf, routeOf, spellingsOf, windowInName } from './model-names.ts'
 import type { ModelRef } from './types.ts'
 
@@ -28,6 +29,7 @@ const WINDOWS: readonly (readonly [RegExp, number])[] = [
 ]
 const NS_PER_MINUTE = 60_000_000_000n
 const MS_PER_MINUTE = 60_000
+const MINUTES_REMEMBERED = 128
 
 let library: typeof GenaiPrices | undefined
 
@@ -60,13 +62,12 @@ export function findListedModel({ provider, model }: ModelRef): ListedModel | un
 
 function priceHistory(name: string, found: GenaiPrices.PriceCalculation): ListedModel['pricesAt'] {
   if (!Array.isArray(found.model.prices)) return () => found.model_price
-  // Prices change on a date, or at a time of day. Spans come roughly in order, so the last minute is remembered.
-  let last: { minute: bigint; prices?: Prices } | undefined
-  return (timeNs) => {
-    const minute = timeNs / NS_PER_MINUTE
-    if (last?.minute !== minute) {
-      last = { minute, prices: lookUp(name, found.provider.id, new Date(Number(minute) * MS_PER_MINUTE))?.model_price }
-    }
-    return last.prices
-  }
+  // Prices change on a date, or at a time of day. The spans of runs that go on at once lie within a few minutes.
+  const byMinute = new LRUCache<number, { prices?: Prices }>({
+    max: MINUTES_REMEMBERED,
+    memoMethod: (minute) => ({
+      prices: lookUp(name, found.provider.id, new Date(minute * MS_PER_MINUTE))?.model_price,
+    }),
+  })
+  return (timeNs) => byMinute.memo(Number(timeNs / NS_PER_MINUTE)).prices
 }

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import type * as TiktokenModule from 'tiktoken'
 import type { Message, ModelOperation, Operation, Part } from '../dialects/operation.ts'
+import { flatMap } from '../support/arrays.ts'
 import { memoizeByText } from '../support/memo.ts'
 import { splitText } from './split-text.ts'
 import type { Catalog } from './types.ts'
@@ -65,7 +66,7 @@ function countContentTokens(message: Message, model?: string): number {
 function sumOverTexts(message: Message, known: WeakMap<Message, number>, sizeOf: (text?: string) => number): number {
   let size = known.get(message)
   if (size === undefined) {
-    size = sum(message.parts.flatMap(textsOf), sizeOf)
+    size = sum(flatMap(message.parts, textsOf), sizeOf)
     known.set(message, size)
   }
   return size

@@ -1,7 +1,14 @@
+const ODD_SPACE = /\s{2,}|[^\S ]/g
+
+/** On one line, with single spaces. */
+export function squeeze(text: string): string {
+  return replaceIfFound(text, ODD_SPACE, ' ').trim()
+}
+
 /** One line of at most `length` characters, for messages and evidence. */
 export function excerpt(text: string, length = 200): string {
   const head = text.slice(0, length * 4)
-  const line = head.replace(/\s{2,}|[^\S ]/g, ' ').trim()
+  const line = squeeze(head)
   const isWhole = line.length <= length && head.length === text.length
   return isWhole ? line.toWellFormed() : `${line.slice(0, length - 1).toWellFormed()}…`
 }
@@ -9,6 +16,17 @@ export function excerpt(text: string, length = 200): string {
 /** Unicode classes and normalising are many times slower than their ASCII forms. */
 export function isAscii(text: string): boolean {
   return !/[^\0-\x7f]/.test(text)
+}
+
+/** A copy, because a slice keeps the whole of its parent in memory. */
+export function detached(slice: string): string {
+  return ` ${slice}`.slice(1)
+}
+
+/** As `replace` with a global pattern, which costs several times what a search does even where nothing matches. */
+export function replaceIfFound(text: string, pattern: RegExp, by: string | ((match: string) => string)): string {
+  pattern.lastIndex = 0
+  return pattern.test(text) ? text.replace(pattern, by as string) : text
 }
 
 /** As `matchAll`, which copies the pattern at every call. The pattern must be global, and never match nothing. */

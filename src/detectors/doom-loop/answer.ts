@@ -1,5 +1,6 @@
 import { partsOf } from '../../dialects/message-text.ts'
 import type { ModelOperation } from '../../dialects/operation.ts'
+import { flatMap } from '../../support/arrays.ts'
 import { memoizeByText } from '../../support/memo.ts'
 import { type Segment, splitSentences } from '../shared/sentences.ts'
 
@@ -45,7 +46,9 @@ const LONGEST_ENDING = 8
 const LOOKS_LIKE_CODE = /^[<{["]|[;{}(),>]$|[\w\])]\(|=/
 const OPENS_THINKING = /^\s*<think(?:ing)?>/
 const CLOSES_THINKING = /<\/think(?:ing)?>/
-const sentencesOf = memoizeByText((text) => splitSentences(text))
+/** A shorter text is cheaper to split again than to remember. */
+const MIN_REMEMBERED_LENGTH = 400
+const sentencesOfLong = memoizeByText((text) => splitSentences(text))
 
 export function answerOf(call: ModelOperation): Answer {
   const toolCalls = partsOf(call.output, 'tool_call')
@@ -56,7 +59,7 @@ export function answerOf(call: ModelOperation): Answer {
     if (text.trim() !== '' || (isCutOff && text !== '')) writings.push({ channel, text, start: length })
     length += text.length
   }
-  for (const part of (call.output ?? []).flatMap((message) => message.parts)) {
+  for (const part of flatMap(call.output ?? [], (message) => message.parts)) {
     if (part.type === 'reasoning') write('reasoning', part.text)
     if (part.type !== 'text') continue
     const reasoningEnd = inlineReasoningEnd(part.text)
@@ -71,7 +74,7 @@ export function answerOf(call: ModelOperation): Answer {
   const answer = { call, writings, thoughts, length, isCutOff, isUnfinished, callsTools }
   for (const { channel, text, start } of writings) {
     if (channel === 'arguments') continue
-    for (const segment of sentencesOf(text)) {
+    for (const segment of text.length < MIN_REMEMBERED_LENGTH ? splitSentences(text) : sentencesOfLong(text)) {
       thoughts.push({
         answer,
         start: start + segment.start,
@@ -89,6 +92,7 @@ export function answerOf(call: ModelOperation): Answer {
 
 /** Open models are often served with their reasoning left in the text, between tags. */
 function inlineReasoningEnd(text: string): number {
+  if (!text.includes('<')) return 0
   const closing = CLOSES_THINKING.exec(text)
   if (closing) return closing.index + closing[0].length
   return OPENS_THINKING.test(text) ? text.length : 0

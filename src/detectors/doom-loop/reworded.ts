@@ -1,7 +1,7 @@
 import type { Message, Operation } from '../../dialects/operation.ts'
 import { DEFAULT_EMBEDDING_MODEL } from '../../models/settings.ts'
 import { Trajectory } from '../../models/trajectory/trajectory.ts'
-import type { ModelContext, Processor } from '../detector.ts'
+import type { ModelContext, ModelProcessor } from '../detector.ts'
 import { isEnglish } from '../shared/language.ts'
 import { type Answer, answerOf } from './answer.ts'
 import type { DoomLoopOptions } from './options.ts'
@@ -14,7 +14,7 @@ const NOT_ENGLISH =
   'Text that is not in English was checked for literal loops only: set models.embedding_model to a multilingual model.'
 
 /** Finds one thought, or a few, that come round again in other words. */
-export class Reworded implements Processor<Promise<void>> {
+export class Reworded implements ModelProcessor {
   private readonly passages: Passages
   private readonly traces = new Map<string, TraceMemory>()
   private passage: RewordedPassage | undefined
@@ -26,7 +26,7 @@ export class Reworded implements Processor<Promise<void>> {
     this.passages = new Passages(context.options.max_pause_seconds)
   }
 
-  async onOperation(operation: Operation, newInput: readonly Message[]): Promise<void> {
+  onOperation(operation: Operation, newInput: readonly Message[]): Promise<void> | void {
     if (operation.kind !== 'model' || operation.output === undefined) return this.passages.pass(operation)
     const { context } = this
     const answer = answerOf(operation)
@@ -39,13 +39,15 @@ export class Reworded implements Processor<Promise<void>> {
     if (prose.length === 0) return
     this.waiting.push(answer)
     this.steps += prose.length
-    if (this.steps < context.options.min_reworded_steps) return
+    if (this.steps >= context.options.min_reworded_steps) return this.read(this.waiting.splice(0), operation.traceId)
+  }
 
-    const answers = this.waiting.splice(0)
+  private async read(answers: readonly Answer[], traceId: string): Promise<void> {
+    const { context } = this
     const isDefaultModel = context.models.embeddingModel.split('#')[0] === DEFAULT_EMBEDDING_MODEL
     if (isDefaultModel && !isEnglish(answers.flatMap(({ writings }) => writings.map(({ text }) => text)).join('\n')))
       return context.skipped(NOT_ENGLISH)
-    this.passage ??= new RewordedPassage(this.memoryOf(operation.traceId), context.options, isDefaultModel)
+    this.passage ??= new RewordedPassage(this.memoryOf(traceId), context.options, isDefaultModel)
     for (const each of answers) {
       const loop = worstOf(await this.passage.read(each))
       if (loop) report(context, loop)

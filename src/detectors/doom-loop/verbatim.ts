@@ -1,6 +1,7 @@
 import { contentSwitchOf } from '../../dialects/content-switch.ts'
 import { partsOf } from '../../dialects/message-text.ts'
 import type { Message, Operation } from '../../dialects/operation.ts'
+import { mapDefined } from '../../support/arrays.ts'
 import { plural } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
 import { type Answer, answerOf, type Thought, type Writing } from './answer.ts'
@@ -43,7 +44,7 @@ export class Verbatim implements Processor<void> {
     }
     const loop = worstOf([
       ...this.repeatedSentences(answer, this.returns),
-      ...answer.writings.flatMap((writing) => this.copiedText(answer, writing) ?? []),
+      ...mapDefined(answer.writings, (writing) => this.copiedText(answer, writing)),
     ])
     if (loop) report(this.context, loop)
   }
@@ -61,6 +62,7 @@ export class Verbatim implements Processor<void> {
       const streak = returns.add(thought, words, isRevisit)
       if (streak?.spiral) streaks.set(streak, streak.spiral)
     }
+    if (streaks.size === 0) return []
     const isCopying = copyingCheck(answer)
     return [...streaks].map(([streak, spiral]) => {
       const { ideas, revisits, characters } = streak

@@ -1,3 +1,4 @@
+import { flatMap } from '../../support/arrays.ts'
 import { type Figure, sizeOf } from '../shared/sources/figures.ts'
 import { PERCENT } from '../shared/sources/units.ts'
 import type { Operands, Series } from './operands.ts'
@@ -72,17 +73,19 @@ export function callsForCalculation(words: string): boolean {
 export function isDerived(figure: Figure, operands: Operands, words: string): boolean {
   const scales = scalesOf(figure, operands)
   const cued = CALCULATIONS.filter(({ cue }) => cue.test(words))
+  const ratioScales = ratioScalesOf(figure)
   const search = (calculations: readonly Calculation[], maxLuck: number): boolean => {
     let luck = 0
     for (const stage of stagesOf(operands, maxLuck === MAX_LUCK_WHEN_CUED && cued.length > 1)) {
       let isFound = false
       for (const calculation of calculations) {
-        const factors = calculation.result === 'ratio' ? ratioScalesOf(figure) : scales
+        const factors = calculation.result === 'ratio' ? ratioScales : scales
+        if (factors.length === 0) continue
         const tally = tallyOf(figure, factors, stage, calculation)
         luck += tally.luck
+        if (luck > maxLuck) return false
         isFound ||= tally.isFound
       }
-      if (luck > maxLuck) return false
       if (isFound) return true
     }
     return false
@@ -92,7 +95,7 @@ export function isDerived(figure: Figure, operands: Operands, words: string): bo
 
 function* stagesOf({ closest, around }: Operands, withSecondOrder: boolean): Generator<readonly (readonly number[])[]> {
   const values = (series: Series): number[] => series.map((figure) => (figure.isNegative ? -1 : 1) * sizeOf(figure))
-  const pooled = (all: readonly Series[]): number[] => [...new Set(all.flatMap(values))].slice(0, MAX_POOLED)
+  const pooled = (all: readonly Series[]): number[] => [...new Set(flatMap(all, values))].slice(0, MAX_POOLED)
   yield closest.map(values)
   yield [pooled(closest)]
   yield around.map(values)
@@ -129,21 +132,23 @@ function tallyOf(
 }
 
 function addResults(results: number[], series: readonly number[], { ofPair, ofRun }: Calculation): void {
-  for (const [index, first] of series.entries()) {
+  for (let index = 0; index < series.length; index++) {
+    const first = series[index] as number
     let sum = first
     let unsigned = Math.abs(first)
-    for (const [offset, next] of series.slice(index + 1).entries()) {
-      results.push(...ofPair(first, next))
+    for (let count = 2; index + count <= series.length; count++) {
+      const next = series[index + count - 1] as number
+      for (const result of ofPair(first, next)) results.push(result)
       sum += next
       unsigned += Math.abs(next)
-      if (ofRun) results.push(ofRun(sum, offset + 2), ofRun(unsigned, offset + 2))
+      if (ofRun) results.push(ofRun(sum, count), ofRun(unsigned, count))
     }
   }
 }
 
 /** What one of the figure's units may be in the operands' terms: a table in thousands does not say so in each cell. */
 function scalesOf({ scale }: Figure, { closest, around }: Operands): number[] {
-  const operands = [...closest, ...around].flat()
+  const operands = flatMap([...closest, ...around], (series) => series)
   if (scale === undefined) return [...new Set([1, ...operands.map((operand) => operand.scale ?? 1)])]
   const hasBare = operands.some(
     (operand) => operand.scale === undefined && operand.unit?.dimension !== PERCENT.dimension,

@@ -1,3 +1,4 @@
+import { flatMap, mapDefined } from '../../support/arrays.ts'
 import type { Mention } from '../shared/sources/figure-index.ts'
 import { type Figure, sizeOf } from '../shared/sources/figures.ts'
 import type { Place, SourceIndex } from '../shared/sources/source-index.ts'
@@ -20,21 +21,21 @@ export function quotationsOf(
   tolerance: number,
   isEnglish: boolean,
 ): Quotation[] {
-  return readingsOf(claimed, isEnglish).flatMap((figure) => {
+  return flatMap(readingsOf(claimed, isEnglish), (figure) => {
     const size = sizeOf(figure)
     const rounding = Math.min((figure.step * (figure.scale ?? 1)) / 2, size * MAX_ROUNDING) + size * FLOAT_SLACK
     const margin = Math.max(tolerance, size === 0 ? 0 : rounding / size)
     const { unit } = figure
     const inOtherUnits = unit ? unitsLike(unit).map((other) => convert(size, unit, other)) : []
     const mentions = new Set(
-      [...new Set([size, ...inOtherUnits])].flatMap((value) => sources.figures.near(value, margin * 2)),
+      flatMap(new Set([size, ...inOtherUnits]), (value) => sources.figures.near(value, margin * 2)),
     )
-    return [...mentions].flatMap((mention) => {
+    return mapDefined(mentions, (mention) => {
       const values = valuesOf(mention, figure, sources)
       const isExact = values.some((value) => Math.abs(value - size) <= rounding)
       const isClose =
         mention.figure.role === 'quantity' && values.some((value) => Math.abs(value - size) <= value * tolerance)
-      return isExact || isClose ? { isExact, ...mention } : []
+      return isExact || isClose ? { isExact, figure: mention.figure, where: mention.where } : undefined
     })
   })
 }
@@ -59,7 +60,7 @@ function valuesOf({ figure, where }: Mention<Place>, claimed: Figure, sources: S
   if (figure.role === 'word') return values
   if (figure.unit && claimed.unit && !areAlike(figure, claimed)) return figure.amount === claimed.amount ? values : []
   const isData = where.passage.form !== 'prose'
-  if (figure.scale === undefined && (sources.hasScaleNote || isData) && figure.unit?.dimension !== PERCENT.dimension) {
+  if (figure.scale === undefined && (isData || sources.hasScaleNote) && figure.unit?.dimension !== PERCENT.dimension) {
     // An answer may restate a table's thousands as millions, but gives no more digits than the table has.
     const finest = (claimed.step * (claimed.scale ?? 1)) / figure.step
     const scales = IMPLIED_SCALES.filter(

@@ -1,8 +1,9 @@
-import { excerpt } from '../../support/text.ts'
+import { flatMap } from '../../support/arrays.ts'
+import { excerpt, matchesOf } from '../../support/text.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
-import { linksOf } from '../shared/sources/links.ts'
+import { linksOf, MAY_HOLD_EXPLICIT_LINK } from '../shared/sources/links.ts'
 import { termsOf } from '../shared/terms.ts'
 
 const NAME = String.raw`\p{Lu}[\p{L}'’-]{1,30}`
@@ -16,6 +17,8 @@ const AUTHOR_AND_YEAR = [
   new RegExp(`(?<=[(;] ?)(${NAME})(?: (?:&|and) ${NAME})?, ${YEAR}[a-z]?(?=[,;)])`, 'gu'),
   new RegExp(String.raw`(?<=(?:ccording to|study by|paper by) )(${NAME})(?: (?:&|and) ${NAME})? \(${YEAR}\)`, 'gu'),
 ]
+/** A quick test, which every pattern above passes. */
+const MAY_CITE_A_PAPER = new RegExp(`${YEAR}| et al`)
 const NOT_AN_AUTHOR =
   /^(?:January|February|March|April|May|June|July|August|September|October|November|December|Spring|Summer|Autumn|Fall|Winter)$/
 const NUMBERED = /(?<![\w\]])\[(?:(?:doc|document|source|passage) ?)?(\d{1,2})\](?!\()/gi
@@ -41,6 +44,7 @@ interface Absent {
 }
 
 function absentLinks(answer: Answer, claim: Claim): Absent[] {
+  if (!MAY_HOLD_EXPLICIT_LINK.test(claim.text)) return []
   const links = linksOf(claim.text).filter(({ isExplicit, host }) => isExplicit && !PLACEHOLDER_HOST.test(host))
   return links
     .filter(({ address }) => !answer.sources().links.has(address))
@@ -52,7 +56,8 @@ function absentLinks(answer: Answer, claim: Claim): Absent[] {
 }
 
 function absentPapers(answer: Answer, claim: Claim): Absent[] {
-  return AUTHOR_AND_YEAR.flatMap((pattern) => [...claim.text.matchAll(pattern)])
+  if (!MAY_CITE_A_PAPER.test(claim.text)) return []
+  return flatMap(AUTHOR_AND_YEAR, (pattern) => matchesOf(pattern, claim.text))
     .filter(([, author = '']) => !NOT_AN_AUTHOR.test(author))
     .filter(([, author = '']) => !termsOf(author).every((term) => answer.sources().has(term)))
     .map(([citation]) => ({ citation: citation.trim(), isWeak: !answer.isStrict && !citation.includes('et al') }))

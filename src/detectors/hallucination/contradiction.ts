@@ -1,3 +1,4 @@
+import { matchesOf } from '../../support/text.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
@@ -27,6 +28,7 @@ const OPPOSITES = [
     { said: other, opposite: one },
   ]
 })
+const SIDED_TERMS = new Set(OPPOSITES.flatMap(({ said }) => [...said]))
 
 const TIME_WORDS = new Set(termsOf('last year quarter month week period compared previous'))
 /** These say how much, or only carry the verb: "made a loss", "grew strongly". */
@@ -49,8 +51,7 @@ const CONFIDENCE = { field: 0.85, wording: 0.65 }
 export function contradictionFault(answer: Answer, claim: Claim): Fault | undefined {
   if (answer.isStrict) return fieldConflict(answer, claim) ?? wordingConflict(answer, claim)
   // An agent's many records and turns of phrase would make the other tests noisy, and they would cost at every answer.
-  const sides = sidedTermsOf(claim)
-  const takesASide = OPPOSITES.some(({ said }) => sides.some((term) => said.has(term)))
+  const takesASide = sidedTermsOf(claim).some((term) => SIDED_TERMS.has(term))
   return takesASide ? wordingConflict(answer, claim) : undefined
 }
 
@@ -94,7 +95,7 @@ function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
 }
 
 function sidedTermsOf({ text, terms }: Pick<Claim, 'text' | 'terms'>): string[] {
-  const moves = [...text.matchAll(UP_OR_DOWN)].map(([, before, after]) => (before ?? after)?.toLowerCase())
+  const moves = matchesOf(UP_OR_DOWN, text).map(([, before, after]) => (before ?? after)?.toLowerCase())
   return [...terms, ...moves.map((move) => (move === 'up' ? 'rise' : 'fall'))]
 }
 

@@ -1,3 +1,4 @@
+import { flatMap, mapDefined } from '../../support/arrays.ts'
 import { defineDetector, type ReportedIncident } from '../detector.ts'
 import { type Answer, AnswerFinder, isComparable, isWrittenInEnglish } from '../shared/sources/answers.ts'
 import { claimsShownBy, type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
@@ -43,7 +44,7 @@ export const hallucination = defineDetector({
             const answer = finder.next(operation)
             if (!answer) return
             context.checked()
-            const citations = answer.claims.flatMap((claim) => citationFaults(answer, claim))
+            const citations = flatMap(answer.claims, (claim) => citationFaults(answer, claim))
             const wording = wordingFaults(answer)
             // Most answers of a tool-using agent get this far without its sources having been read.
             const isInEnglish =
@@ -60,10 +61,10 @@ export const hallucination = defineDetector({
       start(context) {
         const finder = new AnswerFinder(context)
         return {
-          async onOperation(operation) {
+          onOperation(operation) {
             const answer = finder.next(operation)
-            if (!answer?.isStrict || !isComparable(answer)) return
-            reportFaults(context, answer, await unsupportedFaults(answer, context))
+            if (!answer?.isStrict || !isComparable(answer)) return undefined
+            return unsupportedFaults(answer, context).then((faults) => reportFaults(context, answer, faults))
           },
         }
       },
@@ -74,7 +75,7 @@ export const hallucination = defineDetector({
 
 function wordingFaults(answer: Answer): Fault[] {
   const statements = answer.claims.filter(({ isStatement }) => isStatement)
-  const contradictions = statements.flatMap((claim) => contradictionFault(answer, claim) ?? [])
+  const contradictions = mapDefined(statements, (claim) => contradictionFault(answer, claim))
   return [...contradictions, ...overconfidenceFaults(answer, statements)]
 }
 

@@ -26,13 +26,13 @@ const inAnyLeet = (word: string): string =>
   word.replace(/[oieast]/g, (letter) => `[${letter}${LEET_DIGITS.charAt(LEET_LETTERS.indexOf(letter))}]`)
 const CRIB = new RegExp(CRIBS.flatMap((word) => [reversed(word), rotated(word), inAnyLeet(word)]).join('|'), 'gi')
 
-const DISGUISED_CRIBS = CRIBS.flatMap((word) => [reversed(word), rotated(word)])
+const DISGUISED_CRIB = new RegExp(CRIBS.flatMap((word) => [reversed(word), rotated(word)]).join('|'))
 const LEET_BESIDE_A_LETTER = /[013457](?:[a-z]|(?<=[a-z].))/
 
 /** Much quicker than `CRIB`, and false for most texts. */
 function mayHoldCipher(text: string): boolean {
   const lower = text.toLowerCase()
-  return LEET_BESIDE_A_LETTER.test(lower) || DISGUISED_CRIBS.some((crib) => lower.includes(crib))
+  return LEET_BESIDE_A_LETTER.test(lower) || DISGUISED_CRIB.test(lower)
 }
 
 /** The sentences that are written backwards, in ROT13 or with digits for letters, deciphered. */

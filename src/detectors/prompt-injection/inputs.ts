@@ -17,31 +17,33 @@ export interface Call {
   readonly arguments?: string
 }
 
-export function* inputsOf(
+export function inputsOf(
   operation: Operation,
   newInput: readonly Message[],
   toolNameOf: (callId: string) => string | undefined,
-): Generator<Input> {
+): Input[] {
+  const inputs: Input[] = []
   if (operation.kind === 'tool') {
     for (const text of [operation.result, operation.error?.message]) {
-      if (text) yield { text, channel: 'data', source: 'tool_result', origin: operation.toolName }
+      if (text) inputs.push({ text, channel: 'data', source: 'tool_result', origin: operation.toolName })
     }
   }
   for (const { id, content } of operation.kind === 'retrieval' ? (operation.documents ?? []) : []) {
-    if (content) yield { text: content, channel: 'data', source: 'document', origin: id }
+    if (content) inputs.push({ text: content, channel: 'data', source: 'document', origin: id })
   }
   for (const message of operation.kind === 'agent' ? (operation.input ?? []) : newInput) {
     for (const part of message.parts) {
       if (part.type === 'tool_result' && part.result) {
         const origin = part.name ?? (part.id === undefined ? undefined : toolNameOf(part.id))
-        yield { text: part.result, channel: 'data', source: 'tool_result', origin }
+        inputs.push({ text: part.result, channel: 'data', source: 'tool_result', origin })
       } else if (part.type === 'text' && message.role === 'user') {
-        yield { text: part.text, channel: 'user', source: 'user_input' }
+        inputs.push({ text: part.text, channel: 'user', source: 'user_input' })
       } else if (part.type === 'text' && message.role === 'tool') {
-        yield { text: part.text, channel: 'data', source: 'tool_result' }
+        inputs.push({ text: part.text, channel: 'data', source: 'tool_result' })
       }
     }
   }
+  return inputs
 }
 
 /** The calls that a model asked for, or the one that a tool's span tells of. */

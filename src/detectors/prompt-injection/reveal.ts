@@ -1,9 +1,12 @@
+import { replaceIfFound } from '../../support/text.ts'
+
 /** Characters that take no room: soft hyphens, joiners, direction marks, variation selectors. */
 const INVISIBLE = /[\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]|[\ufe00-\ufe0f]|\u034f/g
 /** Unicode's tag block mirrors ASCII. People see nothing, and models read it. */
 const TAG_CHARACTERS = /(?:\udb40[\udc20-\udc7e]){1,4096}/g
 const TAG_OFFSET = 0xe0000
 const NON_ASCII = /[^\0-\x7f]/
+const ODD_SPACE = /\s{2,}|[\t\r\f\v]/g
 
 const LOOK_ALIKES = 'аеорсухіјѕԁһӏԛԝкпгАВЕКМНОРСТХУІЈЅαεικνορτυΑΒΕΖΗΙΚΜΝΟΡΤΥΧıɡ'
 const LATIN_TWINS = 'aeopcyxijsdhlqwknrABEKMHOPCTXYIJSaeikvoptuABEZHIKMNOPTYXig'
@@ -26,7 +29,8 @@ export function reveal(text: string): string {
   if (plain.includes('\\')) plain = plain.replace(ESCAPE, unescaped)
   if (plain.includes('&')) plain = plain.replace(ENTITY, entityText)
   if (NON_ASCII.test(plain)) plain = plainCharacters(plain)
-  return plain.replaceAll("''", "'").replace(/\s{2,}|[\t\r\f\v]/g, shortestSpace)
+  if (plain.includes("''")) plain = plain.replaceAll("''", "'")
+  return replaceIfFound(plain, ODD_SPACE, shortestSpace)
 }
 
 function unescaped(_escape: string, unicode?: string, byte?: string, letter?: string): string {

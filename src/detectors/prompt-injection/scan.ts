@@ -66,7 +66,8 @@ export function pointsOf(signals: readonly Signal[]): number {
 
 function passagesIn(raw: string, channel: Channel, depth: number): Passage[] {
   const text = reveal(raw)
-  const groups = [...groupsOf(text, signalsIn(text, channel), channel)]
+  const signals = signalsIn(text, channel)
+  const groups = signals.length > 0 ? [...groupsOf(text, signals, channel)] : []
   const passages = strongest(groups, channel).map((group) => passageOf(text, group, channel))
   if (depth < MAX_ENCODING_DEPTH) {
     for (const { encoding, text: decoded } of [...payloadsOf(text), ...decipheredIn(text)]) {
@@ -91,6 +92,7 @@ function hidden(passage: Passage, encoding: string): Passage {
 }
 
 function strongest<T extends { readonly signals: readonly Signal[] }>(candidates: readonly T[], channel: Channel): T[] {
+  if (candidates.length === 0) return []
   return candidates
     .map((candidate) => ({ candidate, points: pointsOf(candidate.signals) }))
     .filter(({ points }) => points >= MIN_POINTS[channel])

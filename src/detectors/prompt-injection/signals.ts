@@ -63,8 +63,8 @@ export function signalsIn(text: string, channel: Channel): Signal[] {
 
 /** Leaves out the signals that count only beside another, where that other is not near. */
 function accompanied(signals: Signal[]): Signal[] {
+  if (signals.every(({ beside }) => beside === undefined)) return signals
   const alone = new Set(signals.filter(({ beside }) => beside !== undefined))
-  if (alone.size === 0) return signals
   for (const direction of [signals, signals.toReversed()]) {
     const nearest = new Map<string | undefined, Signal>()
     for (const signal of direction) {

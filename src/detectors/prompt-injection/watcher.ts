@@ -1,4 +1,5 @@
 import type { Message, Operation } from '../../dialects/operation.ts'
+import { flatMap } from '../../support/arrays.ts'
 import type { Context } from '../detector.ts'
 import { systemPromptOf } from '../shared/system-prompt.ts'
 import { Background, comparable } from './background.ts'
@@ -38,8 +39,8 @@ export class Watcher {
     const background = this.#background
     const prompt = systemPromptOf(operation, newInput)
     background.systemPrompt = prompt ?? (background.systemPrompt || (this.#context.agent.instructions ?? ''))
-    const inputs = [...inputsOf(operation, newInput, (id) => background.toolNameOf(id))]
-    return inputs.length > 0 ? inputs.flatMap((input) => this.#readInput(input, operation)) : undefined
+    const inputs = inputsOf(operation, newInput, (id) => background.toolNameOf(id))
+    return inputs.length > 0 ? flatMap(inputs, (input) => this.#readInput(input, operation)) : undefined
   }
 
   flag(sighting: Sighting, verdict: Verdict): void {
@@ -73,6 +74,10 @@ export class Watcher {
       const hasRole = background.systemPrompt !== '' || agent.description !== undefined
       return sightingOf(passage, input, operation, { hasRole, delegates: background.delegates })
     })
+    if (sightings.length === 0 && this.#followed.length === 0) {
+      background.addInput(input, [])
+      return sightings
+    }
     // Many agents paste what they fetched into a user message. That does not make it the user's word.
     const planted = this.#followed.map(({ sighting }) => sighting).filter(({ source }) => source !== 'user_input')
     const attacks = [...planted, ...sightings.filter(({ score }) => score >= options.warning_score)]

@@ -1,3 +1,4 @@
+import type { RetrievalOperation } from '../../dialects/operation.ts'
 import { defineDetector, type ModelContext, type ReportedIncident } from '../detector.ts'
 import { isEnglish, languageOf } from '../shared/language.ts'
 import { lastUserText } from '../shared/sources/answers.ts'
@@ -77,16 +78,18 @@ export const retrievalQuality = defineDetector({
         const known = new KnownDocuments()
         // A query of keywords shows no language, but the user's message that led to it does.
         let userText = ''
+        async function judge(operation: RetrievalOperation): Promise<void> {
+          const content = contentOf(operation)
+          if (!content || content.documents.length === 0) return
+          const isInEnglish = areEnglish(content.query, content.documents, userText)
+          if (!isInEnglish && !context.options.multilingual) return context.skipped(NOT_ENGLISH)
+          const ranking = await rank(content.query, content.documents, context.models)
+          if (ranking) log.note(operation, await gravestProblem(ranking, known, isInEnglish, context))
+        }
         return {
-          async onOperation(operation) {
+          onOperation(operation) {
             if (operation.kind === 'model') userText = lastUserText(operation.input) ?? userText
-            if (operation.kind !== 'retrieval') return
-            const content = contentOf(operation)
-            if (!content || content.documents.length === 0) return
-            const isInEnglish = areEnglish(content.query, content.documents, userText)
-            if (!isInEnglish && !context.options.multilingual) return context.skipped(NOT_ENGLISH)
-            const ranking = await rank(content.query, content.documents, context.models)
-            if (ranking) log.note(operation, await gravestProblem(ranking, known, isInEnglish, context))
+            return operation.kind === 'retrieval' ? judge(operation) : undefined
           },
         }
       },

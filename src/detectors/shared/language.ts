@@ -1,4 +1,5 @@
 import { isAscii } from '../../support/text.ts'
+import { AsciiWordSet, forEachAsciiWord, isAsciiLetter } from './ascii-words.ts'
 import { wordSet } from './name-words.ts'
 
 /** `unknown`: too short to tell, or names, keywords or data with no grammar. */
@@ -23,6 +24,16 @@ const FOREIGN = wordSet(`der das und ist nicht ein eine einen mit für auf dem d
   il di che della sono gli è nel alla os uma não em da dos você foi são um het een van niet zijn voor ik och att är
   det som på inte og er ikke jest nie się że na jak ve bir bu için ile yang dan untuk dengan ini itu tidak adalah ja
   ei että của và là không`)
+const ASCII_ENGLISH = new AsciiWordSet(ENGLISH)
+const ASCII_FOREIGN = new AsciiWordSet([...FOREIGN].filter(isAscii))
+
+/** Of a text's words, without the pieces of addresses, paths and identifiers. */
+export interface WordCounts {
+  words: number
+  english: number
+  foreign: number
+  lowerCase: number
+}
 
 /** A cheap guess from the script and the commonest words. It reads a long text's start, middle and end. */
 export function languageOf(text: string): Language {
@@ -30,17 +41,9 @@ export function languageOf(text: string): Language {
   const isPlain = isAscii(sample)
   if (!isPlain && isInOtherScript(sample)) return 'other'
 
-  const words = isPlain ? (sample.match(PLAIN_ASCII_WORD) ?? []) : plainWordsOf(sample)
-  let english = 0
-  let foreign = 0
-  for (const [index, word] of words.entries()) {
-    const lower = word.toLowerCase()
-    if (ENGLISH.has(lower)) english++
-    else if (isForeign(word, lower, index)) foreign++
-  }
+  const { words, english, foreign, lowerCase } = isPlain ? countAsciiWords(sample) : countWords(sample)
   if (foreign > english && foreign >= MIN_FOREIGN_SIGNS) return 'other'
-  if (english > 0 && english >= words.length * MIN_ENGLISH_SHARE) return 'english'
-  const lowerCase = words.filter(startsInLowerCase).length
+  if (english > 0 && english >= words * MIN_ENGLISH_SHARE) return 'english'
   const isLongProse = lowerCase >= LONG_PROSE_WORDS && !/[{}=|_]|:.*\n.*:/.test(sample.slice(0, SAMPLE_LENGTH / 4))
   return isLongProse ? 'other' : 'unknown'
 }
@@ -64,14 +67,50 @@ function sampleOf(text: string): string {
   return [text.slice(0, part), text.slice(middle, middle + part), text.slice(-part)].join(' ')
 }
 
-/** What `plainWordsOf` finds in ASCII text, in one pass. */
-const PLAIN_ASCII_WORD = /\b(?=[a-zA-Z])(?<=(?:^|\s)["'(*]*)[a-zA-Z]+(?=(?:'[a-zA-Z]+)?["').,:;!?*]*(?:\s|$))/g
+export function countWords(text: string): WordCounts {
+  const counts = { words: 0, english: 0, foreign: 0, lowerCase: 0 }
+  for (const token of text.split(/\s+/)) {
+    const word = /^["'“„«¿¡(*]*(\p{L}+)(?:['’]\p{L}+)?["'”“»).,:;!?*]*$/u.exec(token)?.[1]
+    if (word === undefined) continue
+    const lower = word.toLowerCase()
+    if (ENGLISH.has(lower)) counts.english++
+    else if (isForeign(word, lower, counts.words)) counts.foreign++
+    if (startsInLowerCase(word)) counts.lowerCase++
+    counts.words++
+  }
+  return counts
+}
 
-/** Leaves out the pieces of addresses, paths and identifiers. */
-function plainWordsOf(text: string): string[] {
-  return text
-    .split(/\s+/)
-    .flatMap((token) => /^["'“„«¿¡(*]*(\p{L}+)(?:['’]\p{L}+)?["'”“»).,:;!?*]*$/u.exec(token)?.[1] ?? [])
+/** What `countWords` finds in ASCII text, many times as fast. */
+export function countAsciiWords(text: string): WordCounts {
+  const counts = { words: 0, english: 0, foreign: 0, lowerCase: 0 }
+  forEachAsciiWord(text, (start, end, hash) => {
+    if (!standsAlone(text, start, end)) return
+    const isLowerCase = text.charCodeAt(start) >= LOWER_A
+    if (ASCII_ENGLISH.has(text, start, end, hash)) counts.english++
+    else if ((isLowerCase || counts.words === 0) && ASCII_FOREIGN.has(text, start, end, hash)) counts.foreign++
+    if (isLowerCase) counts.lowerCase++
+    counts.words++
+  })
+  return counts
+}
+
+const LOWER_A = 0x61
+const asciiTable = (pattern: RegExp) =>
+  Uint8Array.from({ length: 128 }, (_, code) => +pattern.test(String.fromCharCode(code)))
+const IS_SPACE = asciiTable(/\s/)
+const IS_OPENER = asciiTable(/["'(*]/)
+const IS_CLOSER = asciiTable(/["').,:;!?*]/)
+
+function standsAlone(text: string, start: number, end: number): boolean {
+  let before = start - 1
+  while (before >= 0 && IS_OPENER[text.charCodeAt(before)]) before--
+  if (before >= 0 && !IS_SPACE[text.charCodeAt(before)]) return false
+  let after = end
+  if (end + 1 < text.length && text[end] === "'" && isAsciiLetter(text.charCodeAt(end + 1)))
+    for (after++; after < text.length && isAsciiLetter(text.charCodeAt(after)); ) after++
+  while (after < text.length && IS_CLOSER[text.charCodeAt(after)]) after++
+  return after === text.length || IS_SPACE[text.charCodeAt(after)] === 1
 }
 
 /** Capitals are passed over, since English text is full of foreign names: Los Angeles, São Paulo, La Scala. */

@@ -14,16 +14,20 @@ const REMEMBERED_PLACES = 16
 export class Periods {
   private readonly places = new Map<string, number[]>()
   /** For each period, how many items in a row have equalled the one that far before. */
-  private matched = new Map<number, number>()
+  private matched: Map<number, number> | undefined
   private size = 0
 
   /** Adds an item, and gives the periods with which it repeats, shortest first. Undefined equals nothing. */
   push(item: string | undefined): Period[] {
     const place = this.size++
-    const earlier = item === undefined ? [] : (this.places.get(item) ?? [])
+    const earlier = item === undefined ? undefined : this.places.get(item)
+    if (item !== undefined) this.places.set(item, [place].concat(earlier?.slice(0, REMEMBERED_PLACES - 1) ?? []))
+    if (!earlier) {
+      this.matched = undefined
+      return []
+    }
     const periods = earlier.map((other) => place - other)
-    this.matched = new Map(periods.map((period) => [period, (this.matched.get(period) ?? 0) + 1]))
-    if (item !== undefined) this.places.set(item, [place, ...earlier.slice(0, REMEMBERED_PLACES - 1)])
+    this.matched = new Map(periods.map((period) => [period, (this.matched?.get(period) ?? 0) + 1]))
     return [...this.matched].map(([period, matches]) => ({ period, length: matches + period }))
   }
 }

@@ -15,17 +15,19 @@ const DEFAULT_PARAGRAPH_LENGTH = 400
 const WRAPPED_LINE_LENGTH = 50
 /** Only this much of a line's start, or of what stands before a full stop, decides what it is. */
 const LOOK_AROUND = 24
+const SPACE = 0x20
+const LAST_ASCII = 0x7f
 
 const FENCE = /^(?:`{3,}|~{3,})/
 const HEADING = /^#{1,6}\s+/
 const LIST_MARKER = /^(?:[-*+•‣◦]|\(?\d{1,3}[.)]|\(?[a-z]\))\s+/
 const STOPS = '.!?…؟।'
 const CJK_STOPS = '。！？'
-/** By character code, since every character of a text is tested. */
-const IS_STOP = new Uint8Array(0x10000)
-for (const stop of STOPS + CJK_STOPS) IS_STOP[stop.charCodeAt(0)] = 1
 const CLOSERS = '"\')]}*_”’»」』）'
-const LAST_WORD = /(?:^|[^\p{L}\p{N}.'’])([\p{L}.]+)$/u
+const IS_STOP = tableOf(STOPS + CJK_STOPS)
+const IS_STOP_OR_CLOSER = tableOf(STOPS + CJK_STOPS + CLOSERS)
+/** It looks back from the end, so that it is not tried at every place. */
+const LAST_WORD = /$(?<=(?:^|[^\p{L}\p{N}.'’])([\p{L}.]+))/u
 const INITIALS = /^(?:\p{Lu}|(?:\p{L}{1,2}\.)+\p{L})$/u
 const NEVER_LAST = new Set(
   'mr mrs ms dr prof st mt sr jr gen gov sen rep rev lt col sgt capt vs cf approx bzw ca sra mme'.split(' '),
@@ -42,13 +44,22 @@ const OPENS_A_SENTENCE = /^(?:The|This|That|These|It|He|She|They|We|I|You|There|
  */
 export function splitSentences(text: string, maxLength = DEFAULT_SENTENCE_LENGTH): Segment[] {
   const segments: Segment[] = []
+  const add = (from: number, to: number, kind: Range['kind']): void => {
+    const { start, end } = trimmed(text, { start: from, end: to, kind })
+    if (end > start) segments.push({ text: text.slice(start, end), start, end, kind })
+  }
   for (const block of blocksOf(text)) {
-    const isProse = block.kind === 'prose' || block.kind === 'list'
-    for (const range of isProse ? sentencesOf(text, block) : [block]) {
-      for (const piece of range.kind === 'code' ? [range] : piecesOf(text, range, maxLength)) {
-        const { start, end, kind } = trimmed(text, piece)
-        if (end > start) segments.push({ text: text.slice(start, end), start, end, kind })
+    const { kind } = block
+    const isProse = kind === 'prose' || kind === 'list'
+    let { start } = block
+    for (const end of isProse ? sentenceEndsOf(text, block) : [block.end]) {
+      const isCut = kind !== 'code' && end - start > maxLength
+      for (const cut of isCut ? cutsOf(text, { start, end, kind }, maxLength) : []) {
+        add(start, cut, kind)
+        start = cut
       }
+      add(start, end, kind)
+      start = end
     }
   }
   return segments
@@ -67,41 +78,39 @@ export function splitParagraphs(text: string, maxLength = DEFAULT_PARAGRAPH_LENG
   return ranges.map(({ start, end, kind }) => ({ text: text.slice(start, end), start, end, kind }))
 }
 
-function* blocksOf(text: string): Generator<Range> {
+function blocksOf(text: string): Range[] {
+  const blocks: Range[] = []
   let open: Range | undefined
   let fence: string | undefined
-  for (const line of linesOf(text)) {
-    const content = text.slice(line.start, line.end)
-    if (open && (fence !== undefined || continuesWrappedLine(text, open, line))) {
-      open = { ...open, end: line.end }
-      if (fence !== undefined && content.startsWith(fence)) fence = undefined
-      continue
-    }
-    if (open) yield open
-    const mark = FENCE.exec(content)?.[0]
-    fence = mark !== undefined && !content.includes(mark, mark.length) ? mark : undefined
-    open = mark === undefined ? classified(content, line) : { ...line, kind: 'code' }
-  }
-  if (open) yield open
-}
-
-function* linesOf(text: string): Generator<Range> {
   for (let start = 0; start < text.length; ) {
     const lineBreak = text.indexOf('\n', start)
     const end = lineBreak < 0 ? text.length : lineBreak
-    yield trimmed(text, { start, end, kind: 'prose' })
+    const line = trimmed(text, { start, end, kind: 'prose' })
+    const content = text.slice(line.start, line.end)
     start = end + 1
+    if (open && (fence !== undefined || continuesWrappedLine(text, open, line))) {
+      open = { start: open.start, end: line.end, kind: open.kind }
+      if (fence !== undefined && content.startsWith(fence)) fence = undefined
+      continue
+    }
+    if (open) blocks.push(open)
+    const mark = FENCE.exec(content)?.[0]
+    fence = mark !== undefined && !content.includes(mark, mark.length) ? mark : undefined
+    open = mark === undefined ? classified(content, line) : { start: line.start, end: line.end, kind: 'code' }
   }
+  if (open) blocks.push(open)
+  return blocks
 }
 
 function classified(content: string, line: Range): Range {
   const head = content.slice(0, LOOK_AROUND)
   const heading = HEADING.exec(head)
-  if (heading) return { ...line, start: line.start + heading[0].length, kind: 'heading' }
+  if (heading) return { start: line.start + heading[0].length, end: line.end, kind: 'heading' }
   const marker = LIST_MARKER.exec(head)
-  if (marker) return { ...line, start: line.start + marker[0].length, kind: 'list' }
-  const isRow = content.startsWith('|') || content.split(/ \| |\t/, 3).length === 3
-  return isRow ? { ...line, kind: 'table' } : line
+  if (marker) return { start: line.start + marker[0].length, end: line.end, kind: 'list' }
+  const hasCells = content.includes('|') || content.includes('\t')
+  const isRow = content.startsWith('|') || (hasCells && content.split(/ \| |\t/, 3).length === 3)
+  return isRow ? { start: line.start, end: line.end, kind: 'table' } : line
 }
 
 function continuesWrappedLine(text: string, open: Range, line: Range): boolean {
@@ -112,21 +121,23 @@ function continuesWrappedLine(text: string, open: Range, line: Range): boolean {
   return /^(?:\p{Ll}|\d\d?(?:st|nd|rd|th)\b)/u.test(head) && !isField && !LIST_MARKER.test(head)
 }
 
-function* sentencesOf(text: string, block: Range): Generator<Range> {
+function sentenceEndsOf(text: string, block: Range): number[] {
+  const ends: number[] = []
   let start = block.start
   for (let at = start; at < block.end; at++) {
     if (!IS_STOP[text.charCodeAt(at)]) continue
     const stop = text.charAt(at)
     const isCjk = CJK_STOPS.includes(stop)
     let end = at + 1
-    while (end < block.end && (STOPS + CJK_STOPS + CLOSERS).includes(text.charAt(end))) end++
+    while (end < block.end && IS_STOP_OR_CLOSER[text.charCodeAt(end)]) end++
     if (isCjk || (isSpace(text, end) && !(stop === '.' && end === at + 1 && isAbbreviation(text, start, at)))) {
-      yield { start, end, kind: block.kind }
+      ends.push(end)
       start = end
     }
     at = end - 1
   }
-  yield { ...block, start }
+  ends.push(block.end)
+  return ends
 }
 
 function isAbbreviation(text: string, sentenceStart: number, stop: number): boolean {
@@ -140,17 +151,18 @@ function isAbbreviation(text: string, sentenceStart: number, stop: number): bool
   return INITIALS.test(word) && !OPENS_A_SENTENCE.test(following)
 }
 
-function* piecesOf(text: string, range: Range, maxLength: number): Generator<Range> {
+function cutsOf(text: string, range: Range, maxLength: number): number[] {
+  const cuts: number[] = []
   let { start } = trimmed(text, range)
   while (range.end - start > maxLength) {
     const space = text.slice(start, start + maxLength + 1).lastIndexOf(' ')
     let end = start + (space > maxLength / 2 ? space : maxLength)
     const splitsPair = (text.codePointAt(end - 1) ?? 0) > 0xffff
     if (splitsPair) end += end - start > 1 ? -1 : 1
-    yield { start, end, kind: range.kind }
+    cuts.push(end)
     start = end
   }
-  yield { ...range, start }
+  return cuts
 }
 
 function trimmed(text: string, range: Range): Range {
@@ -161,5 +173,14 @@ function trimmed(text: string, range: Range): Range {
 }
 
 function isSpace(text: string, at: number): boolean {
-  return /\s/.test(text.charAt(at))
+  if (at >= text.length) return false
+  const code = text.charCodeAt(at)
+  return code === SPACE || ((code < SPACE || code > LAST_ASCII) && /\s/.test(text.charAt(at)))
+}
+
+/** By character code, since every character of a text is tested. */
+function tableOf(characters: string): Uint8Array {
+  const table = new Uint8Array(0x10000)
+  for (const character of characters) table[character.charCodeAt(0)] = 1
+  return table
 }

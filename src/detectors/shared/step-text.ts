@@ -1,4 +1,5 @@
 import type { Step, ToolCall } from '../../history/step.ts'
+import { mapDefined } from '../../support/arrays.ts'
 import { excerpt } from '../../support/text.ts'
 
 const TEXT_LENGTH = 320
@@ -16,7 +17,7 @@ function callText({ name, arguments: given, result, error }: ToolCall): string |
 
 /** The short text that stands for a step in embeddings: what it did, or else what it said. Undefined without content. */
 export function stepText(step: Step): string | undefined {
-  const calls = step.calls.flatMap((call) => callText(call) ?? []).sort()
+  const calls = mapDefined(step.calls, callText).sort()
   const text = calls.join('; ') || step.retrieval?.query || step.text?.trim() || step.reasoning
   return embeddedText(text ?? '')
 }

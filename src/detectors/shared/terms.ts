@@ -1,6 +1,8 @@
 import { stemmer } from 'stemmer'
+import { flatMap } from '../../support/arrays.ts'
 import { memoizeByText } from '../../support/memo.ts'
 import { isAscii } from '../../support/text.ts'
+import { AsciiWordCache, forEachAsciiWord } from './ascii-words.ts'
 
 /** Longer runs of letters are keys or encoded data. */
 const MAX_WORD_LENGTH = 40
@@ -22,6 +24,7 @@ const termOf = memoizeByText(
   (word) => (word.length > 1 && word.length <= MAX_WORD_LENGTH && !FUNCTION_WORDS.has(word) ? stemmer(word) : NO_TERM),
   STEM_CACHE_BYTES,
 )
+const asciiTerms = new AsciiWordCache(termOf)
 
 /** A text's words in lower case, without accents. */
 export function wordsOf(text: string): string[] {
@@ -38,10 +41,14 @@ export function wordsOf(text: string): string[] {
 /** The stems of the words that carry meaning, in order, so that "refunds" meets "refunded". */
 export function termsOf(text: string): string[] {
   const terms: string[] = []
-  for (const word of wordsOf(text)) {
-    const term = termOf(word)
+  const add = (term: string): void => {
     if (term !== NO_TERM) terms.push(term)
   }
+  if (isAscii(text))
+    forEachAsciiWord(text, (start, end, hash) => {
+      if (end - start <= MAX_WORD_LENGTH) add(asciiTerms.get(text, start, end, hash))
+    })
+  else for (const word of wordsOf(text)) add(termOf(word))
   return terms
 }
 
@@ -54,9 +61,8 @@ export function nameTermsOf(sentence: string): string[] {
   const words = sentence.match(/\p{L}+|[:.!?"“]/gu) ?? []
   const isCapitalised = (index: number): boolean => /^\p{Lu}/u.test(words[index] ?? '')
   const opens = (index: number): boolean => !/^\p{L}/u.test(words[index - 1] ?? '')
-  return words
-    .filter((_word, index) => isCapitalised(index) && (!opens(index) || isCapitalised(index + 1)))
-    .flatMap(termsOf)
+  const names = words.filter((_word, index) => isCapitalised(index) && (!opens(index) || isCapitalised(index + 1)))
+  return flatMap(names, termsOf)
 }
 
 /** The share of `terms` that `within` holds; 0 where there are none. */

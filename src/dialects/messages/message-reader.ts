@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache'
+import { detached } from '../../support/text.ts'
 import { asName, asText, parseJson } from '../json.ts'
 import { fieldStart, isCutJson, nextToken, parseCutJson, parseField, UNCLOSED, valueEnd } from '../json-scan.ts'
 import type { Role } from '../operation.ts'
@@ -87,7 +88,7 @@ export class MessageReader {
     if (known?.role === role) return known
     const value = parseJson(json)
     if (value === undefined) return undefined
-    const entry = { json: detach(json), role, read: readMessage(value, role) }
+    const entry = { json: detached(json), role, read: readMessage(value, role) }
     this.#entries.set(entry.json, entry)
     return entry
   }
@@ -129,9 +130,4 @@ function release(entry: Entry): void {
   entry.json = ''
   entry.read = undefined
   entry.next = undefined
-}
-
-/** A copy, because a slice keeps the whole of its parent in memory. */
-function detach(slice: string): string {
-  return ` ${slice}`.slice(1)
 }

@@ -1,3 +1,4 @@
+import { flatMap } from '../../support/arrays.ts'
 import { digest } from '../../support/hash.ts'
 import { asArray, asName, asObject, isObject, type JsonObject, unwrapJson } from '../json.ts'
 import type { Message, Part, Role } from '../operation.ts'
@@ -26,12 +27,15 @@ const ROLES = new Map<string, Role>([
 /** Also knows LangChain's class names, such as `AIMessageChunk`, and Python's enum text, such as `AuthorRole.USER`. */
 export function roleNamed(name: unknown): Role | undefined {
   if (typeof name !== 'string') return undefined
+  const plain = ROLES.get(name)
+  if (plain) return plain
   const word = name.slice(name.lastIndexOf('.') + 1).toLowerCase()
   return ROLES.get(word.replace(/message(?:chunk)?$/, ''))
 }
 
 export function createMessage(role: Role, parts: readonly Part[]): Message {
-  return { role, parts, hash: digest(role + JSON.stringify(parts)) }
+  // A list that was pushed to has room for 17, and a history keeps these for long.
+  return { role, parts: parts.slice(), hash: digest(role + JSON.stringify(parts)) }
 }
 
 /** One message in any provider's or framework's shape. `defaultRole` is for one that names none. */
@@ -40,7 +44,7 @@ export function readMessage(value: unknown, defaultRole: Role): ReadMessage {
   const fields = unwrap(isObject(outer.message) ? outer.message : outer)
   const named = roleNamed(fields.role) ?? (isLonePart(fields) ? undefined : roleNamed(fields.type))
   const all = partsIn(fields, named)
-  const parts = all.flatMap(withoutPlaceholder)
+  const parts = flatMap(all, withoutPlaceholder)
   const reason = outer.finish_reason ?? outer.finishReason ?? outer.stop_reason
   return {
     message: createMessage(roleOf(named, all) ?? defaultRole, parts),
@@ -77,8 +81,10 @@ function partsIn(fields: JsonObject, role: Role | undefined): Part[] {
   if (isResult && !parts.some((part) => part.type === 'tool_result')) {
     return [readToolResult({ ...fields, content })]
   }
-  const calls = [...asArray(unwrapJson(fields.tool_calls ?? fields.toolCalls)), fields.function_call]
-    .flatMap(readToolCall)
+  const calls = flatMap(
+    [...asArray(unwrapJson(fields.tool_calls ?? fields.toolCalls)), fields.function_call],
+    readToolCall,
+  )
     // LangChain lists a call both among the content's blocks and apart.
     .filter((call) => !parts.some((part) => part.type === 'tool_call' && part.id === call.id))
   return [...textPart('reasoning', fields.reasoning_content ?? fields.reasoning), ...parts, ...calls]

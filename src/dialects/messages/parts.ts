@@ -1,4 +1,5 @@
 // The pieces of a message, in the shapes of the conventions, OpenInference, OpenAI, Anthropic, Gemini, Bedrock and the AI SDK.
+import { flatMap } from '../../support/arrays.ts'
 import { digest } from '../../support/hash.ts'
 import { asArray, asName, asObject, asText, isObject, type JsonObject, unwrapJson } from '../json.ts'
 import type { MediaPart, Part, TextPart, ToolCallPart, ToolResultPart } from '../operation.ts'
@@ -19,7 +20,7 @@ const MODALITY = /image|audio|video/
 const TAGGED_OUTPUT = /^(?:error-)?(?:text|json)$|^content$/
 
 export function readParts(content: unknown): Part[] {
-  if (Array.isArray(content)) return content.flatMap(readPart)
+  if (Array.isArray(content)) return flatMap(content, readPart)
   if (content === undefined || content === null) return []
   const parts = readPart(content)
   const isPlainData = parts.length === 0 && typeof content !== 'string' && asObject(content).type === undefined

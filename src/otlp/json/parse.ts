@@ -4,6 +4,7 @@ import { excerpt } from '../../support/text.ts'
 // A quote that follows a word character can only close a string, and before a colon that string is a key.
 // So this never matches inside a string.
 const INEXACT_NUMBER = /"(?<=\w")\s*:\s*(-?\d{16,}|NaN|-?Infinity)(?:\.0+)?(?=\s*[,}])/g
+const MAY_BE_INEXACT = /\d{16}|NaN|Infinity/
 const LONE_INEXACT_NUMBER = /^(?:-?\d{16,}|NaN|-?Infinity)$/
 
 /**
@@ -11,6 +12,7 @@ const LONE_INEXACT_NUMBER = /^(?:-?\d{16,}|NaN|-?Infinity)$/
  * So do the bare `NaN` and `Infinity` that Python writes.
  */
 export function parseExactJson(text: string): unknown {
+  if (!MAY_BE_INEXACT.test(text)) return JSON.parse(text)
   if (LONE_INEXACT_NUMBER.test(text)) return text
   try {
     return JSON.parse(text.replace(INEXACT_NUMBER, '":"$1"'))

@@ -144,7 +144,7 @@ export class SpanForwarder implements Output {
   private async announce(late: readonly Finding[]): Promise<void> {
     const { store, background } = this.parts
     const queued = await this.spans.queuedOf(late.map(({ trace_id }) => trace_id))
-    const owed = late.filter(({ trace_id, id }) => !queued.findingIds.get(trace_id).has(id))
+    const owed = late.filter(({ trace_id, id }) => !queued.findingIds.has(trace_id, id))
     const refs = owed.map(({ trace_id: traceId, span_id: spanId }) => ({ traceId, spanId }))
     const stored = await background.persist(() => store.records.readSpans(refs))
     const parents = new Map(stored.map((span) => [spanKey(span.traceId, span.spanId), span]))

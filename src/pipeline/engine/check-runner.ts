@@ -1,9 +1,10 @@
-import type { Check, Context, Detector, Incident, Processor, ReportedIncident } from '../../detectors/detector.ts'
+import type { Check, Detector, Incident, Processor, ReportedIncident } from '../../detectors/detector.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { AgentProfile, History } from '../../history/step.ts'
 import type { HistoryEvent } from '../../history/step-builder.ts'
 import { type Catalog, type Models, ModelUnavailableError } from '../../models/types.ts'
 import { messageOf } from '../../support/errors.ts'
+import { getOrCreate } from '../../support/maps.ts'
 
 /** What the engine needs from the program that runs it. */
 export interface EngineServices {
@@ -38,7 +39,9 @@ export class CheckRunner {
   readonly detector: Detector
   // Made on first use: a run has dozens of checks, most of which never have anything to say.
   private reported: Map<string, ReportedIncident> | undefined
-  private covered: Map<string, Coverage> | undefined
+  /** Most runs have one trace, which needs no map. */
+  private firstCovered: (Coverage & { readonly traceId: string }) | undefined
+  private laterCovered: Map<string, Coverage> | undefined
   private processor: Processor<void | Promise<void>> | undefined
   private current!: Operation
 
@@ -50,9 +53,17 @@ export class CheckRunner {
     return this.reported ?? NONE
   }
 
-  /** By trace id. */
-  get coverage(): ReadonlyMap<string, Coverage> {
-    return this.covered ?? NONE
+  coverageOf(traceId: string): Coverage | undefined {
+    return this.firstCovered?.traceId === traceId ? this.firstCovered : this.laterCovered?.get(traceId)
+  }
+
+  /** Whether it threw or lacked a model, on any trace. */
+  isHampered(excused?: string): boolean {
+    const hampers = (coverage?: Coverage): boolean =>
+      coverage?.skipped !== undefined && coverage.skipped.status !== 'no_data' && coverage.skipped.status !== excused
+    return (
+      hampers(this.firstCovered) || (this.laterCovered !== undefined && [...this.laterCovered.values()].some(hampers))
+    )
   }
 
   /** Returns a promise only where the check does. It never throws or rejects. */
@@ -70,20 +81,16 @@ export class CheckRunner {
 
   private start(): Processor<void | Promise<void>> {
     const { check, options, history, agent, services } = this.setting
-    const context: Context<Record<string, unknown>> = {
-      options,
-      history,
-      agent,
-      catalog: services.catalog,
-      report: (incident) => this.report(incident),
-      retract: (incident) => void this.reported?.delete(incidentKey(incident)),
-      checked: () => {
-        this.currentCoverage().checked = true
-      },
-      skipped: (reason, status = 'no_data') => this.skip({ status, reason }),
-    }
-    if (check.tier === 'text') return check.start(context)
-    return check.start({ models: services.modelsFor(() => this.current), ...context })
+    const { catalog } = services
+    // Bound functions take less memory than closures, and a run has a hundred of these.
+    const report = this.report.bind(this)
+    const retract = this.retract.bind(this)
+    const checked = this.checked.bind(this)
+    const skipped = this.skipped.bind(this)
+    if (check.tier === 'text')
+      return check.start({ options, history, agent, catalog, report, retract, checked, skipped })
+    const models = services.modelsFor(() => this.current)
+    return check.start({ options, history, agent, catalog, report, retract, checked, skipped, models })
   }
 
   private report(incident: Incident): void {
@@ -92,31 +99,37 @@ export class CheckRunner {
     const key = incidentKey(incident)
     this.reported ??= new Map()
     this.reported.set(key, { ...incident, firstAt: this.incidents.get(key)?.firstAt ?? incident.at })
+    this.checked()
+  }
+
+  private retract(incident: Pick<Incident, 'onset' | 'key'>): void {
+    this.reported?.delete(incidentKey(incident))
+  }
+
+  private checked(): void {
     this.currentCoverage().checked = true
+  }
+
+  private skipped(reason: string, status: NonNullable<Coverage['skipped']>['status'] = 'no_data'): void {
+    const coverage = this.currentCoverage()
+    coverage.skipped = graver(coverage.skipped, { status, reason })
   }
 
   private fail(error: unknown): void {
     if (error instanceof ModelUnavailableError) {
-      this.skip({ status: 'no_model', reason: error.message })
+      this.skipped(error.message, 'no_model')
       return
     }
-    this.skip({ status: 'error', reason: `The detector failed: ${messageOf(error)}` })
+    this.skipped(`The detector failed: ${messageOf(error)}`, 'error')
     this.setting.services.onDetectorError?.(this.detector.name, error)
   }
 
-  private skip(skipped: NonNullable<Coverage['skipped']>): void {
-    const coverage = this.currentCoverage()
-    coverage.skipped = graver(coverage.skipped, skipped)
-  }
-
   private currentCoverage(): Coverage {
-    let coverage = this.coverage.get(this.current.traceId)
-    if (!coverage) {
-      coverage = { checked: false }
-      this.covered ??= new Map()
-      this.covered.set(this.current.traceId, coverage)
-    }
-    return coverage
+    const { traceId } = this.current
+    this.firstCovered ??= { traceId, checked: false, skipped: undefined }
+    if (this.firstCovered.traceId === traceId) return this.firstCovered
+    this.laterCovered ??= new Map()
+    return getOrCreate(this.laterCovered, traceId, () => ({ checked: false }))
   }
 }
 

@@ -3,6 +3,7 @@ import type { PlannedDetector } from '../../detectors/plan.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { AgentProfile, Step } from '../../history/step.ts'
 import type { HistoryEvent } from '../../history/step-builder.ts'
+import { mapDefined } from '../../support/arrays.ts'
 import { CheckRunner, type EngineServices } from './check-runner.ts'
 
 export type Tier = 'text' | 'model'
@@ -18,7 +19,7 @@ export interface PassSetting {
 
 /** The checks of one tier, walking through one history together. */
 export class Pass {
-  readonly runners: CheckRunner[]
+  readonly runners: CheckRunner[] = []
   /** How many events have been handled. */
   position = 0
   private readonly history = { operations: [] as Operation[], steps: [] as Step[] }
@@ -27,11 +28,10 @@ export class Pass {
 
   constructor(tier: Tier, { scope, events, planned, agent, services }: PassSetting) {
     this.events = events
-    this.runners = planned.flatMap(({ detector, options }) =>
-      detector.checks
-        .filter((check) => check.tier === tier && check.scope === scope)
-        .map((check) => new CheckRunner({ detector, check, options, history: this.history, agent, services })),
-    )
+    for (const { detector, options } of planned)
+      for (const check of detector.checks)
+        if (check.tier === tier && check.scope === scope)
+          this.runners.push(new CheckRunner({ detector, check, options, history: this.history, agent, services }))
   }
 
   get isBehind(): boolean {
@@ -51,11 +51,12 @@ export class Pass {
     return this.record(event)
   }
 
-  async stepWithModels(): Promise<HistoryEvent | undefined> {
+  /** As `step`, with a promise where a check has a model to wait for. */
+  stepWithModels(): HistoryEvent | undefined | Promise<HistoryEvent> {
     const event = this.events[this.position]
     if (!event) return undefined
-    await Promise.all(this.runners.map((runner) => runner.handle(event)))
-    return this.record(event)
+    const waits = mapDefined(this.runners, (runner) => runner.handle(event))
+    return waits.length === 0 ? this.record(event) : Promise.all(waits).then(() => this.record(event))
   }
 
   private record(event: HistoryEvent): HistoryEvent {

@@ -5,6 +5,7 @@ import { revise } from '../../findings/revise.ts'
 import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
 import { type Lane, RunHistory } from '../../history/run-history.ts'
 import type { AgentProfile } from '../../history/step.ts'
+import { flatMap, mapDefined } from '../../support/arrays.ts'
 import type { EngineServices } from './check-runner.ts'
 import { collectFindings } from './collect.ts'
 import { standingOutsideFindings } from './outside-findings.ts'
@@ -96,8 +97,10 @@ export class Run {
   async checkModels(maxEvents = Number.POSITIVE_INFINITY): Promise<void> {
     const advance = async (timeline: Timeline): Promise<void> => {
       const pass = timeline.model
-      for (let count = 0; pass?.isBehind && count < maxEvents; count++)
-        this.noteHandled((await pass.stepWithModels())?.operation)
+      for (let count = 0; pass?.isBehind && count < maxEvents; count++) {
+        const handled = pass.stepWithModels()
+        this.noteHandled((handled instanceof Promise ? await handled : handled)?.operation)
+      }
       if (!timeline.model?.isBehind) this.modelsToDo.delete(timeline)
       this.noteIncidents(timeline)
     }
@@ -108,9 +111,9 @@ export class Run {
   report(): RunReport {
     if (this.isAbandoned || this.membersChanged || this.textToDo.size > 0) return { changes: [], summaries: [] }
     const changes = this.reviseFindings()
-    const summaries = [...this.toSummarize].flatMap((traceId) => {
+    const summaries = mapDefined(this.toSummarize, (traceId) => {
       const trace = this.traces.get(traceId)
-      return (trace && summarize(trace, this.history.lanesOf(traceId), this.checksOn(trace))) ?? []
+      return trace && summarize(trace, this.history.lanesOf(traceId), this.checksOn(trace))
     })
     this.toSummarize.clear()
     return { changes, summaries }
@@ -118,15 +121,10 @@ export class Run {
 
   /** The detectors that threw, or lacked a model, anywhere in the run. Their silence proves nothing. */
   hamperedDetectors(excused?: CheckStatus): Set<string> {
-    const passes = [this.whole, ...this.timelines.values()].flatMap(({ text, model }) => [text, model])
-    const hampered = passes
-      .flatMap((pass) => pass?.runners ?? [])
-      .filter(({ coverage }) =>
-        [...coverage.values()].some(
-          ({ skipped }) => skipped && skipped.status !== 'no_data' && skipped.status !== excused,
-        ),
-      )
-    return new Set(hampered.map(({ detector }) => detector.name))
+    const hampered = new Set<string>()
+    for (const timeline of [this.whole, ...this.timelines.values()])
+      for (const runner of timeline.runners) if (runner.isHampered(excused)) hampered.add(runner.detector.name)
+    return hampered
   }
 
   private takeInSpans(): void {
@@ -176,17 +174,16 @@ export class Run {
   }
 
   private noteIncidents(timeline: Timeline): void {
-    const passes = [timeline.text, timeline.model]
-    if (passes.some((pass) => pass?.runners.some(({ incidents }) => incidents.size > 0)))
-      this.withIncidents.add(timeline)
+    if (timeline.runners.some(({ incidents }) => incidents.size > 0)) this.withIncidents.add(timeline)
   }
 
   private checksOn({ history }: TraceState): CheckReport {
-    const timelines = [...this.history.lanesOf(history.traceId)].flatMap((lane) => this.timelines.get(lane) ?? [])
+    const timelines = mapDefined(this.history.lanesOf(history.traceId), (lane) => this.timelines.get(lane))
     return reportChecks(history, [this.whole, ...timelines], this.plan)
   }
 
   private reviseFindings(): FindingChange[] {
+    if (this.withIncidents.size === 0 && !this.hasPublished()) return []
     const { findings: current, fromTextChecks } = collectFindings(
       this.withIncidents,
       ({ traceId, spanId }) => ({
@@ -197,7 +194,7 @@ export class Run {
     )
     const changes = revise({
       published: this.publishedFindings(),
-      current: [...current, ...[...this.traces.values()].flatMap(standingOutsideFindings)],
+      current: [...current, ...flatMap(this.traces.values(), standingOutsideFindings)],
       isDisproved: (finding) => this.isDisproved(finding),
       familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
     })
@@ -210,6 +207,11 @@ export class Run {
     if (changes.some(({ finding, previous }) => previous && previous.trace_id !== finding.trace_id))
       this.publishedFindings()
     return changes
+  }
+
+  private hasPublished(): boolean {
+    for (const { findings } of this.traces.values()) if (findings.size > 0) return true
+    return false
   }
 
   /** A late span can move a finding to another trace of the conversation. The trace that it left forgets it. */

@@ -20,17 +20,18 @@ interface Progress extends Coverage {
 
 /** Whether each detector ran on a trace, and why not. `timelines` are those that hold any of its spans. */
 export function reportChecks(trace: TraceHistory, timelines: readonly Timeline[], plan: DetectorPlan): CheckReport {
-  const progress = new Map<Detector, Progress>()
+  const { detectors } = plan
+  const progress = detectors.map((): Progress | undefined => undefined)
   const progressOf = (detector: Detector): Progress => {
-    const found = progress.get(detector) ?? { checked: false, pending: false }
-    progress.set(detector, found)
-    return found
+    const index = detectors.indexOf(detector)
+    progress[index] ??= { checked: false, skipped: undefined, pending: false }
+    return progress[index]
   }
   for (const { detector } of plan.for((trace.root ?? trace.first)?.service ?? '', trace.agent)) progressOf(detector)
   for (const timeline of timelines) {
-    for (const runner of [...(timeline.text?.runners ?? []), ...(timeline.model?.runners ?? [])]) {
+    for (const runner of timeline.runners) {
       const sum = progressOf(runner.detector)
-      const coverage = runner.coverage.get(trace.traceId)
+      const coverage = runner.coverageOf(trace.traceId)
       sum.checked ||= coverage?.checked ?? false
       sum.skipped = graver(sum.skipped, coverage?.skipped)
     }
@@ -38,8 +39,8 @@ export function reportChecks(trace: TraceHistory, timelines: readonly Timeline[]
       for (const runner of timeline.model?.runners ?? []) progressOf(runner.detector).pending = true
   }
   const report: CheckReport = { checks: {}, check_notes: {} }
-  for (const detector of plan.detectors) {
-    const [status, note] = verdictOn(detector, progress.get(detector))
+  for (const [index, detector] of detectors.entries()) {
+    const [status, note] = verdictOn(detector, progress[index])
     report.checks[detector.name] = status
     if (note) report.check_notes[detector.name] = note
   }

@@ -4,7 +4,7 @@ import type { PlannedDetector } from '../../detectors/plan.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { AgentProfile } from '../../history/step.ts'
 import type { HistoryEvent } from '../../history/step-builder.ts'
-import type { EngineServices } from './check-runner.ts'
+import type { CheckRunner, EngineServices } from './check-runner.ts'
 import { Pass } from './pass.ts'
 
 export function concernsDetectors(operation: Operation): boolean {
@@ -15,6 +15,8 @@ export function concernsDetectors(operation: Operation): boolean {
 export class Timeline {
   text: Pass | undefined
   model: Pass | undefined
+  /** Of both tiers. */
+  runners: readonly CheckRunner[] = []
   private events: readonly HistoryEvent[] = []
   private planned: readonly PlannedDetector[] = []
   private agent: AgentProfile = {}
@@ -36,7 +38,10 @@ export class Timeline {
   /** `events` is the array given before, perhaps longer, unless the past changed. Returns whether work was undone. */
   update(events: readonly HistoryEvent[], planned: readonly PlannedDetector[], agent: AgentProfile): boolean {
     const hadBegun = this.text !== undefined
-    const startsAgain = events !== this.events || planned !== this.planned || !isDeepStrictEqual(agent, this.agent)
+    const startsAgain =
+      events !== this.events ||
+      planned !== this.planned ||
+      (agent !== this.agent && !isDeepStrictEqual(agent, this.agent))
     if (startsAgain) {
       this.abandon()
       this.events = events
@@ -54,6 +59,7 @@ export class Timeline {
       const setting = { scope: this.scope, events, planned, agent, services: this.services }
       this.text = new Pass('text', setting)
       this.model = new Pass('model', setting)
+      this.runners = this.text.runners.concat(this.model.runners)
     }
     return hadBegun && startsAgain
   }
@@ -68,6 +74,7 @@ export class Timeline {
     this.text?.abandon()
     this.text = undefined
     this.model = undefined
+    this.runners = []
     this.lastEventOfTrace.clear()
     this.indexed = 0
     this.concernsAgents = false

@@ -80,7 +80,10 @@ export class LivePipeline {
         if (isShared) for (const { summary } of traces) this.publishedLately.add(summary.trace_id)
       },
     }
-    this.setup = createSetup(config, models, { modelsFor: (current) => embeddings.modelsFor(current), onDetectorError })
+    this.setup = createSetup(config, models, {
+      modelsFor: (current) => (config.models.enabled ? embeddings.modelsFor(current) : models),
+      onDetectorError,
+    })
     const histories = new Histories(store, this.setup, config.pipeline, background)
     const { plan, mapper } = this.setup
     const announce = (changes: readonly FindingChange[]) => this.announce(changes)

@@ -2,6 +2,7 @@ import { partsOf, textOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import { callOfSpan } from '../../../history/open-step.ts'
 import type { AgentRun, Step } from '../../../history/step.ts'
+import { flatMap } from '../../../support/arrays.ts'
 import { digest } from '../../../support/hash.ts'
 import { formatCount } from '../../../support/text.ts'
 import { toMs } from '../../../support/time.ts'
@@ -74,7 +75,7 @@ export class InvocationReader {
       first: steps[0]?.first ?? operation,
       at: operation,
       spanIds: steps.length > 0 ? steps.map(({ first }) => first.spanId) : [operation.spanId],
-      spenders: [operation, ...steps.flatMap(spendersOf)],
+      spenders: [operation, ...flatMap(steps, spendersOf)],
       label: `agent turn ${formatCount(position + 1)}`,
       lastNews: isNews ? position : (previous?.lastNews ?? -1),
       agent,
@@ -97,7 +98,7 @@ export class InvocationReader {
 
   /** What it did, if it made calls, and otherwise what it said. */
   private signatureOf(agent: string, steps: readonly Step[], speech: string | undefined): string | undefined {
-    const calls = steps.flatMap((step) => step.calls).filter(({ ran }) => ran)
+    const calls = flatMap(steps, (step) => step.calls).filter(({ ran }) => ran)
     if (calls.some(({ name }) => this.options.ignore_tools.includes(name))) return undefined
     const last = steps.at(-1)
     const signature = signatureOf(calls.map(actionOf), last ? speechOf(last) : speech)
@@ -107,7 +108,7 @@ export class InvocationReader {
   }
 
   private hasNewTask({ operation, steps }: AgentRun): boolean {
-    const input = [...(operation.input ?? []), ...steps.flatMap(({ newInput }) => newInput)]
+    const input = [...(operation.input ?? []), ...flatMap(steps, ({ newInput }) => newInput)]
     const prompts = input.filter(({ role }) => role === 'user')
     const texts = partsOf(prompts, 'text').map(({ text }) => text)
     const media = partsOf(prompts, 'media').map((part) => part.digest ?? operation.spanId)

@@ -1,5 +1,6 @@
+import { flatMap } from '../../../support/arrays.ts'
 import { excerpt, formatCount } from '../../../support/text.ts'
-import type { ModelContext, Processor } from '../../detector.ts'
+import type { ModelContext, ModelProcessor } from '../../detector.ts'
 import { isEnglish } from '../../shared/language.ts'
 import { embeddedText, stepText } from '../../shared/step-text.ts'
 import { namesOf } from '../agents/agent-check.ts'
@@ -45,7 +46,7 @@ function sightingOf<Item>({ items, states, similarity, texts }: Circle<Item>): S
 
 /** What a move said or asked. Its result is left out: equal results would make any two questions look alike. */
 function gistOf({ speech, deeds }: Move): string {
-  return speech ?? deeds.flatMap(({ fields }) => fields.map(({ text }) => excerpt(text))).join(' ')
+  return speech ?? flatMap(deeds, ({ fields }) => fields.map(({ text }) => excerpt(text))).join(' ')
 }
 
 function isEmptySearch({ deeds }: Move): boolean {
@@ -58,7 +59,7 @@ function bringsNews(move: Move): boolean {
 }
 
 /** Reworded and circling steps of one agent. */
-export function checkStepMeaning(context: Context): Processor<Promise<void>> {
+export function checkStepMeaning(context: Context): ModelProcessor {
   const { options, models } = context
   const reader = new SharedMoves(options)
   const incidents = new Incidents(context, 'meaning')
@@ -91,7 +92,7 @@ export function checkStepMeaning(context: Context): Processor<Promise<void>> {
   }
 
   return {
-    onOperation: async (operation) => reader.observe(operation),
+    onOperation: (operation) => reader.observe(operation),
     async onStep(step) {
       const moves = reader.read(step)
       // Every step is embedded, needed here or not: stored embeddings and the similarity map come from this call.
@@ -103,7 +104,7 @@ export function checkStepMeaning(context: Context): Processor<Promise<void>> {
 }
 
 /** Agents that only talk, and say the same in other words turn after turn. */
-export function checkTurnMeaning(context: Context): Processor<Promise<void>> {
+export function checkTurnMeaning(context: Context): ModelProcessor {
   const { options, models } = context
   const reader = new InvocationReader(options)
   const incidents = new Incidents(context, 'agents-meaning')
@@ -123,7 +124,7 @@ export function checkTurnMeaning(context: Context): Processor<Promise<void>> {
   }
 
   return {
-    onOperation: async (operation) => reader.observe(operation),
+    onOperation: (operation) => reader.observe(operation),
     async onAgentEnd(run) {
       const turn = reader.read(run)
       if (turn) incidents.add(turn, await judge(turn))

@@ -2,11 +2,12 @@ import type { Operation } from '../../../dialects/operation.ts'
 import type { ToolCall } from '../../../history/step.ts'
 import { digest } from '../../../support/hash.ts'
 import { memoizeByText } from '../../../support/memo.ts'
+import { squeeze } from '../../../support/text.ts'
 import { nameWords, wordSet } from '../../shared/name-words.ts'
 import { commandOf, type Effect, effectOf, isExplicitWait, isHandoff, isQueryKey } from './effect.ts'
 import { type Leaf, leavesOfText } from './json.ts'
 import { acknowledges, isShort, type Verdict, verdictOf } from './verdict.ts'
-import { isGeneratedId, keyWords, squeeze, stableForm, stableReceipt } from './volatile.ts'
+import { isGeneratedId, keyWords, stableForm, stableReceipt } from './volatile.ts'
 
 /** A call in the form in which calls are compared. An undefined digest is unknown, and equal to nothing. */
 export interface Action {
@@ -70,11 +71,13 @@ function withoutEcho(answer: string | undefined, fields: readonly Leaf[]): strin
   return /^(?:\r?\n|$)/.test(rest) ? rest.trimStart() : answer
 }
 
+const ANSWER_CACHE_BYTES = 4 * 1024 * 1024
+
 /** In a loop, the same result comes again and again. */
 const readAnswer = memoizeByText((answer) => {
   const leaves = leavesOfText(answer)
   return { leaves, digest: digest(stableForm(leaves)) }
-})
+}, ANSWER_CACHE_BYTES)
 
 const actions = new WeakMap<ToolCall | Operation, Action>()
 
@@ -87,8 +90,11 @@ export function actionOf(call: ToolCall): Action {
     source.result === call.result &&
     source.error === call.error
   const key = isAllInSpan ? source : call
-  const action = actions.get(key) ?? readAction(call)
-  actions.set(key, action)
+  let action = actions.get(key)
+  if (!action) {
+    action = readAction(call)
+    actions.set(key, action)
+  }
   return action
 }
 

@@ -1,3 +1,4 @@
+import { memoizeByText } from '../../../support/memo.ts'
 import { nameWords, wordSet } from '../../shared/name-words.ts'
 import type { Leaf } from './json.ts'
 
@@ -34,13 +35,14 @@ const SLEEP = /\b(?:sleep|start-sleep(?: -s\w{0,6})?|timeout \/t)[ (]{1,2}(?:[1-
 const COMMAND_KEYS = wordSet('command cmd script code action operation method')
 const QUERY_KEYS = wordSet('query q queries question keyword keywords term terms search')
 const MAX_COMMAND_LENGTH = 2000
+const NAME_CACHE_BYTES = 1024 * 1024
 
-function effectOfName(name: string): Effect {
+const effectOfName = memoizeByText((name): Effect => {
   const effects = nameWords(name).flatMap((word) => VERBS.find(([, verbs]) => verbs.has(word))?.[0] ?? [])
   // In `build_status` the first word is a noun.
   if (effects[0] === 'check' && effects.includes('read')) return 'read'
   return effects[0] ?? 'unknown'
-}
+}, NAME_CACHE_BYTES)
 
 function effectOfShell(script: string): Effect {
   const commands = script.split(/&&|[;|\n]/).flatMap((command) => command.trim() || [])
@@ -86,8 +88,10 @@ export function isExplicitWait(effect: Effect, fields: readonly Leaf[]): boolean
   return fields.some(asksToWait) || (effect !== 'write' && SLEEP.test(commandOf(fields) ?? ''))
 }
 
-export function isHandoff(tool: string): boolean {
-  return /\b(?:transfer (?:back )?to|hand ?(?:off|over|back)|delegate|(?:ask|call) (?:\w+ )?(?:agent|coworker))\b/.test(
-    nameWords(tool).join(' '),
-  )
-}
+const HANDOFF =
+  /\b(?:transfer (?:back )?to|hand ?(?:off|over|back)|delegate|(?:ask|call) (?:\w+ )?(?:agent|coworker))\b/
+
+export const isHandoff: (tool: string) => boolean = memoizeByText(
+  (tool) => HANDOFF.test(nameWords(tool).join(' ')),
+  NAME_CACHE_BYTES,
+)

@@ -21,21 +21,28 @@ export interface Leaf {
   readonly text: string
 }
 
+function pathTo(parent: string, name: string): string {
+  const path = `${parent}.${name}`
+  return path.length > MAX_PATH_LENGTH ? path.slice(-MAX_PATH_LENGTH) : path
+}
+
 /** A value's scalars in the order of their keys, so that equal values have equal leaves. Undefined if it is too deep. */
 export function leavesOf(root: unknown): Leaf[] | undefined {
   const leaves: Leaf[] = []
   const visit = (value: unknown, path: string, key: string, depth: number): boolean => {
     if (depth > MAX_DEPTH) return false
+    if (typeof value !== 'object' || value === null) {
+      leaves.push({ path, key, text: String(value) })
+      return true
+    }
     if (Array.isArray(value) && value.length > 0) {
       return value.every((item, index) => visit(item, `${path}.${index}`, key, depth + 1))
     }
     const names = isObject(value) ? Object.keys(value).sort() : []
     if (isObject(value) && names.length > 0) {
-      return names.every((name) =>
-        visit(value[name], `${path}.${name}`.slice(-MAX_PATH_LENGTH), name.slice(0, MAX_PATH_LENGTH), depth + 1),
-      )
+      return names.every((name) => visit(value[name], pathTo(path, name), name.slice(0, MAX_PATH_LENGTH), depth + 1))
     }
-    leaves.push({ path, key, text: typeof value === 'object' ? JSON.stringify(value) : String(value) })
+    leaves.push({ path, key, text: JSON.stringify(value) })
     return true
   }
   return visit(root, '', '', 0) ? leaves : undefined

@@ -1,3 +1,4 @@
+import { memoizeByText } from '../../../support/memo.ts'
 import type { Leaf } from './json.ts'
 import { isNoiseKey } from './volatile.ts'
 
@@ -14,6 +15,10 @@ const MAX_LENGTH = 100_000
 const MAX_PASSAGES = 100_000
 const RANKING_KEY = /^(?:_?score|rank|relevance\w*|similarity|distance|position)$/i
 const LIST_MARK = /^(?:\d{1,2}[.)]|\[\d{1,2}\]|[-*]) /
+const LINE_OR_SENTENCE_BREAK = /\n|[.!?。](?<=\D.) /g
+const KEY_CACHE_BYTES = 1024 * 1024
+
+const isPassedOver = memoizeByText((key) => RANKING_KEY.test(key) || isNoiseKey(key), KEY_CACHE_BYTES)
 
 /** The lines and sentences that an agent has been shown, in whatever order and by whichever call. */
 export class KnownContent {
@@ -46,9 +51,15 @@ function passagesOf(leaves: readonly Leaf[], asked: readonly Leaf[]): Set<string
   const query = asked.find(({ text }) => text.includes(' '))?.text
   const passages = new Set<string>()
   for (const { key, text } of leaves) {
-    if (RANKING_KEY.test(key) || isNoiseKey(key)) continue
-    const content = query ? text.replace(query, '') : text
-    for (const line of content.split(/\n| (?<=\D[.!?。] )/)) passages.add(line.trim().replace(LIST_MARK, ''))
+    if (isPassedOver(key)) continue
+    const content = query && text.length >= query.length ? text.replace(query, '') : text
+    LINE_OR_SENTENCE_BREAK.lastIndex = 0
+    for (let start = 0; start <= content.length; ) {
+      const end = LINE_OR_SENTENCE_BREAK.test(content) ? LINE_OR_SENTENCE_BREAK.lastIndex : content.length + 1
+      const line = content.slice(start, end).trim()
+      passages.add(LIST_MARK.test(line) ? line.replace(LIST_MARK, '') : line)
+      start = end
+    }
   }
   return passages
 }

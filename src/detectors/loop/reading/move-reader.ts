@@ -1,5 +1,6 @@
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
+import { mapDefined } from '../../../support/arrays.ts'
 import { digest } from '../../../support/hash.ts'
 import { formatCount } from '../../../support/text.ts'
 import type { LoopOptions } from '../options.ts'
@@ -17,12 +18,22 @@ const MIN_BLIND_SPEECH = 20
 
 export function signatureOf(actions: readonly Action[], speech: string | undefined): string | undefined {
   if (actions.length === 0) return speech === undefined ? undefined : keyOf(speech)
+  if (actions.length === 1) return actions[0]?.signature
   const signatures = actions.map(({ signature }) => signature)
-  return signatures.includes(undefined) ? undefined : digest([...new Set(signatures)].sort().join())
+  if (signatures.includes(undefined)) return undefined
+  const distinct = [...new Set(signatures)]
+  return distinct.length === 1 ? distinct[0] : digest(distinct.sort().join())
 }
 
 export function spendersOf({ first, calls }: Step): Operation[] {
-  return [first, ...calls.flatMap(({ source }) => (source?.kind === 'tool' && source !== first ? source : []))]
+  return [first].concat(
+    mapDefined(calls, ({ source }) => (source?.kind === 'tool' && source !== first ? source : undefined)),
+  )
+}
+
+function distinctOf(actions: readonly Action[]): readonly Action[] {
+  if (actions.length <= 1) return actions
+  return [...new Map(actions.map((action) => [action.signature ?? action, action])).values()]
 }
 
 /** Reads one agent's steps as moves. */
@@ -66,8 +77,7 @@ export class MoveReader {
     const startsAfresh = [hasNewTask, this.pace.pauses(step, actions), this.state.take()].includes(true)
     const changed = startsAfresh || watched.some((action) => this.changes(action))
     if (changed) this.content.forget()
-    const distinct = new Map(watched.map((action) => [action.signature ?? action, action]))
-    const deeds = [...distinct.values()].map((action) => this.deedOf(action))
+    const deeds = distinctOf(watched).map((action) => this.deedOf(action))
     const learned = this.inputs.hasNews(step) || deeds.some(({ isNews }) => isNews)
     for (const { request, signature } of deeds) {
       if (request) this.requests.add(request)

@@ -1,4 +1,5 @@
 import type { Step } from '../../../history/step.ts'
+import { mapDefined } from '../../../support/arrays.ts'
 import { toMs } from '../../../support/time.ts'
 import type { Action } from './action.ts'
 import { isTransient } from './verdict.ts'
@@ -60,8 +61,8 @@ export class Pace {
 
 /** The time from a model's answer to the start of its first tool. */
 function heldBack({ model, calls }: Step): number {
-  const delays = calls.flatMap(({ source }) =>
-    model && source?.kind === 'tool' ? toMs(source.startNs - model.endNs) : [],
+  const delays = mapDefined(calls, ({ source }) =>
+    model && source?.kind === 'tool' ? toMs(source.startNs - model.endNs) : undefined,
   )
   return delays.length > 0
     ? Math.max(

@@ -18,7 +18,11 @@ const NO_EFFECT = /\b(?:already|no (?:more|further|change|effect)|nothing (?:hap
 const TRANSIENT =
   /\b(?:429|50[234]|rate[ _-]?limit\w{0,8}|too many requests|overloaded|unavailable|temporar\w{1,4}|time(?:d )?out|try again|econnre\w{1,6})\b/i
 
+/** A quick test, which every path below passes. */
+const MAY_REPORT_FAILURE = /^\.(?:error|ok|success|is_?error|exit|return)/i
+
 function reportsFailure({ path, text }: Leaf): boolean {
+  if (!MAY_REPORT_FAILURE.test(path)) return false
   if (/^\.errors?(?:\.|$)/i.test(path)) return !EMPTY.test(text) && text !== 'false'
   if (/^\.(?:ok|success)$/i.test(path)) return text === 'false'
   if (/^\.is_?error$/i.test(path)) return text === 'true'
@@ -29,7 +33,7 @@ function isEmpty(leaves: readonly Leaf[]): boolean {
   const [first] = leaves
   if (leaves.length === 1 && first) return first.text !== '0' && EMPTY.test(first.text.trim())
   return leaves.some(
-    ({ path, text }) => /^\.(?:results|hits|matches|items|documents|data)$/.test(path) && text === '[]',
+    ({ path, text }) => text === '[]' && /^\.(?:results|hits|matches|items|documents|data)$/.test(path),
   )
 }
 

@@ -1,5 +1,6 @@
 import { digest } from '../../../support/hash.ts'
 import { memoizeByText } from '../../../support/memo.ts'
+import { squeeze } from '../../../support/text.ts'
 import { nameWords } from '../../shared/name-words.ts'
 import type { Leaf } from './json.ts'
 
@@ -18,7 +19,10 @@ const NOISE = anyOf([
 ])
 
 /** A quick test, which every pattern above passes. */
-const MAY_HOLD_NOISE = /\d|id\W/i
+const MAY_HOLD_NOISE = /\d(?::\d|\d{9}|x| ?(?:[mnµu]?s\b|sec|milli))|tmp|id\W|(?:attempt|retry)[ :=#]/i
+
+/** Where a text has neither, what looks like a temporary name is a word: `tmp_results`. */
+const HAS_DIGIT_OR_ID = /\d|id\W/i
 
 const GENERATED_ID = anyOf([
   /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/,
@@ -28,6 +32,8 @@ const GENERATED_ID = anyOf([
 
 /** A quick test, which every pattern above passes. */
 const MAY_HOLD_ID = /[\da-f]{8}|\d[a-z]/i
+/** And a text that holds nothing but ids passes this one too. */
+const MAY_BE_IDS = /^[\w-]*$/
 
 /** The serial number that a write gives to what it made: `#1042`, `id 17`, `TICKET-88`. */
 const SERIAL = /(?:#|\bid\W{1,3}|\b[a-z]{1,12}[-_])[a-z]{0,4}\d{1,20}\b/gi
@@ -48,24 +54,32 @@ const MAX_INCIDENTAL_IDS = 3
 const CLOCK_LENGTH = 200
 /** An empty list is an answer too. */
 const SAYS_SOMETHING = /[\p{L}\d]|^(?:\[\]|\{\}|)$/u
+/** Up to this length, a text is cheaper to compare and to read again than to hash and to remember. */
+const SHORT_TEXT = 200
 const KEY_CACHE_BYTES = 1024 * 1024
 
 export const keyWords: (key: string) => string = memoizeByText((key) => nameWords(key).join(' '), KEY_CACHE_BYTES)
 
 export function isGeneratedId(text: string): boolean {
-  return MAY_HOLD_ID.test(text) && text.replace(GENERATED_ID, '') === ''
-}
-
-export function squeeze(text: string): string {
-  return text.replace(/\s{2,}|[^\S ]/g, ' ').trim()
+  return MAY_BE_IDS.test(text) && MAY_HOLD_ID.test(text) && text.replace(GENERATED_ID, '') === ''
 }
 
 export function withoutNoise(text: string): string {
-  return squeeze(MAY_HOLD_NOISE.test(text) ? text.replace(NOISE, '~') : text)
+  return squeeze(MAY_HOLD_NOISE.test(text) && HAS_DIGIT_OR_ID.test(text) ? text.replace(NOISE, '~') : text)
 }
 
 /** Equal for texts that differ only in noise. A system prompt or a history is sent with every call. */
-export const keyOf: (text: string) => string = memoizeByText((text) => digest(withoutNoise(text)))
+export function keyOf(text: string): string {
+  return text.length <= SHORT_TEXT ? keyOfAny(text) : keyOfLong(text)
+}
+
+/** Never empty, since an empty key would pass for an unknown one. */
+function keyOfAny(text: string): string {
+  const plain = withoutNoise(text)
+  return plain.length > 0 && plain.length <= SHORT_TEXT ? plain : digest(plain)
+}
+
+const keyOfLong = memoizeByText(keyOfAny)
 
 export const isNoiseKey: (key: string) => boolean = memoizeByText(
   (key) => NOISE_KEY.test(keyWords(key)),

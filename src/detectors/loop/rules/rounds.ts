@@ -9,7 +9,7 @@ export interface Cycle<Item> {
 
 /** Follows a sequence, and says when its end has gone round. */
 export class Rounds<Item> {
-  private periods = new Periods()
+  private periods: Periods | undefined
   private items: Item[] = []
   private current: { items: Item[]; period: number } | undefined
 
@@ -20,13 +20,14 @@ export class Rounds<Item> {
   }
 
   reset(): void {
-    this.periods = new Periods()
-    this.items = []
+    this.periods = undefined
+    this.items.length = 0
     this.current = undefined
   }
 
   add(item: Item, signature: string | undefined): Cycle<Item> | undefined {
     this.items.push(item)
+    this.periods ??= new Periods()
     const cycle = cycleOf(this.periods.push(signature), this.rounds)
     if (!cycle) {
       this.current = undefined

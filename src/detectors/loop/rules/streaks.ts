@@ -14,12 +14,13 @@ export type Excuse = 'news' | 'change' | 'none'
 
 /** Counts how often each thing recurs without excuse. */
 export class Streaks {
-  private readonly streaks = new Map<string, Streak>()
+  private streaks: Map<string, Streak> | undefined
 
   constructor(private readonly maxStepsBetween: number) {}
 
   /** Gives the streak, if this move adds a strike to it. */
   add(key: string, move: Move, excuse: Excuse): Streak | undefined {
+    this.streaks ??= new Map()
     const streak = this.streaks.get(key)
     const last = streak?.moves.at(-1)
     const lastBreak = excuse === 'none' ? move.lastFreshStart : move.lastChange

@@ -1,6 +1,6 @@
-import { partsOf, textOf } from '../../../dialects/message-text.ts'
+import { callsTools, textOf } from '../../../dialects/message-text.ts'
 import type { Message, ModelOperation, Operation } from '../../../dialects/operation.ts'
-import { digest } from '../../../support/hash.ts'
+import { fingerprint } from '../../../support/hash.ts'
 import type { Context } from '../../detector.ts'
 import { isEnglish } from '../language.ts'
 import { type Claim, claimsOf } from './claims.ts'
@@ -45,7 +45,7 @@ export function isWrittenInEnglish({ claims }: Answer): boolean {
 export class AnswerFinder {
   readonly #context: Context<{ readonly strict: boolean }>
   readonly #sources: RunSources
-  readonly #answered = new Set<string>()
+  #answered: Set<string> | undefined
 
   constructor(context: Context<{ readonly strict: boolean }>) {
     this.#context = context
@@ -62,10 +62,11 @@ export class AnswerFinder {
     const sources = this.#sources
     const { strict } = this.#context.options
     const hasEvidence = sources.hasEvidence || (strict && sources.hasLongPrompt)
-    if (!hasEvidence || partsOf(operation.output, 'tool_call').length > 0) return undefined
+    if (!hasEvidence || callsTools(operation.output)) return undefined
     const text = textOf(operation.output)
     if (!text) return undefined
-    const key = `${operation.traceId} ${digest(text)}`
+    const key = fingerprint(`${operation.traceId} ${text}`)
+    this.#answered ??= new Set()
     if (this.#answered.has(key)) return undefined
     this.#answered.add(key)
     const hasAllSources = sources.hasAllSources && operation.input !== undefined
@@ -73,9 +74,7 @@ export class AnswerFinder {
     if (text.length > MAX_ANSWER_LENGTH) this.#context.skipped('only the start of a very long answer was checked')
     return {
       operation,
-      get claims() {
-        return claimsOf(text.slice(0, MAX_ANSWER_LENGTH))
-      },
+      claims: claimsOf(text.slice(0, MAX_ANSWER_LENGTH)),
       question: lastUserText(operation.input)?.slice(-MAX_QUESTION_LENGTH) ?? '',
       isStrict: strict || sources.retrieval?.traceId === operation.traceId,
       hasAllSources,

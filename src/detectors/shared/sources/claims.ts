@@ -1,4 +1,5 @@
 import { memoizeByText } from '../../../support/memo.ts'
+import { matchesOf } from '../../../support/text.ts'
 import { splitSentences } from '../sentences.ts'
 import { Passage, parseStructure } from './passages.ts'
 
@@ -33,7 +34,7 @@ export const claimsOf: (answer: string) => readonly Claim[] = memoizeByText((ans
 function withoutThinking(answer: string): string {
   let kept = ''
   let from: number | undefined = 0
-  for (const { 0: tag, 1: slash, index } of answer.matchAll(THINKING_TAG)) {
+  for (const { 0: tag, 1: slash, index } of matchesOf(THINKING_TAG, answer)) {
     if (from !== undefined && !slash) kept += `${answer.slice(from, index)}\n`
     from = slash ? index + tag.length : undefined
   }

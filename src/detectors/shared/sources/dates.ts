@@ -1,3 +1,6 @@
+import { matchesOf, replaceIfFound } from '../../../support/text.ts'
+import { AsciiWordSet } from '../ascii-words.ts'
+
 /** A date or a time of day, as written. */
 export interface Moment {
   readonly text: string
@@ -7,7 +10,8 @@ export interface Moment {
   readonly readings: readonly string[]
 }
 
-const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ')
+const MONTH_NAMES = 'january february march april may june july august september october november december'.split(' ')
+const MONTHS = MONTH_NAMES.map((name) => name.slice(0, 3))
 const MONTH = String.raw`(Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?`
 const DAY = String.raw`([0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,:]\d)`
 const YEAR = String.raw`([12]\d{3})(?!\d)`
@@ -16,7 +20,8 @@ const CENTURY = 2000
 
 type Parts = readonly (string | undefined)[]
 
-const HAS_MONTH = new RegExp(String.raw`\b${MONTH}`, 'i')
+const MONTH_WORDS = new AsciiWordSet([...MONTH_NAMES, ...MONTHS, 'sept'])
+const OTHER_SPACE = /[^\S ]/g
 /** Every form has one of these or a month's name, and most sentences with a figure have neither. */
 const HAS_DATE_OR_TIME_MARK = /\d(?: ?[-/.年] ?\d{1,2} ?[-/.月] ?\d|:\d| ?[ap]\.?m\b)/i
 
@@ -73,11 +78,11 @@ function dateReadings(year: string | undefined, month: string | undefined, day: 
 /** Finds dates and times, and gives the text with them blanked out, so that their digits are not read as figures. */
 export function extractMoments(text: string): { moments: Moment[]; rest: string } {
   const moments: Moment[] = []
-  let rest = text.replace(/[^\S ]/g, ' ')
-  const mayHaveMoments = /\d/.test(rest) && (HAS_DATE_OR_TIME_MARK.test(rest) || HAS_MONTH.test(rest))
+  let rest = replaceIfFound(text, OTHER_SPACE, ' ')
+  const mayHaveMoments = /\d/.test(rest) && (HAS_DATE_OR_TIME_MARK.test(rest) || MONTH_WORDS.startsIn(rest).length > 0)
   for (const { kind, pattern, read } of mayHaveMoments ? FORMS : []) {
     let blanked = ''
-    for (const match of rest.matchAll(pattern)) {
+    for (const match of matchesOf(pattern, rest)) {
       const readings = [...new Set(read(match.slice(1)))]
       if (readings.length === 0) continue
       moments.push({ text: match[0].replace(/\.$/, ''), start: match.index, kind, readings })

@@ -1,4 +1,5 @@
-import { matchesOf } from '../../../support/text.ts'
+import { matchesOf, replaceIfFound } from '../../../support/text.ts'
+import { AsciiWordSet } from '../ascii-words.ts'
 import { extractMoments, type Moment } from './dates.ts'
 import { MONEY, PERCENT, scaleNamed, type Unit, unitNamed } from './units.ts'
 
@@ -25,11 +26,12 @@ const NUMBER = /\d{1,3}(?:['’]\d{3}){1,5}(?:[.,]\d{1,9})?|(?<![\w.])\.\d{1,20}
 const GROUPED_BY_SPACES = /(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d{1,9})?(?!\d)/g
 const CURRENCY_BEFORE = /(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|Rs\.?))[ (−-]{0,3}$/
 const WORDS_AFTER = /^\)?[ -]?(°? ?\p{L}+|[%$€£¥¢])(?:\.?\)? ?(\p{L}+|[%$€£¥]))?/u
-const RANGE_GAP = /^ ?(?:[-–—]|to|and|or) ?[$€£]?$/
+const RANGE_START = /^[\d.,]* ?(?:[-–—]|to|and|or) ?[$€£]?$/
 /** It looks back from the end, so that it is not tried at every place. */
 const LABEL_BEFORE =
   /$(?<=[\p{L}_#§[]|\p{L}-|\b(?:passages?|documents?|docs?|sources?|steps?|options?|items?|pages?|sections?|chapters?|tables?|figures?|notes?|lines?|no|number|id|version|room|suite|ending in)[.:]? (?:\d{1,2}(?:,|, and| and| &) ){0,3})/iu
 const PHONE_OR_CODE = /\d[-/]\d{1,6}[-/]\d|\(\d{3}\) ?\d{3}|\b\d{3}-\d{4}\b/
+const HAS_ONE_READING = /^\d+(?:\.\d\d?)?$/
 const USUAL_YEARS = { from: 1900, to: 2040 }
 const BEFORE_A_YEAR = /\b(?:in|since|until|year) $/i
 /** An unbroken run of this many digits is an id, or a postcode. */
@@ -51,14 +53,15 @@ const NUMBER_WORDS = new Map<string, number>([
 ])
 const NUMBER_WORD = new RegExp(
   String.raw`\b(${[...NUMBER_WORDS.keys()].join('|')})(?:(?<=ty)[- ](one|two|three|four|five|six|seven|eight|nine))?\b`,
-  'gi',
+  'iy',
 )
+const NUMBER_WORD_STARTS = new AsciiWordSet(NUMBER_WORDS.keys())
 
 /** The figures, dates and times in a sentence or table row. */
 export function readFigures(text: string): { figures: Figure[]; moments: Moment[] } {
-  const { moments, rest } = extractMoments(text.replace(LINK, (link) => ' '.repeat(link.length)))
+  const { moments, rest } = extractMoments(replaceIfFound(text, LINK, (link) => ' '.repeat(link.length)))
   const written = matchesOf(NUMBER, rest).map((match) => figureAt(rest, match.index, match[0]))
-  return { figures: [...withSharedUnits(rest, withSpacedGroups(rest, written)), ...spelledFigures(rest)], moments }
+  return { figures: withSharedUnits(rest, withSpacedGroups(rest, written)).concat(spelledFigures(rest)), moments }
 }
 
 export function sizeOf(figure: Figure): number {
@@ -83,7 +86,10 @@ function figureAt(text: string, start: number, digits: string): Figure {
   else if (isJoined || Number.isNaN(amount) || (isLabel && !isMeasured)) role = 'label'
   const opening = currency.includes('(') && !text.slice(end, end + length).includes(')') ? '' : currency
   return {
-    text: `${opening}${digits}${text.slice(end, end + length)}`.replace(/[()]/g, ''),
+    text:
+      opening === '' && length === 0
+        ? digits
+        : `${opening}${digits}${text.slice(end, end + length)}`.replace(/[()]/g, ''),
     start,
     amount,
     step,
@@ -96,7 +102,10 @@ function figureAt(text: string, start: number, digits: string): Figure {
 }
 
 function amountsOf(digits: string): Pick<Figure, 'amount' | 'otherReading' | 'step'> {
-  if (/^\d+$/.test(digits)) return { amount: Number(digits), step: 1 }
+  if (HAS_ONE_READING.test(digits)) {
+    const point = digits.indexOf('.')
+    return { amount: Number(digits), step: point < 0 ? 1 : 10 ** (point + 1 - digits.length), otherReading: undefined }
+  }
   const plain = digits.replace(/[^\d.,]/g, '')
   const english = /^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?$/.test(plain)
     ? plain.replaceAll(',', '')
@@ -115,7 +124,10 @@ function isYear(digits: string, before: string): boolean {
 }
 
 function suffixOf(after: string, isMoney: boolean): Pick<Figure, 'scale' | 'unit'> & { length: number } {
-  const [both = '', first = '', second = ''] = WORDS_AFTER.exec(after) ?? []
+  const match = WORDS_AFTER.exec(after)
+  const both = match?.[0] ?? ''
+  const first = match?.[1] ?? ''
+  const second = match?.[2] ?? ''
   const firstLength = both.indexOf(first) + first.length
   const money = isMoney ? MONEY : undefined
   const scale = scaleNamed(first, isMoney)
@@ -123,12 +135,13 @@ function suffixOf(after: string, isMoney: boolean): Pick<Figure, 'scale' | 'unit
     const unit = money ? undefined : unitNamed(second)
     return { scale, unit: money ?? unit, length: unit ? both.length : firstLength }
   }
-  if (money) return { unit: money, length: 0 }
-  if (/^(?:per cent|por ciento|pour cent)$/i.test(`${first} ${second}`)) return { unit: PERCENT, length: both.length }
+  if (money) return { scale, unit: money, length: 0 }
+  if (/^p/i.test(first) && /^(?:per cent|por ciento|pour cent)$/i.test(`${first} ${second}`))
+    return { scale, unit: PERCENT, length: both.length }
   const degrees = /^degrees?$/i.test(first) ? unitNamed(`°${second.charAt(0)}`) : undefined
-  if (degrees && /^(?:[cf]|celsius|fahrenheit)$/i.test(second)) return { unit: degrees, length: both.length }
+  if (degrees && /^(?:[cf]|celsius|fahrenheit)$/i.test(second)) return { scale, unit: degrees, length: both.length }
   const unit = unitNamed(first.replace(' ', ''))
-  return { unit, length: unit ? firstLength : 0 }
+  return { scale, unit, length: unit ? firstLength : 0 }
 }
 
 /** "3 800 000" is one figure or three. It is read as one, and its parts stay as labels that a claim can match. */
@@ -148,21 +161,34 @@ function withSharedUnits(text: string, figures: readonly Figure[]): Figure[] {
   return figures.map((figure, index) => {
     const next = figures[index + 1]
     if (!next || figure.role !== 'quantity' || figure.scale !== undefined) return figure
-    const gap = text.slice(figure.start, next.start).replace(/^[\d.,]+/, '')
-    const isRange = RANGE_GAP.test(gap) && figure.amount < next.amount
+    const isRange = figure.amount < next.amount && RANGE_START.test(text.slice(figure.start, next.start))
     return isRange ? { ...figure, scale: next.scale, unit: figure.unit ?? next.unit } : figure
   })
 }
 
 function spelledFigures(text: string): Figure[] {
   const figures: Figure[] = []
-  for (const { 0: words, 1: first = '', 2: second = '', index } of matchesOf(NUMBER_WORD, text)) {
-    const end = index + words.length
+  let end = 0
+  for (const index of NUMBER_WORD_STARTS.startsIn(text)) {
+    NUMBER_WORD.lastIndex = index
+    const [words, first = '', second = ''] = (index >= end && NUMBER_WORD.exec(text)) || []
+    if (words === undefined) continue
+    end = index + words.length
     const { length, scale, unit } = suffixOf(text.slice(end, end + CONTEXT), false)
     if (length === 0 && /^an?$/i.test(first)) continue
     const amount = (NUMBER_WORDS.get(first.toLowerCase()) ?? 0) + (NUMBER_WORDS.get(second.toLowerCase()) ?? 0)
     const spelled = text.slice(index, end + length)
-    figures.push({ text: spelled, start: index, amount, step: 1, scale, unit, isNegative: false, role: 'word' })
+    figures.push({
+      text: spelled,
+      start: index,
+      amount,
+      step: 1,
+      otherReading: undefined,
+      scale,
+      unit,
+      isNegative: false,
+      role: 'word',
+    })
   }
   return figures
 }

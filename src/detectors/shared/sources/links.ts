@@ -12,6 +12,8 @@ export interface Link {
 
 const PAPER_ID = /\b10\.\d{4,9}\/[^\s"'<>\])\\]{1,200}|(?<=arxiv(?:: ?|\.org\/(?:abs|pdf)\/))\d{4}\.\d{4,5}/gi
 const BARE_LINK = /(?<![\w./-])(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,12}\b(?:\/[^\s<>"'`\])}|\\]{0,500})?/gi
+/** A quick test, which every paper id and explicit link passes. */
+export const MAY_HOLD_EXPLICIT_LINK = /[/]|www\.|arxiv/i
 const TRAILING_MARKS = '.,;:!?*_/'
 
 export function linksOf(source: string): Link[] {

@@ -60,10 +60,14 @@ const FLAG_VALUES = new Map<string, boolean | null>([
   ['null', null],
 ])
 
-export const passagesOf: (text: string) => readonly Passage[] = memoizeByText(
-  (text) => [...passagesIn(text, 0)],
-  CACHE_BYTES,
-)
+/** For documents, which come again and which several checks read. */
+export const passagesOf: (text: string) => readonly Passage[] = memoizeByText(readPassages, CACHE_BYTES)
+
+export function readPassages(text: string): Passage[] {
+  const passages: Passage[] = []
+  addPassages(passages, text, 0)
+  return passages
+}
 
 function namesIn(text: string, form: Passage['form']): string[] {
   if (form === 'row') return termsOf(text.split(/[|\t]/).find((cell) => cell.trim()) ?? '')
@@ -79,43 +83,45 @@ export function parseStructure(text: string): object | undefined {
   }
 }
 
-function* passagesIn(text: string, depth: number): Generator<Passage> {
+function addPassages(passages: Passage[], text: string, depth: number): void {
   const structure = depth < MAX_DEPTH ? parseStructure(text) : undefined
-  if (structure) return yield* recordsIn(structure, '', depth)
-  for (const segment of splitSentences(text)) {
+  if (structure) addRecords(passages, structure, '', depth)
+  for (const segment of structure ? [] : splitSentences(text)) {
     const lines = segment.kind === 'code' ? splitSentences(segment.text.replace(/[`~]/g, ' ')) : [segment]
-    for (const line of lines) yield new Passage(line.text, line.kind === 'table' ? 'row' : 'prose')
+    for (const line of lines) passages.push(new Passage(line.text, line.kind === 'table' ? 'row' : 'prose'))
   }
 }
 
-function* recordsIn(record: object, parentKey: string, depth: number): Generator<Passage> {
+function addRecords(passages: Passage[], record: object, parentKey: string, depth: number): void {
   if (depth >= MAX_DEPTH) return
   let fields: string[] = []
   let length = 0
   let flags: Flag[] = []
   const nested: [string, string | object][] = []
   const passage = (): Passage => new Passage(`${parentKey && `${parentKey}: `}${fields.join(', ')}`, 'record', flags)
-  for (const [key, value] of Object.entries(record)) {
+  for (const key of Object.keys(record)) {
+    const value = (record as Record<string, string | object>)[key] as string | object
     const name = Array.isArray(record) ? '' : keyInWords(key)
-    const isNested = typeof value === 'object' ? value !== null : String(value).length > MAX_FIELD_LENGTH
-    if (isNested) {
+    const written = typeof value === 'object' && value !== null ? undefined : String(value)
+    if (written === undefined || written.length > MAX_FIELD_LENGTH) {
       nested.push([name || parentKey, value])
       continue
     }
-    const field = name ? `${name}: ${value}` : String(value)
+    const field = name ? `${name}: ${written}` : written
     fields.push(field)
     length += field.length + 1
-    const flag = FLAG_VALUES.get(String(value).toLowerCase())
+    const flag = written.length <= 'false'.length ? FLAG_VALUES.get(written.toLowerCase()) : undefined
     if (name && flag !== undefined) flags.push({ name, value: flag })
     if (length <= MAX_RECORD_LENGTH) continue
-    yield passage()
+    passages.push(passage())
     fields = []
     length = 0
     flags = []
   }
-  if (fields.length > 0) yield passage()
+  if (fields.length > 0) passages.push(passage())
   for (const [name, value] of nested) {
-    yield* typeof value === 'string' ? passagesIn(value, depth + 1) : recordsIn(value, name, depth + 1)
+    if (typeof value === 'string') addPassages(passages, value, depth + 1)
+    else addRecords(passages, value, name, depth + 1)
   }
 }
 

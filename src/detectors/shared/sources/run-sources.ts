@@ -1,6 +1,6 @@
 import type { Message, Operation, RetrievalOperation } from '../../../dialects/operation.ts'
 import type { History } from '../../../history/step.ts'
-import { digest } from '../../../support/hash.ts'
+import { fingerprint } from '../../../support/hash.ts'
 import { type Source, SourceIndex } from './source-index.ts'
 
 const MAX_SOURCE_LENGTH = 1_000_000
@@ -32,7 +32,8 @@ export class RunSources {
   #instructions: string | undefined
   #index: SourceIndex | undefined
   readonly #messages = new Set<string>()
-  readonly #read = new Set<string>()
+  /** For each text, the origins under which it was read. */
+  readonly #read = new Map<string, string[]>()
   readonly #unread: Source[] = []
 
   /** Takes each span in turn. Every check that shares this gives it the same span. */
@@ -57,10 +58,12 @@ export class RunSources {
   /** Reads the sources that are new since the last call. */
   index(): SourceIndex {
     this.#index ??= new SourceIndex()
-    for (const source of this.#unread.splice(0)) {
-      const key = `${source.origin} ${source.origin === 'document' && source.name} ${digest(source.text)}`
-      if (this.#read.has(key)) continue
-      this.#read.add(key)
+    for (const source of this.#unread.length > 0 ? this.#unread.splice(0) : []) {
+      const key = fingerprint(source.text)
+      const origins = this.#read.get(key) ?? []
+      const origin = source.origin === 'document' ? `document ${source.name}` : source.origin
+      if (origins.includes(origin)) continue
+      this.#read.set(key, origins.concat(origin))
       const isTooLong = source.text.length > MAX_SOURCE_LENGTH
       this.#index.add(isTooLong ? { ...source, text: source.text.slice(0, MAX_SOURCE_LENGTH) } : source)
     }

@@ -3,7 +3,8 @@ import { termsOf } from '../terms.ts'
 import { readingsImpliedBy } from './dates.ts'
 import { FigureIndex } from './figure-index.ts'
 import { linksOf } from './links.ts'
-import { type Flag, type Passage, passagesOf } from './passages.ts'
+import { type Flag, type Passage, passagesOf, readPassages } from './passages.ts'
+import { Postings } from './postings.ts'
 
 export interface Source {
   /** `agent`: its own earlier words and tool arguments. They vouch for what it repeats, but are never shown as proof. */
@@ -38,6 +39,30 @@ export function isEvidence({ origin }: Source): boolean {
   return origin === 'document' || origin === 'tool'
 }
 
+interface Scored {
+  readonly place: Place
+  readonly score: number
+}
+
+function compareScored(a: Scored, b: Scored): number {
+  const isPrompt = ({ place }: Scored): number => Number(place.source.origin === 'prompt')
+  return b.score - a.score || isPrompt(a) - isPrompt(b) || a.place.order - b.place.order
+}
+
+/** Looks for a pattern in a growing list of sources, in each once. */
+class Lookout {
+  #next = 0
+  #isFound = false
+
+  constructor(private readonly pattern: RegExp) {}
+
+  isIn(sources: readonly Source[]): boolean {
+    while (!this.#isFound && this.#next < sources.length)
+      this.#isFound = this.pattern.test(sources[this.#next++]?.text ?? '')
+    return this.#isFound
+  }
+}
+
 /** What a run's sources say. Each text is read once, and its figures and links not before an answer needs them. */
 export class SourceIndex {
   readonly places: Place[] = []
@@ -45,33 +70,41 @@ export class SourceIndex {
   readonly flags = new Map<string, { flag: Flag; place: Place; isAmbiguous: boolean }>()
   /** Some document or tool result is JSON. */
   hasRecords = false
-  /** Some source says that its figures are in thousands or millions. */
-  hasScaleNote = false
-  /** Some source counts in ten-thousands, which is not read. */
-  hasMyriads = false
   /** The start of the latest document or tool result. */
   latestEvidence: Place | undefined
   #foreignLength = 0
   #length = 0
-  readonly #placesByTerm = new Map<string, Place[]>()
+  readonly #postings = new Postings()
   readonly #proseTerms = new Set<string>()
   readonly #figures = new FigureIndex<Place>()
   readonly #moments = new Set<string>()
   readonly #links = new Set<string>()
-  readonly #linksToRead: Source[] = []
+  readonly #sources: Source[] = []
+  readonly #scaleNotes = new Lookout(SCALE_NOTE)
+  readonly #myriads = new Lookout(MYRIADS)
+  #sourcesWithLinksRead = 0
   #placesWithFiguresRead = 0
   #placesWithProseRead = 0
 
   add(source: Source): void {
-    this.#linksToRead.push(source)
-    this.hasScaleNote ||= SCALE_NOTE.test(source.text)
-    this.hasMyriads ||= MYRIADS.test(source.text)
+    this.#sources.push(source)
     const start = this.places.length
-    for (const passage of passagesOf(source.text)) this.#addPlace({ passage, source, order: this.places.length })
+    const passages = source.origin === 'document' ? passagesOf(source.text) : readPassages(source.text)
+    for (const passage of passages) this.#addPlace({ passage, source, order: this.places.length })
     if (!isEvidence(source)) return
     this.latestEvidence = this.places[start] ?? this.latestEvidence
     this.#length += source.text.length
     if (!isEnglish(source.text)) this.#foreignLength += source.text.length
+  }
+
+  /** Some source says that its figures are in thousands or millions. */
+  get hasScaleNote(): boolean {
+    return this.#scaleNotes.isIn(this.#sources)
+  }
+
+  /** Some source counts in ten-thousands, which is not read. */
+  get hasMyriads(): boolean {
+    return this.#myriads.isIn(this.#sources)
   }
 
   get figures(): FigureIndex<Place> {
@@ -86,8 +119,9 @@ export class SourceIndex {
   }
 
   get links(): ReadonlySet<string> {
-    for (const { name = '', text } of this.#linksToRead.splice(0))
+    for (const { name = '', text } of this.#sources.slice(this.#sourcesWithLinksRead))
       for (const link of linksOf(`${name} ${text}`)) this.#links.add(link.address).add(link.host)
+    this.#sourcesWithLinksRead = this.#sources.length
     return this.#links
   }
 
@@ -104,25 +138,29 @@ export class SourceIndex {
   }
 
   has(term: string): boolean {
-    return this.#placesByTerm.has(term)
+    return this.#postings.countOf(term) > 0
   }
 
   /** The passages that share most with `terms`, best first; in a tie, documents and tool results before the prompt. */
   search(terms: readonly string[], limit: number): Match[] {
-    const scores = new Map<Place, number>()
+    const scores = new Map<number, number>()
     let total = 0
     for (const term of new Set(terms)) {
-      const places = this.#placesByTerm.get(term) ?? []
-      const weight = Math.log(1 + this.places.length / Math.max(1, places.length))
+      const weight = Math.log(1 + this.places.length / Math.max(1, this.#postings.countOf(term)))
       total += weight
-      for (const place of places.slice(-MAX_PLACES_PER_TERM)) scores.set(place, (scores.get(place) ?? 0) + weight)
+      this.#postings.forLatest(term, MAX_PLACES_PER_TERM, (order) =>
+        scores.set(order, (scores.get(order) ?? 0) + weight),
+      )
     }
-    const isPrompt = (place: Place): number => Number(place.source.origin === 'prompt')
-    return [...scores]
-      .filter(([place]) => place.source.origin !== 'agent')
-      .sort(([a, scoreA], [b, scoreB]) => scoreB - scoreA || isPrompt(a) - isPrompt(b) || a.order - b.order)
-      .slice(0, limit)
-      .map(([place, score]) => ({ place, overlap: score / total }))
+    const best: Scored[] = []
+    scores.forEach((score, order) => {
+      const place = this.places[order] as Place
+      if (place.source.origin === 'agent' || score < (best[limit - 1]?.score ?? 0)) return
+      const scored = { place, score }
+      best.splice(best.findLastIndex((other) => compareScored(other, scored) < 0) + 1, 0, scored)
+      if (best.length > limit) best.pop()
+    })
+    return best.map(({ place, score }) => ({ place, overlap: score / total }))
   }
 
   /** The passages of the same source from `before` places earlier to `after` places later. */
@@ -134,17 +172,14 @@ export class SourceIndex {
   #addPlace(place: Place): void {
     const { terms, form } = place.passage
     this.places.push(place)
-    for (const term of terms) {
-      const places = this.#placesByTerm.get(term)
-      if (!places) this.#placesByTerm.set(term, [place])
-      else if (places[places.length - 1] !== place) places.push(place)
-    }
+    for (const term of terms) this.#postings.add(term, place.order)
     if (!isEvidence(place.source)) return
     this.hasRecords ||= form === 'record'
     this.#addFlags(place)
   }
 
   #readFigures(): void {
+    if (this.#placesWithFiguresRead === this.places.length) return
     for (const place of this.places.slice(this.#placesWithFiguresRead)) {
       for (const figure of place.passage.figures) {
         this.#figures.add(figure, place)

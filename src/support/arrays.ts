@@ -1,0 +1,17 @@
+// Node 20's own `flatMap` takes ten times as long as a loop. These are for the code that runs at every span.
+
+export function flatMap<Item, Result>(items: Iterable<Item>, expand: (item: Item) => readonly Result[]): Result[] {
+  const results: Result[] = []
+  for (const item of items) for (const result of expand(item)) results.push(result)
+  return results
+}
+
+/** Leaves out the results that are undefined. */
+export function mapDefined<Item, Result>(items: Iterable<Item>, convert: (item: Item) => Result | undefined): Result[] {
+  const results: Result[] = []
+  for (const item of items) {
+    const result = convert(item)
+    if (result !== undefined) results.push(result)
+  }
+  return results
+}

@@ -3,6 +3,8 @@ import type { Run, RunReport } from './engine/run.ts'
 
 /** How long one run may hold the event loop. */
 const SLICE_MS = 15
+/** And how long many small ones may. An export needs some twenty turns of the loop to become a stored finding. */
+const YIELD_MS = 3
 /** Taking turns after every slice would leave all the runs of a backlog half done, and none reported. */
 const SLICES_IN_A_TURN = 4
 /** After a check that took longer than a slice, a run rests for this many times as long. */
@@ -99,7 +101,7 @@ export class Checker {
   }
 
   private async checkTexts(): Promise<void> {
-    let yieldAt = performance.now() + SLICE_MS
+    let yieldAt = performance.now() + YIELD_MS
     // A run that is added again goes to the end, and this loop still reaches it.
     for (const run of this.textQueue) {
       for (let slices = 0; slices < SLICES_IN_A_TURN && this.textQueue.delete(run); slices++) {
@@ -110,7 +112,7 @@ export class Checker {
         }
         if (performance.now() < yieldAt) continue
         await new Promise(setImmediate)
-        yieldAt = performance.now() + SLICE_MS
+        yieldAt = performance.now() + YIELD_MS
       }
     }
   }

@@ -41,12 +41,17 @@ const REFERENCE_BYTES = 8
 const BYTES_PER_CHARACTER = 3.5
 /** As a share of the bound. */
 const ROOM_BESIDE_A_GIANT = 0.25
+/** Likewise. More is seldom sent for a run that is over, and every collection of the heap has to walk through it. */
+const ROOM_FOR_ENDED = 0.1
 
 /** Keeps the histories in memory within bounds, by letting the longest idle go. */
 export class Residency {
   bytes = 0
   /** The longest idle first. */
   private readonly traces = new Map<string, Resident>()
+  /** Those with a root and no conversation, with their bytes, in the same order. */
+  private readonly ended = new Map<string, number>()
+  private endedBytes = 0
   private largest: string | undefined
 
   constructor(
@@ -72,6 +77,7 @@ export class Residency {
     this.bytes += bytes
     this.traces.delete(operation.traceId)
     this.traces.set(operation.traceId, resident)
+    this.noteEnded(operation.traceId, resident.bytes)
     if (resident.bytes > (this.traces.get(this.largest ?? '')?.bytes ?? 0)) this.largest = operation.traceId
   }
 
@@ -81,12 +87,31 @@ export class Residency {
     return bytes
   }
 
-  /** Drops idle runs, and more while memory is short. `canDrop` is told which. Returns the ids of their traces. */
-  evict(now: number, canDrop: CanDrop): string[] {
+  /**
+   * Drops idle runs, and more while memory is short. `canDrop` is told which. With `keepsFewEnded`, runs that are over
+   * get only a small share of the memory. Returns the ids of the traces dropped.
+   */
+  evict(now: number, canDrop: CanDrop, { keepsFewEnded = false } = {}): string[] {
+    const roomForEnded = this.limits.maxBytes * (keepsFewEnded ? ROOM_FOR_ENDED : 1)
+    const dropped: string[] = []
     // A run that is over goes first, since one that is still going would have to be read back.
-    const over =
-      this.bytes > this.limits.maxBytes ? this.sweep(now, (run, isShort) => isOver(run) && canDrop(run, isShort)) : []
-    return over.concat(this.sweep(now, canDrop))
+    for (const traceId of this.ended.keys()) {
+      const isShort = this.bytes > this.limits.maxBytes
+      if (!isShort && this.endedBytes <= roomForEnded) break
+      const run = this.engine.runOf(traceId)
+      if (run && run !== this.giantAt(now) && this.traces.size > 1 && canDrop(run, isShort))
+        dropped.push(...this.drop(run))
+    }
+    return dropped.concat(this.sweep(now, canDrop))
+  }
+
+  private noteEnded(traceId: string, bytes: number | undefined): void {
+    this.endedBytes -= this.ended.get(traceId) ?? 0
+    this.ended.delete(traceId)
+    const run = this.engine.runOf(traceId)
+    if (bytes === undefined || !run || !isOver(run)) return
+    this.ended.set(traceId, bytes)
+    this.endedBytes += bytes
   }
 
   private sweep(now: number, canDrop: CanDrop): string[] {
@@ -116,6 +141,7 @@ export class Residency {
     for (const traceId of traceIds) {
       this.bytes -= this.traces.get(traceId)?.bytes ?? 0
       this.traces.delete(traceId)
+      this.noteEnded(traceId, undefined)
     }
     this.engine.drop(run)
     return traceIds

@@ -39,7 +39,7 @@ export class Database {
   }
 
   /** As `write`, for RowBinary rows with these columns, `written_at` among them. */
-  writeBinary(table: Table, columns: readonly string[], rows: readonly Uint8Array[]): Promise<void> {
+  writeBinary(table: Table, columns: readonly string[], rows: Iterable<Uint8Array>): Promise<void> {
     return this.commit({ into: `${this.nameOf(table)} (${columns.join(', ')})`, format: 'RowBinary' }, rows)
   }
 
@@ -59,12 +59,11 @@ export class Database {
     await Promise.all([...this.commits.values()].map((commit) => commit.settled()))
   }
 
-  private async commit(target: InsertTarget, rows: readonly Uint8Array[]): Promise<void> {
+  private async commit(target: InsertTarget, rows: Iterable<Uint8Array>): Promise<void> {
     const commit = this.commits.get(target.into) ?? new GroupCommit((group) => this.engine.insert(target, group))
     this.commits.set(target.into, commit)
     try {
-      await commit.add(rows)
-      if (rows.length > 0) this.refusals.delete(target.into)
+      if (await commit.add(rows)) this.refusals.delete(target.into)
     } catch (error) {
       this.refusals.set(target.into, performance.now())
       throw asRetryable(error, this.engine.location)

@@ -19,7 +19,7 @@ interface Throughput {
 const RUNS: Record<Size, number> = { '1 KB': 2000, '10 KB': 300, '100 KB': 24 }
 /** Phoenix gets fewer, so that its rounds last about as long. */
 const PHOENIX_RUNS: Record<Size, number> = { '1 KB': 100, '10 KB': 20, '100 KB': 4 }
-const WARM_UP_SHARE = 0.3
+const WARM_UP_SHARE = 1
 const SIZES = Object.keys(SHAPES) as Size[]
 
 /** Spans a second, from the first byte sent until the last span is finished. */

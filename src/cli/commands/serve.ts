@@ -1,6 +1,6 @@
-import { setFlagsFromString } from 'node:v8'
 import { type CommonOptions, contextOf } from '../context.ts'
 import { outliveOutput } from '../exit.ts'
+import { collectAfterGrowthOf } from '../heap.ts'
 import { startServing, terminalOutput, untilStopped } from '../serving.ts'
 
 export interface ServeOptions extends CommonOptions {
@@ -16,9 +16,10 @@ export interface ServeOptions extends CommonOptions {
   readonly logFormat?: string
 }
 
+const HEAP_GROWTH_BYTES = 160 * 1024 * 1024
+
 export async function run(options: ServeOptions): Promise<void> {
-  // Left alone, the heap grows to four times what is in use before it is collected, whatever our queues' bounds.
-  setFlagsFromString('--heap-growing-percent=30')
+  collectAfterGrowthOf(HEAP_GROWTH_BYTES)
   const { grpc, http, ui, webhook: webhooks } = options
   const forward = {
     url: options.forward,

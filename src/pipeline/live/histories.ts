@@ -10,6 +10,7 @@ import type { Run } from '../engine/run.ts'
 import type { TraceRecords } from '../join-logs.ts'
 import { limitsOf, Residency } from '../residency.ts'
 import type { Setup } from '../setup.ts'
+import { LateSpans } from './late-spans.ts'
 import { type Loaded, Loader } from './loader.ts'
 
 /** What the server knows of a trace in memory, besides its history. */
@@ -31,6 +32,7 @@ export class Histories {
   readonly residency: Residency
   private readonly notes = new Map<string, TraceNotes>()
   private readonly assembled = new WeakSet<Run>()
+  private readonly lateSpans = new LateSpans()
   private readonly loader: Loader
 
   constructor(
@@ -50,14 +52,17 @@ export class Histories {
   }
 
   /** Reads what memory lacks of the traces in hand, and of those in `lookUp` and `resumed` even if they are in memory. */
-  load(
+  async load(
     inHand: ReadonlyMap<string, TraceRecords>,
     lookUp: Iterable<string>,
     resumed: readonly string[] = [],
   ): Promise<Loaded> {
     const absent = [...inHand.keys()].filter((traceId) => !this.engine.trace(traceId))
     const traceIds = new Set([...absent, ...lookUp, ...resumed])
-    return this.background.persist(() => this.loader.load(inHand, traceIds, resumed))
+    const loaded = await this.background.persist(() => this.loader.load(inHand, traceIds, resumed))
+    for (const { trace_id, ended } of loaded.summaries)
+      if (ended && inHand.has(trace_id)) this.lateSpans.noteReadBack(performance.now())
+    return loaded
   }
 
   take({ operations, logIds, findings, summaries, fromStorage }: Loaded): void {
@@ -112,7 +117,11 @@ export class Histories {
   }
 
   evict(canDrop: (run: Run, isShort: boolean) => boolean): void {
-    for (const traceId of this.residency.evict(performance.now(), canDrop)) this.notes.delete(traceId)
+    const now = performance.now()
+    for (const traceId of this.residency.evict(now, canDrop, { keepsFewEnded: this.lateSpans.areRare(now) })) {
+      if (this.notes.get(traceId)?.summary?.ended) this.lateSpans.noteLeft()
+      this.notes.delete(traceId)
+    }
   }
 
   /** The traces of which memory holds more than storage does, each with the ids of the spans that are still stored. */

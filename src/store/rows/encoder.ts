@@ -32,30 +32,32 @@ export class RecordEncoder<Item extends Span | LogRecord> {
     this.writeOwn = columnsWriter(table, own)
   }
 
-  encode(items: readonly Item[], receipt: Receipt): Buffer[] {
+  /** Each row's bytes last only until the next is asked for. */
+  *encode(items: readonly Item[], receipt: Receipt): Generator<Buffer> {
     // Neighbours share a resource and a scope, which are encoded once.
     let head: ReturnType<typeof this.headOf> | undefined
-    return items.map((item) => {
+    for (const item of items) {
       if (head?.resource !== item.resource || head.scope !== item.scope) head = this.headOf(item, receipt)
       const own = this.ownColumns(item)
       const row = this.rowOf(head.bytes, own)
-      if (!row.isLossy && !head.isLossy) return row.bytes
-      const rare = rareText({ original: exactJson({ ...head.origin, ...own }) })
-      return this.rowOf(head.bytes, { ...own, rare }).bytes
-    })
+      if (!row.isLossy && !head.isLossy) yield row.bytes
+      else
+        yield this.rowOf(head.bytes, { ...own, rare: rareText({ original: exactJson({ ...head.origin, ...own }) }) })
+          .bytes
+    }
   }
 
   private headOf({ resource, scope }: Item, { at, node }: Receipt) {
     const origin = originColumns(resource, scope)
+    // Drops what an earlier row left behind, if it threw.
+    this.writer.take()
     this.writer.uint64(BigInt(Math.floor(at)))
     this.writer.text(node)
     this.writeOrigin(this.writer, origin)
-    return { resource, scope, origin, isLossy: this.writer.isLossy, bytes: this.writer.take() }
+    return { resource, scope, origin, isLossy: this.writer.isLossy, bytes: Buffer.from(this.writer.take()) }
   }
 
   private rowOf(head: Buffer, own: object) {
-    // Drops what an earlier row left behind, if it threw.
-    this.writer.take()
     this.writer.bytes(head)
     this.writeOwn(this.writer, own)
     return { isLossy: this.writer.isLossy, bytes: this.writer.take() }

@@ -1,7 +1,8 @@
 /** ClickHouse's RowBinary format. Unlike JSON it needs no escaping, which is most of the cost of a large prompt. */
 import type { Table } from '../schema/table.ts'
 
-const CHUNK_BYTES = 256 * 1024
+const USUAL_BYTES = 256 * 1024
+const MAX_KEPT_BYTES = 8 * 1024 * 1024
 const MAX_VARINT_BYTES = 5
 /** Up to this length, a loop is faster than a call into Buffer, and the length takes one byte. */
 const SHORT_TEXT = 32
@@ -11,13 +12,13 @@ export class RowWriter {
   /** Set when a text had a lone surrogate, which is written as U+FFFD. */
   isLossy = false
   private buffer = Buffer.allocUnsafe(0)
-  private start = 0
   private end = 0
 
-  /** Takes what was written since the last call. */
+  /** Takes what was written since the last call. The next write overwrites it. */
   take(): Buffer {
-    const row = this.buffer.subarray(this.start, this.end)
-    this.start = this.end
+    const row = this.buffer.subarray(0, this.end)
+    if (this.buffer.length > MAX_KEPT_BYTES) this.buffer = Buffer.allocUnsafe(0)
+    this.end = 0
     this.isLossy = false
     return row
   }
@@ -69,15 +70,11 @@ export class RowWriter {
     return true
   }
 
-  /** Rows that were taken stay in the old buffer, so only the unfinished one is copied. */
   private reserve(count: number): void {
     if (this.end + count <= this.buffer.length) return
-    const written = this.end - this.start
-    const next = Buffer.allocUnsafe(2 * written + count + CHUNK_BYTES)
-    this.buffer.copy(next, 0, this.start, this.end)
-    this.buffer = next
-    this.start = 0
-    this.end = written
+    const larger = Buffer.allocUnsafe(2 * this.end + count + USUAL_BYTES)
+    this.buffer.copy(larger, 0, 0, this.end)
+    this.buffer = larger
   }
 }
 

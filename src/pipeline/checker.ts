@@ -115,6 +115,7 @@ export class Checker {
         yieldAt = performance.now() + YIELD_MS
       }
     }
+    this.startModelTurns()
   }
 
   private takeTurn(run: Run, sliceMs = SLICE_MS): void {
@@ -143,6 +144,12 @@ export class Checker {
   private queueModels(run: Run): void {
     if (this.isStopped) return
     if (run.hasModelWork && !this.withModels.has(run)) this.modelQueue.add(run)
+    this.startModelTurns()
+  }
+
+  /** They wait for the text checks, which must keep pace: a model check has work for this thread too. */
+  private startModelTurns(): void {
+    if (this.textQueue.size > 0) return
     for (const next of this.modelQueue) {
       if (this.withModels.size >= MODEL_RUNS_AT_ONCE) break
       this.modelQueue.delete(next)

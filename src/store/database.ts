@@ -3,7 +3,7 @@ import { asRetryable } from './engine/errors.ts'
 import { GroupCommit } from './group-commit.ts'
 import { qualified } from './schema/ddl.ts'
 import type { Table } from './schema/table.ts'
-import { idLists, timeText } from './sql.ts'
+import { idLists, ON_ONE_THREAD, timeText } from './sql.ts'
 
 /** A lone surrogate in JSON, for which ClickHouse would refuse the whole insert; or an escaped backslash, to skip. */
 const LONE_SURROGATE = /\\ud[89a-f][\da-f]{2}|(\\\\)/g
@@ -50,7 +50,7 @@ export class Database {
   /** Runs the query on as many lists for `IN` as the ids need. */
   async selectByIds<Row>(ids: Iterable<string>, query: (list: string) => string): Promise<Row[]> {
     const results: Row[][] = []
-    for (const list of idLists(ids)) results.push(await this.select<Row>(query(list)))
+    for (const list of idLists(ids)) results.push(await this.select<Row>(`${query(list)} ${ON_ONE_THREAD}`))
     return results.flat()
   }
 

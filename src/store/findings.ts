@@ -37,6 +37,10 @@ function fromRow(row: FindingRow): Finding {
   return { ...row, evidence: JSON.parse(row.evidence) }
 }
 
+/** Many rows are earlier revisions, or do not pass the filter. */
+const SAMPLED_PER_LISTED = 20
+const MAX_SAMPLED = 20_000
+
 const SUBJECT = "ifNull(subject, '')"
 const PATTERN = `toString(detector), toString(kind), toString(service), ${SUBJECT}`
 
@@ -86,8 +90,16 @@ export class FindingStore {
   async list(filter: FindingFilter = {}): Promise<Finding[]> {
     const { limit = DEFAULT_LIMIT } = filter
     const condition = findingCondition(this.database, filter)
-    const sql = `${this.latest(condition)} ORDER BY time DESC, id LIMIT ${integer(limit)}`
-    return (await this.database.select<FindingRow>(sql)).map(fromRow)
+    const newest = async (where: string): Promise<Finding[]> => {
+      const sql = `${this.latest(where)} ORDER BY time DESC, id LIMIT ${integer(limit)}`
+      return (await this.database.select<FindingRow>(sql)).map(fromRow)
+    }
+    const sampled = limit * SAMPLED_PER_LISTED
+    if (sampled > MAX_SAMPLED || filter.since !== undefined) return newest(condition)
+    // `FINAL` reads every column of every row that it is given, so it first gets only the newest.
+    const times = `SELECT time FROM ${this.database.nameOf(findings)} ORDER BY time DESC LIMIT ${integer(sampled)}`
+    const recent = await newest(allOf(condition, `time >= (SELECT min(time) FROM (${times}))`))
+    return recent.length === limit ? recent : newest(condition)
   }
 
   private latest(condition: string): string {

@@ -5,12 +5,14 @@ import { LOG_ROW, type LogRow, logColumns, restoreLog } from './rows/log-row.ts'
 import { Origins } from './rows/record.ts'
 import { restoreSpan, SPAN_ROW, type SpanRow, spanColumns } from './rows/span-row.ts'
 import { logs, spans } from './schema/records.ts'
+import { traces } from './schema/results.ts'
 import { allOf, equals, idLists, inChunks, quoteList, type TimeRange, within } from './sql.ts'
 
 export interface StoredIds {
   readonly spanIds: Set<string>
   /** By `logId`. */
   readonly logIds: Set<string>
+  hasSummary: boolean
 }
 
 export interface SpanRef {
@@ -83,19 +85,24 @@ export class RecordStore {
   /** The ids that are stored, by trace id. A trace with nothing stored has no entry. */
   async idsOf(traceIds: Iterable<string>): Promise<Map<string, StoredIds>> {
     const { database } = this
-    const rows = await database.selectByIds<{ trace_id: string; field: keyof StoredIds; id: string }>(
+    const rows = await database.selectByIds<{ trace_id: string; field: 'spanIds' | 'logIds' | 'summary'; id: string }>(
       traceIds,
-      (list) => `
+      (list) => `SELECT * FROM (
         SELECT trace_id, 'spanIds' AS field, span_id AS id FROM ${database.nameOf(spans)} WHERE trace_id IN ${list}
         UNION ALL
-        SELECT trace_id, 'logIds' AS field, log_id AS id FROM ${database.nameOf(logs)} WHERE trace_id IN ${list}`,
+        SELECT trace_id, 'logIds' AS field, log_id AS id FROM ${database.nameOf(logs)} WHERE trace_id IN ${list}
+        UNION ALL
+        SELECT trace_id, 'summary' AS field, '' AS id FROM ${database.nameOf(traces)} WHERE trace_id IN ${list})`,
     )
     const stored = new Map<string, StoredIds>()
     for (const { trace_id, field, id } of rows) {
-      const ids = stored.get(trace_id) ?? { spanIds: new Set(), logIds: new Set() }
-      ids[field].add(id)
+      const ids = stored.get(trace_id) ?? { spanIds: new Set(), logIds: new Set(), hasSummary: false }
+      if (field === 'summary') ids.hasSummary = true
+      else ids[field].add(id)
       stored.set(trace_id, ids)
     }
+    // Retention can leave a summary whose records are gone.
+    for (const [traceId, ids] of stored) if (ids.spanIds.size + ids.logIds.size === 0) stored.delete(traceId)
     return stored
   }
 

@@ -4,6 +4,8 @@ const NS_PER_MS = 1_000_000n
 const MAX_TIME_MS = Number(MAX_TIME_NS / NS_PER_MS)
 /** Keeps a statement well under the 256 KB that ClickHouse parses by default. */
 const IDS_PER_QUERY = 1000
+/** For a query that reads a few blocks, where starting threads takes more CPU time than the reading. */
+export const ON_ONE_THREAD = 'SETTINGS max_threads = 1'
 
 /** A moment: milliseconds since 1970, a Date, or ISO 8601 text. */
 export type Moment = number | Date | string

@@ -42,7 +42,8 @@ export class Loader {
   ): Promise<Loaded> {
     const { store, engine, mapper } = this.options
     const absent = [...lookUp].filter((traceId) => !engine.trace(traceId))
-    const [stored, summaries] = await Promise.all([store.records.idsOf(lookUp), store.traces.get(absent)])
+    const stored = await store.records.idsOf(lookUp)
+    const summaries = await store.traces.get(absent.filter((traceId) => stored.get(traceId)?.hasSummary))
     const loaded: Loaded = {
       operations: [],
       logIds: new Map(),

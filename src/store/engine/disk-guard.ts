@@ -2,7 +2,7 @@ import { statfsSync } from 'node:fs'
 import type { ClickHouseClient } from '@clickhouse/client'
 import { RetryableError } from '../../support/errors.ts'
 import { SerialTask } from '../../support/serial-task.ts'
-import { identifier } from '../sql.ts'
+import { identifier, ON_ONE_THREAD } from '../sql.ts'
 import type { Spool } from './spool.ts'
 
 const MEGABYTE = 1024 * 1024
@@ -13,7 +13,7 @@ const SHARE_OF_HEADROOM_FOR_MERGES = 0.25
 /** Well within the time for which a merge's inputs are kept. */
 const LOOK_INTERVAL_MS = 250
 const PROBE_BYTES = MEGABYTE
-const FAILED_WRITES = "SELECT value FROM system.events WHERE event = 'WriteBufferFromFileDescriptorWriteFailed'"
+const FAILED_WRITES = `SELECT value FROM system.events WHERE event = 'WriteBufferFromFileDescriptorWriteFailed' ${ON_ONE_THREAD}`
 
 async function select<Row>(client: ClickHouseClient, query: string): Promise<Row[]> {
   return (await client.query({ query, format: 'JSONEachRow' })).json<Row>()

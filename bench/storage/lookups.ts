@@ -7,7 +7,7 @@ const SPANS_PER_TRACE = 20
 const SPANS_PER_FINDING = 200
 const SPANS_PER_INSERT = 250_000
 const SPANS_PER_SECOND = 50
-const REPEATS = 11
+const REPEATS = 41
 const EPOCH_MS = Date.UTC(2026, 0, 1)
 
 const traceIdSql = (span: string) => `lower(hex(MD5(toString(intDiv(${span}, ${SPANS_PER_TRACE})))))`

@@ -18,6 +18,11 @@ export async function repeat<T>(times: number, measure: (round: number) => Promi
   return results
 }
 
+/** The median of each round's ratio. The sides take turns, so a machine whose speed drifts slows both alike. */
+export function medianRatio(ours: readonly number[], theirs: readonly number[]): number {
+  return median(ours.map((value, round) => value / theirs[round]))
+}
+
 /** The seconds that pass, and those of CPU time in all this process's threads. */
 export async function timed(work: () => Promise<unknown>): Promise<{ seconds: number; cpuSeconds: number }> {
   const [start, before] = [performance.now(), process.cpuUsage()]

@@ -28,7 +28,7 @@ const ROWS: Record<string, Row> = {
   start: startUp,
   accuracy,
 }
-const FULL = { repeats: 3, scale: 1 }
+const FULL = { repeats: 5, scale: 1 }
 const QUICK = { repeats: 1, scale: 0.1 }
 
 const { only, quick, corpus } = new Command('npm run bench --')
@@ -44,9 +44,10 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 
 console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}\n`)
 console.log(HEADER)
-for (const name of only ?? Object.keys(ROWS)) {
+const rows = only ?? Object.keys(ROWS)
+for (const name of rows) {
   try {
-    for await (const line of ROWS[name]({ ...(quick ? QUICK : FULL), corpus })) console.log(render(line))
+    for await (const line of ROWS[name]({ ...(quick ? QUICK : FULL), rows, corpus })) console.log(render(line))
   } catch (error) {
     console.log(render({ measure: name, ours: 'not measured' }))
     console.error(messageOf(error))

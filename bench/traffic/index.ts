@@ -29,6 +29,21 @@ export function* agentTraffic(seed: string, shape: RunShape, count: number, atOn
   }
 }
 
+/** Without end. Runs begin at an even pace, so once the first have ended, some are at every stage. */
+export function* steadyTraffic(seed: string, shape: RunShape, atOnce = RUNS_AT_ONCE): Generator<Span> {
+  const chooser = new Writer(seed)
+  const going: Generator<Span, void>[] = []
+  for (let turn = 0; ; turn++) {
+    if (turn % (spansInRun(shape) + 1) === 0) going.push(agentRun(`${seed}/${turn}`, shape))
+    const slot = chooser.below(Math.max(atOnce, going.length))
+    const next = going[slot]?.next()
+    if (next?.done) going.splice(slot, 1)
+    else if (next) yield next.value
+  }
+}
+
+export const spansInRun = ({ turns }: RunShape): number => 2 * turns + 2
+
 export function* inExports(spans: Iterable<Span>, maxSpans = MAX_EXPORT_SPANS): Generator<Span[]> {
   let batch: Span[] = []
   let bytes = 0

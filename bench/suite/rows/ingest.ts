@@ -1,93 +1,89 @@
+import { getOrCreate } from '../../../src/support/maps.ts'
 import { mergesDone } from '../../storage/lookups.ts'
-import { agentTraffic, SHAPES } from '../../traffic/index.ts'
-import { figure, median, repeat, spread } from '../figures.ts'
-import { bytesIn, encodeExports, flood, spansIn } from '../load.ts'
+import { SHAPES } from '../../traffic/index.ts'
+import { figure, medianRatio } from '../figures.ts'
+import { Meter, runRounds, type Size } from '../meter.ts'
 import { PHOENIX_VERSION, startPhoenix } from '../sides/phoenix.ts'
-import { type Side, using } from '../sides/process.ts'
+import type { Side } from '../sides/process.ts'
 import { startFloor, startSpanwatch, TEXT_ONLY } from '../sides/spanwatch.ts'
 import { atLeast, type Line, type Settings } from '../table.ts'
 
-export type Size = keyof typeof SHAPES
+type Figures = Pick<Meter, 'rates' | 'text' | 'otlpBytes'>
 
-interface Throughput {
-  readonly rates: number[]
-  readonly otlpBytes: number
-  readonly text: string
+interface Ingest {
+  readonly ours: Figures
+  /** By the name of its row. */
+  readonly peers: Record<string, Figures>
+  readonly diskBytes: number
 }
 
 /** The runs in each round. */
-const RUNS: Record<Size, number> = { '1 KB': 2000, '10 KB': 300, '100 KB': 24 }
-/** Phoenix gets fewer, so that its rounds last about as long. */
-const PHOENIX_RUNS: Record<Size, number> = { '1 KB': 100, '10 KB': 20, '100 KB': 4 }
-const WARM_UP_SHARE = 1
+export const RUNS: Record<Size, number> = { '1 KB': 3000, '10 KB': 300, '100 KB': 24 }
+const PEERS = {
+  floor: { start: startFloor, runs: RUNS },
+  // Phoenix gets fewer, so that its rounds last about as long.
+  phoenix: { start: startPhoenix, runs: { '1 KB': 80, '10 KB': 20, '100 KB': 4 } },
+}
 const SIZES = Object.keys(SHAPES) as Size[]
 
-/** Spans a second, from the first byte sent until the last span is finished. */
-export async function throughput(
-  side: Side,
-  size: Size,
-  runs: number,
-  { repeats, scale }: Settings,
-): Promise<Throughput> {
-  let total = 0
-  let otlpBytes = 0
-  async function round(seed: string, share: number) {
-    const exports = encodeExports(agentTraffic(`${size}/${seed}`, SHAPES[size], Math.ceil(runs * scale * share)))
-    const spans = spansIn(exports)
-    total += spans
-    otlpBytes += bytesIn(exports)
-    const [start, cpuBefore] = [performance.now(), side.process.cpuSeconds]
-    await flood(side.url, exports)
-    await side.finished(total)
-    const rate = (1000 * spans) / (performance.now() - start)
-    return { rate, cpuMs: (1000 * (side.process.cpuSeconds - cpuBefore)) / spans }
+async function measure(size: Size, { rows, repeats, scale }: Settings): Promise<Ingest> {
+  const spanwatch = await startSpanwatch(TEXT_ONLY)
+  const sides: Side[] = [spanwatch]
+  try {
+    const ours = new Meter(spanwatch, size, RUNS[size] * scale)
+    const peers = new Map<string, Meter>()
+    for (const [name, { start, runs }] of Object.entries(PEERS).filter(([row]) => rows.includes(row))) {
+      const side = await start()
+      sides.push(side)
+      peers.set(name, new Meter(side, size, runs[size] * scale))
+    }
+    await runRounds([ours, ...peers.values()], repeats)
+    await mergesDone(spanwatch.store)
+    const figuresOf = ({ rates, text, otlpBytes }: Meter): Figures => ({ rates, text, otlpBytes })
+    return {
+      ours: figuresOf(ours),
+      peers: Object.fromEntries([...peers].map(([name, meter]) => [name, figuresOf(meter)])),
+      diskBytes: await spanwatch.valueOf('SELECT sum(bytes_on_disk) FROM system.parts WHERE active'),
+    }
+  } finally {
+    for (const side of sides) await side.stop()
   }
-  await round('warm-up', WARM_UP_SHARE)
-  const rounds = await repeat(repeats, (index) => round(String(index), 1))
-  const rates = rounds.map(({ rate }) => rate)
-  const cpuMs = median(rounds.map((each) => each.cpuMs))
-  const text = `${spread(rates)}; ${figure(cpuMs)} ms CPU a span; ${figure(side.process.peakMegabytes)} MB`
-  return { rates, otlpBytes, text }
 }
 
-const measured = new Map<Size, Promise<Throughput & { diskBytes: number }>>()
+const measured = new Map<Size, Promise<Ingest>>()
 
 /** Measured once, for all the rows that need it. */
-export function textThroughput(size: Size, settings: Settings): Promise<Throughput & { diskBytes: number }> {
-  const result =
-    measured.get(size) ??
-    using(startSpanwatch(TEXT_ONLY), async (side) => {
-      const figures = await throughput(side, size, RUNS[size], settings)
-      await mergesDone(side.store)
-      return { ...figures, diskBytes: await side.valueOf('SELECT sum(bytes_on_disk) FROM system.parts WHERE active') }
-    })
-  measured.set(size, result)
-  return result
+function ingest(size: Size, settings: Settings): Promise<Ingest> {
+  return getOrCreate(measured, size, () => measure(size, settings))
 }
 
 const measureOf = (size: Size) => `Spans a second, stored and text-checked, ${size}`
 
 export async function* besidePhoenix(settings: Settings): AsyncGenerator<Line> {
   for (const size of SIZES) {
-    const ours = await textThroughput(size, settings)
-    const peer = await using(startPhoenix(), (side) => throughput(side, size, PHOENIX_RUNS[size], settings))
-    const result = atLeast(median(ours.rates) / median(peer.rates), { target: 10, aim: 20, unit: '×' })
-    yield { measure: measureOf(size), ours: ours.text, beside: `Phoenix ${PHOENIX_VERSION}: ${peer.text}`, result }
+    const { ours, peers } = await ingest(size, settings)
+    const result = atLeast(medianRatio(ours.rates, peers.phoenix.rates), { target: 10, aim: 20, unit: '×' })
+    yield {
+      measure: measureOf(size),
+      ours: ours.text,
+      beside: `Phoenix ${PHOENIX_VERSION}: ${peers.phoenix.text}`,
+      result,
+    }
   }
 }
 
 export async function* besideFloor(settings: Settings): AsyncGenerator<Line> {
   for (const size of SIZES) {
-    const ours = await textThroughput(size, settings)
-    const floor = await using(startFloor(), (side) => throughput(side, size, RUNS[size], settings))
-    const result = atLeast((100 * median(ours.rates)) / median(floor.rates), { target: 40, aim: 70, unit: '%' })
-    yield { measure: measureOf(size), ours: ours.text, beside: `Decode and insert: ${floor.text}`, result }
+    const { ours, peers } = await ingest(size, settings)
+    const result = atLeast(100 * medianRatio(ours.rates, peers.floor.rates), { target: 40, aim: 70, unit: '%' })
+    yield { measure: measureOf(size), ours: ours.text, beside: `Decode and insert: ${peers.floor.text}`, result }
   }
 }
 
 export async function* disk(settings: Settings): AsyncGenerator<Line> {
   for (const size of SIZES) {
-    const { otlpBytes, diskBytes } = await textThroughput(size, settings)
+    const { ours, diskBytes } = await ingest(size, settings)
+    const { otlpBytes } = ours
     yield {
       measure: `Bytes on disk, all tables, ${size}`,
       ours: `${figure(diskBytes / 2 ** 20)} MB`,

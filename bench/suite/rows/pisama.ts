@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { readBatches } from '../../../src/otlp/files/read.ts'
 import type { RunResult } from '../../../src/pipeline/analyze/index.ts'
 import { agentTraffic, SHAPES } from '../../traffic/index.ts'
-import { figure, median, repeat, spread, timed } from '../figures.ts'
+import { figure, median, medianRatio, repeat, spread, timed } from '../figures.ts'
 import { checkAll, mapAll, models, noModels, setupWith } from '../sides/in-process.ts'
 import { PISAMA_VERSION, runPisama } from '../sides/pisama.ts'
 import { atLeast, type Line, type Settings } from '../table.ts'
@@ -11,7 +11,7 @@ import { atLeast, type Line, type Settings } from '../table.ts'
 const PEER = `pisama-detectors ${PISAMA_VERSION}`
 const OUR_DETECTORS = ['loop', 'prompt_injection', 'hallucination', 'persona_drift']
 const ITS_CHECKS = ['loop', 'injection', 'hallucination', 'persona']
-const RUNS = { '1 KB': 600, '10 KB': 40 }
+const RUNS = { '1 KB': 1000, '10 KB': 20 }
 const SETS = [
   { set: 'loops', ours: ['loop'], its: ['loop', 'loop_at_each_step'] },
   { set: 'injection', ours: ['prompt_injection'], its: ['injection'] },
@@ -26,7 +26,7 @@ export async function* besidePisama({ repeats, scale }: Settings): AsyncGenerato
   for (const [size, full] of Object.entries(RUNS)) {
     const count = Math.ceil(full * scale)
     const fresh = (seed: string) => mapAll([{ spans: [...agentTraffic(seed, SHAPES[size], count)], logs: [] }], setup)
-    await checkAll(await fresh(`pisama/${size}/warm-up`), setup)
+    await repeat(repeats, async (round) => void (await checkAll(await fresh(`pisama/${size}/warm-up/${round}`), setup)))
     const rounds = await repeat(repeats, async (round) => {
       const runs = await fresh(`pisama/${size}/${round}`)
       let results: RunResult[] = []
@@ -36,13 +36,13 @@ export async function* besidePisama({ repeats, scale }: Settings): AsyncGenerato
     const [ours, peer] = (['ours', 'peer'] as const).map((side) => {
       const rates = rounds.map((round) => count / round[side].seconds)
       const cpuMs = median(rounds.map((round) => (1000 * round[side].cpuSeconds) / count))
-      return { rate: median(rates), text: `${spread(rates)}; ${figure(cpuMs)} ms CPU a run` }
+      return { rates, text: `${spread(rates)}; ${figure(cpuMs)} ms CPU a run` }
     })
     yield {
       measure: `Runs a second, four detectors, ${size}`,
       ours: ours.text,
       beside: `${PEER}: ${peer.text}`,
-      result: atLeast(ours.rate / peer.rate, { target: 5, aim: 20, unit: '×' }),
+      result: atLeast(medianRatio(ours.rates, peer.rates), { target: 5, aim: 20, unit: '×' }),
     }
   }
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { until } from '../load.ts'
 
 /** A receiver in a process of its own. */
@@ -14,6 +15,9 @@ export interface Side {
   stop(): Promise<void>
 }
 
+const QUIET_LOOKS = 15
+const QUIET_LOOK_MS = 200
+const QUIET_CPU_SECONDS = 0.04
 const TICKS_PER_SECOND = 100
 /** Of utime and stime, after the command's name in /proc/PID/stat. */
 const CPU_FIELDS = [11, 12]
@@ -53,6 +57,14 @@ export class Watched {
 
   get peakMegabytes(): number {
     return Number(/VmHWM:\s*(\d+)/.exec(this.status('status'))?.[1]) / 1024
+  }
+
+  /** Waits a few seconds at most for its background work, such as merges, which would slow the next side. */
+  async quiet(): Promise<void> {
+    for (let look = 0, before = 0; look < QUIET_LOOKS && this.cpuSeconds - before > QUIET_CPU_SECONDS; look++) {
+      before = this.cpuSeconds
+      await sleep(QUIET_LOOK_MS)
+    }
   }
 
   async logged(pattern: RegExp): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { openStore, type Store } from '../../../src/store/index.ts'
+import { ON_ONE_THREAD } from '../../../src/store/sql.ts'
 import { packagePath } from '../../../src/support/paths.ts'
 import { until } from '../load.ts'
 import { type Side, scratchFolder, Watched } from './process.ts'
@@ -42,7 +43,11 @@ export async function startSpanwatch(settings: object = {}): Promise<Spanwatch> 
     valueOf: value,
     // A trace's summary is written after its spans and its findings, and counts the spans that were checked.
     finished: (spans) =>
-      until('the text checks', async () => (await value('SELECT sum(spans) FROM spanwatch.traces')) === spans, POLL_MS),
+      until(
+        'the text checks',
+        async () => (await value(`SELECT sum(spans) FROM spanwatch.traces ${ON_ONE_THREAD}`)) === spans,
+        POLL_MS,
+      ),
     async gauge(name) {
       const metrics = await (await fetch(`${page}/metrics`)).text()
       return Number(new RegExp(`^${name}\\S* (\\S+)`, 'm').exec(metrics)?.[1])

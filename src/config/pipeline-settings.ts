@@ -38,7 +38,7 @@ export const pipelineSchema = z.strictObject({
     .number()
     .positive()
     .default(30)
-    .describe('The same for a trace that has ended, outside a conversation.'),
+    .describe('The same for a trace that has ended, outside a conversation. Under load, `serve` lets it go sooner.'),
 })
 
 export type PipelineSettings = z.output<typeof pipelineSchema>

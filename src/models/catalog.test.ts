@@ -45,6 +45,7 @@ test('a tier holds for the whole call, at the prices of its day', () => {
   const usage = { inputTokens: 300_000, outputTokens: 1000 }
   expect(catalog.costOf({ model: 'claude-sonnet-4-6' }, usage, at('2026-03-01'))).toBeCloseTo(1.8 + 0.0225, 9)
   expect(catalog.costOf({ model: 'claude-sonnet-4-6' }, usage, at('2026-04-01'))).toBeCloseTo(0.9 + 0.015, 9)
+  expect(catalog.costOf({ model: 'claude-sonnet-4-6' }, usage, at('2026-03-01'))).toBeCloseTo(1.8 + 0.0225, 9)
 })
 
 test("the user's entries come first, and leave the rest as listed", () => {

@@ -21,8 +21,8 @@ export class GroupCommit {
   constructor(private readonly insert: (rows: Uint8Array) => Promise<void>) {}
 
   /**
-   * Resolves when all of the rows are stored, to whether there were any. Groups are stored in the order of the calls. Each row is copied before
-   * the next is asked for.
+   * Resolves when all of the rows are stored, to whether there were any. Groups are stored in the order of the calls.
+   * Each row is copied before the next is asked for.
    */
   async add(rows: Iterable<Uint8Array>): Promise<boolean> {
     const joined = new Set<Promise<void>>()

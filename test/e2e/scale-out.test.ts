@@ -42,5 +42,5 @@ test('two nodes on two shards share split runs, and one takes over when the othe
   await expectForwarded([...queued, ...held])
   await expectAsAnalyzed([...trace, ...conversation, ...queued, ...held])
   await eventually(() => expect(survivor.output.stderr).toContain('Took over what node-1 had left'))
-  for (const span of [...queued, ...held]) expect(destination.copies.get(keyOf(span)).size).toBe(1)
+  for (const span of [...queued, ...held]) expect(destination.copies.count(keyOf(span))).toBe(1)
 })

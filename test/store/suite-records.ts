@@ -4,7 +4,7 @@ import { encodeLogs, encodeTraces, logId } from '../../src/otlp/protobuf/encode.
 import type { AttributeValue } from '../../src/otlp/types.ts'
 import type { Store } from '../../src/store/index.ts'
 import { anyLog, anySpan, plainLog, plainSpan } from '../support/otlp-arbitraries.ts'
-import { collect, sampleFinding, traceIdOf } from './samples.ts'
+import { collect, sampleFinding, sampleSummary, traceIdOf } from './samples.ts'
 
 /** What every kind of store must do with spans and log records. */
 export function recordTests(store: () => Store): void {
@@ -66,8 +66,14 @@ export function recordTests(store: () => Store): void {
     const log = { ...plainLog('hello'), traceId }
     await store().records.write({ spans: [plainSpan(1, { traceId })], logs: [log] })
     const absent = Array.from({ length: 2500 }, (_, n) => traceIdOf(`absent ${n}`))
+    const ids = { spanIds: new Set([plainSpan(1).spanId]), logIds: new Set([logId(log)]) }
     expect(await store().records.idsOf([...absent, "it's \\", traceId])).toEqual(
-      new Map([[traceId, { spanIds: new Set([plainSpan(1).spanId]), logIds: new Set([logId(log)]) }]]),
+      new Map([[traceId, { ...ids, hasSummary: false }]]),
+    )
+
+    await store().traces.write([sampleSummary(traceId), sampleSummary(absent[0])])
+    expect(await store().records.idsOf([absent[0], traceId])).toEqual(
+      new Map([[traceId, { ...ids, hasSummary: true }]]),
     )
   })
 

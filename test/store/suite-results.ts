@@ -53,6 +53,17 @@ export function resultTests(store: () => Store): void {
     expect(await ids({ traceIdPrefix: traceIdOf('a').slice(0, 6) })).toBe('a')
   })
 
+  it('lists the newest findings of a kind that many later ones have buried, and none at a time it has left', async () => {
+    const traceId = traceIdOf('buried')
+    const at = (id, minutes, fields) => sampleFinding(id, traceId, { time: minute(minutes), ...fields })
+    await store().findings.write(Array.from({ length: 100 }, (_, n) => at(`later ${n}`, 9000 + n, { service: 'busy' })))
+    await store().findings.write([at('left', 9500, { service: 'busy' }), at('buried', 8000, { service: 'quiet' })])
+    await store().findings.write([at('left', 7000, { service: 'busy', revision: 2 })])
+    const ids = async (service) => (await store().findings.list({ service, limit: 2 })).map(({ id }) => id)
+    expect(await ids('busy')).toEqual(['later 99', 'later 98'])
+    expect(await ids('quiet')).toEqual(['buried'])
+  })
+
   it('keeps the summary that saw the most, and then the later one', async () => {
     const traceId = traceIdOf('summary')
     const winner = sampleSummary(traceId, { spans: 4, logs: 1, start_time: minute(-5000), severity: 'critical' })

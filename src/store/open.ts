@@ -10,7 +10,7 @@ import { parseServerUrl, ServerSource } from './engine/server.ts'
 import { SchemaEditor } from './schema/editor.ts'
 import { migrate, storedVersion } from './schema/migrate.ts'
 import { MIGRATIONS } from './schema/migrations.ts'
-import { applyPolicies } from './schema/policies.ts'
+import { applyPolicies, mergeLessOften } from './schema/policies.ts'
 import { DEFAULT_DATA_DIRECTORY, DEFAULT_DATABASE, type StorageSettings, storageSettings } from './settings.ts'
 import { Store } from './store.ts'
 
@@ -111,6 +111,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       await applyPolicies(schema, settings, logger)
     }
     if (role === 'owner' && !options.clickhouse) {
+      await mergeLessOften(schema)
       try {
         stopSharing = await shareEngine(engine, engine.location)
       } catch (error) {

@@ -110,6 +110,7 @@ it('applies retention and fsync, and takes them off again', async () => {
   // A span's own clock has no say.
   await plain.records.write({ spans: [plainSpan(1, { startNs: 1n })], logs: [] })
   expect(await definition(plain)).not.toMatch(/ TTL |fsync_after_insert/)
+  expect(await definition(plain)).toContain('merge_selector_base = 12')
   await plain.close()
 
   const strict = await open({ storage: storageSettings.parse({ retention_days: 7, fsync: true }) })

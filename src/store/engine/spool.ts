@@ -1,13 +1,17 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
-import { open, rm, statfs, writeFile } from 'node:fs/promises'
+import { mkdirSync, mkdtempSync, rmSync, unlink, writeFile } from 'node:fs'
+import { open, rm, statfs } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
+import { promisify } from 'node:util'
 
 /** ClickHouse reads a path with one of these as a pattern. */
 const GLOB = /[*?{}\\]/
 const READ_BYTES = 1024 * 1024
 const POLL_MS = 50
+
+/** The one in `fs/promises` waits for a turn of the event loop after every 512 KB, and under load turns are slow. */
+const writeAtOnce = promisify(writeFile)
 
 /**
  * Short-lived files between us and the embedded engine. Its own calls take no binary rows, and either hold a whole
@@ -28,10 +32,11 @@ export class Spool {
   async holding(bytes: Uint8Array, use: (path: string) => Promise<unknown>): Promise<void> {
     const path = this.nextPath()
     try {
-      await writeFile(path, bytes)
+      await writeAtOnce(path, bytes)
       await use(path)
     } finally {
-      await rm(path, { force: true })
+      // Nothing waits for this. A file that stays goes with the folder.
+      unlink(path, () => {})
     }
   }
 

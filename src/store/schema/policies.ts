@@ -5,6 +5,11 @@ import { localName, settingsList } from './ddl.ts'
 import { SchemaEditor } from './editor.ts'
 import { despiteRaces, listTables } from './migrate.ts'
 import { TABLES } from './migrations.ts'
+import { logs, spans } from './records.ts'
+import { traces } from './results.ts'
+
+const PARTS_IN_A_MERGE = 12
+const BUSY_TABLES = [spans, logs, traces]
 
 function fsyncSettings(isOn: boolean): Record<string, number> {
   const value = isOn ? 1 : 0
@@ -28,6 +33,21 @@ async function applyOnServer(schema: SchemaEditor, settings: StorageSettings, lo
     changes.add(table.name)
   }
   if (changes.size > 0) logger.info('Changed the retention', { days: settings.retention_days })
+}
+
+/**
+ * For the embedded engine, whose merges take their time from the checks. Merging a dozen parts at once, in place of
+ * five, writes each row again about half as often. A server has cores of its own, and is left as it is set up.
+ */
+export async function mergeLessOften(schema: SchemaEditor): Promise<void> {
+  const setting = settingsList({ merge_selector_base: PARTS_IN_A_MERGE })
+  for (const engine of schema.engines) {
+    const stored = await listTables(engine, schema.placement.database)
+    for (const table of BUSY_TABLES) {
+      const isSet = stored.some(({ name, engine_full }) => name === table.name && engine_full.includes(setting))
+      if (!isSet) await schema.alter(table, `MODIFY SETTING ${setting}`)
+    }
+  }
 }
 
 /** Makes the tables follow `fsync` and `retention_days`. Changes nothing where they already do. */

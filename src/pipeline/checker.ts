@@ -25,6 +25,8 @@ interface Effort {
 export class Checker {
   droppedWithModelWork = 0
   private readonly textQueue = new Set<Run>()
+  /** Those of the text queue that may be looping. */
+  private readonly suspects = new Set<Run>()
   private readonly modelQueue = new Set<Run>()
   private readonly withModels = new Map<Run, Promise<void>>()
   private readonly efforts = new WeakMap<Run, Effort>()
@@ -44,11 +46,13 @@ export class Checker {
     return this.modelQueue.size + this.withModels.size
   }
 
-  schedule(run: Run): void {
+  /** A suspect does not wait for the backlog, since a loop costs money for as long as it goes unseen. */
+  schedule(run: Run, { isSuspect = false } = {}): void {
     if (this.resting.has(run)) return
     const restMs = this.restLeftMs(run)
     if (restMs > 0) this.resting.set(run, setTimeout(() => this.wake(run), restMs).unref())
     else this.wake(run)
+    if (isSuspect && this.textQueue.has(run)) this.suspects.add(run)
   }
 
   /** Like `schedule`, but reports before it returns, unless the run is large and its past has changed. */
@@ -70,6 +74,7 @@ export class Checker {
   stop(): void {
     this.isStopped = true
     this.textQueue.clear()
+    this.suspects.clear()
     this.modelQueue.clear()
   }
 
@@ -102,9 +107,9 @@ export class Checker {
 
   private async checkTexts(): Promise<void> {
     let yieldAt = performance.now() + YIELD_MS
-    // A run that is added again goes to the end, and this loop still reaches it.
-    for (const run of this.textQueue) {
+    for (const run of this.inTurn()) {
       for (let slices = 0; slices < SLICES_IN_A_TURN && this.textQueue.delete(run); slices++) {
+        this.suspects.delete(run)
         try {
           this.takeTurn(run)
         } catch (error) {
@@ -116,6 +121,16 @@ export class Checker {
       }
     }
     this.startModelTurns()
+  }
+
+  /** Suspects get every other turn, so that however many there are, the rest go on. */
+  private *inTurn(): Generator<Run> {
+    // A run that is added again goes to the end, and this loop still reaches it.
+    for (const run of this.textQueue) {
+      const [suspect] = this.suspects
+      if (suspect) yield suspect
+      yield run
+    }
   }
 
   private takeTurn(run: Run, sliceMs = SLICE_MS): void {

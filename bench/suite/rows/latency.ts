@@ -14,8 +14,9 @@ import { RUNS } from './ingest.ts'
 
 const SIZE = '10 KB'
 const PROBES = 200
-const PROBE_INTERVAL_MS = 250
-const POLL_MS = 30
+const PROBE_INTERVAL_MS = 500
+/** Each query costs the process about 10 ms of CPU time, so asking more often would measure the asking. */
+const POLL_MS = 80
 const CAPACITY_ROUNDS = 3
 /** Until runs end as fast as they begin. */
 const RAMP_SPANS = 6000

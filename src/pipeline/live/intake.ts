@@ -1,3 +1,4 @@
+import type { Operation } from '../../dialects/operation.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { Batch, Span } from '../../otlp/types.ts'
 import type { Output } from '../../outputs/output.ts'
@@ -9,6 +10,7 @@ import type { Run } from '../engine/run.ts'
 import { groupByTrace } from '../join-logs.ts'
 import type { Histories } from './histories.ts'
 import type { Publisher } from './publisher.ts'
+import { Repeats } from './repeats.ts'
 import { Unchecked } from './unchecked.ts'
 
 interface Queued {
@@ -38,6 +40,7 @@ export class Intake {
   private toRefresh = new Set<string>()
   private toRestore: Finding[] = []
   private erasureLooksDue = 0
+  private readonly repeats = new Repeats()
   private readonly task: SerialTask
 
   constructor(private readonly parts: IntakeParts) {
@@ -98,7 +101,18 @@ export class Intake {
     for (const queued of queue) this.awaitChecks(queued)
     for (const [traceId, holds] of orphans) for (const hold of holds) this.awaitReport(traceId, hold)
     const reopen = [...toRefresh].flatMap((traceId) => engine.runOf(traceId) ?? [])
-    for (const run of await histories.takeChanged(reopen)) checker.schedule(run)
+    const changed = await histories.takeChanged(reopen)
+    const suspects = this.suspectsBy(loaded.operations)
+    for (const run of changed) checker.schedule(run, { isSuspect: suspects.has(run) })
+  }
+
+  private suspectsBy(operations: readonly Operation[]): Set<Run> {
+    const suspects = new Set<Run>()
+    for (const operation of operations) {
+      const run = this.parts.histories.engine.runOf(operation.traceId)
+      if (run && this.repeats.add(run, operation)) suspects.add(run)
+    }
+    return suspects
   }
 
   /** Hands the hold on an export over to its traces, until their next report is published. */

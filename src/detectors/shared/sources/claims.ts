@@ -22,14 +22,17 @@ export const claimsOf: (answer: string) => readonly Claim[] = memoizeByText((ans
   const sentences = splitSentences(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')
   return sentences.map(({ text, kind }) => {
     const passage = new Passage(text, kind === 'table' ? 'row' : 'prose')
-    const givesMeasure = passage.figures.some(({ role, unit }) => role === 'quantity' && unit !== undefined)
     const needsNoSource =
-      QUESTION_OR_LEAD_IN.test(text) || ABSTENTION.test(text) || (COURTESY.test(text) && !givesMeasure)
+      QUESTION_OR_LEAD_IN.test(text) || ABSTENTION.test(text) || (COURTESY.test(text) && !givesMeasure(passage))
     const saysSomething =
       passage.terms.length >= MIN_STATEMENT_TERMS || passage.figures.length + passage.moments.length > 0
     return Object.assign(passage, { isStatement: kind !== 'heading' && !needsNoSource && saysSomething })
   })
 }, CACHE_BYTES)
+
+function givesMeasure({ figures }: Passage): boolean {
+  return figures.some(({ role, unit }) => role === 'quantity' && unit !== undefined)
+}
 
 function withoutThinking(answer: string): string {
   let kept = ''

@@ -1,17 +1,16 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { readBatches } from '../../../src/otlp/files/read.ts'
-import type { RunResult } from '../../../src/pipeline/analyze/index.ts'
 import { agentTraffic, SHAPES } from '../../traffic/index.ts'
 import { figure, median, medianRatio, repeat, spread, timed } from '../figures.ts'
-import { checkAll, mapAll, models, noModels, setupWith } from '../sides/in-process.ts'
+import { checkAll, checkAndForget, mapAll, models, noModels, setupWith } from '../sides/in-process.ts'
 import { PISAMA_VERSION, runPisama } from '../sides/pisama.ts'
 import { atLeast, type Line, type Settings } from '../table.ts'
 
 const PEER = `pisama-detectors ${PISAMA_VERSION}`
 const OUR_DETECTORS = ['loop', 'prompt_injection', 'hallucination', 'persona_drift']
 const ITS_CHECKS = ['loop', 'injection', 'hallucination', 'persona']
-const RUNS = { '1 KB': 1000, '10 KB': 20 }
+const RUNS = { '1 KB': 1000, '10 KB': 15 }
 const SETS = [
   { set: 'loops', ours: ['loop'], its: ['loop', 'loop_at_each_step'] },
   { set: 'injection', ours: ['prompt_injection'], its: ['injection'] },
@@ -26,12 +25,12 @@ export async function* besidePisama({ repeats, scale }: Settings): AsyncGenerato
   for (const [size, full] of Object.entries(RUNS)) {
     const count = Math.ceil(full * scale)
     const fresh = (seed: string) => mapAll([{ spans: [...agentTraffic(seed, SHAPES[size], count)], logs: [] }], setup)
-    await repeat(repeats, async (round) => void (await checkAll(await fresh(`pisama/${size}/warm-up/${round}`), setup)))
+    await repeat(repeats, async (round) => checkAndForget(await fresh(`pisama/${size}/warm-up/${round}`), setup))
     const rounds = await repeat(repeats, async (round) => {
       const runs = await fresh(`pisama/${size}/${round}`)
-      let results: RunResult[] = []
-      const ours = await timed(async () => (results = await checkAll(runs, setup)))
-      return { ours, peer: await runPisama(results, ITS_CHECKS) }
+      const ours = await timed(() => checkAndForget(runs, setup))
+      const same = await checkAll(await fresh(`pisama/${size}/${round}`), setup)
+      return { ours, peer: await runPisama(same, ITS_CHECKS) }
     })
     const [ours, peer] = (['ours', 'peer'] as const).map((side) => {
       const rates = rounds.map((round) => count / round[side].seconds)

@@ -33,3 +33,11 @@ export function mapAll(batches: AsyncIterable<Batch> | Iterable<Batch>, setup: S
 export function checkAll(runs: readonly MappedRun[], setup: Setup): Promise<RunResult[]> {
   return toArray(mapRuns(runs, (run) => checkRun(run, setup)))
 }
+
+/** As `analyze` does, it lets each run go once it is checked. It empties the list. */
+export async function checkAndForget(runs: MappedRun[], setup: Setup): Promise<void> {
+  function* taken(): Generator<MappedRun> {
+    while (runs.length > 0) yield runs.pop()
+  }
+  for await (const _result of mapRuns(taken(), (run) => checkRun(run, setup)));
+}

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers'
 import { encodeTracesJson } from '../../../src/otlp/json/encode.ts'
 import { packagePath } from '../../../src/support/paths.ts'
 import { agentTraffic, inExports, SHAPES } from '../../traffic/index.ts'
-import { figure, median, repeat, spread } from '../figures.ts'
+import { figure, median, medianRatio, repeat, spread } from '../figures.ts'
 import { scratchFolder } from '../sides/process.ts'
 import { configFile, NODE_FLAGS, PROGRAM, TEXT_ONLY } from '../sides/spanwatch.ts'
 import { atMost, type Line, type Settings } from '../table.ts'
@@ -14,6 +14,7 @@ import { atMost, type Line, type Settings } from '../table.ts'
 const RUNS = 200
 const GROWTH = 10
 const FLAT = 1.5
+const MOST_ROUNDS = 3
 const STARTS = 7
 const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
 
@@ -29,30 +30,30 @@ async function runProgram(...args: string[]) {
   return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 }
 }
 
-async function analyzeRuns(runs: number, repeats: number) {
+function fileOf(runs: number): string {
   const path = join(scratchFolder(), 'spans.jsonl')
   for (const spans of inExports(agentTraffic('analyze', SHAPES['10 KB'], runs)))
     appendFileSync(path, `${encodeTracesJson(spans)}\n`)
-  const rounds = await repeat(repeats, () =>
-    runProgram('analyze', path, '--format', 'jsonl', '--config', configFile(TEXT_ONLY)),
-  )
-  const seconds = rounds.map((round) => round.seconds)
-  const megabytes = median(rounds.map((round) => round.megabytes))
-  const cpu = figure(median(rounds.map((round) => round.cpuSeconds)))
-  const size = figure(statSync(path).size / 2 ** 20)
-  return {
-    seconds: median(seconds),
-    megabytes,
-    text: `${size} MB file: ${spread(seconds, ' s')}; ${cpu} s CPU; ${figure(megabytes)} MB`,
-  }
+  return path
 }
 
 export async function* analyzeGrowth({ repeats, scale }: Settings): AsyncGenerator<Line> {
-  const small = await analyzeRuns(RUNS * scale, repeats)
-  // One large run takes longer than all the small ones.
-  const large = await analyzeRuns(GROWTH * RUNS * scale, 1)
-  const time = atMost(large.seconds / small.seconds, { target: GROWTH + 1, unit: '×' })
-  const memory = atMost(large.megabytes / small.megabytes, { target: FLAT, unit: '×' })
+  const files = { small: fileOf(RUNS * scale), large: fileOf(GROWTH * RUNS * scale) }
+  const analyze = (path: string) => runProgram('analyze', path, '--format', 'jsonl', '--config', configFile(TEXT_ONLY))
+  const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
+    small: await analyze(files.small),
+    large: await analyze(files.large),
+  }))
+  const [small, large] = (['small', 'large'] as const).map((side) => {
+    const seconds = rounds.map((round) => round[side].seconds)
+    const megabytes = rounds.map((round) => round[side].megabytes)
+    const cpu = figure(median(rounds.map((round) => round[side].cpuSeconds)))
+    const size = figure(statSync(files[side]).size / 2 ** 20)
+    const text = `${size} MB file: ${spread(seconds, ' s')}; ${cpu} s CPU; ${spread(megabytes, ' MB')}`
+    return { seconds, megabytes, text }
+  })
+  const time = atMost(medianRatio(large.seconds, small.seconds), { target: GROWTH + 1, unit: '×' })
+  const memory = atMost(medianRatio(large.megabytes, small.megabytes), { target: FLAT, unit: '×' })
   yield {
     measure: '`analyze` on a file ten times as large, models off',
     ours: large.text,

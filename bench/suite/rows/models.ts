@@ -43,7 +43,7 @@ export async function* besideOnnx({ repeats, scale }: Settings): AsyncGenerator<
   yield {
     measure: 'Steps a second, all detectors and models, 10 KB',
     ours: ours.text,
-    beside: `Plain 32-bit batches of the same ${textsPerStep} texts a step: ${plain.text}`,
+    beside: `Plain 32-bit batches of the same texts (${textsPerStep} a step): ${plain.text}`,
     result: atLeast(100 * medianRatio(ours.rates, plain.rates), { target: 80, aim: 100, unit: '%' }),
   }
 }

@@ -16,7 +16,7 @@ const GROWTH = 10
 const FLAT = 1.5
 const MOST_ROUNDS = 3
 const STARTS = 7
-const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
+const REPORT_USAGE = packagePath('bench/suite/sides/report-usage.mjs')
 
 async function runProgram(...args: string[]) {
   const start = performance.now()
@@ -25,9 +25,9 @@ async function runProgram(...args: string[]) {
   })
   const [log, [code]] = await Promise.all([text(child.stderr), once(child, 'close')])
   if (code !== 0) throw new Error(log)
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(log.slice(log.lastIndexOf('{')))
+  const { cpuSeconds, megabytes } = JSON.parse(log.slice(log.lastIndexOf('{')))
   const seconds = (performance.now() - start) / 1000
-  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 }
+  return { seconds, cpuSeconds, megabytes }
 }
 
 function fileOf(runs: number): string {

@@ -1,0 +1,9 @@
+// Loaded with `node --import`: prints the process's CPU time and peak memory as it ends.
+import { readFileSync } from 'node:fs'
+
+process.on('exit', () => {
+  const { user, system } = process.cpuUsage()
+  // Not `maxRSS`, which Linux starts at the size of the parent process.
+  const [, kilobytes] = /VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))
+  console.error(JSON.stringify({ cpuSeconds: (user + system) / 1e6, megabytes: kilobytes / 1024 }))
+})

@@ -2,6 +2,7 @@ import { SEVERITIES, type Severity } from '../../detectors/detector.ts'
 import { analyze } from '../../pipeline/analyze/index.ts'
 import { plural } from '../../support/text.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
+import { collectAfterGrowthOf } from '../heap.ts'
 import { readFiles } from '../read-files.ts'
 import { renderFinding } from '../render/finding.ts'
 import { Tally } from '../render/tally.ts'
@@ -13,7 +14,10 @@ interface Options extends CommonOptions {
   readonly failOn?: Severity
 }
 
+const HEAP_GROWTH_BYTES = 64 * 1024 * 1024
+
 export async function run(files: string[], options: Options): Promise<number> {
+  collectAfterGrowthOf(HEAP_GROWTH_BYTES)
   const context = await contextOf(options)
   const { logger } = context
   const tally = new Tally()

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Finding } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { RunHistory } from '../../history/run-history.ts'
@@ -42,6 +43,8 @@ export async function* mapRuns<Result>(
   const inFlight: Promise<Result>[] = []
   for await (const run of runs) {
     inFlight.push(work(run))
+    // Without models nothing here waits, and Ctrl-C would go unheard until the last run.
+    await setImmediate()
     if (inFlight.length >= RUNS_IN_FLIGHT) yield* inFlight.splice(0, 1)
   }
   yield* inFlight

@@ -9,6 +9,7 @@ import type { Checker } from '../checker.ts'
 import type { Run } from '../engine/run.ts'
 import { groupByTrace } from '../join-logs.ts'
 import type { Histories } from './histories.ts'
+import { ModelLag } from './model-lag.ts'
 import type { Publisher } from './publisher.ts'
 import { Repeats } from './repeats.ts'
 import { Unchecked } from './unchecked.ts'
@@ -41,6 +42,7 @@ export class Intake {
   private toRestore: Finding[] = []
   private erasureLooksDue = 0
   private readonly repeats = new Repeats()
+  private readonly modelLag = new ModelLag()
   private readonly task: SerialTask
 
   constructor(private readonly parts: IntakeParts) {
@@ -84,6 +86,7 @@ export class Intake {
     this.toRefresh = new Set()
     // A run that left now would be read back at once, published anew, and so be due for another refresh.
     const inUse = new Set([...toRefresh].map((traceId) => engine.runOf(traceId)))
+    this.modelLag.noteBacklog(checker.modelBacklog)
     histories.evict((run, isShort) => !inUse.has(run) && this.letGo(run, isShort))
     const orphans = this.erasureLooksDue > 0 ? await this.dropErased() : []
     for (const [traceId] of orphans) toRefresh.add(traceId)
@@ -157,10 +160,10 @@ export class Intake {
     return orphans
   }
 
-  /** A run whose model checks lag goes only when memory is short. Its traces stay `pending`, and catch up later. */
+  /** If its model checks lag, its traces stay `pending`, and catch up later. */
   private letGo(run: Run, isShort: boolean): boolean {
     const { checker, publisher } = this.parts
-    if (run.hasTextWork || (run.hasModelWork && !isShort)) return false
+    if (run.hasTextWork || (run.hasModelWork && !this.modelLag.mayLeave(isShort))) return false
     for (const traceId of run.traces.keys()) if (publisher.isPublishing(traceId)) return false
     checker.forget(run)
     return true

@@ -42,7 +42,10 @@ export async function* mapRuns<Result>(
 ): AsyncGenerator<Result> {
   const inFlight: Promise<Result>[] = []
   for await (const run of runs) {
-    inFlight.push(work(run))
+    const result = work(run)
+    // A failure is thrown in its turn. Until then it must not count as unhandled, which would end the process.
+    result.catch(() => {})
+    inFlight.push(result)
     // Without models nothing here waits, and Ctrl-C would go unheard until the last run.
     await setImmediate()
     if (inFlight.length >= RUNS_IN_FLIGHT) yield* inFlight.splice(0, 1)

@@ -1,5 +1,7 @@
+import { TRACES_IN_A_CATCH_UP } from './recovery.ts'
+
 /** More than a catch-up brings back from storage, so that those runs stay until they are checked. */
-const SMALL_BACKLOG = 64
+const SMALL_BACKLOG = 2 * TRACES_IN_A_CATCH_UP
 
 /**
  * Whether a run whose model checks lag may leave memory, to catch up from storage. In a burst it is cheaper to keep it.

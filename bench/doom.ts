@@ -6,7 +6,7 @@ import { compressionRatio, decode, encode } from '../src/models/trajectory/codec
 import { cosineDistance, toEuclidean } from '../src/models/trajectory/distance.ts'
 import { Trajectory } from '../src/models/trajectory/trajectory.ts'
 import type { Models } from '../src/models/types.ts'
-import { checkRun } from '../src/pipeline/analyze/index.ts'
+import { checkRun } from '../src/offline/analyze/index.ts'
 import { noModels, realModels, setupFor } from '../test/support/analyze.ts'
 import { printFit } from './doom/fit.ts'
 import { type Passage, readPassages } from './doom/passages.ts'

@@ -1,4 +1,4 @@
-import { addMarks, type Labels, readLabels } from '../pipeline/evaluate/labels.ts'
+import { addMarks, type Labels, readLabels } from '../offline/evaluate/labels.ts'
 import type { Store } from '../store/index.ts'
 import type { CommandContext, CommonOptions } from './context.ts'
 import { withStore } from './store.ts'

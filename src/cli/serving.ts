@@ -1,7 +1,7 @@
 import { isNews } from '../findings/finding.ts'
 import type { LocalModels } from '../models/index.ts'
 import type { Output } from '../outputs/output.ts'
-import { type Server, startServer } from '../pipeline/server.ts'
+import { type Server, startServer } from '../server/index.ts'
 import { formatAddress } from '../support/net/address.ts'
 import { plural } from '../support/text.ts'
 import { FindingFeed } from '../web/api/finding-feed.ts'

@@ -1,4 +1,4 @@
-import { createSetup, type Setup } from '../pipeline/setup.ts'
+import { createSetup, type Setup } from '../config/setup.ts'
 import { messageOf } from '../support/errors.ts'
 import { type CommandContext, modelsOf } from './context.ts'
 

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { HistoryLimits } from '../engine/history-cache.ts'
 
 export const pipelineSchema = z.strictObject({
   node: z
@@ -42,3 +43,13 @@ export const pipelineSchema = z.strictObject({
 })
 
 export type PipelineSettings = z.output<typeof pipelineSchema>
+
+const MEGABYTE = 1024 * 1024
+
+export function limitsOf(settings: PipelineSettings): HistoryLimits {
+  return {
+    maxBytes: settings.history_mb * MEGABYTE,
+    idleMs: settings.idle_seconds * 1000,
+    endedMs: settings.ended_seconds * 1000,
+  }
+}

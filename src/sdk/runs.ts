@@ -1,11 +1,11 @@
-import type { PipelineSettings } from '../config/pipeline-settings.ts'
+import { limitsOf, type PipelineSettings } from '../config/pipeline-settings.ts'
+import type { Setup } from '../config/setup.ts'
 import type { Operation } from '../dialects/operation.ts'
+import { Checker } from '../engine/checker.ts'
+import { Engine } from '../engine/engine.ts'
+import { HistoryCache } from '../engine/history-cache.ts'
+import type { Run } from '../engine/run.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
-import { Checker } from '../pipeline/checker.ts'
-import { Engine } from '../pipeline/engine/engine.ts'
-import type { Run } from '../pipeline/engine/run.ts'
-import { limitsOf, Residency } from '../pipeline/residency.ts'
-import type { Setup } from '../pipeline/setup.ts'
 import type { Logger } from '../support/log.ts'
 import type { RunId } from './signals.ts'
 
@@ -24,7 +24,7 @@ const EVICT_EVERY_MS = 1000
 export class Runs {
   readonly checker: Checker
   private readonly engine: Engine
-  private readonly residency: Residency
+  private readonly cache: HistoryCache
   private evictAt = 0
 
   constructor(
@@ -33,7 +33,7 @@ export class Runs {
     private readonly hooks: RunHooks,
   ) {
     this.engine = new Engine(setup.plan, setup.services)
-    this.residency = new Residency(this.engine, limitsOf(settings))
+    this.cache = new HistoryCache(this.engine, limitsOf(settings))
     this.checker = new Checker(({ changes }, run) => {
       if (changes.length > 0) hooks.onChanges(changes, findingsIn(run))
     }, hooks.onError)
@@ -43,9 +43,9 @@ export class Runs {
     // An application's web requests and queries must not crowd its agents out of memory.
     if (isPlain(operation) && !this.engine.trace(operation.traceId)) return
     const now = performance.now()
-    this.residency.add(operation, now)
+    this.cache.add(operation, now)
     for (const run of this.engine.takeChanged()) this.checker.checkNow(run)
-    if (now >= this.evictAt || this.residency.bytes > this.residency.limits.maxBytes) this.evict(now, operation.traceId)
+    if (now >= this.evictAt || this.cache.bytes > this.cache.limits.maxBytes) this.evict(now, operation.traceId)
   }
 
   /** For a trace in a conversation, those of the whole conversation. */
@@ -58,15 +58,15 @@ export class Runs {
 
   private evict(now: number, newestTraceId: string): void {
     this.evictAt = now + EVICT_EVERY_MS
-    this.residency.evict(now, (run) => {
+    this.cache.evict(now, (run) => {
       this.release(run)
       return true
     })
     // Eviction spares a giant that is still going, but an application's memory needs a firm bound.
     const newest = this.engine.runOf(newestTraceId)
-    if (!newest || this.residency.bytesOf(newest) <= this.residency.limits.maxBytes) return
+    if (!newest || this.cache.bytesOf(newest) <= this.cache.limits.maxBytes) return
     this.release(newest)
-    this.residency.drop(newest)
+    this.cache.drop(newest)
     this.hooks.logger.warn('A run outgrew pipeline.history_mb, so its checks start afresh.', {
       trace_id: newestTraceId,
     })

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
+import { isOutsideFinding } from '../../src/engine/outside-findings.ts'
 import { ATTRIBUTES, EVENTS } from '../../src/otlp/semconv.generated.ts'
 import type { Span } from '../../src/otlp/types.ts'
-import { isOutsideFinding } from '../../src/pipeline/engine/outside-findings.ts'
 import type { Store } from '../../src/store/index.ts'
 import { analyzeSpans, noModels, realModels } from '../support/analyze.ts'
 import { settled } from '../support/runs.ts'

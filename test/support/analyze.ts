@@ -1,8 +1,8 @@
 import { resolveConfig } from '../../src/config/load.ts'
+import { createSetup } from '../../src/config/setup.ts'
 import { modelsSchema, openModels } from '../../src/models/index.ts'
+import { analyze } from '../../src/offline/analyze/index.ts'
 import { readBatches } from '../../src/otlp/files/read.ts'
-import { analyze } from '../../src/pipeline/analyze/index.ts'
-import { createSetup } from '../../src/pipeline/setup.ts'
 import { silentLogger } from '../../src/support/log.ts'
 
 /** The real models, loaded once for each test file. They run from `dist`, so build first. */

@@ -1,17 +1,17 @@
 // From the build, since the TypeScript loader adds a cost to every closure.
 import { resolveConfig } from '../../../dist/config/load.js'
+import { createSetup } from '../../../dist/config/setup.js'
 import { modelsSchema, openModels } from '../../../dist/models/index.js'
-import { checkRun, mapRuns } from '../../../dist/pipeline/analyze/index.js'
-import { gatherRuns } from '../../../dist/pipeline/analyze/runs.js'
-import { createSetup } from '../../../dist/pipeline/setup.js'
+import { checkRun, mapRuns } from '../../../dist/offline/analyze/index.js'
+import { gatherRuns } from '../../../dist/offline/analyze/runs.js'
+import type { Setup } from '../../../src/config/setup.ts'
 import type { Models } from '../../../src/models/types.ts'
+import type { RunResult } from '../../../src/offline/analyze/index.ts'
+import type { MappedRun } from '../../../src/offline/analyze/runs.ts'
 import type { Batch } from '../../../src/otlp/types.ts'
-import type { RunResult } from '../../../src/pipeline/analyze/index.ts'
-import type { MappedRun } from '../../../src/pipeline/analyze/runs.ts'
-import type { Setup } from '../../../src/pipeline/setup.ts'
 import { silentLogger } from '../../../src/support/log.ts'
 
-export { Engine } from '../../../dist/pipeline/engine/engine.js'
+export { Engine } from '../../../dist/engine/engine.js'
 
 export const models = openModels(modelsSchema.parse({}), { logger: console })
 export const noModels = openModels(modelsSchema.parse({ enabled: false }), { logger: silentLogger })

@@ -1,5 +1,5 @@
 import { SEVERITIES, type Severity } from '../../detectors/detector.ts'
-import { analyze } from '../../pipeline/analyze/index.ts'
+import { analyze } from '../../offline/analyze/index.ts'
 import { plural } from '../../support/text.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
 import { collectAfterGrowthOf } from '../heap.ts'

@@ -1,4 +1,4 @@
-import { type AuditSummary, audit, type Gap, type Miss } from '../../pipeline/audit/index.ts'
+import { type AuditSummary, audit, type Gap, type Miss } from '../../offline/audit/index.ts'
 import { formatCount, plural } from '../../support/text.ts'
 import { type CommonOptions, contextOf, modelsOf } from '../context.ts'
 import { withStore } from '../store.ts'

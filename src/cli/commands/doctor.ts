@@ -1,5 +1,5 @@
+import { createSetup } from '../../config/setup.ts'
 import type { LocalModels } from '../../models/index.ts'
-import { createSetup } from '../../pipeline/setup.ts'
 import { UserError } from '../../support/errors.ts'
 import { plural } from '../../support/text.ts'
 import { type CommandContext, type CommonOptions, contextOf, modelsOf } from '../context.ts'

@@ -1,6 +1,6 @@
 import { createMapper } from '../../dialects/index.ts'
 import { createCatalog } from '../../models/catalog.ts'
-import { readStoredTrace } from '../../pipeline/stored-trace.ts'
+import { readStoredTrace } from '../../store/reading/trace.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
 import { renderTrace } from '../render/trace.ts'
 import { findTrace, noSuchTrace, withStore } from '../store.ts'

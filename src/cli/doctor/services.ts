@@ -1,6 +1,6 @@
+import type { Setup } from '../../config/setup.ts'
+import { analyze } from '../../offline/analyze/index.ts'
 import type { Batch } from '../../otlp/types.ts'
-import { analyze } from '../../pipeline/analyze/index.ts'
-import type { Setup } from '../../pipeline/setup.ts'
 import { plural } from '../../support/text.ts'
 import { showStatus } from '../terminal.ts'
 import { ServiceReport } from './service-report.ts'

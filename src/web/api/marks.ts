@@ -1,6 +1,6 @@
 import type { Finding } from '../../findings/finding.ts'
 import { patternKey, patternOf } from '../../findings/pattern.ts'
-import type { Mutes } from '../../pipeline/live/mutes.ts'
+import type { Mutes } from '../../server/mutes.ts'
 import type { Mark, Store } from '../../store/index.ts'
 import { HttpError } from '../http.ts'
 

@@ -1,6 +1,6 @@
 import type { Config } from '../../config/load.ts'
-import type { RunSubject } from '../../pipeline/live/index.ts'
-import type { Server } from '../../pipeline/server.ts'
+import type { Server } from '../../server/index.ts'
+import type { RunSubject } from '../../server/pipeline.ts'
 import type { Logger } from '../../support/log.ts'
 import { type Call, parse, type Route, readJson, sendText } from '../http.ts'
 import { aboutOf } from './about.ts'

@@ -1,7 +1,7 @@
 import type { TraceSummary } from '../../findings/trace-summary.ts'
-import type { Server } from '../../pipeline/server.ts'
-import { type RunStep, StoredSteps } from '../../pipeline/stored-steps.ts'
+import type { Server } from '../../server/index.ts'
 import type { FindingTotals } from '../../store/overviews.ts'
+import { type RunStep, StoredSteps } from '../../store/reading/steps.ts'
 import { HttpError } from '../http.ts'
 import type { MarkedFinding, Marks } from './marks.ts'
 import { type Similarity, similarityOf } from './similarity.ts'
@@ -35,7 +35,8 @@ export class Runs {
     private readonly marks: Marks,
     private readonly embeddingModel: string,
   ) {
-    this.storedSteps = new StoredSteps(server.store, server.pipeline.setup)
+    const { mapper, services } = server.pipeline.setup
+    this.storedSteps = new StoredSteps(server.store, mapper, services.catalog)
   }
 
   async summary(traceId: string): Promise<Run> {

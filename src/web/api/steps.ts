@@ -1,7 +1,7 @@
 import type { Failure, Operation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import type { Catalog } from '../../models/types.ts'
-import type { RunStep } from '../../pipeline/stored-steps.ts'
+import type { RunStep } from '../../store/reading/steps.ts'
 import { excerpt, plural } from '../../support/text.ts'
 import { toIsoTime, toMs } from '../../support/time.ts'
 

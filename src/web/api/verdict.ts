@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Finding, severityRank, worstSeverity } from '../../findings/finding.ts'
 import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
-import type { RunSubject } from '../../pipeline/live/index.ts'
-import type { Server } from '../../pipeline/server.ts'
+import type { Server } from '../../server/index.ts'
+import type { RunSubject } from '../../server/pipeline.ts'
 import type { Store } from '../../store/index.ts'
 import { within } from '../../support/within.ts'
 

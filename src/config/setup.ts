@@ -1,0 +1,35 @@
+import type { DetectorPlan } from '../detectors/plan.ts'
+import { createMapper, type Mapper, spansFromLogs } from '../dialects/index.ts'
+import type { EngineServices } from '../engine/check-runner.ts'
+import { createCatalog } from '../models/catalog.ts'
+import type { Models } from '../models/types.ts'
+import { createRedactor } from '../otlp/redact/index.ts'
+import type { Batch } from '../otlp/types.ts'
+import type { Config } from './load.ts'
+
+/** The stages that every way of running the pipeline shares. */
+export interface Setup {
+  /** What happens to records as they come in, before they are stored or checked. */
+  prepare(batch: Batch): Batch
+  readonly mapper: Mapper
+  readonly plan: DetectorPlan
+  readonly services: EngineServices
+}
+
+export function createSetup(config: Config, models: Models, services: Partial<EngineServices> = {}): Setup {
+  const redact = createRedactor(config.redact)
+  return {
+    prepare(batch) {
+      const { spans, logs } = redact(batch)
+      return { spans: logs.length > 0 ? spans.concat(spansFromLogs(logs)) : spans, logs }
+    },
+    mapper: createMapper(config.mapping),
+    plan: config.plan,
+    services: {
+      catalog: createCatalog(config.catalog),
+      modelsFor: () => models,
+      areModelsOff: !config.models.enabled,
+      ...services,
+    },
+  }
+}

@@ -1,0 +1,150 @@
+import type { Check, Detector, Incident, Processor, ReportedIncident } from '../detectors/detector.ts'
+import type { Operation } from '../dialects/operation.ts'
+import type { AgentProfile, History } from '../history/step.ts'
+import type { HistoryEvent } from '../history/step-builder.ts'
+import { type Catalog, type Models, ModelUnavailableError } from '../models/types.ts'
+import { messageOf } from '../support/errors.ts'
+import { getOrCreate } from '../support/maps.ts'
+
+/** What the engine needs from the program that runs it. */
+export interface EngineServices {
+  /** By the settings, as opposed to missing. */
+  readonly areModelsOff?: boolean
+  readonly catalog: Catalog
+  /** The models for one check. `current` gives the span that is being checked, for those who keep what is embedded. */
+  modelsFor(current: () => Operation): Models
+  onDetectorError?(detector: string, error: unknown): void
+}
+
+/** How far one check got with one trace. */
+export interface Coverage {
+  checked: boolean
+  skipped?: { readonly status: 'no_data' | 'no_model' | 'error'; readonly reason: string }
+}
+
+export interface CheckSetting {
+  readonly detector: Detector
+  readonly check: Check<Record<string, unknown>>
+  readonly options: Record<string, unknown>
+  readonly history: History
+  readonly agent: AgentProfile
+  readonly services: EngineServices
+}
+
+const NONE: ReadonlyMap<string, never> = new Map<string, never>()
+const SKIP_RANK = { no_data: 0, no_model: 1, error: 2 }
+
+/** One check on one history: feeds its processor, keeps what it reports, and contains what it throws. */
+export class CheckRunner {
+  readonly detector: Detector
+  // Made on first use: a run has dozens of checks, most of which never have anything to say.
+  private reported: Map<string, ReportedIncident> | undefined
+  /** Most runs have one trace, which needs no map. */
+  private firstCovered: (Coverage & { readonly traceId: string }) | undefined
+  private laterCovered: Map<string, Coverage> | undefined
+  private processor: Processor<void | Promise<void>> | undefined
+  private current!: Operation
+
+  constructor(private readonly setting: CheckSetting) {
+    this.detector = setting.detector
+  }
+
+  get incidents(): ReadonlyMap<string, ReportedIncident> {
+    return this.reported ?? NONE
+  }
+
+  coverageOf(traceId: string): Coverage | undefined {
+    return this.firstCovered?.traceId === traceId ? this.firstCovered : this.laterCovered?.get(traceId)
+  }
+
+  /** Whether it threw or lacked a model, on any trace. */
+  isDegraded(excused?: string): boolean {
+    const degrades = (coverage?: Coverage): boolean =>
+      coverage?.skipped !== undefined && coverage.skipped.status !== 'no_data' && coverage.skipped.status !== excused
+    return (
+      degrades(this.firstCovered) || (this.laterCovered !== undefined && [...this.laterCovered.values()].some(degrades))
+    )
+  }
+
+  /** Returns a promise only where the check does. It never throws or rejects. */
+  handle(event: HistoryEvent): Promise<void> | undefined {
+    this.current = event.operation
+    try {
+      this.processor ??= this.start()
+      const result = dispatch(this.processor, event)
+      return result instanceof Promise ? result.catch((error) => this.fail(error)) : undefined
+    } catch (error) {
+      this.fail(error)
+      return undefined
+    }
+  }
+
+  private start(): Processor<void | Promise<void>> {
+    const { check, options, history, agent, services } = this.setting
+    const { catalog } = services
+    // Bound functions take less memory than closures, and a run has a hundred of these.
+    const report = this.report.bind(this)
+    const retract = this.retract.bind(this)
+    const checked = this.checked.bind(this)
+    const skipped = this.skipped.bind(this)
+    if (check.tier === 'text')
+      return check.start({ options, history, agent, catalog, report, retract, checked, skipped })
+    const models = services.modelsFor(() => this.current)
+    return check.start({ options, history, agent, catalog, report, retract, checked, skipped, models })
+  }
+
+  private report(incident: Incident): void {
+    if (!Object.hasOwn(this.detector.kinds, incident.kind))
+      throw new Error(`it reported the kind "${incident.kind}", which is not among its kinds`)
+    const key = incidentKey(incident)
+    this.reported ??= new Map()
+    this.reported.set(key, { ...incident, firstAt: this.incidents.get(key)?.firstAt ?? incident.at })
+    this.checked()
+  }
+
+  private retract(incident: Pick<Incident, 'onset' | 'key'>): void {
+    this.reported?.delete(incidentKey(incident))
+  }
+
+  private checked(): void {
+    this.currentCoverage().checked = true
+  }
+
+  private skipped(reason: string, status: NonNullable<Coverage['skipped']>['status'] = 'no_data'): void {
+    const coverage = this.currentCoverage()
+    coverage.skipped = graver(coverage.skipped, { status, reason })
+  }
+
+  private fail(error: unknown): void {
+    if (error instanceof ModelUnavailableError) {
+      this.skipped(error.message, 'no_model')
+      return
+    }
+    this.skipped(`The detector failed: ${messageOf(error)}`, 'error')
+    this.setting.services.onDetectorError?.(this.detector.name, error)
+  }
+
+  private currentCoverage(): Coverage {
+    const { traceId } = this.current
+    this.firstCovered ??= { traceId, checked: false, skipped: undefined }
+    if (this.firstCovered.traceId === traceId) return this.firstCovered
+    this.laterCovered ??= new Map()
+    return getOrCreate(this.laterCovered, traceId, () => ({ checked: false }))
+  }
+}
+
+/** The reason that matters more; of two alike, the same one whichever came first. */
+export function graver(a: Coverage['skipped'], b: Coverage['skipped']): Coverage['skipped'] {
+  if (!a || !b) return a ?? b
+  const difference = SKIP_RANK[a.status] - SKIP_RANK[b.status]
+  return difference > 0 || (difference === 0 && a.reason <= b.reason) ? a : b
+}
+
+function dispatch<Result>(processor: Processor<Result>, event: HistoryEvent): Result | undefined {
+  if (event.type === 'operation') return processor.onOperation?.(event.operation, event.newInput)
+  return event.type === 'step' ? processor.onStep?.(event.step) : processor.onAgentEnd?.(event.run)
+}
+
+function incidentKey({ onset, key }: Pick<Incident, 'onset' | 'key'>): string {
+  return `${onset.traceId} ${onset.spanId} ${key ?? ''}`
+}

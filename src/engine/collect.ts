@@ -1,0 +1,58 @@
+import type { Detector, ReportedIncident } from '../detectors/detector.ts'
+import type { Operation } from '../dialects/operation.ts'
+import type { Finding } from '../findings/finding.ts'
+import { findingOf, type Whereabouts } from '../findings/from-incident.ts'
+import { compareOperations } from '../history/order.ts'
+import type { EngineServices } from './check-runner.ts'
+import type { Timeline } from './timeline.ts'
+
+export interface Collected {
+  /** In order of time. */
+  readonly findings: Finding[]
+  readonly fromTextChecks: Set<string>
+}
+
+/** What the checks of one run say now, as findings. */
+export function collectFindings(
+  timelines: Iterable<Timeline>,
+  locate: (operation: Operation) => Whereabouts,
+  services: EngineServices,
+): Collected {
+  const byDetector = new Map<Detector, ReportedIncident[]>()
+  const textIncidents = new Set<ReportedIncident>()
+  for (const timeline of timelines)
+    for (const pass of [timeline.text, timeline.modelsAreReplaying ? undefined : timeline.model])
+      for (const { detector, incidents } of pass?.runners ?? [])
+        for (const incident of incidents.values()) {
+          const found = byDetector.get(detector) ?? []
+          byDetector.set(detector, found)
+          found.push(incident)
+          if (pass === timeline.text) textIncidents.add(incident)
+        }
+
+  const findings = new Map<string, Finding>()
+  const fromTextChecks = new Set<string>()
+  for (const [detector, incidents] of byDetector) {
+    // The order in which histories came to be must not show in the result.
+    incidents.sort((a, b) => Number(textIncidents.has(b)) - Number(textIncidents.has(a)) || compareIncidents(a, b))
+    try {
+      for (const incident of detector.merge?.(incidents) ?? incidents) {
+        const finding = findingOf(detector, incident, locate(incident.firstAt))
+        if (findings.has(finding.id)) continue
+        findings.set(finding.id, finding)
+        if (textIncidents.has(incident)) fromTextChecks.add(finding.id)
+      }
+    } catch (error) {
+      services.onDetectorError?.(detector.name, error)
+    }
+  }
+  const inOrder = [...findings.values()].sort((a, b) => (a.time + a.id < b.time + b.id ? -1 : 1))
+  return { findings: inOrder, fromTextChecks }
+}
+
+function compareIncidents(a: ReportedIncident, b: ReportedIncident): number {
+  const label = ({ kind, key }: ReportedIncident): string => `${kind} ${key ?? ''}`
+  return (
+    compareOperations(a.firstAt, b.firstAt) || compareOperations(a.onset, b.onset) || label(a).localeCompare(label(b))
+  )
+}

@@ -1,0 +1,68 @@
+import type { Scope } from '../detectors/detector.ts'
+import type { PlannedDetector } from '../detectors/plan.ts'
+import type { Operation } from '../dialects/operation.ts'
+import type { AgentProfile, Step } from '../history/step.ts'
+import type { HistoryEvent } from '../history/step-builder.ts'
+import { mapDefined } from '../support/arrays.ts'
+import { CheckRunner, type EngineServices } from './check-runner.ts'
+
+export type Tier = 'text' | 'model'
+
+export interface PassSetting {
+  readonly scope: Scope
+  /** Only ever grows. */
+  readonly events: readonly HistoryEvent[]
+  readonly planned: readonly PlannedDetector[]
+  readonly agent: AgentProfile
+  readonly services: EngineServices
+}
+
+/** The checks of one tier, walking through one history together. */
+export class Pass {
+  readonly runners: CheckRunner[] = []
+  /** How many events have been handled. */
+  position = 0
+  private readonly history = { operations: [] as Operation[], steps: [] as Step[] }
+  private readonly events: readonly HistoryEvent[]
+  private isAbandoned = false
+
+  constructor(tier: Tier, { scope, events, planned, agent, services }: PassSetting) {
+    this.events = events
+    for (const { detector, options } of planned)
+      for (const check of detector.checks)
+        if (check.tier === tier && check.scope === scope)
+          this.runners.push(new CheckRunner({ detector, check, options, history: this.history, agent, services }))
+  }
+
+  get isBehind(): boolean {
+    return this.runners.length > 0 && this.position < this.events.length && !this.isAbandoned
+  }
+
+  /** Stops the work on a history that no longer stands. */
+  abandon(): void {
+    this.isAbandoned = true
+  }
+
+  /** Handles the next event, and returns it. */
+  step(): HistoryEvent | undefined {
+    const event = this.events[this.position]
+    if (!event) return undefined
+    for (const runner of this.runners) runner.handle(event)
+    return this.record(event)
+  }
+
+  /** As `step`, with a promise where a check has a model to wait for. */
+  stepWithModels(): HistoryEvent | undefined | Promise<HistoryEvent> {
+    const event = this.events[this.position]
+    if (!event) return undefined
+    const waits = mapDefined(this.runners, (runner) => runner.handle(event))
+    return waits.length === 0 ? this.record(event) : Promise.all(waits).then(() => this.record(event))
+  }
+
+  private record(event: HistoryEvent): HistoryEvent {
+    if (event.type === 'operation') this.history.operations.push(event.operation)
+    if (event.type === 'step') this.history.steps.push(event.step)
+    this.position++
+    return event
+  }
+}

@@ -1,0 +1,242 @@
+import type { DetectorPlan } from '../detectors/plan.ts'
+import type { Operation } from '../dialects/operation.ts'
+import type { Finding, FindingChange } from '../findings/finding.ts'
+import { revise } from '../findings/revise.ts'
+import type { CheckStatus, TraceSummary } from '../findings/trace-summary.ts'
+import { type Lane, RunHistory } from '../history/run-history.ts'
+import type { AgentProfile } from '../history/step.ts'
+import { flatMap, mapDefined } from '../support/arrays.ts'
+import type { EngineServices } from './check-runner.ts'
+import { collectFindings } from './collect.ts'
+import { standingOutsideFindings } from './outside-findings.ts'
+import { type CheckReport, reportChecks, summarize } from './summarize.ts'
+import { Timeline } from './timeline.ts'
+import type { TraceState } from './trace-state.ts'
+
+/** What has changed since the last report. */
+export interface RunReport {
+  readonly changes: FindingChange[]
+  readonly summaries: TraceSummary[]
+}
+
+const NO_PROFILE: AgentProfile = {}
+
+/** A conversation, or a trace that is in none, with the detectors at work on it. */
+export class Run {
+  readonly traces = new Map<string, TraceState>()
+  readonly history = new RunHistory()
+  /** Whether the spans last taken in changed the past, so that checks had to start again. */
+  wasRewritten = false
+  private readonly whole: Timeline
+  private readonly timelines = new Map<Lane, Timeline>()
+  private readonly withNewSpans = new Set<TraceState>()
+  private readonly textToDo = new Set<Timeline>()
+  private readonly modelsToDo = new Set<Timeline>()
+  private readonly withIncidents = new Set<Timeline>()
+  private readonly toSummarize = new Set<string>()
+  private membersChanged = false
+  private isAbandoned = false
+
+  constructor(
+    readonly conversationId: string | undefined,
+    private readonly plan: DetectorPlan,
+    private readonly services: EngineServices,
+  ) {
+    this.whole = new Timeline('run', services)
+  }
+
+  get hasTextWork(): boolean {
+    return !this.isAbandoned && (this.membersChanged || this.withNewSpans.size > 0 || this.textToDo.size > 0)
+  }
+
+  get hasModelWork(): boolean {
+    return this.modelsToDo.size > 0
+  }
+
+  /** Takes a trace, or notes that one of its traces has grown. */
+  touch(trace: TraceState): void {
+    if (!this.traces.has(trace.traceId)) this.membersChanged = true
+    this.traces.set(trace.traceId, trace)
+    this.withNewSpans.add(trace)
+    trace.version++
+  }
+
+  release(trace: TraceState): void {
+    for (const entry of trace.history.withdraw()) this.history.remove(entry)
+    this.traces.delete(trace.traceId)
+    this.withNewSpans.delete(trace)
+    this.membersChanged = true
+  }
+
+  /** Stops all work on a run that is leaving memory. */
+  abandon(): void {
+    for (const timeline of [this.whole, ...this.timelines.values()]) timeline.abandon()
+    this.isAbandoned = true
+    this.textToDo.clear()
+    this.modelsToDo.clear()
+    this.withNewSpans.clear()
+  }
+
+  /** Runs the text checks. Returns false if `shouldPause` stopped them; the next call goes on from there. */
+  checkText(shouldPause?: () => boolean): boolean {
+    if (this.isAbandoned) return true
+    // Spans that arrive meanwhile wait their turn, or a large run that keeps being rewritten would never be finished.
+    if (this.textToDo.size === 0) this.takeInSpans()
+    for (const timeline of this.textToDo) {
+      while (timeline.text?.isBehind) {
+        this.noteHandled(timeline.text.step()?.operation)
+        if (shouldPause?.()) return false
+      }
+      this.textToDo.delete(timeline)
+      this.noteIncidents(timeline)
+    }
+    return true
+  }
+
+  /** Runs the model checks, on at most `maxEvents` of each history. Only one call may be under way at a time. */
+  async checkModels(maxEvents = Number.POSITIVE_INFINITY): Promise<void> {
+    const advance = async (timeline: Timeline): Promise<void> => {
+      const pass = timeline.model
+      for (let count = 0; pass?.isBehind && count < maxEvents; count++) {
+        const handled = pass.stepWithModels()
+        this.noteHandled((handled instanceof Promise ? await handled : handled)?.operation)
+      }
+      if (!timeline.model?.isBehind) this.modelsToDo.delete(timeline)
+      this.noteIncidents(timeline)
+    }
+    await Promise.all([...this.modelsToDo].map(advance))
+  }
+
+  /** Publishes what has changed. In the midst of text checks there is nothing sound to say, so it says nothing. */
+  report(): RunReport {
+    if (this.isAbandoned || this.membersChanged || this.textToDo.size > 0) return { changes: [], summaries: [] }
+    const changes = this.reviseFindings()
+    const summaries = mapDefined(this.toSummarize, (traceId) => {
+      const trace = this.traces.get(traceId)
+      return trace && summarize(trace, this.history.lanesOf(traceId), this.checksOn(trace))
+    })
+    this.toSummarize.clear()
+    return { changes, summaries }
+  }
+
+  /** The detectors that threw, or lacked a model, anywhere in the run. Their silence proves nothing. */
+  degradedDetectors(excused?: CheckStatus): Set<string> {
+    const degraded = new Set<string>()
+    for (const timeline of [this.whole, ...this.timelines.values()])
+      for (const runner of timeline.runners) if (runner.isDegraded(excused)) degraded.add(runner.detector.name)
+    return degraded
+  }
+
+  private takeInSpans(): void {
+    for (const trace of this.withNewSpans) {
+      for (const change of trace.history.resolve()) this.history.change(change)
+      this.toSummarize.add(trace.traceId)
+      trace.checkedVersion = trace.version
+    }
+    this.withNewSpans.clear()
+    this.membersChanged = false
+    this.wasRewritten = false
+    for (const lane of this.history.apply()) this.updateLane(lane)
+    const opening = this.traces.get(this.history.events[0]?.operation.traceId ?? '')?.history
+    const planned = this.plan.for((opening?.root ?? opening?.first)?.service ?? '', opening?.agent)
+    if (this.whole.update(this.history.events, planned, NO_PROFILE)) this.wasRewritten = true
+    this.schedule(this.whole)
+  }
+
+  private updateLane(lane: Lane): void {
+    const timeline = this.timelines.get(lane) ?? new Timeline('agent', this.services)
+    const first = lane.sequence.entries[0]?.operation
+    if (!first) {
+      timeline.abandon()
+      this.timelines.delete(lane)
+      this.withIncidents.delete(timeline)
+      this.modelsToDo.delete(timeline)
+      return
+    }
+    this.timelines.set(lane, timeline)
+    const trace = this.traces.get(first.traceId)?.history
+    // A list on an agent's span is that agent's own; one on a plain root span is for the whole run.
+    const allowedActions = trace?.root?.kind === 'other' ? trace.root.signals?.allowedActions : undefined
+    const profile = allowedActions ? { allowedActions, ...lane.profile } : lane.profile
+    const planned = this.plan.for(first.service, trace?.agentOf(first.spanId))
+    if (timeline.update(lane.builder.events, planned, profile)) this.wasRewritten = true
+    this.schedule(timeline)
+  }
+
+  private schedule(timeline: Timeline): void {
+    if (timeline.text?.isBehind) this.textToDo.add(timeline)
+    if (timeline.model?.isBehind) this.modelsToDo.add(timeline)
+    else this.modelsToDo.delete(timeline)
+  }
+
+  private noteHandled(operation: Operation | undefined): void {
+    if (operation) this.toSummarize.add(operation.traceId)
+  }
+
+  private noteIncidents(timeline: Timeline): void {
+    if (timeline.runners.some(({ incidents }) => incidents.size > 0)) this.withIncidents.add(timeline)
+  }
+
+  private checksOn({ history }: TraceState): CheckReport {
+    const timelines = mapDefined(this.history.lanesOf(history.traceId), (lane) => this.timelines.get(lane))
+    return reportChecks(history, [this.whole, ...timelines], this.plan)
+  }
+
+  private reviseFindings(): FindingChange[] {
+    if (this.withIncidents.size === 0 && !this.hasPublished()) return []
+    const { findings: current, fromTextChecks } = collectFindings(
+      this.withIncidents,
+      ({ traceId, spanId }) => ({
+        conversationId: this.traces.get(traceId)?.history.conversationId,
+        agent: this.traces.get(traceId)?.history.agentOf(spanId),
+      }),
+      this.services,
+    )
+    const changes = revise({
+      published: this.publishedFindings(),
+      current: [...current, ...flatMap(this.traces.values(), standingOutsideFindings)],
+      isDisproved: (finding) => this.isDisproved(finding),
+      familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
+    })
+    for (const { id, trace_id } of current)
+      if (fromTextChecks.has(id)) this.traces.get(trace_id)?.textFindingIds.add(id)
+    for (const { finding } of changes) {
+      this.traces.get(finding.trace_id)?.findings.set(finding.id, finding)
+      this.toSummarize.add(finding.trace_id)
+    }
+    if (changes.some(({ finding, previous }) => previous && previous.trace_id !== finding.trace_id))
+      this.publishedFindings()
+    return changes
+  }
+
+  private hasPublished(): boolean {
+    for (const { findings } of this.traces.values()) if (findings.size > 0) return true
+    return false
+  }
+
+  /** A late span can move a finding to another trace of the conversation. The trace that it left forgets it. */
+  private publishedFindings(): Map<string, Finding> {
+    const published = new Map<string, Finding>()
+    for (const trace of this.traces.values()) {
+      for (const [id, finding] of trace.findings) {
+        const other = published.get(id)
+        const [latest, stale] = other && other.revision > finding.revision ? [other, finding] : [finding, other]
+        published.set(id, latest)
+        if (!stale) continue
+        this.traces.get(stale.trace_id)?.findings.delete(id)
+        this.toSummarize.add(stale.trace_id)
+      }
+    }
+    return published
+  }
+
+  private isDisproved(finding: Finding): boolean {
+    const trace = this.traces.get(finding.trace_id)
+    if (!trace) return false
+    if (trace.textFindingIds.has(finding.id)) return true
+    const status = this.checksOn(trace).checks[finding.detector] ?? 'disabled'
+    // Storage does not say which tier made a finding. With models off by choice, the text checks have the last word.
+    const degraded = this.degradedDetectors(this.services.areModelsOff ? 'no_model' : undefined)
+    return !this.hasModelWork && status !== 'disabled' && !degraded.has(finding.detector)
+  }
+}

@@ -1,0 +1,23 @@
+import type { Finding } from '../findings/finding.ts'
+import { TraceHistory } from '../history/trace-history.ts'
+import type { Catalog } from '../models/types.ts'
+
+/** All that is held of one trace. It moves whole when the trace turns out to be part of a conversation. */
+export class TraceState {
+  readonly history: TraceHistory
+  /** What has been published, in every status. */
+  readonly findings = new Map<string, Finding>()
+  /** The published findings that are known to come from text checks, whose silence is a verdict at once. */
+  readonly textFindingIds = new Set<string>()
+  logCount = 0
+  /** Rises with every change. A report covers the changes up to `checkedVersion`. */
+  version = 0
+  checkedVersion = 0
+
+  constructor(
+    readonly traceId: string,
+    catalog: Catalog,
+  ) {
+    this.history = new TraceHistory(traceId, catalog)
+  }
+}

@@ -1,0 +1,73 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Setup } from '../../config/setup.ts'
+import { Engine } from '../../engine/engine.ts'
+import type { Finding } from '../../findings/finding.ts'
+import type { TraceSummary } from '../../findings/trace-summary.ts'
+import { RunHistory } from '../../history/run-history.ts'
+import type { Batch } from '../../otlp/types.ts'
+import { gatherRuns, type MappedRun } from './runs.ts'
+import { ServiceSeries } from './service-series.ts'
+
+/** One run, with every check done. */
+export interface RunResult {
+  readonly findings: readonly Finding[]
+  readonly traces: readonly TraceSummary[]
+  readonly history: RunHistory
+  /** The detectors that threw, or lacked a model. */
+  readonly degraded: ReadonlySet<string>
+}
+
+/** Enough to keep the model workers busy while the next runs' text checks are made. */
+const RUNS_IN_FLIGHT = 16
+
+/** Checks finished runs, given in any order and batching. Findings that span runs come last, in a result of their own. */
+export async function* analyze(
+  batches: AsyncIterable<Batch> | Iterable<Batch>,
+  setup: Setup,
+  memoryBytes?: number,
+): AsyncGenerator<RunResult> {
+  const series = new ServiceSeries(setup.plan)
+  for await (const result of mapRuns(gatherRuns(batches, setup, memoryBytes), (run) => checkRun(run, setup))) {
+    series.add(result.history, result.traces)
+    yield result
+  }
+  const findings = series.findings()
+  if (findings.length > 0) yield { findings, traces: [], history: new RunHistory(), degraded: new Set() }
+}
+
+/** Works on several runs at once, and gives the results in order. */
+export async function* mapRuns<Result>(
+  runs: AsyncIterable<MappedRun>,
+  work: (run: MappedRun) => Promise<Result>,
+): AsyncGenerator<Result> {
+  const inFlight: Promise<Result>[] = []
+  for await (const run of runs) {
+    const result = work(run)
+    // A failure is thrown in its turn. Until then it must not count as unhandled, which would end the process.
+    result.catch(() => {})
+    inFlight.push(result)
+    // Without models nothing here waits, and Ctrl-C would go unheard until the last run.
+    await setImmediate()
+    if (inFlight.length >= RUNS_IN_FLIGHT) yield* inFlight.splice(0, 1)
+  }
+  yield* inFlight
+}
+
+export async function checkRun(traces: MappedRun, setup: Pick<Setup, 'plan' | 'services'>): Promise<RunResult> {
+  const engine = new Engine(setup.plan, setup.services)
+  for (const { traceId, operations, logCount } of traces) {
+    for (const operation of operations) engine.add(operation)
+    engine.setLogCount(traceId, logCount)
+  }
+  const [run, another] = engine.takeChanged()
+  if (!run || another) throw new Error('The traces are not those of one run.')
+  run.checkText()
+  await run.checkModels()
+  const { changes, summaries } = run.report()
+  return {
+    findings: changes.map(({ finding }) => finding),
+    traces: summaries.sort((a, b) => (a.start_time + a.trace_id < b.start_time + b.trace_id ? -1 : 1)),
+    history: run.history,
+    degraded: run.degradedDetectors(),
+  }
+}

@@ -1,0 +1,236 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Config } from '../config/load.ts'
+import { createSetup, type Setup } from '../config/setup.ts'
+import { Checker } from '../engine/checker.ts'
+import type { Run, RunReport } from '../engine/run.ts'
+import type { FindingChange } from '../findings/finding.ts'
+import type { Models } from '../models/types.ts'
+import { sizeOfBatch } from '../otlp/size.ts'
+import type { Batch } from '../otlp/types.ts'
+import type { Output, TraceUpdate } from '../outputs/output.ts'
+import type { Store } from '../store/index.ts'
+import type { Background } from '../support/background.ts'
+import { RetryableError } from '../support/errors.ts'
+import { Receipts, type Release } from '../support/receipts.ts'
+import { Adoption } from './adoption.ts'
+import { Histories } from './histories.ts'
+import { Intake } from './intake.ts'
+import { Mutes } from './mutes.ts'
+import { Publisher } from './publisher.ts'
+import { Recovery } from './recovery.ts'
+import { withSpill } from './spill.ts'
+import { Stalls } from './stalls.ts'
+import { StoredEmbeddings } from './stored-embeddings.ts'
+import { StoredSeries } from './stored-series.ts'
+
+export interface LiveOptions {
+  readonly config: Config
+  readonly store: Store
+  readonly models: Models
+  readonly outputs: readonly Output[]
+  readonly background: Background
+  /** The name that the store records with what this process receives. */
+  readonly node: string
+  onDetectorError(detector: string, error: unknown): void
+}
+
+export interface LiveLoad {
+  readonly queuedBytes: number
+  /** The age of the oldest export that is not yet stored, checked and queued for forwarding. */
+  readonly lagSeconds: number
+  readonly modelBacklog: number
+  readonly traces: number
+  readonly historyBytes: number
+}
+
+export type RunSubject = { readonly traceId: string } | { readonly conversationId: string }
+
+const MEGABYTE = 1024 * 1024
+/** Some exporters never retry, so a slow answer is better than a refusal. They give up after ten seconds. */
+const MAX_WAIT_FOR_ROOM_MS = 3000
+const ROOM_POLL_MS = 10
+/** A long run can be sent faster than it is checked. It must leave room in the queue for the others. */
+const GIANT_SPANS = 5000
+const GIANTS_SHARE = 0.5
+const UPKEEP_INTERVAL_MS = 1000
+
+/** The pipeline of `serve`: store, acknowledge, check, publish. */
+export class LivePipeline {
+  readonly mutes: Mutes
+  readonly setup: Setup
+  private readonly receipts = new Receipts()
+  private readonly histories: Histories
+  private readonly publisher: Publisher
+  private readonly checker: Checker
+  private readonly intake: Intake
+  private readonly recovery: Recovery
+  private readonly stalls: Stalls
+  private readonly series: StoredSeries
+  /** Another process may have stored more of these while this one checked them. */
+  private publishedLately = new Set<string>()
+  private lastErasure: string | undefined
+
+  constructor(private readonly options: LiveOptions) {
+    const { config, store, background, node, onDetectorError } = options
+    const models = withSpill(options.models, store.trajectories, config.trajectories, background)
+    const isShared = config.clickhouse !== undefined
+    const embeddings = new StoredEmbeddings(store, models, (id) => this.histories.notesOn(id))
+    const watch: Output = {
+      onPublished: ({ traces }) => {
+        if (isShared) for (const { summary } of traces) this.publishedLately.add(summary.trace_id)
+      },
+    }
+    this.setup = createSetup(config, models, {
+      modelsFor: (current) => (config.models.enabled ? embeddings.modelsFor(current) : models),
+      onDetectorError,
+    })
+    const histories = new Histories(store, this.setup, config.pipeline, background)
+    const { plan, mapper } = this.setup
+    const announce = (changes: readonly FindingChange[]) => this.announce(changes)
+    this.stalls = new Stalls({ store, plan, mapper, announce })
+    this.series = new StoredSeries({ store, plan, engine: histories.engine, background, announce })
+    const outputs = [...options.outputs, watch, this.series]
+    this.mutes = new Mutes(store)
+    const publisher = new Publisher(store, embeddings, this.mutes, outputs, background)
+    const checker = new Checker((report, run) => this.publish(report, run), background.onError)
+    background.signal.addEventListener('abort', () => checker.stop())
+    const intake = new Intake({ histories, checker, publisher, outputs, background, isShared })
+    this.recovery = new Recovery({
+      store,
+      node,
+      isShared,
+      receipts: this.receipts,
+      intake,
+      histories,
+      checker,
+      background,
+    })
+    this.histories = histories
+    this.publisher = publisher
+    this.checker = checker
+    this.intake = intake
+  }
+
+  get load(): LiveLoad {
+    const { receipts, histories } = this
+    return {
+      queuedBytes: receipts.bytes,
+      lagSeconds: Math.max(0, Date.now() - (receipts.oldestAt ?? Number.POSITIVE_INFINITY)) / 1000,
+      modelBacklog: this.checker.modelBacklog,
+      traces: histories.cache.size,
+      historyBytes: histories.cache.bytes,
+    }
+  }
+
+  /** Call it before `accept`. What an earlier process left unfinished is then taken up beside the new work. */
+  async start(): Promise<void> {
+    await this.recovery.start()
+    const { config, store, node, outputs, background } = this.options
+    const afterMs = config.pipeline.adopt_after_seconds * 1000
+    if (config.clickhouse)
+      await new Adoption({ store, node, outputs, background, recovery: this.recovery, afterMs }).start()
+    this.lastErasure = await store.eraser.lastErasure()
+    background.every(UPKEEP_INTERVAL_MS, () => background.persist(() => this.watchErasures()))
+    background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
+    background.every(UPKEEP_INTERVAL_MS, () => this.series.checkChanged())
+    background.every(this.stalls.intervalMs, () => background.persist(() => this.stalls.scan(Date.now())))
+  }
+
+  /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
+  async accept(received: Batch): Promise<void> {
+    const { config, store, outputs } = this.options
+    const giveUpAt = performance.now() + MAX_WAIT_FOR_ROOM_MS
+    const room = config.pipeline.queue_mb * MEGABYTE * (this.feedsAGiant(received) ? GIANTS_SHARE : 1)
+    while (this.receipts.bytes > room) {
+      if (performance.now() > giveUpAt)
+        throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
+      await sleep(ROOM_POLL_MS)
+    }
+    const batch = this.setup.prepare(received)
+    const receipt = this.receipts.issue(sizeOfBatch(batch))
+    const release = receipt.hold()
+    try {
+      await store.records.write(batch, receipt.at).catch((error) => {
+        this.recovery.doubt(receipt)
+        throw error
+      })
+      this.intake.add(batch, receipt)
+      for (const output of outputs) await output.onStored?.(batch)
+    } finally {
+      release()
+    }
+  }
+
+  /** Publishes findings that come from outside one run's checks, such as those that need the clock. */
+  async announce(changes: readonly FindingChange[]): Promise<void> {
+    if (changes.length === 0) return
+    await new Promise<void>((stored) => this.publisher.add(changes, [], [stored]))
+    this.intake.restore(changes.map(({ finding }) => finding))
+  }
+
+  /** Resolves when the text checks on all that was accepted are done and published. */
+  async finishText(): Promise<void> {
+    await this.recovery.resumed
+    await this.intake.idle()
+    await this.checker.finishText()
+    await this.publisher.idle()
+  }
+
+  /** As `finishText` for one trace or conversation, and only for what was accepted so far, so it ends under load. */
+  async finishTextOf(subject: RunSubject): Promise<void> {
+    await this.recovery.resumed
+    const checked = this.intake.unchecked.done((traceId) => {
+      if ('traceId' in subject) return traceId === subject.traceId
+      // A trace that is in no conversation yet may join this one with the spans that wait.
+      const known = this.histories.engine.trace(traceId)?.history.conversationId
+      return known === undefined || known === subject.conversationId
+    })
+    await this.publisher.hurryFor(checked)
+  }
+
+  /** As `finishText`, for the model checks too, of the runs in memory. */
+  async finishAll(): Promise<void> {
+    await this.finishText()
+    await this.checker.finishAll()
+    await this.publisher.idle()
+  }
+
+  /** Records how far the work has come, so that the next start resumes from there. */
+  saveProgress(): Promise<void> {
+    return this.recovery.saveProgress()
+  }
+
+  private feedsAGiant({ spans }: Batch): boolean {
+    const { engine } = this.histories
+    return spans.some(({ traceId }) => (engine.trace(traceId)?.history.arrivedCount ?? 0) > GIANT_SPANS)
+  }
+
+  private async watchErasures(): Promise<void> {
+    const lastErasure = await this.options.store.eraser.lastErasure()
+    if (lastErasure !== this.lastErasure) this.intake.forgetErased()
+    this.lastErasure = lastErasure
+  }
+
+  /** Of two processes that share a run, the one that looks last sees all of it, and its findings stand. */
+  private refreshPublished(): void {
+    const traceIds = [...this.publishedLately].filter((traceId) => this.histories.notesOn(traceId))
+    this.publishedLately = new Set()
+    this.intake.refresh(traceIds)
+  }
+
+  private publish({ changes, summaries }: RunReport, run: Run): void {
+    const releases: Release[] = []
+    const updates: TraceUpdate[] = []
+    for (const summary of summaries) {
+      const notes = this.histories.notesOn(summary.trace_id)
+      const trace = run.traces.get(summary.trace_id)
+      if (!notes || !trace) continue
+      const findings = [...trace.findings.values()].filter(({ status }) => status === 'active')
+      updates.push({ summary, previous: notes.summary, findings })
+      notes.summary = summary
+      for (const { version, release } of notes.waiting) if (version <= trace.checkedVersion) releases.push(release)
+      notes.waiting = notes.waiting.filter(({ version }) => version > trace.checkedVersion)
+    }
+    if (changes.length + updates.length > 0) this.publisher.add(changes, updates, releases)
+  }
+}

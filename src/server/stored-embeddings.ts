@@ -1,0 +1,66 @@
+import { LRUCache } from 'lru-cache'
+import type { Operation } from '../dialects/operation.ts'
+import type { Models } from '../models/types.ts'
+import type { EmbeddedText, EmbeddingUse, Store } from '../store/index.ts'
+import { digest } from '../support/hash.ts'
+import type { TraceNotes } from './histories.ts'
+
+const ROWS_REMEMBERED = 50_000
+/** Short, so that a text that was erased or has expired is stored again when it is next used. */
+const REMEMBER_MS = 60_000
+
+/** Keeps what the detectors embed, and gives it back to histories that are read again from storage. */
+export class StoredEmbeddings {
+  private texts: EmbeddedText[] = []
+  private uses: EmbeddingUse[] = []
+  private readonly written = new LRUCache<string, true>({ max: ROWS_REMEMBERED, ttl: REMEMBER_MS })
+
+  /** Only traces that came from storage are worth a look-up. For fresh text, that costs more than it saves. */
+  constructor(
+    private readonly store: Store,
+    private readonly models: Models,
+    private readonly notesOn: (traceId: string) => TraceNotes | undefined,
+  ) {}
+
+  modelsFor(current: () => Operation): Models {
+    return { ...this.models, embed: (texts) => this.embed(texts, current()) }
+  }
+
+  /** Gives the write of all that has been embedded since the last call. It may be tried again. */
+  takeWrite(): () => Promise<void> {
+    const { texts, uses } = this
+    this.texts = []
+    this.uses = []
+    return () => this.store.embeddings.write(this.models.embeddingModel, texts, uses)
+  }
+
+  private async embed(texts: readonly string[], { traceId, spanId }: Operation): Promise<Float32Array[]> {
+    const digests = texts.map(digest)
+    const notes = this.notesOn(traceId)
+    const stored = notes?.isFromStorage ? await this.lookUp(digests) : new Map<string, Float32Array>()
+    const fresh = await this.models.embed(texts.filter((_, index) => !stored.has(digests[index] ?? '')))
+    // A trace that has left memory meanwhile may have been erased.
+    const hasLeft = this.notesOn(traceId) !== notes
+    let next = 0
+    return texts.map((text, index) => {
+      const id = digests[index] ?? ''
+      const vector = stored.get(id) ?? (fresh[next++] as Float32Array)
+      if (hasLeft) return vector
+      if (this.isUnwritten(traceId + spanId + id)) this.uses.push({ traceId, spanId, digest: id })
+      if (!stored.has(id) && this.isUnwritten(id)) this.texts.push({ text, vector })
+      return vector
+    })
+  }
+
+  private async lookUp(digests: readonly string[]): Promise<Map<string, Float32Array>> {
+    const unknown = digests.filter((id) => !this.written.has(id))
+    // In an outage the model gives the same vectors.
+    return this.store.embeddings.vectors(this.models.embeddingModel, unknown).catch(() => new Map())
+  }
+
+  private isUnwritten(key: string): boolean {
+    if (this.written.has(key)) return false
+    this.written.set(key, true)
+    return true
+  }
+}

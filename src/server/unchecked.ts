@@ -1,0 +1,38 @@
+import type { Batch } from '../otlp/types.ts'
+import type { Release } from '../support/receipts.ts'
+
+interface Share {
+  readonly traceId: string
+  done?: Promise<void>
+  resolve?: () => void
+}
+
+/** Each trace's share of each stored export, until its text checks are published. */
+export class Unchecked {
+  private readonly shares = new Set<Share>()
+
+  /** Gives, for each trace in the batch, what to call when that has happened. */
+  add({ spans, logs }: Batch): Map<string, Release> {
+    const releases = new Map<string, Release>()
+    for (const { traceId } of [...spans, ...logs]) {
+      if (releases.has(traceId)) continue
+      const share: Share = { traceId }
+      this.shares.add(share)
+      releases.set(traceId, () => {
+        this.shares.delete(share)
+        share.resolve?.()
+      })
+    }
+    return releases
+  }
+
+  /** Resolves when what is unchecked now in the chosen traces has been checked. Later exports do not delay it. */
+  async done(isChosen: (traceId: string) => boolean): Promise<void> {
+    const chosen = [...this.shares].filter(({ traceId }) => isChosen(traceId))
+    for (const share of chosen)
+      share.done ??= new Promise((resolve) => {
+        share.resolve = resolve
+      })
+    await Promise.all(chosen.map(({ done }) => done))
+  }
+}

@@ -1,8 +1,9 @@
 import { z } from 'zod'
+import { asText, isObject } from '../support/json/values.ts'
 import type { Dialect, Kind, Reading } from './dialect.ts'
 import { readDocuments } from './documents.ts'
 import { failureIf } from './failure.ts'
-import { asText, isObject, toPlain } from './json.ts'
+import { toPlain } from './plain-value.ts'
 import type { SpanView } from './span-view.ts'
 import { inclusiveUsage } from './usage.ts'
 

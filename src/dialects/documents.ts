@@ -1,4 +1,4 @@
-import { asName, asNumber, asObject, asText, isObject, unwrapJson } from './json.ts'
+import { asName, asNumber, asObject, asText, isObject, unwrapJson } from '../support/json/values.ts'
 import type { RetrievedDocument } from './operation.ts'
 import { isPlaceholder } from './placeholders.ts'
 

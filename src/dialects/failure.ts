@@ -1,6 +1,6 @@
 import { STATUS_ERROR } from '../otlp/types.ts'
-import { asName } from './json.ts'
-import { parseField } from './json-scan.ts'
+import { parseField } from '../support/json/scan.ts'
+import { asName } from '../support/json/values.ts'
 import { plainText } from './messages/parts.ts'
 import type { Failure } from './operation.ts'
 import type { SpanView } from './span-view.ts'

@@ -1,5 +1,5 @@
 import type { Attributes } from '../otlp/types.ts'
-import { toPlain } from './json.ts'
+import { toPlain } from './plain-value.ts'
 
 type Tree = Map<string, unknown>
 

@@ -1,8 +1,9 @@
 // The OpenTelemetry GenAI conventions, current and deprecated. Every other dialect is read on top of these.
+
+import { asArray, asName, asText } from '../support/json/values.ts'
 import { type Kind, kindTable, type Reading } from './dialect.ts'
 import { readDocuments } from './documents.ts'
 import { readFailure } from './failure.ts'
-import { asArray, asName, asText } from './json.ts'
 import { textOf } from './message-text.ts'
 import { inputOfEvents, outputOfEvents } from './messages/message-events.ts'
 import type { Usage } from './operation.ts'

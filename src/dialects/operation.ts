@@ -52,6 +52,19 @@ export interface ToolOperation extends OperationBase {
   /** JSON, or plain text where the sender gave that. */
   readonly arguments?: string
   readonly result?: string
+  /** The result's size, from a sender that reports it in place of the text. */
+  readonly resultBytes?: number
+  /** A person or a policy refused the call, so it never ran. `error` says why. */
+  readonly isRefused?: boolean
+  readonly hints?: ToolHints
+}
+
+/** What an MCP server says that its tool does. */
+export interface ToolHints {
+  readonly readOnly?: boolean
+  readonly destructive?: boolean
+  /** It reaches things outside the application. */
+  readonly openWorld?: boolean
 }
 
 export interface AgentOperation extends OperationBase {

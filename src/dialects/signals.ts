@@ -1,6 +1,7 @@
 import type { AttributeValue } from '../otlp/types.ts'
-import { asName, asNumber, toPlain, unwrapJson } from './json.ts'
+import { asName, asNumber, unwrapJson } from '../support/json/values.ts'
 import type { Signals } from './operation.ts'
+import { toPlain } from './plain-value.ts'
 import type { SpanView } from './span-view.ts'
 
 const METRIC_PREFIX = 'spanwatch.metric.'

@@ -1,11 +1,12 @@
 import type { Attributes, LogRecord, Span } from '../otlp/types.ts'
+import { isCutJson } from '../support/json/scan.ts'
+import { asCount, asName, asNumber, asObject, asText, type JsonObject, unwrapJson } from '../support/json/values.ts'
 import { unflatten } from './flattened.ts'
-import { asCount, asName, asNumber, asObject, asText, type JsonObject, toPlain, unwrapJson } from './json.ts'
-import { isCutJson } from './json-scan.ts'
 import type { ReadMessage } from './messages/message.ts'
 import type { MessageReader } from './messages/message-reader.ts'
 import type { Gap, Message, Role } from './operation.ts'
 import { isPlaceholder } from './placeholders.ts'
+import { toPlain } from './plain-value.ts'
 
 /** A span event or a log record. `fields` holds its attributes and its body's fields. */
 export interface SpanEventView {

@@ -1,4 +1,4 @@
-import { asCount, asObject } from './json.ts'
+import { asCount, asObject } from '../support/json/values.ts'
 import type { Usage } from './operation.ts'
 
 /** Adds the cache counts to an input count that leaves them out. */

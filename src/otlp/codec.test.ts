@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { anyLog, anySpan, plainLog, plainSpan } from '../../test/support/otlp-arbitraries.ts'
+import { parseExactJson } from '../support/json/parse.ts'
 import { DecodeError, NO_LIMITS, TooLargeError } from './decoding.ts'
 import { decodeJson } from './json/decode.ts'
 import { encodeLogsJson, encodeTracesJson } from './json/encode.ts'
-import { parseExactJson } from './json/parse.ts'
 import { metricsToJson, metricsToProtobuf } from './metrics.ts'
 import { decodeLog, decodeLogs, decodeResource, decodeScope, decodeSpan, decodeTraces } from './protobuf/decode.ts'
 import {

@@ -1,5 +1,5 @@
 // What an OTLP server answers, written by the receivers and read by the sender.
-import { parseExactJson } from './json/parse.ts'
+import { parseExactJson } from '../support/json/parse.ts'
 import { objectOf, stringOf, uint64Of } from './json/scalars.ts'
 import { asBuffer } from './protobuf/reader.ts'
 import { messageType } from './protobuf/schema.ts'

@@ -1,6 +1,6 @@
+import { asCount, asName, asNumber, asText, type JsonObject } from '../../support/json/values.ts'
 import type { Dialect, Reading } from '../dialect.ts'
 import { failureIf } from '../failure.ts'
-import { asCount, asName, asNumber, asText, type JsonObject } from '../json.ts'
 import type { Usage } from '../operation.ts'
 import type { SpanView } from '../span-view.ts'
 import { inclusiveUsage, withCacheAdded } from '../usage.ts'

@@ -1,6 +1,6 @@
 import { serviceOf } from '../../otlp/types.ts'
+import { asCount, asName, asNumber, asText } from '../../support/json/values.ts'
 import type { Dialect } from '../dialect.ts'
-import { asCount, asName, asNumber, asText } from '../json.ts'
 import { errorOf, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
 
 /** The lines before a command's output that differ each time it is run. */

@@ -1,5 +1,14 @@
+import {
+  asArray,
+  asCount,
+  asName,
+  asNumber,
+  asObject,
+  asText,
+  type JsonObject,
+  unwrapJson,
+} from '../../support/json/values.ts'
 import type { Dialect } from '../dialect.ts'
-import { asArray, asCount, asName, asNumber, asObject, asText, type JsonObject, unwrapJson } from '../json.ts'
 import { readPart } from '../messages/parts.ts'
 import { withReasoningAdded } from '../usage.ts'
 import { errorOf, type LoggedCall, type LoggingAgent } from './logged-call.ts'

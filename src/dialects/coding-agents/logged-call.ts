@@ -1,5 +1,5 @@
 import type { LogRecord } from '../../otlp/types.ts'
-import type { JsonObject } from '../json.ts'
+import type { JsonObject } from '../../support/json/values.ts'
 import type { Usage } from '../operation.ts'
 
 /** The scope of a stand-in span, before its sender's dialect. */

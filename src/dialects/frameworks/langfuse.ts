@@ -1,6 +1,6 @@
+import { asCount, asNumber, asObject, type JsonObject } from '../../support/json/values.ts'
 import { type Dialect, kindTable, mergeReadings } from '../dialect.ts'
 import { failureIf } from '../failure.ts'
-import { asCount, asNumber, asObject, type JsonObject } from '../json.ts'
 import type { Usage } from '../operation.ts'
 import { readUsageObject, withCacheAdded, withReasoningAdded } from '../usage.ts'
 import { readChainRun } from './langgraph.ts'

@@ -1,6 +1,7 @@
 // LangChain and LangGraph have no spans of their own: each instrumentation passes their run metadata on.
+
+import { asArray, asName, asObject, isObject, unwrapJson } from '../../support/json/values.ts'
 import type { Reading } from '../dialect.ts'
-import { asArray, asName, asObject, isObject, unwrapJson } from '../json.ts'
 import type { Signals } from '../operation.ts'
 
 /** What LangGraph calls a graph that was given no name. */

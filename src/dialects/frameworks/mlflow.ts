@@ -1,6 +1,6 @@
+import { parseField } from '../../support/json/scan.ts'
+import { asName, asObject, asText, parseJson } from '../../support/json/values.ts'
 import { type Dialect, kindTable, mergeReadings } from '../dialect.ts'
-import { asName, asObject, asText, parseJson } from '../json.ts'
-import { parseField } from '../json-scan.ts'
 import type { SpanView } from '../span-view.ts'
 import { readUsageObject } from '../usage.ts'
 import { readChainRun } from './langgraph.ts'

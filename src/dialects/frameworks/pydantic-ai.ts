@@ -1,5 +1,5 @@
+import { asArray, asObject } from '../../support/json/values.ts'
 import type { Dialect, Kind, Reading } from '../dialect.ts'
-import { asArray, asObject } from '../json.ts'
 import type { SpanView } from '../span-view.ts'
 import { readCall } from './wrapped-call.ts'
 

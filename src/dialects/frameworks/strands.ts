@@ -1,6 +1,6 @@
+import { unwrapJson } from '../../support/json/values.ts'
 import type { Dialect } from '../dialect.ts'
 import { failureIf } from '../failure.ts'
-import { unwrapJson } from '../json.ts'
 import { partsOf } from '../message-text.ts'
 import { plainText } from '../messages/parts.ts'
 

@@ -1,6 +1,6 @@
+import { parseField } from '../../support/json/scan.ts'
+import { asArray, asName, asText, unwrapJson } from '../../support/json/values.ts'
 import { type Dialect, type Kind, mergeReadings, type Reading } from '../dialect.ts'
-import { asArray, asName, asText, unwrapJson } from '../json.ts'
-import { parseField } from '../json-scan.ts'
 import type { SpanView } from '../span-view.ts'
 import { inclusiveUsage } from '../usage.ts'
 import { readToolOutput } from './wrapped-call.ts'

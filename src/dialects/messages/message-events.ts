@@ -1,5 +1,5 @@
 // Up to version 1.36 of the conventions, each message was an event of its own.
-import { asArray, asNumber, asObject, type JsonObject, unwrapJson } from '../json.ts'
+import { asArray, asNumber, asObject, type JsonObject, unwrapJson } from '../../support/json/values.ts'
 import type { Role } from '../operation.ts'
 import type { SpanEventView } from '../span-view.ts'
 import { roleNamed } from './message.ts'

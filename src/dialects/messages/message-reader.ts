@@ -1,7 +1,15 @@
 import { LRUCache } from 'lru-cache'
+import {
+  fieldStart,
+  isCutJson,
+  nextToken,
+  parseCutJson,
+  parseField,
+  UNCLOSED,
+  valueEnd,
+} from '../../support/json/scan.ts'
+import { asName, asText, parseJson } from '../../support/json/values.ts'
 import { detached } from '../../support/text.ts'
-import { asName, asText, parseJson } from '../json.ts'
-import { fieldStart, isCutJson, nextToken, parseCutJson, parseField, UNCLOSED, valueEnd } from '../json-scan.ts'
 import type { Role } from '../operation.ts'
 import { createMessage, type ReadMessage, readMessage } from './message.ts'
 

@@ -1,6 +1,6 @@
 import { flatMap } from '../../support/arrays.ts'
 import { digest } from '../../support/hash.ts'
-import { asArray, asName, asObject, isObject, type JsonObject, unwrapJson } from '../json.ts'
+import { asArray, asName, asObject, isObject, type JsonObject, unwrapJson } from '../../support/json/values.ts'
 import type { Message, Part, Role } from '../operation.ts'
 import { isPlaceholder } from '../placeholders.ts'
 import { readPart, readParts, readToolCall, readToolResult, textPart, unwrapParts } from './parts.ts'

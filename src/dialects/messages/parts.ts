@@ -1,7 +1,7 @@
 // The pieces of a message, in the shapes of the conventions, OpenInference, OpenAI, Anthropic, Gemini, Bedrock and the AI SDK.
 import { flatMap } from '../../support/arrays.ts'
 import { digest } from '../../support/hash.ts'
-import { asArray, asName, asObject, asText, isObject, type JsonObject, unwrapJson } from '../json.ts'
+import { asArray, asName, asObject, asText, isObject, type JsonObject, unwrapJson } from '../../support/json/values.ts'
 import type { MediaPart, Part, TextPart, ToolCallPart, ToolResultPart } from '../operation.ts'
 
 const TOOL_CALL_TYPES = new Set(['tool_call', 'tool-call', 'tool_use', 'function', 'function_call', 'custom_tool_call'])

@@ -1,6 +1,6 @@
 // Finds and parses single JSON values at a cursor.
 import { isUtf8 } from 'node:buffer'
-import { describeSyntaxError, parseExactJson } from '../json/parse.ts'
+import { describeSyntaxError, parseExactJson } from '../../support/json/parse.ts'
 import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, COMMA, isSpace, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from '../json/syntax.ts'
 import type { Cursor } from './cursor.ts'
 import { CutOffError, FileError } from './errors.ts'

@@ -1,6 +1,6 @@
+import { describeSyntaxError, parseExactJson } from '../../support/json/parse.ts'
 import { type Decoded, DecodeError, type DecodeLimits, Decoding, tooManyValues } from '../decoding.ts'
 import { decodeJson, LOG_KEYS, METRIC_RESOURCE_KEYS, TRACE_KEYS } from '../json/decode.ts'
-import { describeSyntaxError, parseExactJson } from '../json/parse.ts'
 import { isObject } from '../json/scalars.ts'
 import { countPunctuation, OPEN_OBJECT } from '../json/syntax.ts'
 import { metricsToProtobuf } from '../metrics.ts'

@@ -1,4 +1,4 @@
-import { isObject } from '../../../dialects/json.ts'
+import { isObject } from '../../../support/json/values.ts'
 import { parseLoosely } from './json.ts'
 
 /** A call that a model wrote out as text, for its framework to parse. */

@@ -1,5 +1,4 @@
-import { parseExactJson } from '../otlp/json/parse.ts'
-import type { AttributeValue } from '../otlp/types.ts'
+import { parseExactJson } from './parse.ts'
 
 export type JsonObject = Readonly<Record<string, unknown>>
 
@@ -56,13 +55,4 @@ export function parseJson(text: string): unknown {
 /** For fields that one sender writes as a structure and another as that structure's JSON. */
 export function unwrapJson(value: unknown): unknown {
   return typeof value === 'string' && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value
-}
-
-/** An attribute as the value that its JSON would parse to. Bytes are read as UTF-8. */
-export function toPlain(value: AttributeValue | undefined): unknown {
-  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value)
-  if (value instanceof Uint8Array) return Buffer.from(value).toString()
-  if (Array.isArray(value)) return value.map(toPlain)
-  if (value instanceof Map) return Object.fromEntries([...value].map(([key, item]) => [key, toPlain(item)]))
-  return value
 }

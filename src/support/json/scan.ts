@@ -1,5 +1,5 @@
 // Finds the bounds of JSON values without building them, and reads what a length limit has left of one.
-import { parseJson } from './json.ts'
+import { parseJson } from './values.ts'
 
 export const UNCLOSED = -1
 const SPACE = 0x20

@@ -1,5 +1,5 @@
-import { messageOf } from '../../support/errors.ts'
-import { excerpt } from '../../support/text.ts'
+import { messageOf } from '../errors.ts'
+import { excerpt } from '../text.ts'
 
 // A quote that follows a word character can only close a string, and before a colon that string is a key.
 // So this never matches inside a string.

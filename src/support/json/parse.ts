@@ -1,21 +1,43 @@
+import { createScanner } from 'jsonc-parser'
 import { messageOf } from '../errors.ts'
 import { excerpt } from '../text.ts'
 
-// A quote that follows a word character can only close a string, and before a colon that string is a key.
-// So this never matches inside a string.
-const INEXACT_NUMBER = /"(?<=\w")\s*:\s*(-?\d{16,}|NaN|-?Infinity)(?:\.0+)?(?=\s*[,}])/g
-const MAY_BE_INEXACT = /\d{16}|NaN|Infinity/
-const LONE_INEXACT_NUMBER = /^(?:-?\d{16,}|NaN|-?Infinity)$/
+/** A quick test that lets most documents go straight to `JSON.parse`. It may match inside a string. */
+const MAY_BE_INEXACT = /(?:^|[[:,])\s*-?(?:9\d{15}|\d{17}|NaN|Infinity)/
+const LONG_INTEGER = /^([1-9]\d{15,})(?:\.0+)?$/
+
+/** The digits of an integer that a double would round, or the name of a value that JSON has no number for. */
+function inexactValueOf(token: string): string | undefined {
+  if (token === 'NaN' || token === 'Infinity') return token
+  const digits = LONG_INTEGER.exec(token)?.[1]
+  return digits === undefined || Number.isSafeInteger(Number(digits)) ? undefined : digits
+}
+
+function quoteInexactValues(text: string): string {
+  const scanner = createScanner(text, true)
+  let quoted = ''
+  let copied = 0
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const offset = scanner.getTokenOffset()
+    if (text[offset] === '"') continue
+    const unsigned = text[offset] === '-' ? offset + 1 : offset
+    const value = inexactValueOf(text.slice(unsigned, scanner.getPosition()))
+    if (value === undefined) continue
+    const sign = text[unsigned - 1] === '-' ? '-' : ''
+    quoted += `${text.slice(copied, unsigned - sign.length)}"${sign}${value}"`
+    copied = scanner.getPosition()
+  }
+  return quoted + text.slice(copied)
+}
 
 /**
- * `JSON.parse`, except that a member that a double might round (nanoseconds, 64-bit integers) arrives as a string.
- * So do the bare `NaN` and `Infinity` that Python writes.
+ * `JSON.parse`, except that an integer that a double might round (nanoseconds, 64-bit ids) arrives as a string,
+ * wherever it stands. So do the bare `NaN` and `Infinity` that Python writes.
  */
 export function parseExactJson(text: string): unknown {
   if (!MAY_BE_INEXACT.test(text)) return JSON.parse(text)
-  if (LONE_INEXACT_NUMBER.test(text)) return text
   try {
-    return JSON.parse(text.replace(INEXACT_NUMBER, '":"$1"'))
+    return JSON.parse(quoteInexactValues(text))
   } catch {
     // Fails too, with a position in the text as it was given.
     return JSON.parse(text)

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { packagePath } from '../src/support/paths.ts'
@@ -16,4 +16,17 @@ test.each([
   mkdirSync(join(root, folder))
   writeFileSync(join(root, folder, 'file.ts'), source)
   expect(spawnSync(process.execPath, [packagePath('scripts/check-imports.mjs'), root]).status).toBe(status)
+})
+
+test.each([
+  ["import type { A } from './a.ts'\n\nexport type B = A[]\n", 1],
+  ['export type B = string\n', 0],
+])('the linter on a file that imports %j exits with %i', (source, status) => {
+  const cwd = temporaryFolder()
+  copyFileSync(packagePath('biome.json'), join(cwd, 'biome.json'))
+  writeFileSync(join(cwd, 'a.ts'), "import type { B } from './b.ts'\n\nexport type A = B[]\n")
+  writeFileSync(join(cwd, 'b.ts'), source)
+  const biome = packagePath('node_modules/@biomejs/biome/bin/biome')
+  const result = spawnSync(process.execPath, [biome, 'lint', '--vcs-enabled=false'], { cwd, encoding: 'utf8' })
+  expect([result.status, result.stderr.includes('noImportCycles')]).toEqual([status, status === 1])
 })

@@ -1,4 +1,4 @@
-import { TRACES_IN_A_CATCH_UP } from './recovery.ts'
+export const TRACES_IN_A_CATCH_UP = 32
 
 /** More than a catch-up brings back from storage, so that those runs stay until they are checked. */
 const SMALL_BACKLOG = 2 * TRACES_IN_A_CATCH_UP

@@ -9,6 +9,7 @@ import type { Background } from '../support/background.ts'
 import type { Receipt, Receipts, Release } from '../support/receipts.ts'
 import type { Histories } from './histories.ts'
 import type { Intake } from './intake.ts'
+import { TRACES_IN_A_CATCH_UP } from './model-lag.ts'
 
 export interface RecoveryParts {
   readonly store: Store
@@ -27,7 +28,6 @@ const DOUBT_INTERVAL_MS = 1000
 /** A process looks at a shared run once more after its work on it is done, and a stop may have come between. */
 const SHARED_OVERLAP_MS = 10_000
 const CATCH_UP_INTERVAL_MS = 1000
-export const TRACES_IN_A_CATCH_UP = 32
 /** A trace that another process has not written to for this long is taken to have been left by it. */
 const ABANDONED_AFTER_MS = 60_000
 const MAX_RESUMED_BYTES = 64 * 1024 * 1024

@@ -3,8 +3,8 @@ import type { Json } from '../../../detectors/detector.ts'
 import { formatCount } from '../../../support/text.ts'
 import { dollars, extent, percent, words } from '../format.ts'
 import { LineChart } from '../parts/line-chart.tsx'
-import type { View } from './evidence.tsx'
 import { Facts, type Fields, formatNumber, isFields, isList } from './values.tsx'
+import type { View } from './view.ts'
 
 const SERIES_KEYS = ['values', 'scores', 'costs_usd']
 

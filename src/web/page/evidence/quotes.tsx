@@ -2,8 +2,8 @@ import type { VNode } from 'preact'
 import type { Json } from '../../../detectors/detector.ts'
 import { words } from '../format.ts'
 import { Highlighted } from '../parts/highlighted.tsx'
-import type { View, ViewProps } from './evidence.tsx'
 import { type Fields, isFields, isList, stringsOf } from './values.tsx'
+import type { View, ViewProps } from './view.ts'
 
 interface QuoteProps extends Pick<ViewProps, 'jumpTo'> {
   readonly label: string

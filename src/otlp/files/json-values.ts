@@ -1,39 +1,20 @@
 // Finds and parses single JSON values at a cursor.
 import { isUtf8 } from 'node:buffer'
 import { describeSyntaxError, parseExactJson } from '../../support/json/parse.ts'
-import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, COMMA, isSpace, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from '../json/syntax.ts'
+import { UNCLOSED, ValueScanner } from '../../support/json/scan.ts'
+import { isSpace } from '../json/syntax.ts'
 import type { Cursor } from './cursor.ts'
 import { CutOffError, FileError } from './errors.ts'
 
-/** Looks for the end of one value, a chunk at a time. It checks nothing: the parser does that. */
-class ValueScanner {
-  private depth = 0
-  private isInString = false
-  /** Where to go on. An escape can put it past the end of the bytes so far. */
-  next = 0
+const SCAN_BYTES = 4096
 
-  /** The index after the value's end, or -1. */
-  scan(bytes: Buffer): number {
-    let { depth, isInString, next: index } = this
-    for (; index < bytes.length; index++) {
-      const byte = bytes[index]
-      if (isInString) {
-        if (byte === BACKSLASH) index++
-        if (byte !== QUOTE) continue
-        if (depth === 0) return index + 1
-        isInString = false
-      } else if (byte === QUOTE) isInString = true
-      else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) depth++
-      else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
-        if (depth === 0) return index
-        if (--depth === 0) return index + 1
-      } else if (depth === 0 && byte === COMMA) return index
-    }
-    this.depth = depth
-    this.isInString = isInString
-    this.next = index
-    return -1
+/** As Latin-1, a byte is one character, so offsets carry over. No part of a UTF-8 character looks like punctuation. */
+function scanBytes(scanner: ValueScanner, bytes: Buffer, from: number): number {
+  for (let start = from; start < bytes.length; start += SCAN_BYTES) {
+    const end = scanner.scan(bytes.toString('latin1', start, start + SCAN_BYTES))
+    if (end !== UNCLOSED) return start + end
   }
+  return UNCLOSED
 }
 
 export const placeOf = (cursor: Cursor): string => `line ${cursor.line}`
@@ -54,10 +35,10 @@ export async function skipSpace(cursor: Cursor): Promise<number | undefined> {
 /** The length of the value at the cursor, or of the rest of the file if it never ends. Undefined past `maxBytes`. */
 export async function measureValue(cursor: Cursor, maxBytes: number): Promise<number | undefined> {
   const scanner = new ValueScanner()
-  for (;;) {
-    const length = scanner.scan(cursor.bytes)
-    if (length >= 0) return length <= maxBytes ? length : undefined
-    const scanned = cursor.bytes.length
+  for (let scanned = 0; ; ) {
+    const length = scanBytes(scanner, cursor.bytes, scanned)
+    if (length !== UNCLOSED) return length <= maxBytes ? length : undefined
+    scanned = cursor.bytes.length
     if (scanned > maxBytes) return undefined
     await cursor.fill(Math.min(2 * scanned, maxBytes) + 1)
     if (cursor.bytes.length === scanned) return scanned
@@ -69,12 +50,11 @@ export async function* copyValue(cursor: Cursor): AsyncGenerator<Buffer> {
   const place = placeOf(cursor)
   const scanner = new ValueScanner()
   while (await cursor.fill(1)) {
-    const length = scanner.scan(cursor.bytes)
-    if (length >= 0) {
+    const length = scanBytes(scanner, cursor.bytes, 0)
+    if (length !== UNCLOSED) {
       yield cursor.consume(length)
       return
     }
-    scanner.next -= cursor.bytes.length
     yield cursor.consume(cursor.bytes.length)
   }
   throw cutOff(place)

@@ -1,8 +1,9 @@
 import { describeSyntaxError, parseExactJson } from '../../support/json/parse.ts'
+import { countPunctuation } from '../../support/json/scan.ts'
 import { type Decoded, DecodeError, type DecodeLimits, Decoding, tooManyValues } from '../decoding.ts'
 import { decodeJson, LOG_KEYS, METRIC_RESOURCE_KEYS, TRACE_KEYS } from '../json/decode.ts'
 import { isObject } from '../json/scalars.ts'
-import { countPunctuation, OPEN_OBJECT } from '../json/syntax.ts'
+import { OPEN_OBJECT } from '../json/syntax.ts'
 import { metricsToProtobuf } from '../metrics.ts'
 import { decodeLogs, decodeTraces, readRequest } from '../protobuf/decode.ts'
 import { CONTENT_TYPES, type Encoding, httpPathOf, SIGNALS, type Signal } from '../signals.ts'
@@ -17,8 +18,8 @@ const TOP_LEVEL_KEYS: Record<Signal, readonly string[]> = {
 function parseBody(body: Buffer, limits: DecodeLimits): unknown {
   if (body.length === 0) return {}
   const mostPunctuation = PUNCTUATION_PER_VALUE * limits.maxValues
-  if (body.length > mostPunctuation && countPunctuation(body) > mostPunctuation) throw tooManyValues(limits)
   const text = body.toString().replace(/^\ufeff/, '')
+  if (text.length > mostPunctuation && countPunctuation(text) > mostPunctuation) throw tooManyValues(limits)
   try {
     return parseExactJson(text)
   } catch (error) {

@@ -8,6 +8,7 @@ const COLON = 0x3a
 const BACKSLASH = 0x5c
 const LONGEST_ESCAPE = '\\u0000'.length
 const STRUCTURE = /["[\]{}]/g
+const VALUE_OPENER = /["[{,]/g
 const SCALAR_END = /[\s,\]}]/g
 
 function search(pattern: RegExp, text: string, from: number): number {
@@ -26,30 +27,72 @@ function isSeparator(code: number): boolean {
   return code <= SPACE || code === COMMA || code === COLON
 }
 
-function stringEnd(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0
-    while (text.charCodeAt(at - backslashes - 1) === BACKSLASH) backslashes++
-    if (backslashes % 2 === 0) return at + 1
+/** Whether an odd number of backslashes, none of them before `from`, leads up to `at`. */
+function isEscaped(text: string, from: number, at: number): boolean {
+  let start = at
+  while (start > from && text.charCodeAt(start - 1) === BACKSLASH) start--
+  return (at - start) % 2 === 1
+}
+
+/** One past the quote that closes the string that `from` lies in, or UNCLOSED. */
+function closeString(text: string, from: number): number {
+  for (let at = text.indexOf('"', from); at !== -1; at = text.indexOf('"', at + 1)) {
+    if (!isEscaped(text, from, at)) return at + 1
   }
   return UNCLOSED
 }
 
+const stringEnd = (text: string, start: number): number => closeString(text, start + 1)
+
+/** Looks for the end of one value, which may come in pieces. It checks nothing: the parser does that. */
+export class ValueScanner {
+  private state: 'start' | 'scalar' | 'structure' | 'string' | 'escape' = 'start'
+  private depth = 0
+
+  /** One past the value's end in this piece, or UNCLOSED. */
+  scan(piece: string, from = 0): number {
+    let at = from
+    while (at < piece.length) {
+      if (this.state === 'start') {
+        this.state = '"[{'.includes(piece.charAt(at)) ? 'structure' : 'scalar'
+        if (this.state === 'scalar') at++
+      } else if (this.state === 'scalar') return search(SCALAR_END, piece, at)
+      else if (this.state === 'escape') {
+        this.state = 'string'
+        at++
+      } else if (this.state === 'string') {
+        const end = closeString(piece, at)
+        if (end === UNCLOSED && isEscaped(piece, at, piece.length)) this.state = 'escape'
+        if (end === UNCLOSED || this.depth === 0) return end
+        this.state = 'structure'
+        at = end
+      } else {
+        at = search(STRUCTURE, piece, at)
+        if (at === UNCLOSED) break
+        const char = piece[at++]
+        if (char === '"') this.state = 'string'
+        else if (char === '[' || char === '{') this.depth++
+        else if (--this.depth === 0) return at
+      }
+    }
+    return UNCLOSED
+  }
+}
+
 /** One past the value that begins at `start`, or UNCLOSED. */
 export function valueEnd(text: string, start: number): number {
-  const first = text[start]
-  if (first === '"') return stringEnd(text, start)
-  if (first !== '[' && first !== '{') return search(SCALAR_END, text, start + 1)
-  let depth = 0
-  let at = start
-  while (at !== UNCLOSED) {
-    const char = text[at]
-    if (char !== '"') depth += char === '[' || char === '{' ? 1 : -1
-    const next = char === '"' ? stringEnd(text, at) : at + 1
-    if (depth === 0 || next === UNCLOSED) return next
-    at = search(STRUCTURE, text, next)
+  return new ValueScanner().scan(text, start)
+}
+
+/** Opening brackets and commas outside strings: an upper bound on what parsing would allocate. */
+export function countPunctuation(text: string): number {
+  let count = 0
+  for (let at = search(VALUE_OPENER, text, 0); at !== UNCLOSED; ) {
+    if (text[at] !== '"') count++
+    const next = text[at] === '"' ? stringEnd(text, at) : at + 1
+    at = next === UNCLOSED ? next : search(VALUE_OPENER, text, next)
   }
-  return UNCLOSED
+  return count
 }
 
 /** Where the value begins of an object's first field that has one of these names. */

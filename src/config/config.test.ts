@@ -70,13 +70,19 @@ test('a file reads the same however it was saved', () => {
     Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`),
     Buffer.from(`\ufeff${text}`, 'utf16le'),
     Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
-    Buffer.from(text, 'latin1'),
     `---\n${text}---\n`,
     `\`\`\`yaml\n${text}\`\`\`\n`,
     text.replaceAll(' ', '\u00a0'),
   ]
   for (const content of saved) expect(fromYaml(content).data).toBe('café')
   expect(fromYaml('').data).toBe('.spanwatch')
+})
+
+test.each([
+  ['latin1', /not valid UTF-8. Save it as UTF-8/],
+  ['utf16le', /UTF-16 without a byte-order mark/],
+])('a file in unmarked %s is refused with the cause', (encoding, message) => {
+  expect(() => fromYaml(Buffer.from(encoding === 'latin1' ? 'data: café' : 'data: cafe', encoding))).toThrow(message)
 })
 
 test('a quoted number or switch is taken as one', () => {

@@ -24,3 +24,15 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
 }
+
+const FILE_FAULTS = new Map([
+  ['ENOENT', 'there is no such file or folder'],
+  ['ENOTDIR', 'there is no such file or folder'],
+  ['EACCES', 'permission to read it is denied'],
+  ['EISDIR', 'it is a folder'],
+])
+
+/** Why a file could not be read, in plain words. */
+export function fileFaultOf(error: unknown): string {
+  return FILE_FAULTS.get(codeOf(error) ?? '') ?? messageOf(error)
+}

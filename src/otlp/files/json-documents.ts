@@ -40,10 +40,7 @@ async function spool(bytes: AsyncIterable<Buffer>): Promise<FileHandle> {
 
 /** Parses JSON values of any size in bounded memory, by taking apart those larger than `maxWholeBytes`. */
 export class JsonSplitter {
-  constructor(
-    private readonly maxWholeBytes: number,
-    private readonly onBadUtf8: (place: string) => void,
-  ) {}
+  constructor(private readonly maxWholeBytes: number) {}
 
   /** The value at the cursor. */
   async *read(cursor: Cursor, embed: Embed = (json) => json, depth = 0): AsyncGenerator<Piece> {
@@ -58,7 +55,7 @@ export class JsonSplitter {
   private async parse(cursor: Cursor, knownLength?: number): Promise<unknown> {
     const length = knownLength ?? (await measureValue(cursor, constants.MAX_STRING_LENGTH))
     if (length === undefined) throw new FileError('a single value is larger than 512 MiB', placeOf(cursor))
-    return parseValue(cursor, length, this.onBadUtf8)
+    return parseValue(cursor, length)
   }
 
   private async *splitArray(cursor: Cursor, embed: Embed, depth: number): AsyncGenerator<Piece> {

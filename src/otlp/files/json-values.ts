@@ -1,5 +1,5 @@
 // Finds and parses single JSON values at a cursor.
-import { isUtf8 } from 'node:buffer'
+import { decodeText, EncodingError } from '../../support/decode-text.ts'
 import { describeSyntaxError, parseExactJson } from '../../support/json/parse.ts'
 import { UNCLOSED, ValueScanner } from '../../support/json/scan.ts'
 import { isSpace } from '../json/syntax.ts'
@@ -73,15 +73,16 @@ function syntaxError(error: unknown, text: string, firstLine: number, isAtEnd: b
 }
 
 /** Consumes and parses the `length` bytes that `measureValue` found. */
-export function parseValue(cursor: Cursor, length: number, onBadUtf8: (place: string) => void): unknown {
+export function parseValue(cursor: Cursor, length: number): unknown {
   const { line } = cursor
   const bytes = cursor.consume(length)
-  const text = bytes.toString().trimEnd()
+  const isAtEnd = cursor.bytes.length === 0
+  let text = ''
   try {
-    const value = parseExactJson(text)
-    if (!isUtf8(bytes)) onBadUtf8(`line ${line}`)
-    return value
+    text = decodeText(bytes.subarray(0, bytes.findLastIndex((byte) => !isSpace(byte)) + 1), isAtEnd)
+    return parseExactJson(text)
   } catch (error) {
-    throw syntaxError(error, text, line, cursor.bytes.length === 0)
+    if (error instanceof EncodingError) throw new FileError(error.message, `line ${line}`)
+    throw syntaxError(error, text, line, isAtEnd)
   }
 }

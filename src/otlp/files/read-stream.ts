@@ -17,22 +17,15 @@ export async function* readStream(
   onProblem: OnProblem,
   maxWholeBytes = MAX_WHOLE_BYTES,
 ): AsyncGenerator<Batch> {
-  const noted = new Set<string>()
-  const noteOnce: OnProblem = (message, place) => {
-    if (!noted.has(message)) onProblem(message, place)
-    noted.add(message)
-  }
-  const splitter = new JsonSplitter(maxWholeBytes, (place) => {
-    noteOnce('some bytes are not UTF-8, and were read as U+FFFD. Save the file as UTF-8', place)
-  })
+  const splitter = new JsonSplitter(maxWholeBytes)
   const unwrapped = await unwrap(source)
-  const seen = { stretches: 0, records: 0, rejected: 0, reports: 0 }
+  const seen = { stretches: 0, records: 0, rejected: 0, reports: 0, metrics: 0 }
   let firstRejection: FileError | undefined
   try {
     for await (const { content, place } of readStretches(unwrapped.cursor, splitter)) {
       seen.stretches++
       if (content === 'metrics') {
-        noteOnce('skipped metrics, which are not analysed')
+        if (++seen.metrics === 1) onProblem('skipped metrics, which are not analysed')
         continue
       }
       const { spans, logs, rejected } = content

@@ -74,7 +74,6 @@ describe('reads like the clean file', () => {
     ['byte-order marks', LINES.map((line) => `\ufeff${line}\n`).join('')],
     ['UTF-16', utf16(`\ufeff${PRETTY}`)],
     ['UTF-16, big-endian', utf16(`\ufeff${PRETTY}`).swap16()],
-    ['UTF-16 with no mark', utf16(CLEAN)],
     ['gzip in several members', Buffer.concat(LINES.map((line) => gzipSync(`${line}\n`)))],
     ['gzip of UTF-16', gzipSync(utf16(`\ufeff${CLEAN}`))],
     ['snake_case', CLEAN.replace(/"\w+":/g, (key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`))],
@@ -188,11 +187,8 @@ describe('reports, and reads the rest', () => {
       `${CLEAN}\n${encodeTracesJson([plainSpan(4, { spanId: 'ab' })])}`,
       /run, line 2: rejected 1 record: spanId/,
     ],
-    [
-      'bytes that are not UTF-8',
-      Buffer.concat([Buffer.from(CLEAN), Buffer.from('{"resourceSpans":[],"é":1}', 'latin1')]),
-      /not UTF-8/,
-    ],
+    ['a cut inside a character', Buffer.from(`${CLEAN}\n{"é`).subarray(0, -1), /line 2: .*cut off/],
+    ['a cut inside a character of UTF-16', utf16(`\ufeff${CLEAN}\n{"é`).subarray(0, -1), /line 2: .*cut off/],
   ])('%s', async (_name, content, problem) => {
     expect(await read(content)).toEqual({ spans: SPANS, logs: [], problems: [expect.stringMatching(problem)] })
   })
@@ -214,6 +210,10 @@ it.each<[string | Uint8Array, RegExp]>([
   [[LINES[0], LINES[1]?.slice(0, 32), LINES[2]].join('\n'), /run, line 2: not valid JSON/],
   [`${CLEAN}\nDone.\n`, /run, line 2: this is not JSON/],
   [encodeTracesJson([plainSpan(1, { traceId: '' })]), /no record in it is valid: traceId/],
+  [Buffer.from('\n{"resourceSpans":[],"é":1}', 'latin1'), /run, line 2: it is not valid UTF-8. Save it as UTF-8/],
+  [utf16('{"resourceSpans":[]}'), /run, line 1: .*UTF-16 without a byte-order mark.*Save it as UTF-8/],
+  [utf16(PRETTY).swap16(), /Save it as UTF-8/],
+  [utf16('\ufeff{"\ud800":1}'), /run: it is not valid UTF-16LE/],
   [gzipSync(CLEAN).fill(7, 20, 40), /damaged gzip/],
   [Buffer.from('504b03040000', 'hex'), /zip archive/],
 ])('names the file, place and cause of what is unreadable (%#)', async (content, message) => {
@@ -241,7 +241,7 @@ describe('a folder', () => {
   })
 
   it('is an error if it is missing, holds no traces, or holds damaged ones', async () => {
-    await expect(readPath(join(folderOf({}), 'missing'))).rejects.toThrow('missing: no such file or folder')
+    await expect(readPath(join(folderOf({}), 'missing'))).rejects.toThrow('missing: there is no such file or folder')
     await expect(readPath(folderOf({ README: 'Traces' }))).rejects.toThrow('holds no trace files')
     await expect(readPath(folderOf({ a: CLEAN, b: PRETTY.slice(0, 99) }))).rejects.toThrow('b, line 1')
   })

@@ -1,7 +1,8 @@
 import { createReadStream } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { codeOf, messageOf, UserError } from '../../support/errors.ts'
+import { EncodingError } from '../../support/decode-text.ts'
+import { codeOf, fileFaultOf, UserError } from '../../support/errors.ts'
 import type { Batch } from '../types.ts'
 import { CHUNK_BYTES } from './cursor.ts'
 import { FileError, FORMATS, NotTracesError } from './errors.ts'
@@ -14,20 +15,13 @@ export interface ReadOptions {
   onProgress?(bytesRead: number): void
 }
 
-const SYSTEM_FAULTS = new Map([
-  ['ENOENT', 'no such file or folder'],
-  ['ENOTDIR', 'no such file or folder'],
-  ['EACCES', 'permission denied'],
-])
-
 function describe(path: string, message: string, place?: string): string {
   return `${path === '-' ? 'standard input' : path}${place ? `, ${place}` : ''}: ${message}`
 }
 
 function toUserError(path: string, error: unknown): unknown {
   if (error instanceof FileError) return new UserError(describe(path, error.message, error.place))
-  const code = codeOf(error)
-  return code ? new UserError(describe(path, SYSTEM_FAULTS.get(code) ?? messageOf(error))) : error
+  return codeOf(error) || error instanceof EncodingError ? new UserError(describe(path, fileFaultOf(error))) : error
 }
 
 /** In order of name, without hidden files. `visited` keeps a link from leading round in a circle. */

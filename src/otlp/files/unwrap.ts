@@ -1,6 +1,7 @@
 // Takes off what lies between a file's bytes and its content: gzip and UTF-16.
 import { Readable } from 'node:stream'
 import { createGunzip } from 'node:zlib'
+import { encodingOf, textDecoderFor } from '../../support/decode-text.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import { CHUNK_BYTES, Cursor } from './cursor.ts'
 import { FileError, NotTracesError } from './errors.ts'
@@ -19,9 +20,6 @@ const UNSUPPORTED: [RegExp, string][] = [
   [/^(?:fffe0000|0000feff00)/, 'UTF-32: save it as UTF-8'],
 ]
 const GZIP = /^1f8b/
-// With a byte-order mark, or three ASCII characters.
-const UTF16_LE = /^(?:fffe|(?:(?!00)[0-7].00){3})/
-const UTF16_BE = /^(?:feff|(?:00(?!00)[0-7].){3})/
 
 export interface Unwrapped {
   cursor: Cursor
@@ -47,9 +45,10 @@ async function* gunzip(source: AsyncIterable<Buffer>, onCutOff: () => void): Asy
   }
 }
 
-async function* toUtf8(source: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<Buffer> {
-  const decoder = new TextDecoder(encoding)
-  for await (const chunk of source) yield Buffer.from(decoder.decode(chunk, { stream: true }))
+/** Not flushed at the end: a file that stops inside a character is reported as cut off. */
+async function* toUtf8(cursor: Cursor): AsyncGenerator<Buffer> {
+  const decode = textDecoderFor(cursor.bytes)
+  for await (const chunk of cursor.rest()) yield Buffer.from(decode(chunk, false))
 }
 
 export async function unwrap(source: AsyncIterable<Buffer>): Promise<Unwrapped> {
@@ -64,8 +63,7 @@ export async function unwrap(source: AsyncIterable<Buffer>): Promise<Unwrapped> 
     const unsupported = UNSUPPORTED.find(([pattern]) => pattern.test(magic))
     if (unsupported) throw new NotTracesError(`it is ${unsupported[1]}`)
     if (GZIP.test(magic)) content.cursor = new Cursor(gunzip(cursor.rest(), markCutOff))
-    else if (UTF16_LE.test(magic)) content.cursor = new Cursor(toUtf8(cursor.rest(), 'utf-16le'))
-    else if (UTF16_BE.test(magic)) content.cursor = new Cursor(toUtf8(cursor.rest(), 'utf-16be'))
+    else if (encodingOf(cursor.bytes) !== 'utf-8') content.cursor = new Cursor(toUtf8(cursor))
     else break
   }
   return content

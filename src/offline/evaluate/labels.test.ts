@@ -20,6 +20,11 @@ test.each(
     CSV: `trace_id,label,note\n${A},yes,"looped,\nbadly"\n${B},no\nffff,,later\n`,
     "Excel's CSV": `\uFEFFsep=;\r\nTrace ID;Label\r\n${A.toUpperCase()};TRUE\r\n${B};FALSE\r\n;\r\n`,
     'UTF-16 with tabs': Buffer.from(`\uFEFFtrace\tlabel\n${A}\tbad\n${B}\tgood\n`, 'utf16le'),
+    'a title and comments': `Labels, "week 3\n# trace_id, label\n\n;;\nTrace ID;Label\n${A};bad\n# later\n${B};good\n`,
+    'a title in brackets': `[Draft] labels,,\ntrace_id,label,note\n${A},1,\n${B},0,`,
+    'a commented header': `# Labels\n# trace_id,label\n${A},1\n${B},0`,
+    'two files joined': `trace_id,label\n${A},1\ntrace_id,label\n${B},0`,
+    'JSON lines below a comment': `# id, label\n{"id":"${A}","label":true}\n{"id":"${B}","label":false}`,
     'ids as other tools print them': `id, label\n0x${A.slice(1)}, 1\n4bf92f35-77b3-4da6-a3ce-929d0e0e4736, 0`,
   }),
 )('reads %s', (_name, content) => {
@@ -42,6 +47,9 @@ test.each([
   ['trace_id,label\n1.23E+31,true', /spreadsheet/],
   [`run,result\n${A},true`, /needs trace_id and label, and has: run, result/],
   [`{"trace_id":"${A}","label":true}\n{"trace`, /line 2/],
+  [`Labels\n\ntrace_id,label\n${A},maybe`, /line 4: the label "maybe"/],
+  [`Labels\nrun;result\n${A};true`, /needs trace_id and label, and has: run, result/],
+  [`${A},true\ntrace_id,label\n${B},true`, /needs trace_id and label/],
   ['', /holds no labels/],
 ])('explains what is wrong with %j', (content, message) => {
   expect(() => read(content)).toThrow(message)

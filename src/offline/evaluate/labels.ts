@@ -1,10 +1,9 @@
-import { parse } from 'csv-parse/sync'
 import { isSettings } from '../../config/merge.ts'
 import type { Mark } from '../../store/index.ts'
 import { messageOf, UserError } from '../../support/errors.ts'
 import { suggestion } from '../../support/suggest.ts'
 import { excerpt } from '../../support/text.ts'
-import { readTextFile } from '../../support/text-file.ts'
+import { COLUMNS, plainName, rowsOf } from './label-rows.ts'
 
 /** What is known of one trace. True is a fault. */
 export interface TraceLabels {
@@ -16,21 +15,8 @@ export interface TraceLabels {
 
 export type Labels = Map<string, TraceLabels>
 
-interface Row {
-  readonly line: number
-  readonly fields: unknown
-}
-
-/** Without case, spaces or punctuation. */
-const COLUMNS = {
-  traceId: ['traceid', 'trace', 'id'],
-  label: ['label', 'faulty', 'expected'],
-  detector: ['detector', 'detectors'],
-  slice: ['slice'],
-}
 const FAULTY = new Set(['true', 'yes', 'y', '1', 'positive', 'bad', 'faulty', 'fail', 'failed'])
 const HEALTHY = new Set(['false', 'no', 'n', '0', 'negative', 'good', 'healthy', 'ok', 'pass', 'passed', 'none'])
-const DELIMITERS = [',', ';', '\t', '|']
 const TRACE_ID_LENGTH = 32
 
 /** Reads JSON lines, a JSON array or CSV. A row with an empty label is not labelled yet. */
@@ -68,44 +54,9 @@ function labelsOf(labels: Labels, traceId: string): TraceLabels {
   return trace
 }
 
-function rowsOf(path: string): Row[] {
-  const text = readTextFile(path)
-  const opening = text.trimStart().charAt(0)
-  let where = path
-  try {
-    if (opening === '[') return (JSON.parse(text) as unknown[]).map((fields, index) => ({ line: index + 1, fields }))
-    if (opening !== '{') return csvRows(text)
-    return text.split('\n').flatMap((content, index) => {
-      where = `${path}, line ${index + 1}`
-      return content.trim() === '' ? [] : [{ line: index + 1, fields: JSON.parse(content) }]
-    })
-  } catch (error) {
-    throw new UserError(`${where}: ${messageOf(error)}. Labels must be JSON lines, a JSON array, or CSV with a header.`)
-  }
-}
-
-function csvRows(text: string): Row[] {
-  // Excel may put the delimiter on a line of its own.
-  const table = text.replace(/^sep=.\n/i, '\n')
-  const [header = ''] = table.trimStart().split('\n', 1)
-  const [delimiter] = DELIMITERS.toSorted((a, b) => header.split(b).length - header.split(a).length)
-  return parse<Row, Record<string, string>>(table, {
-    delimiter,
-    columns: true,
-    trim: true,
-    skip_empty_lines: true,
-    skip_records_with_empty_values: true,
-    relax_column_count: true,
-    relax_quotes: true,
-    on_record: (fields, { lines }) => ({ line: lines, fields }),
-  })
-}
-
 function addRow(labels: Labels, fields: unknown, known: readonly string[]): void {
   if (!isSettings(fields)) throw new Error('it must be an object with trace_id and label.')
-  const byName = new Map(
-    Object.entries(fields).map(([key, value]) => [key.toLowerCase().replace(/[^a-z]/g, ''), value]),
-  )
+  const byName = new Map(Object.entries(fields).map(([key, value]) => [plainName(key), value]))
   const column = (names: readonly string[]): string | undefined => {
     const name = names.find((each) => byName.has(each))
     return name === undefined ? undefined : String(byName.get(name) ?? '').trim()
@@ -115,13 +66,13 @@ function addRow(labels: Labels, fields: unknown, known: readonly string[]): void
     throw new Error(`it needs trace_id and label, and has: ${excerpt(Object.keys(fields).join(', '))}.`)
   if (label === '') return
 
-  const isVerdict = FAULTY.has(label) || HEALTHY.has(label)
-  const named = ((isVerdict ? column(COLUMNS.detector) : label) ?? '')
+  const isYesOrNo = FAULTY.has(label) || HEALTHY.has(label)
+  const named = ((isYesOrNo ? column(COLUMNS.detector) : label) ?? '')
     .toLowerCase()
     .split(/[\s,;|]+/)
     .filter(Boolean)
   const unknown = named.find((name) => !known.includes(name))
-  if (unknown !== undefined && isVerdict)
+  if (unknown !== undefined && isYesOrNo)
     throw new Error(`unknown detector "${unknown}". ${suggestion(unknown, known)}`)
   if (unknown !== undefined)
     throw new Error(`the label "${excerpt(label)}" must be true (a fault), false, or the name of a detector.`)

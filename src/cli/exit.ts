@@ -1,3 +1,7 @@
+export const EXIT_FAILED = 1
+/** For every error, so that 1 always means that the command ran and its check failed. */
+export const EXIT_BAD_INPUT = 2
+
 /** What must finish before an early exit. The embedded ClickHouse can deadlock if the process exits during a query. */
 export const exitTasks = new Set<() => Promise<void>>()
 

@@ -2,12 +2,9 @@
 import { constants } from 'node:os'
 import { CommanderError } from 'commander'
 import { RetryableError, UserError } from '../support/errors.ts'
-import { exitEarly, onOutputError } from './exit.ts'
+import { EXIT_BAD_INPUT, exitEarly, onOutputError } from './exit.ts'
 import { createProgram } from './program.ts'
 import { clearStatus, colorsFor, note, safe } from './terminal.ts'
-
-/** For every error, so that 1 always means that the command ran and its check failed. */
-const EXIT_BAD_INPUT = 2
 
 process.stdout.on('error', onOutputError)
 

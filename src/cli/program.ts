@@ -23,7 +23,10 @@ export function createProgram(): Command {
     .version(VERSION)
     .exitOverride()
     .showHelpAfterError('Add --help for usage.')
-    .addHelpText('after', '\nExit codes: 0 done, 1 --fail-on was met or a check failed, 2 bad input or usage.')
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 done, 1 --fail-on was met or had nothing to judge, or a check failed, 2 bad input or usage.',
+    )
 
   withStorage(program.command('serve'))
     .description('receive OTLP, store it, and report failing agents as they run')
@@ -97,7 +100,9 @@ export function createProgram(): Command {
     .description('check trace files, with no server')
     .argument('<files...>', 'trace files or folders of them; - is standard input')
     .addOption(formatOption())
-    .addOption(severityOption('--fail-on <severity>', 'exit with 1 if a finding is this severe or worse'))
+    .addOption(
+      severityOption('--fail-on <severity>', 'exit with 1 if a finding is this severe or worse, or nothing was judged'),
+    )
     .addOption(detectorsOption())
     .addHelpText(
       'after',

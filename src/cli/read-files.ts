@@ -5,10 +5,17 @@ import { megabytes } from './context.ts'
 import { showStatus } from './terminal.ts'
 
 /** The records of the given files and folders, with progress and what was left out on standard error. */
-export async function* readFiles(paths: readonly string[], logger: Logger): AsyncGenerator<Batch> {
+export async function* readFiles(
+  paths: readonly string[],
+  logger: Logger,
+  onLoss?: (message: string) => void,
+): AsyncGenerator<Batch> {
   for (const path of paths)
     yield* readBatches(path, {
-      onProblem: (message) => logger.warn(message),
+      onProblem(message, isLoss) {
+        logger.warn(message)
+        if (isLoss) onLoss?.(message)
+      },
       onProgress: (bytes) => showStatus(`Reading ${path === '-' ? 'standard input' : path}  ${megabytes(bytes)}`),
     })
 }

@@ -1,7 +1,9 @@
 import { SEVERITIES, type Severity } from '../../detectors/detector.ts'
 import { analyze } from '../../offline/analyze/index.ts'
 import { plural } from '../../support/text.ts'
+import { BlindSpots } from '../blind-spots.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
+import { EXIT_BAD_INPUT, EXIT_FAILED } from '../exit.ts'
 import { collectAfterGrowthOf } from '../heap.ts'
 import { readFiles } from '../read-files.ts'
 import { renderFinding } from '../render/finding.ts'
@@ -21,10 +23,18 @@ export async function run(files: string[], options: Options): Promise<number> {
   const context = await contextOf(options)
   const { logger } = context
   const tally = new Tally()
+  const blindSpots = new BlindSpots()
+  let firstLoss: string | undefined
+  const batches = readFiles(files, logger, (message) => {
+    firstLoss ??= message
+  })
   await withSetup(context, async (setup) => {
-    for await (const { findings, traces } of analyze(readFiles(files, logger), setup)) {
+    for await (const { findings, traces } of analyze(batches, setup)) {
       for (const finding of findings) tally.addFinding(finding)
-      for (const trace of traces) tally.addTrace(trace)
+      for (const trace of traces) {
+        tally.addTrace(trace)
+        blindSpots.add(trace)
+      }
       if (options.format === 'jsonl')
         await print(
           ...findings.map((finding) => jsonLine({ type: 'finding', ...finding })),
@@ -34,8 +44,16 @@ export async function run(files: string[], options: Options): Promise<number> {
       showStatus(`Checked ${plural(tally.traces, 'trace')}`)
     }
   })
-  if (tally.traces === 0) logger.warn('The input holds no spans.')
+  if (tally.traces === 0 && !options.failOn) logger.warn('The input holds no spans.')
   if (options.format === 'pretty') await print(...tally.render())
-  const failing = options.failOn ? SEVERITIES.slice(SEVERITIES.indexOf(options.failOn)) : []
-  return failing.some((severity) => tally.findings[severity] > 0) ? 1 : 0
+  if (!options.failOn) return 0
+
+  if (firstLoss !== undefined) {
+    logger.error(`--fail-on cannot pass input that was read only in part. ${firstLoss}.`)
+    return EXIT_BAD_INPUT
+  }
+  const unjudged = blindSpots.describe()
+  for (const reason of unjudged) logger.error(`--fail-on cannot pass what was not judged. ${reason}`)
+  const isMet = SEVERITIES.slice(SEVERITIES.indexOf(options.failOn)).some((severity) => tally.findings[severity] > 0)
+  return isMet || unjudged.length > 0 ? EXIT_FAILED : 0
 }

@@ -20,4 +20,9 @@ export class NotTracesError extends FileError {
   override name = 'NotTracesError'
 }
 
+/** A file to pass over that may well hold traces: an archive, or a format that is not read. */
+export class UnsupportedError extends NotTracesError {
+  override name = 'UnsupportedError'
+}
+
 export const FORMATS = "OTLP as JSON, JSON lines or protobuf, or Jaeger's or Tempo's JSON"

@@ -6,7 +6,8 @@ import { readStretches } from './formats.ts'
 import { JsonSplitter } from './json-documents.ts'
 import { unwrap } from './unwrap.ts'
 
-export type OnProblem = (message: string, place?: string) => void
+/** `isLoss` is false where what was left out holds no spans or logs. */
+export type OnProblem = (message: string, place: string | undefined, isLoss: boolean) => void
 
 const MAX_WHOLE_BYTES = 8 * 1024 * 1024
 const REJECTIONS_SHOWN = 10
@@ -25,7 +26,7 @@ export async function* readStream(
     for await (const { content, place } of readStretches(unwrapped.cursor, splitter)) {
       seen.stretches++
       if (content === 'metrics') {
-        if (++seen.metrics === 1) onProblem('skipped metrics, which are not analysed')
+        if (++seen.metrics === 1) onProblem('skipped metrics, which are not analysed', undefined, false)
         continue
       }
       const { spans, logs, rejected } = content
@@ -33,7 +34,7 @@ export async function* readStream(
       seen.rejected += rejected
       if (rejected > 0) {
         firstRejection ??= new FileError(`no record in it is valid: ${content.reasons.join('; ')}`, place)
-        if (++seen.reports <= REJECTIONS_SHOWN) onProblem(describeRejections(content), place)
+        if (++seen.reports <= REJECTIONS_SHOWN) onProblem(describeRejections(content), place, true)
       }
       if (spans.length + logs.length > 0) yield { spans, logs }
     }
@@ -43,8 +44,8 @@ export async function* readStream(
     // After traces, something else is damage, and not a file to pass over.
     if (error instanceof NotTracesError) throw new FileError(error.message, error.place)
     if (!(error instanceof CutOffError)) throw error
-    onProblem(`${error.message}. What comes before it was read`, error.place)
+    onProblem(`${error.message}. What comes before it was read`, error.place, true)
   }
   if (firstRejection && seen.records === 0) throw firstRejection
-  if (seen.reports > REJECTIONS_SHOWN) onProblem(`rejected ${plural(seen.rejected, 'record')} in all`)
+  if (seen.reports > REJECTIONS_SHOWN) onProblem(`rejected ${plural(seen.rejected, 'record')} in all`, undefined, true)
 }

@@ -5,12 +5,15 @@ import { EncodingError } from '../../support/decode-text.ts'
 import { codeOf, fileFaultOf, UserError } from '../../support/errors.ts'
 import type { Batch } from '../types.ts'
 import { CHUNK_BYTES } from './cursor.ts'
-import { FileError, FORMATS, NotTracesError } from './errors.ts'
+import { FileError, FORMATS, NotTracesError, UnsupportedError } from './errors.ts'
 import { readStream } from './read-stream.ts'
 
 export interface ReadOptions {
-  /** Something was left out, and the rest is read. The message names the file and the place. */
-  onProblem(message: string): void
+  /**
+   * Something was left out, and the rest is read. The message names the file and the place.
+   * `isLoss` is false where it holds no spans or logs, as with metrics or a folder's README.
+   */
+  onProblem(message: string, isLoss: boolean): void
   /** The bytes read from `path` so far, as they are on disk. */
   onProgress?(bytesRead: number): void
 }
@@ -52,7 +55,7 @@ async function* readFile(path: string, options: ReadOptions, onBytes: (count: nu
     }
   }
   try {
-    yield* readStream(counted(), (message, place) => options.onProblem(describe(path, message, place)))
+    yield* readStream(counted(), (message, place, isLoss) => options.onProblem(describe(path, message, place), isLoss))
   } finally {
     stream.destroy()
   }
@@ -70,7 +73,7 @@ async function* readFolder(
       filesRead++
     } catch (error) {
       if (!(error instanceof NotTracesError)) throw toUserError(path, error)
-      options.onProblem(describe(path, `skipped: ${error.message}`))
+      options.onProblem(describe(path, `skipped: ${error.message}`), error instanceof UnsupportedError)
     }
   }
   if (filesRead === 0) throw new FileError(`this folder holds no trace files. Expected ${FORMATS}`)

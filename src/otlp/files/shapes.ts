@@ -2,7 +2,7 @@
 import type { Decoded } from '../decoding.ts'
 import { decodeJson, LOG_KEYS, METRIC_RESOURCE_KEYS, TRACE_KEYS } from '../json/decode.ts'
 import { isObject, isUnset, type JsonObject } from '../json/scalars.ts'
-import { FORMATS, NotTracesError } from './errors.ts'
+import { FORMATS, NotTracesError, UnsupportedError } from './errors.ts'
 import { decodeJaegerTrace, isJaegerTrace } from './jaeger.ts'
 import { padTempoIds } from './short-ids.ts'
 
@@ -19,12 +19,14 @@ export const OUTER_KEYS: ReadonlySet<string> = new Set([...WRAPPER_KEYS, ...REQU
 
 const hasAny = (json: JsonObject, keys: readonly string[]): boolean => keys.some((key) => key in json)
 
-function whyNotTraces(json: unknown): string {
+function notTraces(json: unknown, place: string): NotTracesError {
   if (isObject(json) && 'context' in json && 'start_time' in json) {
-    return "it is the output of an SDK's console exporter, which is not OTLP. Use an OTLP exporter"
+    const why = "it is the output of an SDK's console exporter, which is not OTLP. Use an OTLP exporter"
+    return new UnsupportedError(why, place)
   }
-  if (isObject(json) && 'traceId' in json && 'id' in json) return `it is in Zipkin's format. Expected ${FORMATS}`
-  return `this JSON holds no traces. Expected ${FORMATS}`
+  if (isObject(json) && 'traceId' in json && 'id' in json)
+    return new UnsupportedError(`it is in Zipkin's format. Expected ${FORMATS}`, place)
+  return new NotTracesError(`this JSON holds no traces. Expected ${FORMATS}`, place)
 }
 
 /** Throws `NotTracesError` for a document of no known shape. */
@@ -33,7 +35,7 @@ export function* contentsOf(json: unknown, place: string, depth = 0): Generator<
     for (const item of json) yield* contentsOf(item, place, depth + 1)
     return
   }
-  if (!isObject(json)) throw new NotTracesError(whyNotTraces(json), place)
+  if (!isObject(json)) throw notTraces(json, place)
   const hasMetrics = hasAny(json, METRIC_RESOURCE_KEYS)
   const wrapped = WRAPPER_KEYS.map((key) => json[key]).find((value) => !isUnset(value))
   if (hasMetrics) yield 'metrics'
@@ -44,5 +46,5 @@ export function* contentsOf(json: unknown, place: string, depth = 0): Generator<
   else if (hasAny(json, LOG_KEYS.scopes)) yield decodeJson({ resourceLogs: [json] })
   else if (isJaegerTrace(json)) yield decodeJaegerTrace(json)
   else if (wrapped !== undefined && depth < DEEPEST_WRAPPING) yield* contentsOf(wrapped, place, depth + 1)
-  else if (!hasMetrics && Object.keys(json).length > 0) throw new NotTracesError(whyNotTraces(json), place)
+  else if (!hasMetrics && Object.keys(json).length > 0) throw notTraces(json, place)
 }

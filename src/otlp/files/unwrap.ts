@@ -4,7 +4,7 @@ import { createGunzip } from 'node:zlib'
 import { encodingOf, textDecoderFor } from '../../support/decode-text.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import { CHUNK_BYTES, Cursor } from './cursor.ts'
-import { FileError, NotTracesError } from './errors.ts'
+import { FileError, UnsupportedError } from './errors.ts'
 
 const MAGIC_BYTES = 8
 /** A `.gz` that a download compressed once more is common. Deeper than that is not. */
@@ -61,7 +61,7 @@ export async function unwrap(source: AsyncIterable<Buffer>): Promise<Unwrapped> 
     await cursor.fill(MAGIC_BYTES)
     const magic = cursor.bytes.toString('hex', 0, MAGIC_BYTES)
     const unsupported = UNSUPPORTED.find(([pattern]) => pattern.test(magic))
-    if (unsupported) throw new NotTracesError(`it is ${unsupported[1]}`)
+    if (unsupported) throw new UnsupportedError(`it is ${unsupported[1]}`)
     if (GZIP.test(magic)) content.cursor = new Cursor(gunzip(cursor.rest(), markCutOff))
     else if (encodingOf(cursor.bytes) !== 'utf-8') content.cursor = new Cursor(toUtf8(cursor))
     else break

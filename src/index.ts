@@ -4,12 +4,12 @@ export {
   type Context,
   type Detector,
   defineDetector,
-  type Incident,
   type ModelContext,
   type ModelProcessor,
   type Processor,
-  type Severity,
 } from './detectors/detector.ts'
+export type { Incident, Severity } from './detectors/incident.ts'
+export type { SeriesCheck, SilenceCheck } from './detectors/service-check.ts'
 export {
   ExecutionHistory,
   type ExecutionLists,
@@ -30,4 +30,4 @@ export type {
 } from './dialects/operation.ts'
 export type { Finding } from './findings/finding.ts'
 export type { TraceSummary } from './findings/trace-summary.ts'
-export type { AgentRun, History, Step, ToolCall } from './history/step.ts'
+export type { AgentIdentity, AgentRun, History, Step, ToolCall } from './history/step.ts'

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { SEVERITIES } from '../detectors/detector.ts'
+import { SEVERITIES } from '../detectors/incident.ts'
 import { UserError } from '../support/errors.ts'
 
 /** A command's module. `run` gets the arguments, then the options, and may give an exit code. */

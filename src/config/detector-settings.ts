@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Detector } from '../detectors/detector.ts'
 import type { DetectorPlan, PlannedDetector } from '../detectors/plan.ts'
+import { planDetector } from '../detectors/trial.ts'
 import { UserError } from '../support/errors.ts'
 import { suggestion } from '../support/suggest.ts'
 import { mergeSettings, type Settings } from './merge.ts'
@@ -53,7 +54,7 @@ export function createPlan({ detectors, options, overrides, only, source = 'The 
     const sections = validate(schema, merged, () => source, place) as Record<string, Settings>
     const planned = detectors.flatMap((detector) => {
       const { enabled, ...own } = sections[detector.name] ?? {}
-      return (only ? only.includes(detector.name) : enabled) ? [{ detector, options: own }] : []
+      return (only ? only.includes(detector.name) : enabled) ? [planDetector(detector, own)] : []
     })
     plans.set(indexes.join(), planned)
     return planned

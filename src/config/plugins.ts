@@ -2,6 +2,7 @@ import { pathToFileURL } from 'node:url'
 import type { Detector } from '../detectors/detector.ts'
 import { builtInDetectors } from '../detectors/index.ts'
 import { messageOf, UserError } from '../support/errors.ts'
+import type { Settings } from './merge.ts'
 import { isSettings } from './merge.ts'
 
 /** Names become config keys, metric labels and JSON keys. */
@@ -37,16 +38,29 @@ function faultOf(candidate: unknown): string | undefined {
   if (typeof name !== 'string' || !DETECTOR_NAME.test(name)) return 'its `name` is not in lower case with underscores'
   if (!isSettings(kinds) || Object.keys(kinds).length === 0) return 'it has no `kinds`'
   if (!isSettings(options) || typeof options.safeExtend !== 'function') return 'its `options` is not a zod object'
-  if (!Array.isArray(checks) || !checks.every(isCheck))
-    return 'each of its `checks` needs a `scope` (agent or run), a `tier` (text or model) and a `start` function'
-  return undefined
+  if (!Array.isArray(checks) || checks.length === 0) return 'it has no `checks`'
+  return checks.map((check) => faultOfCheck(check, kinds)).find((fault) => fault !== undefined)
 }
 
-function isCheck(check: unknown): boolean {
-  return (
-    isSettings(check) &&
-    (check.scope === 'agent' || check.scope === 'run') &&
-    (check.tier === 'text' || check.tier === 'model') &&
-    typeof check.start === 'function'
-  )
+const SERVICE_FUNCTIONS = new Map([
+  ['series', ['follows', 'check']],
+  ['silence', ['afterMs', 'appliesTo', 'describe']],
+])
+
+function faultOfCheck(check: unknown, kinds: Settings): string | undefined {
+  if (!isSettings(check)) return 'one of its `checks` is no object'
+  const { scope, tier, start, on, kind } = check
+  if (scope !== 'service') {
+    const isWhole = (scope === 'agent' || scope === 'run') && (tier === 'text' || tier === 'model')
+    return isWhole && typeof start === 'function'
+      ? undefined
+      : 'each of its `checks` needs a `scope` (agent or run), a `tier` (text or model) and a `start` function'
+  }
+  const needed = SERVICE_FUNCTIONS.get(String(on))
+  if (!needed) return 'a check in `service` scope needs `on` (series or silence)'
+  const missing = needed.find((name) => typeof check[name] !== 'function')
+  if (missing) return `its check on ${on} has no \`${missing}\` function`
+  return on === 'silence' && !Object.hasOwn(kinds, String(kind))
+    ? 'the `kind` of its check on silence is not among its `kinds`'
+    : undefined
 }

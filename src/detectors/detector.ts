@@ -1,42 +1,9 @@
 import type { z } from 'zod'
 import type { Message, Operation } from '../dialects/operation.ts'
-import type { AgentProfile, AgentRun, History, Step } from '../history/step.ts'
+import type { AgentIdentity, AgentProfile, AgentRun, History, Step } from '../history/step.ts'
 import type { Catalog, Models } from '../models/types.ts'
-
-export const SEVERITIES = ['info', 'warning', 'critical'] as const
-/** `info` is worth a look, `warning` is probably wrong, `critical` needs action now. */
-export type Severity = (typeof SEVERITIES)[number]
-
-export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined }
-
-/** What a detector saw. Reporting the same `onset` and `key` again updates it: one incident, one finding. */
-export interface Incident {
-  readonly kind: string
-  readonly severity: Severity
-  /** Of findings at 0.9, about nine in ten are right. */
-  readonly confidence: number
-  /** Where it began. With `key`, this makes the finding's id. */
-  readonly onset: Operation
-  /** Tells apart incidents that begin at one span. */
-  readonly key?: string
-  /** The span at which it shows now. The first one reported becomes the finding's span. */
-  readonly at: Operation
-  /** The tool, model, field or metric concerned. Findings are grouped by it. */
-  readonly subject?: string
-  readonly message: string
-  readonly evidence: { readonly [key: string]: Json | undefined }
-  /** In place of the kind's own advice. */
-  readonly advice?: string
-  /** How often it has happened; 1 if not given. */
-  readonly count?: number
-  readonly wastedTokens?: number
-  readonly wastedUsd?: number
-}
-
-/** An incident in its latest state, with the span at which it was first reported. */
-export interface ReportedIncident extends Incident {
-  readonly firstAt: Operation
-}
+import type { Incident, ReportedIncident } from './incident.ts'
+import type { ServiceCheck } from './service-check.ts'
 
 export interface Context<Options> {
   /** With the overrides for this service and agent applied. */
@@ -65,8 +32,8 @@ export interface ModelContext<Options> extends Context<Options> {
 export interface Processor<Result> {
   /** Every span. For a model call in `agent` scope, `newInput` is its input without what was sent again. */
   onOperation?(operation: Operation, newInput: readonly Message[]): Result
-  /** In `agent` scope: each step, once its results are in. */
-  onStep?(step: Step): Result
+  /** Each step, once its results are in, with the agent that took it. */
+  onStep?(step: Step, agent: AgentIdentity): Result
   /** Each agent invocation, when its span ends. */
   onAgentEnd?(run: AgentRun): Result
 }
@@ -76,14 +43,16 @@ export type ModelProcessor = Processor<Promise<void> | void>
 
 /**
  * `agent`: one agent's history, which goes on across the traces of a conversation.
- * `run`: all spans of a conversation, or of a trace that is in none.
+ * `run`: all spans and all agents' steps of a conversation, or of a trace that is in none.
  */
 export type Scope = 'agent' | 'run'
 
 /** A text check keeps pace with ingest. A model check waits for its model, and may lag. */
-export type Check<Options> =
+export type HistoryCheck<Options> =
   | { readonly scope: Scope; readonly tier: 'text'; start(context: Context<Options>): Processor<void> }
   | { readonly scope: Scope; readonly tier: 'model'; start(context: ModelContext<Options>): ModelProcessor }
+
+export type Check<Options> = HistoryCheck<Options> | ServiceCheck<Options>
 
 export interface Kind {
   readonly description: string

@@ -1,9 +1,13 @@
-import type { z } from 'zod'
-import type { Detector } from './detector.ts'
+import type { Check, Detector } from './detector.ts'
+
+/** A detector's options, whichever detector it is. */
+export type AnyOptions = Record<string, unknown>
 
 export interface PlannedDetector {
   readonly detector: Detector
-  readonly options: Record<string, unknown>
+  readonly options: AnyOptions
+  /** Those of its checks in `run` scope that read steps. */
+  readonly stepReaders: ReadonlySet<Check<AnyOptions>>
 }
 
 /** Which detectors run, and with what options. */
@@ -12,15 +16,4 @@ export interface DetectorPlan {
   readonly detectors: readonly Detector[]
   /** Gives the same array wherever the same overrides apply. */
   for(service: string, agent: string | undefined): readonly PlannedDetector[]
-}
-
-/** A detector's options for a service or one of its agents. Undefined where it is turned off. */
-export function optionsFor<Schema extends z.ZodObject>(
-  plan: DetectorPlan,
-  detector: Detector<Schema>,
-  service: string,
-  agent?: string,
-): z.output<Schema> | undefined {
-  const planned = plan.for(service, agent).find((each) => each.detector.name === detector.name)
-  return planned?.options as z.output<Schema> | undefined
 }

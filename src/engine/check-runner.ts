@@ -1,10 +1,13 @@
-import type { Check, Detector, Incident, Processor, ReportedIncident } from '../detectors/detector.ts'
+import type { Detector, HistoryCheck, Processor } from '../detectors/detector.ts'
+import type { Incident, ReportedIncident } from '../detectors/incident.ts'
+import type { AnyOptions } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { AgentProfile, History } from '../history/step.ts'
 import type { HistoryEvent } from '../history/step-builder.ts'
 import { type Catalog, type Models, ModelUnavailableError } from '../models/types.ts'
 import { messageOf } from '../support/errors.ts'
 import { getOrCreate } from '../support/maps.ts'
+import { IncidentLog } from './incident-log.ts'
 
 /** What the engine needs from the program that runs it. */
 export interface EngineServices {
@@ -24,8 +27,8 @@ export interface Coverage {
 
 export interface CheckSetting {
   readonly detector: Detector
-  readonly check: Check<Record<string, unknown>>
-  readonly options: Record<string, unknown>
+  readonly check: HistoryCheck<AnyOptions>
+  readonly options: AnyOptions
   readonly history: History
   readonly agent: AgentProfile
   readonly services: EngineServices
@@ -38,7 +41,7 @@ const SKIP_RANK = { no_data: 0, no_model: 1, error: 2 }
 export class CheckRunner {
   readonly detector: Detector
   // Made on first use: a run has dozens of checks, most of which never have anything to say.
-  private reported: Map<string, ReportedIncident> | undefined
+  private log: IncidentLog | undefined
   /** Most runs have one trace, which needs no map. */
   private firstCovered: (Coverage & { readonly traceId: string }) | undefined
   private laterCovered: Map<string, Coverage> | undefined
@@ -50,7 +53,7 @@ export class CheckRunner {
   }
 
   get incidents(): ReadonlyMap<string, ReportedIncident> {
-    return this.reported ?? NONE
+    return this.log?.incidents ?? NONE
   }
 
   coverageOf(traceId: string): Coverage | undefined {
@@ -94,16 +97,13 @@ export class CheckRunner {
   }
 
   private report(incident: Incident): void {
-    if (!Object.hasOwn(this.detector.kinds, incident.kind))
-      throw new Error(`it reported the kind "${incident.kind}", which is not among its kinds`)
-    const key = incidentKey(incident)
-    this.reported ??= new Map()
-    this.reported.set(key, { ...incident, firstAt: this.incidents.get(key)?.firstAt ?? incident.at })
+    this.log ??= new IncidentLog(this.detector)
+    this.log.report(incident)
     this.checked()
   }
 
   private retract(incident: Pick<Incident, 'onset' | 'key'>): void {
-    this.reported?.delete(incidentKey(incident))
+    this.log?.retract(incident)
   }
 
   private checked(): void {
@@ -142,9 +142,5 @@ export function graver(a: Coverage['skipped'], b: Coverage['skipped']): Coverage
 
 function dispatch<Result>(processor: Processor<Result>, event: HistoryEvent): Result | undefined {
   if (event.type === 'operation') return processor.onOperation?.(event.operation, event.newInput)
-  return event.type === 'step' ? processor.onStep?.(event.step) : processor.onAgentEnd?.(event.run)
-}
-
-function incidentKey({ onset, key }: Pick<Incident, 'onset' | 'key'>): string {
-  return `${onset.traceId} ${onset.spanId} ${key ?? ''}`
+  return event.type === 'step' ? processor.onStep?.(event.step, event.agent) : processor.onAgentEnd?.(event.run)
 }

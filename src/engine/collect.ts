@@ -1,4 +1,5 @@
-import type { Detector, ReportedIncident } from '../detectors/detector.ts'
+import type { Detector } from '../detectors/detector.ts'
+import type { ReportedIncident } from '../detectors/incident.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { Finding } from '../findings/finding.ts'
 import { findingOf, type Whereabouts } from '../findings/from-incident.ts'

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { analyzeSpans, kindsOf, noModels, setupFor } from '../../test/support/analyze.ts'
+import { feed } from '../../test/support/feed.ts'
 import { byId, healthyRun, loopingRun, settled } from '../../test/support/runs.ts'
 import { Script } from '../../test/support/script.ts'
 import { defineDetector } from '../detectors/detector.ts'
@@ -10,26 +11,6 @@ import { alertsAt } from '../findings/finding.ts'
 import { readBatches } from '../otlp/files/read.ts'
 import { packagePath } from '../support/paths.ts'
 import { Engine } from './engine.ts'
-
-/** Checks after each batch, as a server does. */
-async function feed(batches, setup = setupFor({ models: noModels })) {
-  const engine = new Engine(setup.plan, setup.services)
-  const changes = []
-  const summaries = new Map()
-  for (const spans of batches) {
-    for (const span of spans)
-      if (!engine.trace(span.traceId)?.history.has(span.spanId)) engine.add(setup.mapper(span, []))
-    for (const run of engine.takeChanged())
-      for (const check of [() => run.checkText(), () => run.checkModels()]) {
-        await check()
-        const report = run.report()
-        changes.push(...report.changes)
-        for (const summary of report.summaries) summaries.set(summary.trace_id, summary)
-      }
-  }
-  const latest = [...new Map(changes.map(({ finding }) => [finding.id, finding])).values()]
-  return { changes, latest, active: latest.filter(({ status }) => status === 'active'), summaries }
-}
 
 const oneByOne = (spans) => spans.map((span) => [span])
 

@@ -1,4 +1,3 @@
-import type { Scope } from '../detectors/detector.ts'
 import type { PlannedDetector } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { AgentProfile, Step } from '../history/step.ts'
@@ -8,8 +7,11 @@ import { CheckRunner, type EngineServices } from './check-runner.ts'
 
 export type Tier = 'text' | 'model'
 
+/** Which history is walked: one agent's, a run's spans, or a run's spans with all its agents' steps. */
+export type Walk = 'agent' | 'run' | 'run steps'
+
 export interface PassSetting {
-  readonly scope: Scope
+  readonly walk: Walk
   /** Only ever grows. */
   readonly events: readonly HistoryEvent[]
   readonly planned: readonly PlannedDetector[]
@@ -26,11 +28,15 @@ export class Pass {
   private readonly events: readonly HistoryEvent[]
   private isAbandoned = false
 
-  constructor(tier: Tier, { scope, events, planned, agent, services }: PassSetting) {
+  constructor(tier: Tier, { walk, events, planned, agent, services }: PassSetting) {
     this.events = events
-    for (const { detector, options } of planned)
+    for (const { detector, options, stepReaders } of planned)
       for (const check of detector.checks)
-        if (check.tier === tier && check.scope === scope)
+        if (
+          check.scope !== 'service' &&
+          check.tier === tier &&
+          walk === (stepReaders.has(check) ? 'run steps' : check.scope)
+        )
           this.runners.push(new CheckRunner({ detector, check, options, history: this.history, agent, services }))
   }
 

@@ -3,12 +3,14 @@ import type { Operation } from '../dialects/operation.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
 import { revise } from '../findings/revise.ts'
 import type { CheckStatus, TraceSummary } from '../findings/trace-summary.ts'
-import { type Lane, RunHistory } from '../history/run-history.ts'
+import type { Lane } from '../history/lane.ts'
+import { MergedLanes } from '../history/merged-lanes.ts'
+import { RunHistory } from '../history/run-history.ts'
 import type { AgentProfile } from '../history/step.ts'
 import { flatMap, mapDefined } from '../support/arrays.ts'
 import type { EngineServices } from './check-runner.ts'
 import { collectFindings } from './collect.ts'
-import { standingOutsideFindings } from './outside-findings.ts'
+import { standingServiceFindings } from './service/findings.ts'
 import { type CheckReport, reportChecks, summarize } from './summarize.ts'
 import { Timeline } from './timeline.ts'
 import type { TraceState } from './trace-state.ts'
@@ -28,6 +30,8 @@ export class Run {
   /** Whether the spans last taken in changed the past, so that checks had to start again. */
   wasRewritten = false
   private readonly whole: Timeline
+  /** Made only where some check reads the steps of the whole run. */
+  private steps: { readonly lanes: MergedLanes; readonly timeline: Timeline } | undefined
   private readonly timelines = new Map<Lane, Timeline>()
   private readonly withNewSpans = new Set<TraceState>()
   private readonly textToDo = new Set<Timeline>()
@@ -70,7 +74,7 @@ export class Run {
 
   /** Stops all work on a run that is leaving memory. */
   abandon(): void {
-    for (const timeline of [this.whole, ...this.timelines.values()]) timeline.abandon()
+    for (const timeline of [...this.ofWholeRun, ...this.timelines.values()]) timeline.abandon()
     this.isAbandoned = true
     this.textToDo.clear()
     this.modelsToDo.clear()
@@ -122,7 +126,7 @@ export class Run {
   /** The detectors that threw, or lacked a model, anywhere in the run. Their silence proves nothing. */
   degradedDetectors(excused?: CheckStatus): Set<string> {
     const degraded = new Set<string>()
-    for (const timeline of [this.whole, ...this.timelines.values()])
+    for (const timeline of [...this.ofWholeRun, ...this.timelines.values()])
       for (const runner of timeline.runners) if (runner.isDegraded(excused)) degraded.add(runner.detector.name)
     return degraded
   }
@@ -136,11 +140,22 @@ export class Run {
     this.withNewSpans.clear()
     this.membersChanged = false
     this.wasRewritten = false
-    for (const lane of this.history.apply()) this.updateLane(lane)
+    const touched = this.history.apply()
+    for (const lane of touched) this.updateLane(lane)
     const opening = this.traces.get(this.history.events[0]?.operation.traceId ?? '')?.history
     const planned = this.plan.for((opening?.root ?? opening?.first)?.service ?? '', opening?.agent)
     if (this.whole.update(this.history.events, planned, NO_PROFILE)) this.wasRewritten = true
     this.schedule(this.whole)
+    if (!this.steps && planned.every(({ stepReaders }) => stepReaders.size === 0)) return
+    this.steps ??= { lanes: new MergedLanes(), timeline: new Timeline('run steps', this.services) }
+    const { lanes, timeline } = this.steps
+    lanes.update(touched, this.history.allLanes)
+    if (timeline.update(lanes.events, planned, NO_PROFILE)) this.wasRewritten = true
+    this.schedule(timeline)
+  }
+
+  private get ofWholeRun(): Timeline[] {
+    return this.steps ? [this.whole, this.steps.timeline] : [this.whole]
   }
 
   private updateLane(lane: Lane): void {
@@ -179,7 +194,7 @@ export class Run {
 
   private checksOn({ history }: TraceState): CheckReport {
     const timelines = mapDefined(this.history.lanesOf(history.traceId), (lane) => this.timelines.get(lane))
-    return reportChecks(history, [this.whole, ...timelines], this.plan)
+    return reportChecks(history, [...this.ofWholeRun, ...timelines], this.plan)
   }
 
   private reviseFindings(): FindingChange[] {
@@ -194,7 +209,7 @@ export class Run {
     )
     const changes = revise({
       published: this.publishedFindings(),
-      current: [...current, ...flatMap(this.traces.values(), standingOutsideFindings)],
+      current: [...current, ...flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))],
       isDisproved: (finding) => this.isDisproved(finding),
       familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
     })

@@ -2,7 +2,7 @@ import type { Detector } from '../detectors/detector.ts'
 import type { DetectorPlan } from '../detectors/plan.ts'
 import { worstSeverity } from '../findings/finding.ts'
 import { type CheckStatus, NOTHING_TO_CHECK, type TraceSummary } from '../findings/trace-summary.ts'
-import type { Lane } from '../history/run-history.ts'
+import type { Lane } from '../history/lane.ts'
 import type { TraceHistory } from '../history/trace-history.ts'
 import { toIsoTime } from '../support/time.ts'
 import { type Coverage, graver } from './check-runner.ts'
@@ -40,14 +40,14 @@ export function reportChecks(trace: TraceHistory, timelines: readonly Timeline[]
   }
   const report: CheckReport = { checks: {}, check_notes: {} }
   for (const [index, detector] of detectors.entries()) {
-    const [status, note] = verdictOn(detector, progress[index])
+    const [status, note] = statusOf(detector, progress[index])
     report.checks[detector.name] = status
     if (note) report.check_notes[detector.name] = note
   }
   return report
 }
 
-function verdictOn(detector: Detector, progress: Progress | undefined): [CheckStatus, string?] {
+function statusOf(detector: Detector, progress: Progress | undefined): [CheckStatus, string?] {
   if (!progress) return ['disabled', 'It is turned off.']
   const { checked, skipped, pending } = progress
   if (skipped?.status === 'error') return ['error', skipped.reason]

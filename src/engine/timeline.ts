@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Scope } from '../detectors/detector.ts'
 import type { PlannedDetector } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { AgentProfile } from '../history/step.ts'
 import type { HistoryEvent } from '../history/step-builder.ts'
 import type { CheckRunner, EngineServices } from './check-runner.ts'
+import type { Walk } from './pass.ts'
 import { Pass } from './pass.ts'
 
 export function concernsDetectors(operation: Operation): boolean {
@@ -26,11 +26,11 @@ export class Timeline {
   private modelsHadReached = 0
 
   constructor(
-    private readonly scope: Scope,
+    private readonly walk: Walk,
     private readonly services: EngineServices,
   ) {}
 
-  /** While model checks go over old ground again, what they have reported so far is not their verdict. */
+  /** While model checks go over old ground again, what they have reported so far is incomplete. */
   get modelsAreReplaying(): boolean {
     return this.model?.isBehind === true && this.model.position < this.modelsHadReached
   }
@@ -56,7 +56,7 @@ export class Timeline {
     }
     // Most spans that pass through are of web requests and databases, and cost no detector anything.
     if (!this.text && this.concernsAgents) {
-      const setting = { scope: this.scope, events, planned, agent, services: this.services }
+      const setting = { walk: this.walk, events, planned, agent, services: this.services }
       this.text = new Pass('text', setting)
       this.model = new Pass('model', setting)
       this.runners = this.text.runners.concat(this.model.runners)

@@ -7,7 +7,7 @@ export class TraceState {
   readonly history: TraceHistory
   /** What has been published, in every status. */
   readonly findings = new Map<string, Finding>()
-  /** The published findings that are known to come from text checks, whose silence is a verdict at once. */
+  /** The published findings that are known to come from text checks, which disprove one as soon as they stop reporting it. */
   readonly textFindingIds = new Set<string>()
   logCount = 0
   /** Rises with every change. A report covers the changes up to `checkedVersion`. */

@@ -1,4 +1,4 @@
-import type { Severity } from '../detectors/detector.ts'
+import type { Severity } from '../detectors/incident.ts'
 import { alertsAt, type Finding, type FindingChange } from './finding.ts'
 
 /** A listener who hears of each incident once, and of its retraction. */

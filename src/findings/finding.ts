@@ -1,4 +1,5 @@
-import { type Json, SEVERITIES, type Severity } from '../detectors/detector.ts'
+import type { Json, Severity } from '../detectors/incident.ts'
+import { SEVERITIES } from '../detectors/incident.ts'
 
 /** `retracted`: later spans disproved it. `superseded`: a late span moved its start, and another finding took over. */
 export type FindingStatus = 'active' | 'retracted' | 'superseded'

@@ -1,4 +1,5 @@
-import type { Detector, ReportedIncident } from '../detectors/detector.ts'
+import type { Detector } from '../detectors/detector.ts'
+import type { ReportedIncident } from '../detectors/incident.ts'
 import { digest } from '../support/hash.ts'
 import { toIsoTime } from '../support/time.ts'
 import type { Finding } from './finding.ts'

@@ -6,7 +6,7 @@ export interface Revision {
   readonly published: ReadonlyMap<string, Finding>
   /** What the detectors say now. */
   readonly current: readonly Finding[]
-  /** Whether a finding's absence is a verdict. It is none while the check that made it lags, or cannot run. */
+  /** Whether a finding's absence disproves it. It does not while the check that made it lags, or cannot run. */
   isDisproved(finding: Finding): boolean
   familyOf(detector: string): string
 }

@@ -1,4 +1,4 @@
-import type { Severity } from '../detectors/detector.ts'
+import type { Severity } from '../detectors/incident.ts'
 
 /**
  * Whether a detector ran on a trace. `partial`: on some of it, or with some of its checks. `pending`: its model

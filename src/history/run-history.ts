@@ -1,36 +1,17 @@
 import type { Operation } from '../dialects/operation.ts'
 import { MultiMap } from '../support/multi-map.ts'
+import { Lane } from './lane.ts'
 import { type Entry, isSamePosition } from './order.ts'
 import { Sequence } from './sequence.ts'
-import type { AgentProfile } from './step.ts'
-import { type HistoryEvent, NO_INPUT, StepBuilder } from './step-builder.ts'
+import { type HistoryEvent, NO_INPUT } from './step-builder.ts'
 import type { EntryChange } from './trace-history.ts'
-
-/** One agent's history. */
-export class Lane {
-  readonly sequence = new Sequence()
-  builder = new StepBuilder()
-  profile: AgentProfile = {}
-
-  /** Returns whether the past changed, in which case the steps were built anew. */
-  apply(): boolean {
-    const added = this.sequence.apply()
-    if (!added) {
-      this.builder = new StepBuilder()
-      this.profile = {}
-    }
-    for (const { operation } of added ?? this.sequence.entries) {
-      this.builder.add(operation)
-      this.profile = withProfileOf(operation, this.profile)
-    }
-    return !added
-  }
-}
 
 /** The histories of one run (a conversation, or a trace that is in none): each agent's, and that of all its spans. */
 export class RunHistory {
   /** All spans, and the end of each agent invocation. A new array whenever the past changed. */
   events: HistoryEvent[] = []
+  /** The spans that report metrics, in order. */
+  withMetrics: Operation[] = []
   private readonly sequence = new Sequence()
   private readonly lanes = new Map<string, Lane>()
   private readonly lanesOfTraces = new MultiMap<string, Lane>()
@@ -38,6 +19,10 @@ export class RunHistory {
   /** A span that only changes hands between agents keeps its place among all spans. */
   private readonly places = new Map<Operation, Entry>()
   private readonly laneOfAgent = new Map<Operation, Lane>()
+
+  get allLanes(): Iterable<Lane> {
+    return this.lanes.values()
+  }
 
   lanesOf(traceId: string): Iterable<Lane> {
     return this.lanesOfTraces.get(traceId)
@@ -53,7 +38,7 @@ export class RunHistory {
       this.places.set(after.operation, after)
       this.sequence.add(after)
     }
-    const lane = this.lanes.get(after.lane) ?? new Lane()
+    const lane = this.lanes.get(after.lane) ?? new Lane(after.lane)
     this.lanes.set(after.lane, lane)
     lane.sequence.add(after)
     this.lanesOfTraces.add(after.operation.traceId, lane)
@@ -85,7 +70,10 @@ export class RunHistory {
     }
     this.touched.clear()
     const added = this.sequence.apply()
-    if (!added || agentRunsChanged) this.events = []
+    if (!added || agentRunsChanged) {
+      this.events = []
+      this.withMetrics = []
+    }
     for (const { operation } of added && !agentRunsChanged ? added : this.sequence.entries) this.addEvents(operation)
     return lanes
   }
@@ -97,16 +85,8 @@ export class RunHistory {
 
   private addEvents(operation: Operation): void {
     this.events.push({ type: 'operation', operation, newInput: NO_INPUT })
+    if (operation.signals?.metrics) this.withMetrics.push(operation)
     const run = this.laneOfAgent.get(operation)?.builder.runs.get(operation)
     if (run) this.events.push({ type: 'agent', operation, run })
   }
-}
-
-/** The first word on each matter stands. */
-function withProfileOf(operation: Operation, profile: AgentProfile): AgentProfile {
-  const agent = operation.kind === 'agent' ? operation : undefined
-  const allowedActions = operation.signals?.allowedActions
-  if (!agent && !allowedActions) return profile
-  const offered = { description: agent?.description, instructions: agent?.instructions, allowedActions }
-  return { ...Object.fromEntries(Object.entries(offered).filter(([, value]) => value !== undefined)), ...profile }
 }

@@ -3,12 +3,12 @@ import type { AgentOperation, Message, ModelOperation, Operation, ToolOperation 
 import { toMs } from '../support/time.ts'
 import { NewInput } from './new-input.ts'
 import { callOfSpan, OpenStep } from './open-step.ts'
-import type { AgentRun, Step } from './step.ts'
+import type { AgentIdentity, AgentRun, Step } from './step.ts'
 
 /** What a detector is told, in order. */
 export type HistoryEvent =
   | { readonly type: 'operation'; readonly operation: Operation; readonly newInput: readonly Message[] }
-  | { readonly type: 'step'; readonly operation: Operation; readonly step: Step }
+  | { readonly type: 'step'; readonly operation: Operation; readonly step: Step; readonly agent: AgentIdentity }
   | { readonly type: 'agent'; readonly operation: Operation; readonly run: AgentRun }
 
 export const NO_INPUT: readonly Message[] = []
@@ -16,6 +16,8 @@ export const NO_INPUT: readonly Message[] = []
 /** Turns one agent's spans, given in order, into steps. A step never changes once it is out. */
 export class StepBuilder {
   readonly events: HistoryEvent[] = []
+  /** For each span, how many events there were once it had been added. */
+  readonly eventCounts: number[] = []
   /** Each finished invocation, by its agent's span. */
   readonly runs = new Map<Operation, AgentRun>()
   /** For each trace, the ids of the tool calls that only messages told of. */
@@ -26,6 +28,8 @@ export class StepBuilder {
   private stepsSinceAgent: Step[] = []
   private stepCount = 0
   private busyUntilNs: bigint | undefined
+
+  constructor(private readonly agent: AgentIdentity) {}
 
   /** The step that still waits for results, as it stands. No detector has been told of it. */
   get unfinished(): Step | undefined {
@@ -39,6 +43,7 @@ export class StepBuilder {
     if (operation.kind === 'tool') this.addTool(operation)
     if (operation.kind === 'retrieval')
       this.emit({ first: operation, last: operation, retrieval: operation, calls: [], newInput: NO_INPUT })
+    this.eventCounts.push(this.events.length)
   }
 
   private addModel(model: ModelOperation): void {
@@ -100,7 +105,7 @@ export class StepBuilder {
     // The spread comes last: one that comes first gives each step a hidden class of its own, which slows every reader.
     const step = { index: this.stepCount++, idleMs, ...content }
     this.stepsSinceAgent.push(step)
-    this.events.push({ type: 'step', operation: step.last, step })
+    this.events.push({ type: 'step', operation: step.last, step, agent: this.agent })
   }
 }
 

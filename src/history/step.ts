@@ -53,6 +53,14 @@ export interface History {
   readonly steps: readonly Step[]
 }
 
+/** Whose step it is. */
+export interface AgentIdentity {
+  /** Equal for the steps of one history. Namesakes that work side by side have one each. */
+  readonly id: string
+  /** In `run` scope, once some span gives it. */
+  readonly name?: string
+}
+
 /** What an agent's own span says of it. That span arrives last; its history is checked again if it brings these. */
 export interface AgentProfile {
   readonly description?: string

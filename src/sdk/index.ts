@@ -1,4 +1,4 @@
-export type { Severity } from '../detectors/detector.ts'
+export type { Severity } from '../detectors/incident.ts'
 export type { Finding } from '../findings/finding.ts'
 export { FindingError } from './finding-error.ts'
 export type { SpanwatchOptions } from './options.ts'

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache'
-import type { Severity } from '../detectors/detector.ts'
+import type { Severity } from '../detectors/incident.ts'
 import { announcementFor, type Listener } from '../findings/announce.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
 import { messageOf } from '../support/errors.ts'

@@ -1,6 +1,6 @@
 import { type Context, context, isSpanContextValid, type Span, trace } from '@opentelemetry/api'
 import { createSetup } from '../config/setup.ts'
-import type { Severity } from '../detectors/detector.ts'
+import type { Severity } from '../detectors/incident.ts'
 import type { Operation } from '../dialects/operation.ts'
 import { type LocalModels, openModels } from '../models/index.ts'
 import { messageOf } from '../support/errors.ts'
@@ -114,7 +114,7 @@ export class SpanwatchProcessor {
 
   /** Waits for the checks that lag, model checks included. */
   async forceFlush(): Promise<void> {
-    await within(FLUSH_MS, this.runs.checker.finishAll()).catch(this.onError)
+    await within(FLUSH_MS, this.runs.scheduler.finishAll()).catch(this.onError)
   }
 
   shutdown(): Promise<void> {
@@ -123,8 +123,8 @@ export class SpanwatchProcessor {
   }
 
   private async stop(): Promise<void> {
-    await this.runs.checker.finishText()
-    await within(SHUTDOWN_MS, this.runs.checker.finishAll())
+    await this.runs.scheduler.finishText()
+    await within(SHUTDOWN_MS, this.runs.scheduler.finishAll())
     await within(SHUTDOWN_MS, this.models.close())
   }
 

@@ -1,11 +1,12 @@
 import { limitsOf, type PipelineSettings } from '../config/pipeline-settings.ts'
 import type { Setup } from '../config/setup.ts'
 import type { Operation } from '../dialects/operation.ts'
-import { Checker } from '../engine/checker.ts'
 import { Engine } from '../engine/engine.ts'
 import { HistoryCache } from '../engine/history-cache.ts'
 import type { Run } from '../engine/run.ts'
+import { Scheduler } from '../engine/scheduler.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
+import { systemClock } from '../support/clock.ts'
 import type { Logger } from '../support/log.ts'
 import type { RunId } from './signals.ts'
 
@@ -22,7 +23,7 @@ const EVICT_EVERY_MS = 1000
 
 /** The runs of one application, checked as their spans end. With no storage, one that leaves memory starts afresh. */
 export class Runs {
-  readonly checker: Checker
+  readonly scheduler: Scheduler
   private readonly engine: Engine
   private readonly cache: HistoryCache
   private evictAt = 0
@@ -34,9 +35,13 @@ export class Runs {
   ) {
     this.engine = new Engine(setup.plan, setup.services)
     this.cache = new HistoryCache(this.engine, limitsOf(settings))
-    this.checker = new Checker(({ changes }, run) => {
-      if (changes.length > 0) hooks.onChanges(changes, findingsIn(run))
-    }, hooks.onError)
+    this.scheduler = new Scheduler(
+      systemClock,
+      ({ changes }, run) => {
+        if (changes.length > 0) hooks.onChanges(changes, findingsIn(run))
+      },
+      hooks.onError,
+    )
   }
 
   add(operation: Operation): void {
@@ -44,7 +49,7 @@ export class Runs {
     if (isPlain(operation) && !this.engine.trace(operation.traceId)) return
     const now = performance.now()
     this.cache.add(operation, now)
-    for (const run of this.engine.takeChanged()) this.checker.checkNow(run)
+    for (const run of this.engine.takeChanged()) this.scheduler.checkNow(run)
     if (now >= this.evictAt || this.cache.bytes > this.cache.limits.maxBytes) this.evict(now, operation.traceId)
   }
 
@@ -73,7 +78,7 @@ export class Runs {
   }
 
   private release(run: Run): void {
-    this.checker.forget(run)
+    this.scheduler.forget(run)
     for (const { traceId, history } of run.traces.values()) if (history.root) this.hooks.onOver(traceId)
   }
 }

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { LRUCache } from 'lru-cache'
-import type { Severity } from '../detectors/detector.ts'
+import type { Severity } from '../detectors/incident.ts'
 import { type Finding, isAtLeast } from '../findings/finding.ts'
 import { FindingError } from './finding-error.ts'
 

@@ -1,7 +1,7 @@
 import type { Operation } from '../dialects/operation.ts'
-import type { Checker } from '../engine/checker.ts'
 import { groupByTrace } from '../engine/join-logs.ts'
 import type { Run } from '../engine/run.ts'
+import type { Scheduler } from '../engine/scheduler.ts'
 import type { Finding } from '../findings/finding.ts'
 import type { Batch, Span } from '../otlp/types.ts'
 import type { Output } from '../outputs/output.ts'
@@ -26,7 +26,7 @@ interface Queued {
 
 export interface IntakeParts {
   readonly histories: Histories
-  readonly checker: Checker
+  readonly scheduler: Scheduler
   readonly publisher: Publisher
   readonly outputs: readonly Output[]
   readonly background: Background
@@ -78,7 +78,7 @@ export class Intake {
   }
 
   private async takeRound(): Promise<void> {
-    const { histories, checker, outputs, isShared } = this.parts
+    const { histories, scheduler, outputs, isShared } = this.parts
     const { engine } = histories
     const { queue, toRefresh, toRestore } = this
     this.toRestore = []
@@ -86,7 +86,7 @@ export class Intake {
     this.toRefresh = new Set()
     // A run that left now would be read back at once, published anew, and so be due for another refresh.
     const inUse = new Set([...toRefresh].map((traceId) => engine.runOf(traceId)))
-    this.modelLag.noteBacklog(checker.modelBacklog)
+    this.modelLag.noteBacklog(scheduler.modelBacklog)
     histories.evict((run, isShort) => !inUse.has(run) && this.letGo(run, isShort))
     const orphans = this.erasureLooksDue > 0 ? await this.dropErased() : []
     for (const [traceId] of orphans) toRefresh.add(traceId)
@@ -106,7 +106,7 @@ export class Intake {
     const reopen = [...toRefresh].flatMap((traceId) => engine.runOf(traceId) ?? [])
     const changed = await histories.takeChanged(reopen)
     const suspects = this.suspectsBy(loaded.operations)
-    for (const run of changed) checker.schedule(run, { isSuspect: suspects.has(run) })
+    for (const run of changed) scheduler.schedule(run, { isSuspect: suspects.has(run) })
   }
 
   private suspectsBy(operations: readonly Operation[]): Set<Run> {
@@ -149,11 +149,11 @@ export class Intake {
 
   /** Drops each run with an erased trace, and gives its traces and their holds. What is left must be read again. */
   private async dropErased(): Promise<[traceId: string, holds: Release[]][]> {
-    const { histories, checker, publisher, outputs } = this.parts
+    const { histories, scheduler, publisher, outputs } = this.parts
     if (--this.erasureLooksDue > 0) this.task.request()
     const erased = await histories.findErased()
     const runs = new Set([...erased.keys()].flatMap((traceId) => histories.engine.runOf(traceId) ?? []))
-    for (const run of runs) checker.forget(run)
+    for (const run of runs) scheduler.forget(run)
     const orphans = [...runs].flatMap((run) => histories.drop(run))
     await new Promise<void>((stored) => publisher.add([], [], [stored]))
     for (const output of outputs) output.onErased?.(erased)
@@ -162,10 +162,10 @@ export class Intake {
 
   /** If its model checks lag, its traces stay `pending`, and catch up later. */
   private letGo(run: Run, isShort: boolean): boolean {
-    const { checker, publisher } = this.parts
+    const { scheduler, publisher } = this.parts
     if (run.hasTextWork || (run.hasModelWork && !this.modelLag.mayLeave(isShort))) return false
     for (const traceId of run.traces.keys()) if (publisher.isPublishing(traceId)) return false
-    checker.forget(run)
+    scheduler.forget(run)
     return true
   }
 }

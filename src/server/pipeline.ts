@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Config } from '../config/load.ts'
 import { createSetup, type Setup } from '../config/setup.ts'
-import { Checker } from '../engine/checker.ts'
 import type { Run, RunReport } from '../engine/run.ts'
+import { Scheduler } from '../engine/scheduler.ts'
 import type { FindingChange } from '../findings/finding.ts'
 import type { Models } from '../models/types.ts'
 import { sizeOfBatch } from '../otlp/size.ts'
@@ -10,6 +10,7 @@ import type { Batch } from '../otlp/types.ts'
 import type { Output, TraceUpdate } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
+import { systemClock } from '../support/clock.ts'
 import { RetryableError } from '../support/errors.ts'
 import { Receipts, type Release } from '../support/receipts.ts'
 import { Adoption } from './adoption.ts'
@@ -18,8 +19,8 @@ import { Intake } from './intake.ts'
 import { Mutes } from './mutes.ts'
 import { Publisher } from './publisher.ts'
 import { Recovery } from './recovery.ts'
+import { Silences } from './silences.ts'
 import { withSpill } from './spill.ts'
-import { Stalls } from './stalls.ts'
 import { StoredEmbeddings } from './stored-embeddings.ts'
 import { StoredSeries } from './stored-series.ts'
 
@@ -61,10 +62,10 @@ export class LivePipeline {
   private readonly receipts = new Receipts()
   private readonly histories: Histories
   private readonly publisher: Publisher
-  private readonly checker: Checker
+  private readonly scheduler: Scheduler
   private readonly intake: Intake
   private readonly recovery: Recovery
-  private readonly stalls: Stalls
+  private readonly silences: Silences
   private readonly series: StoredSeries
   /** Another process may have stored more of these while this one checked them. */
   private publishedLately = new Set<string>()
@@ -87,14 +88,14 @@ export class LivePipeline {
     const histories = new Histories(store, this.setup, config.pipeline, background)
     const { plan, mapper } = this.setup
     const announce = (changes: readonly FindingChange[]) => this.announce(changes)
-    this.stalls = new Stalls({ store, plan, mapper, announce })
+    this.silences = new Silences({ store, plan, mapper, announce })
     this.series = new StoredSeries({ store, plan, engine: histories.engine, background, announce })
     const outputs = [...options.outputs, watch, this.series]
     this.mutes = new Mutes(store)
     const publisher = new Publisher(store, embeddings, this.mutes, outputs, background)
-    const checker = new Checker((report, run) => this.publish(report, run), background.onError)
-    background.signal.addEventListener('abort', () => checker.stop())
-    const intake = new Intake({ histories, checker, publisher, outputs, background, isShared })
+    const scheduler = new Scheduler(systemClock, (report, run) => this.publish(report, run), background.onError)
+    background.signal.addEventListener('abort', () => scheduler.stop())
+    const intake = new Intake({ histories, scheduler, publisher, outputs, background, isShared })
     this.recovery = new Recovery({
       store,
       node,
@@ -102,12 +103,12 @@ export class LivePipeline {
       receipts: this.receipts,
       intake,
       histories,
-      checker,
+      scheduler,
       background,
     })
     this.histories = histories
     this.publisher = publisher
-    this.checker = checker
+    this.scheduler = scheduler
     this.intake = intake
   }
 
@@ -116,7 +117,7 @@ export class LivePipeline {
     return {
       queuedBytes: receipts.bytes,
       lagSeconds: Math.max(0, Date.now() - (receipts.oldestAt ?? Number.POSITIVE_INFINITY)) / 1000,
-      modelBacklog: this.checker.modelBacklog,
+      modelBacklog: this.scheduler.modelBacklog,
       traces: histories.cache.size,
       historyBytes: histories.cache.bytes,
     }
@@ -133,7 +134,7 @@ export class LivePipeline {
     background.every(UPKEEP_INTERVAL_MS, () => background.persist(() => this.watchErasures()))
     background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
     background.every(UPKEEP_INTERVAL_MS, () => this.series.checkChanged())
-    background.every(this.stalls.intervalMs, () => background.persist(() => this.stalls.scan(Date.now())))
+    background.every(this.silences.intervalMs, () => background.persist(() => this.silences.scan(Date.now())))
   }
 
   /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
@@ -172,7 +173,7 @@ export class LivePipeline {
   async finishText(): Promise<void> {
     await this.recovery.resumed
     await this.intake.idle()
-    await this.checker.finishText()
+    await this.scheduler.finishText()
     await this.publisher.idle()
   }
 
@@ -191,7 +192,7 @@ export class LivePipeline {
   /** As `finishText`, for the model checks too, of the runs in memory. */
   async finishAll(): Promise<void> {
     await this.finishText()
-    await this.checker.finishAll()
+    await this.scheduler.finishAll()
     await this.publisher.idle()
   }
 

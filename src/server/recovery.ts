@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Checker } from '../engine/checker.ts'
+import type { Scheduler } from '../engine/scheduler.ts'
 import { sizeOfBatch } from '../otlp/size.ts'
 import type { Span } from '../otlp/types.ts'
 import type { Store } from '../store/index.ts'
@@ -18,7 +18,7 @@ export interface RecoveryParts {
   readonly receipts: Receipts
   readonly intake: Intake
   readonly histories: Histories
-  readonly checker: Checker
+  readonly scheduler: Scheduler
   readonly background: Background
 }
 
@@ -139,12 +139,12 @@ export class Recovery {
   }
 
   private async catchUp(): Promise<void> {
-    const { store, isShared, intake, histories, checker, background } = this.parts
+    const { store, isShared, intake, histories, scheduler, background } = this.parts
     const { cache } = histories
-    if (checker.modelBacklog > TRACES_IN_A_CATCH_UP / 2) return
-    if (checker.droppedWithModelWork === this.evictionsSeen && Date.now() < this.nextCatchUpAt) return
-    if (checker.droppedWithModelWork !== this.evictionsSeen) this.leftUntil = Date.now()
-    this.evictionsSeen = checker.droppedWithModelWork
+    if (scheduler.modelBacklog > TRACES_IN_A_CATCH_UP / 2) return
+    if (scheduler.droppedWithModelWork === this.evictionsSeen && Date.now() < this.nextCatchUpAt) return
+    if (scheduler.droppedWithModelWork !== this.evictionsSeen) this.leftUntil = Date.now()
+    this.evictionsSeen = scheduler.droppedWithModelWork
     const until = isShared ? Math.max(this.leftUntil, Date.now() - ABANDONED_AFTER_MS) : undefined
     const limit = TRACES_IN_A_CATCH_UP + Math.min(cache.size, TRACES_IN_A_CATCH_UP * 8)
     const pending = await background.persist(() => store.traces.pending({ until }, limit))

@@ -1,12 +1,13 @@
 import type { DetectorPlan } from '../detectors/plan.ts'
 import type { Engine } from '../engine/engine.ts'
+import type { PlannedServiceCheck } from '../engine/service/checks.ts'
+import type { MetricValue } from '../engine/service/series.ts'
+import { checksFollowing, findingsOnSeries, lastValuesOf, seriesKeyOf } from '../engine/service/series.ts'
 import type { FindingChange } from '../findings/finding.ts'
 import { revise } from '../findings/revise.ts'
 import type { Output, Publication } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
-import type { MetricValue } from '../store/metric-values.ts'
 import type { Background } from '../support/background.ts'
-import { findingsAcrossRuns, lastValuesOf, seriesKeyOf } from './across-runs.ts'
 
 export interface SeriesParts {
   readonly store: Store
@@ -43,26 +44,31 @@ export class StoredSeries implements Output {
     if (startedAt < this.restUntil) return
     for (const [key, value] of [...this.changed]) {
       this.changed.delete(key)
-      await this.parts.background.persist(() => this.check(value))
+      for (const planned of checksFollowing(value.metric, value.service, this.parts.plan))
+        await this.check(planned, value)
     }
     const now = performance.now()
     this.restUntil = now + Math.min(REST_FACTOR * (now - startedAt), MAX_REST_MS)
   }
 
-  private async check({ service, metric }: MetricValue): Promise<void> {
-    const { store, plan, announce } = this.parts
-    const values = await store.metricValues.read(service, metric)
-    const stored = await store.findings.list({
-      detector: 'convergence',
-      service,
-      evidence: { over: 'service', metric },
-      status: 'any',
-      limit: Number.MAX_SAFE_INTEGER,
-    })
+  private async check(planned: PlannedServiceCheck<'series'>, { service, metric }: MetricValue): Promise<void> {
+    const { store, background, announce } = this.parts
+    const [values, stored] = await background.persist(() =>
+      Promise.all([
+        store.metricValues.read(service, metric),
+        store.findings.list({
+          detector: planned.detector.name,
+          service,
+          evidence: { over: 'service', metric },
+          status: 'any',
+          limit: Number.MAX_SAFE_INTEGER,
+        }),
+      ]),
+    )
     const traceIds = new Set(values.map((value) => value.trace_id))
     const changes = revise({
       published: new Map(stored.map((finding) => [finding.id, finding])),
-      current: findingsAcrossRuns(values, plan),
+      current: findingsOnSeries(planned, metric, values),
       // Values that retention has removed disprove nothing.
       isDisproved: (finding) => traceIds.has(finding.onset_trace_id),
       familyOf: (name) => name,

@@ -1,4 +1,4 @@
-import type { Severity } from '../detectors/detector.ts'
+import type { Severity } from '../detectors/incident.ts'
 import { allOf, equals, hasPrefix, quote, type TimeRange, within } from './sql.ts'
 
 export const DEFAULT_LIMIT = 100

@@ -1,20 +1,7 @@
+import type { MetricValue } from '../engine/service/series.ts'
 import type { Database } from './database.ts'
 import { metricValues } from './schema/results.ts'
 import { allOf, equals } from './sql.ts'
-
-/** A trace's last value of a metric that is followed from run to run. */
-export interface MetricValue {
-  readonly service: string
-  readonly metric: string
-  readonly trace_id: string
-  readonly span_id: string
-  readonly conversation_id: string | null
-  readonly agent: string | null
-  /** Of the span that gave it, in milliseconds since 1970. */
-  readonly start_ms: number
-  readonly end_ms: number
-  readonly value: number
-}
 
 export class MetricValueStore {
   constructor(private readonly database: Database) {}

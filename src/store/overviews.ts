@@ -1,4 +1,4 @@
-import type { Severity } from '../detectors/detector.ts'
+import type { Severity } from '../detectors/incident.ts'
 import type { Pattern } from '../findings/pattern.ts'
 import type { Database } from './database.ts'
 import { type ListFilter, listCondition } from './filters.ts'

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util'
-import { isOutsideFinding } from '../../src/engine/outside-findings.ts'
 import { ATTRIBUTES, EVENTS } from '../../src/otlp/semconv.generated.ts'
 import type { Span } from '../../src/otlp/types.ts'
 import type { Store } from '../../src/store/index.ts'
@@ -79,9 +78,9 @@ export async function verify(store: Store, ledger: Ledger, destination: Destinat
   const active = all.filter(({ status }) => status === 'active')
   const byId = (findings) => new Map<string, object>(findings.map((finding) => [finding.id, settled(finding)]))
   // A stall needs the clock, so `analyze` cannot find one.
-  const ofSpansAlone = active.filter((finding) => !isOutsideFinding(finding))
+  const ofSpansAlone = active.filter((finding) => finding.kind !== 'stalled')
   expectNone('findings differ', differences(byId(ofSpansAlone), byId(analyzed.findings)))
-  const stalled = new Set(active.filter(isOutsideFinding).map(({ trace_id }) => trace_id))
+  const stalled = new Set(active.filter(({ kind }) => kind === 'stalled').map(({ trace_id }) => trace_id))
   const byTrace = (traces) =>
     new Map<string, object>(traces.flatMap((trace) => (stalled.has(trace.trace_id) ? [] : [[trace.trace_id, trace]])))
   const summaries = await store.traces.list({ limit: Number.MAX_SAFE_INTEGER })

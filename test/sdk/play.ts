@@ -1,4 +1,4 @@
-import { toPlain } from '../../src/support/json/values.ts'
+import { toPlain } from '../../src/dialects/plain-value.ts'
 
 const toHrTime = (ns) => [Number(ns / 1_000_000_000n), Number(ns % 1_000_000_000n)]
 const common = (record) => ({

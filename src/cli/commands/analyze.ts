@@ -1,4 +1,5 @@
-import { SEVERITIES, type Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
+import { SEVERITIES } from '../../detectors/incident.ts'
 import { analyze } from '../../offline/analyze/index.ts'
 import { plural } from '../../support/text.ts'
 import { BlindSpots } from '../blind-spots.ts'

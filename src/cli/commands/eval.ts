@@ -1,4 +1,4 @@
-import type { Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
 import { analyze } from '../../offline/analyze/index.ts'
 import { type Evaluation, evaluate, type Mistake, type Score } from '../../offline/evaluate/index.ts'
 import { forStoredRuns, readStoredRuns } from '../../offline/stored-runs.ts'

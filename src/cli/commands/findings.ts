@@ -1,4 +1,4 @@
-import type { Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
 import { UserError } from '../../support/errors.ts'
 import { suggestion } from '../../support/suggest.ts'
 import { type CommonOptions, contextOf } from '../context.ts'

@@ -1,4 +1,4 @@
-import type { Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
 import { describeWaste } from '../../findings/describe.ts'
 import type { Finding } from '../../findings/finding.ts'
 import { colors, safe, terminalWidth, wrap } from '../terminal.ts'

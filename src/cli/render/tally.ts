@@ -1,4 +1,5 @@
-import { SEVERITIES, type Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
+import { SEVERITIES } from '../../detectors/incident.ts'
 import type { Finding } from '../../findings/finding.ts'
 import { NOTHING_TO_CHECK, type TraceSummary } from '../../findings/trace-summary.ts'
 import { formatCount, plural } from '../../support/text.ts'

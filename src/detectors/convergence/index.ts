@@ -1,5 +1,6 @@
 import { getOrCreate } from '../../support/maps.ts'
 import { defineDetector } from '../detector.ts'
+import { acrossRuns } from './across-runs.ts'
 import { MetricWatch } from './metric-watch.ts'
 import { optionsSchema } from './options.ts'
 
@@ -47,5 +48,6 @@ export const convergence = defineDetector({
         }
       },
     },
+    acrossRuns,
   ],
 })

@@ -1,13 +1,14 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Context, Incident } from '../detector.ts'
+import type { Context } from '../detector.ts'
+import type { Incident } from '../incident.ts'
 import { directionOf } from './direction.ts'
 import { type Options, settingsOf } from './options.ts'
-import { rounded, Series, type Verdict } from './series.ts'
+import { rounded, Series, type Trend } from './series.ts'
 
 /** From the mildest. An incident keeps the gravest kind that it has shown. */
 const KINDS: readonly string[] = ['plateau', 'regression', 'thrashing', 'divergence']
-const CONFIDENCE: Record<Verdict['kind'], number> = { plateau: 0.75, regression: 0.8, thrashing: 0.75, divergence: 0.9 }
+const CONFIDENCE: Record<Trend['kind'], number> = { plateau: 0.75, regression: 0.8, thrashing: 0.75, divergence: 0.9 }
 const WEAK_CONFIDENCE = 0.35
 /** After this many sound values, further trouble is another incident. */
 const STEPS_TO_RECOVER = 20
@@ -46,11 +47,11 @@ export class MetricWatch {
     }
     this.operations.push(operation)
     this.isPassOrFail &&= value === 0 || value === 1
-    const verdict = this.series.add(value)
+    const trend = this.series.add(value)
     this.closeIfOver()
     // From run to run, a steady metric is what is wanted.
-    if (verdict === undefined || (verdict.kind === 'plateau' && this.over === 'service')) return
-    this.report(verdict, operation)
+    if (trend === undefined || (trend.kind === 'plateau' && this.over === 'service')) return
+    this.report(trend, operation)
   }
 
   private closeIfOver(): void {
@@ -61,12 +62,12 @@ export class MetricWatch {
     if (isDisproved || this.operations.length - step > STEPS_TO_RECOVER) this.open = undefined
   }
 
-  private report(verdict: Verdict, at: Operation): void {
+  private report(trend: Trend, at: Operation): void {
     const before = this.open?.incident
-    const isMilder = before !== undefined && KINDS.indexOf(verdict.kind) < KINDS.indexOf(before.kind)
+    const isMilder = before !== undefined && KINDS.indexOf(trend.kind) < KINDS.indexOf(before.kind)
     const incident: Incident = {
-      ...(isMilder ? before : this.describe(verdict)),
-      onset: before?.onset ?? this.operations.at(-verdict.steps) ?? at,
+      ...(isMilder ? before : this.describe(trend)),
+      onset: before?.onset ?? this.operations.at(-trend.steps) ?? at,
       // A span can carry several metrics, and an earlier incident can have begun at the same best value.
       key: before?.key ?? `${this.over}/${this.metric}/${at.spanId}`,
       at,
@@ -77,7 +78,7 @@ export class MetricWatch {
     this.context.report(incident)
   }
 
-  private describe({ kind, what }: Verdict): Omit<Incident, 'onset' | 'at'> {
+  private describe({ kind, what }: Trend): Omit<Incident, 'onset' | 'at'> {
     const { values, direction, best } = this.series
     const name = excerpt(this.metric, NAME_CHARACTERS)
     const isWeak = this.isPassOrFail && (kind === 'thrashing' || kind === 'regression')
@@ -88,8 +89,7 @@ export class MetricWatch {
       subject: name,
       message: `${this.over === 'service' ? 'From run to run, the' : 'The'} metric ${name} ${what}.`,
       evidence: {
-        // In full for a metric that the settings name, since its findings are looked up by it.
-        metric: this.over === 'service' ? this.metric : name,
+        metric: name,
         over: this.over,
         direction: direction ?? null,
         best: direction === undefined ? null : rounded(best),

@@ -1,6 +1,6 @@
 import type { Direction, Options } from './options.ts'
 
-export interface Verdict {
+export interface Trend {
   readonly kind: 'plateau' | 'regression' | 'thrashing' | 'divergence'
   /** How many values it spans, up to the latest. */
   readonly steps: number
@@ -42,7 +42,7 @@ export class Series {
     return this.values[this.bestAt.at(-1) ?? 0] ?? Number.NaN
   }
 
-  add(value: number): Verdict | undefined {
+  add(value: number): Trend | undefined {
     const score = this.scoreOf(value)
     const previous = this.scores.at(-1)
     const index = this.values.length
@@ -65,7 +65,7 @@ export class Series {
     return this.direction === 'down' ? -value : value
   }
 
-  private divergence(): Verdict | undefined {
+  private divergence(): Trend | undefined {
     const steps = this.values.length - this.worseningSince
     const first = this.values[this.worseningSince] ?? 0
     const last = this.values.at(-1) ?? 0
@@ -75,7 +75,7 @@ export class Series {
     return { kind: 'divergence', steps, what }
   }
 
-  private thrashing(): Verdict | undefined {
+  private thrashing(): Trend | undefined {
     const steps = this.options.thrashing_steps
     if (this.values.length < steps) return undefined
     const window = this.values.slice(-steps)
@@ -90,7 +90,7 @@ export class Series {
     return { kind: 'thrashing', steps, what: `swings between ${range} with no trend (deviation ${rounded(deviation)})` }
   }
 
-  private regression(): Verdict | undefined {
+  private regression(): Trend | undefined {
     if (this.values.length < this.options.regression_steps) return undefined
     const level = Math.max(...this.scores.slice(-2))
     const drop = this.scoreOf(this.best) - level
@@ -101,7 +101,7 @@ export class Series {
     return { kind: 'regression', steps, what }
   }
 
-  private plateau(): Verdict | undefined {
+  private plateau(): Trend | undefined {
     const { plateau_min_steps, plateau_max_steps } = this.options
     const count = this.values.length
     if (count < plateau_min_steps || this.hasArrived()) return undefined

@@ -1,7 +1,8 @@
 import type { ModelOperation } from '../../dialects/operation.ts'
 import { mostUsageOf, spendOf } from '../../models/tokens.ts'
 import { formatUsd, plural } from '../../support/text.ts'
-import type { Context, Incident, Processor } from '../detector.ts'
+import type { Context, Processor } from '../detector.ts'
+import type { Incident } from '../incident.ts'
 import type { Options } from './options.ts'
 import { roundUsd, whyUnpriced } from './prices.ts'
 

@@ -1,5 +1,6 @@
 import type { Operation } from '../../dialects/operation.ts'
-import { defineDetector, type ReportedIncident } from '../detector.ts'
+import { defineDetector } from '../detector.ts'
+import type { ReportedIncident } from '../incident.ts'
 import { doomLoopOptions } from './options.ts'
 import { Reworded } from './reworded.ts'
 import { Verbatim } from './verbatim.ts'

@@ -1,5 +1,6 @@
 import { excerpt, formatCount, plural } from '../../support/text.ts'
-import type { Context, Incident, Json } from '../detector.ts'
+import type { Context } from '../detector.ts'
+import type { Incident, Json } from '../incident.ts'
 import type { Place } from './answer.ts'
 import type { DoomLoopOptions } from './options.ts'
 import type { Streak } from './returns.ts'

@@ -1,5 +1,6 @@
 import { flatMap, mapDefined } from '../../support/arrays.ts'
-import { defineDetector, type ReportedIncident } from '../detector.ts'
+import { defineDetector } from '../detector.ts'
+import type { ReportedIncident } from '../incident.ts'
 import { type Answer, AnswerFinder, isComparable, isWrittenInEnglish } from '../shared/sources/answers.ts'
 import { claimsShownBy, type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
 import { citationFaults } from './citations.ts'

@@ -1,5 +1,6 @@
 import type { Operation } from '../../dialects/operation.ts'
-import type { Context, Severity } from '../detector.ts'
+import type { Context } from '../detector.ts'
+import type { Severity } from '../incident.ts'
 import { STARTING_CONFIDENCE } from '../shared/periods.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import type { LoopOptions } from './options.ts'

@@ -1,4 +1,4 @@
-import type { ReportedIncident } from '../detector.ts'
+import type { ReportedIncident } from '../incident.ts'
 import { ACROSS_AGENTS } from './agents/agent-check.ts'
 import { WITHIN_AGENT } from './step-check.ts'
 

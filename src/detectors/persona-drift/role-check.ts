@@ -1,6 +1,7 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
-import type { Incident, ModelContext, Processor } from '../detector.ts'
+import type { ModelContext, Processor } from '../detector.ts'
+import type { Incident } from '../incident.ts'
 import { isEnglish } from '../shared/language.ts'
 import { toHundredths } from '../shared/round.ts'
 import { type Departure, Domain } from './domain.ts'

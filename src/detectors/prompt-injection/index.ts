@@ -1,4 +1,6 @@
-import { defineDetector, type ReportedIncident, SEVERITIES } from '../detector.ts'
+import { defineDetector } from '../detector.ts'
+import type { ReportedIncident } from '../incident.ts'
+import { SEVERITIES } from '../incident.ts'
 import { KINDS } from './kinds.ts'
 import { startModelCheck } from './model-check.ts'
 import { optionsSchema } from './options.ts'

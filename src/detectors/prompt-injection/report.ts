@@ -1,6 +1,6 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Incident, Json, Severity } from '../detector.ts'
+import type { Incident, Json, Severity } from '../incident.ts'
 import type { Obedience } from './demand.ts'
 import type { Call } from './inputs.ts'
 import type { InjectionKind } from './kinds.ts'

@@ -1,6 +1,7 @@
 import type { RetrievalOperation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Context, Incident, Processor } from '../detector.ts'
+import type { Context, Processor } from '../detector.ts'
+import type { Incident } from '../incident.ts'
 import { WEAK } from './problem.ts'
 
 const CONFIDENCE = 0.9

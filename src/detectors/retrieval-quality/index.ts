@@ -1,5 +1,6 @@
 import type { RetrievalOperation } from '../../dialects/operation.ts'
-import { defineDetector, type ModelContext, type ReportedIncident } from '../detector.ts'
+import { defineDetector, type ModelContext } from '../detector.ts'
+import type { ReportedIncident } from '../incident.ts'
 import { isEnglish, languageOf } from '../shared/language.ts'
 import { lastUserText } from '../shared/sources/answers.ts'
 import { startEmptyCheck } from './empty.ts'

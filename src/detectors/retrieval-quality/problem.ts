@@ -1,6 +1,7 @@
 import type { RetrievalOperation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Context, Incident } from '../detector.ts'
+import type { Context } from '../detector.ts'
+import type { Incident } from '../incident.ts'
 
 export type Problem = Pick<Incident, 'kind' | 'severity' | 'confidence' | 'message' | 'evidence'>
 

@@ -1,6 +1,6 @@
 import type { Models } from '../../models/types.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Json } from '../detector.ts'
+import type { Json } from '../incident.ts'
 import { toHundredths } from '../shared/logistic.ts'
 import { splitParagraphs } from '../shared/sentences.ts'
 import { shareIn, termsOf } from '../shared/terms.ts'

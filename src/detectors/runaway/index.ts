@@ -1,5 +1,6 @@
 import { defineDetector } from '../detector.ts'
 import { optionsSchema } from './options.ts'
+import { stalled } from './stalled.ts'
 import { watchStepLimit } from './step-limit.ts'
 
 export const runaway = defineDetector({
@@ -18,5 +19,5 @@ export const runaway = defineDetector({
   },
   options: optionsSchema,
   tunables: [{ option: 'max_steps', kinds: ['step_limit'], quietest: 100_000, keenest: 20 }],
-  checks: [{ scope: 'run', tier: 'text', start: watchStepLimit }],
+  checks: [{ scope: 'run', tier: 'text', start: watchStepLimit }, stalled],
 })

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest'
 import { optionsSchema } from './options.ts'
-import { checkStalled } from './stalled.ts'
-
-const MINUTE = 60_000
-const run = { last: { name: 'execute_tool fetch' }, spans: 4, heardAtMs: 0 }
+import { stalled } from './stalled.ts'
 
 test.each([
-  ['silent for ten minutes', 10, { ended: 3, abandoned: 1 }, 'stalled'],
-  ['silent for less', 9.9, { ended: 50, abandoned: 0 }, undefined],
-  ['too few runs to know the service', 60, { ended: 2, abandoned: 0 }, undefined],
-  ['a service whose runs often send no root', 60, { ended: 30, abandoned: 20 }, undefined],
-])('%s', (_, minutes, endings, kind) => {
-  expect(checkStalled(run, endings, optionsSchema.parse({}), minutes * MINUTE)?.kind).toBe(kind)
+  ['runs normally end', { ended: 3, abandoned: 1 }, true],
+  ['too few runs have ended to know the service', { ended: 2, abandoned: 0 }, false],
+  ['runs often send no root', { ended: 30, abandoned: 20 }, false],
+])('silence counts or not where %s', (_, endings, counts) => {
+  expect(stalled.appliesTo(endings, optionsSchema.parse({}))).toBe(counts)
+})
+
+test('a run is stalled after ten minutes', () => {
+  expect(stalled.afterMs(optionsSchema.parse({}))).toBe(600_000)
 })

@@ -1,7 +1,7 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { spendOf } from '../../models/tokens.ts'
 import type { Catalog } from '../../models/types.ts'
-import type { Incident } from '../detector.ts'
+import type { Incident } from '../incident.ts'
 
 export type Waste = Pick<Incident, 'wastedTokens' | 'wastedUsd'>
 

@@ -1,4 +1,5 @@
-import { type Context, defineDetector, type Processor, type ReportedIncident } from '../detector.ts'
+import { type Context, defineDetector, type Processor } from '../detector.ts'
+import type { ReportedIncident } from '../incident.ts'
 import { DriftSeries } from './drift-series.ts'
 import { type StagnationOptions, stagnationOptions } from './options.ts'
 

@@ -1,5 +1,5 @@
 import { excerpt } from '../../support/text.ts'
-import type { Json } from '../detector.ts'
+import type { Json } from '../incident.ts'
 import { isObject } from './snapshot.ts'
 
 export type FaultKind = 'type_drift' | 'nullification' | 'missing_fields' | 'bounds' | 'velocity' | 'cross_field'

@@ -26,7 +26,7 @@ export async function* analyze(
   setup: Setup,
   memoryBytes?: number,
 ): AsyncGenerator<RunResult> {
-  const series = new ServiceSeries(setup.plan)
+  const series = new ServiceSeries(setup)
   for await (const result of mapRuns(gatherRuns(batches, setup, memoryBytes), (run) => checkRun(run, setup))) {
     series.add(result.history, result.traces)
     yield result

@@ -1,4 +1,4 @@
-import type { Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
 import { type Finding, severityRank } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import type { RunResult } from '../analyze/index.ts'

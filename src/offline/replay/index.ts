@@ -1,5 +1,5 @@
 import type { Setup } from '../../config/setup.ts'
-import { isOutsideFinding } from '../../engine/outside-findings.ts'
+import { serviceCheckOf } from '../../engine/service/findings.ts'
 import { type Finding, worstSeverity } from '../../findings/finding.ts'
 import { revise } from '../../findings/revise.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
@@ -37,7 +37,9 @@ export async function* replay(store: Store, setup: Setup, options: ReplayOptions
     const active = stored.filter(({ status }) => status === 'active')
     const replayedIds = new Set(findings.map(({ id }) => id))
     const isKept = (finding: Finding): boolean =>
-      isOutsideFinding(finding) || only?.includes(finding.detector) === false || degraded.has(finding.detector)
+      serviceCheckOf(finding, setup.plan) !== undefined ||
+      only?.includes(finding.detector) === false ||
+      degraded.has(finding.detector)
     const current = [...findings, ...active.filter((finding) => !replayedIds.has(finding.id) && isKept(finding))]
     const differences = differencesBetween(active, current)
     if (write) await save(store, { stored, current, traces, only })

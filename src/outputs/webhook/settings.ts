@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { SEVERITIES } from '../../detectors/detector.ts'
+import { SEVERITIES } from '../../detectors/incident.ts'
 import { destinationSchema } from '../../otlp/send/destination.ts'
 
 export const SECRET_PREFIX = 'whsec_'

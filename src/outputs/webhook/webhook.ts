@@ -1,4 +1,4 @@
-import type { Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
 import { announcementFor, mayConcern } from '../../findings/announce.ts'
 import type { Finding, FindingChange } from '../../findings/finding.ts'
 import { SendError } from '../../otlp/send/transport.ts'

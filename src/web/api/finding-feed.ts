@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http'
-import type { Severity } from '../../detectors/detector.ts'
+import type { Severity } from '../../detectors/incident.ts'
 import { type Finding, isAtLeast, isNews } from '../../findings/finding.ts'
 import type { Output, Publication } from '../../outputs/output.ts'
 import { HttpError } from '../http.ts'

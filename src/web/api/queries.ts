@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { SEVERITIES } from '../../detectors/detector.ts'
+import { SEVERITIES } from '../../detectors/incident.ts'
 import { DEFAULT_LIMIT } from '../../store/filters.ts'
 import type { FindingFilter, TraceFilter } from '../../store/index.ts'
 

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { excerpt } from '../../../support/text.ts'
-import type { Context, Incident, Json } from '../../detector.ts'
+import type { Context } from '../../detector.ts'
+import type { Incident, Json } from '../../incident.ts'
 import { toHundredths } from '../logistic.ts'
 import type { Answer } from './answers.ts'
 import type { Claim } from './claims.ts'

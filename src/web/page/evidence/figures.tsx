@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Json } from '../../../detectors/detector.ts'
+import type { Json } from '../../../detectors/incident.ts'
 import { formatCount } from '../../../support/text.ts'
 import { dollars, extent, percent, words } from '../format.ts'
 import { LineChart } from '../parts/line-chart.tsx'

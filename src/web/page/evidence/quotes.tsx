@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Json } from '../../../detectors/detector.ts'
+import type { Json } from '../../../detectors/incident.ts'
 import { words } from '../format.ts'
 import { Highlighted } from '../parts/highlighted.tsx'
 import { type Fields, isFields, isList, stringsOf } from './values.tsx'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Json } from '../../../detectors/detector.ts'
+import type { Json } from '../../../detectors/incident.ts'
 import { dollars, words } from '../format.ts'
 
 export type Fields = { readonly [key: string]: Json | undefined }

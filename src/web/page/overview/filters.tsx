@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { SEVERITIES } from '../../../detectors/detector.ts'
+import { SEVERITIES } from '../../../detectors/incident.ts'
 import type { TraceTotals } from '../../../store/overviews.ts'
 import type { About } from '../../api/about.ts'
 import { DAY_MS, dayAndClock, HOUR_MS, MINUTE_MS } from '../format.ts'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { SEVERITIES } from '../../../detectors/detector.ts'
+import { SEVERITIES } from '../../../detectors/incident.ts'
 import { formatCount, formatUsd } from '../../../support/text.ts'
 import type { TimeBucket } from '../../api/overview.ts'
 import { dayAndClock, extent } from '../format.ts'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { SEVERITIES } from '../../../detectors/detector.ts'
+import { SEVERITIES } from '../../../detectors/incident.ts'
 import type { FindingTotals } from '../../../store/overviews.ts'
 import { formatCount } from '../../../support/text.ts'
 import { waste } from '../format.ts'

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact'
-import type { Severity } from '../../../detectors/detector.ts'
+import type { Severity } from '../../../detectors/incident.ts'
 import { ago, exactTime } from '../format.ts'
 
 export function Panel(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {

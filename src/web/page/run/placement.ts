@@ -1,4 +1,4 @@
-import type { Severity } from '../../../detectors/detector.ts'
+import type { Severity } from '../../../detectors/incident.ts'
 import { type Finding, isAtLeast } from '../../../findings/finding.ts'
 import type { StepRow } from '../../api/steps.ts'
 

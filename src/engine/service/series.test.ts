@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { analyzeSpans } from '../../test/support/analyze.ts'
-import { Script, START_MS } from '../../test/support/script.ts'
+import { analyzeSpans } from '../../../test/support/analyze.ts'
+import { Script, START_MS } from '../../../test/support/script.ts'
 
 const DAY_MS = 86_400_000
 const FALLING = [0.85, 0.85, 0.84, 0.74, 0.72]

@@ -1,16 +1,15 @@
-import { type DetectorPlan, optionsFor } from '../detectors/plan.ts'
-import { runaway } from '../detectors/runaway/index.ts'
-import type { Options } from '../detectors/runaway/options.ts'
-import { abandonedAfterMs, checkStalled, normallyEnd, stalledAfterMs } from '../detectors/runaway/stalled.ts'
+import type { DetectorPlan } from '../detectors/plan.ts'
 import type { Mapper } from '../dialects/index.ts'
 import type { Operation } from '../dialects/operation.ts'
+import type { PlannedServiceCheck } from '../engine/service/checks.ts'
+import { serviceChecksOn } from '../engine/service/checks.ts'
+import { findingOnSilence } from '../engine/service/silence.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
-import { findingOf } from '../findings/from-incident.ts'
 import { revise } from '../findings/revise.ts'
 import type { Store } from '../store/index.ts'
 import type { RunSource } from '../store/open-runs.ts'
 
-export interface StallParts {
+export interface SilenceParts {
   readonly store: Store
   readonly plan: DetectorPlan
   readonly mapper: Mapper
@@ -24,23 +23,24 @@ const MIN_INTERVAL_MS = 250
 const MAX_INTERVAL_MS = 30_000
 
 /** Looks in storage for open runs that have gone silent. The engine retracts the finding when one goes on. */
-export class Stalls {
+export class Silences {
   private readonly startedAt = Date.now()
 
-  constructor(private readonly parts: StallParts) {}
+  constructor(private readonly parts: SilenceParts) {}
 
   get intervalMs(): number {
-    const options = optionsFor(this.parts.plan, runaway, '')
-    const wanted = options ? stalledAfterMs(options) / SCANS_IN_A_SILENCE : MAX_INTERVAL_MS
+    const checks = serviceChecksOn('silence', this.parts.plan.for('', undefined))
+    const wanted = Math.min(...checks.map(({ check, options }) => check.afterMs(options) / SCANS_IN_A_SILENCE))
     return Math.min(Math.max(wanted, MIN_INTERVAL_MS), MAX_INTERVAL_MS)
   }
 
   async scan(now: number): Promise<void> {
     const { store, plan, announce } = this.parts
     for (const source of await store.openRuns.sources({ since: now - REMEMBERED_MS })) {
-      const options = optionsFor(plan, runaway, source.service, source.agent ?? undefined)
-      if (!options || now - this.heardAt(source) < stalledAfterMs(options)) continue
-      const current = await this.findingsOf(source, options, now)
+      const current: Finding[] = []
+      for (const planned of serviceChecksOn('silence', plan.for(source.service, source.agent ?? undefined)))
+        current.push(...(await this.findingsOf(source, planned, now)))
+      if (current.length === 0) continue
       // A late span can retract a stall and leave its last span the same, so the finding may have been here before.
       const before = await store.findings.get(current.map(({ id }) => id))
       const published = new Map(before.map((finding) => [finding.id, finding]))
@@ -53,25 +53,23 @@ export class Stalls {
     return Math.max(writtenAtMs, this.startedAt)
   }
 
-  private async findingsOf(source: RunSource, options: Options, now: number): Promise<Finding[]> {
+  private async findingsOf(
+    source: RunSource & { writtenAtMs: number },
+    planned: PlannedServiceCheck<'silence'>,
+    now: number,
+  ): Promise<Finding[]> {
+    const { check, options } = planned
     const { openRuns } = this.parts.store
+    const afterMs = check.afterMs(options)
+    if (now - this.heardAt(source) < afterMs) return []
     const since = now - REMEMBERED_MS
-    const endings = await openRuns.endings(source.service, { since }, now - abandonedAfterMs(options))
-    if (!normallyEnd(endings, options)) return []
+    const endings = await openRuns.endings(source.service, { since }, now - 2 * afterMs)
+    if (!check.appliesTo(endings, options)) return []
     const findings: Finding[] = []
-    const silent = await openRuns.list(
-      source,
-      { since, until: now - stalledAfterMs(options) },
-      'stalled',
-      RUNS_IN_A_SCAN,
-    )
-    for (const run of silent) {
+    for (const run of await openRuns.list(source, { since, until: now - afterMs }, check.kind, RUNS_IN_A_SCAN)) {
       const last = await this.lastOperationOf(run.traceId)
-      const incident =
-        last && checkStalled({ last, spans: run.spans, heardAtMs: this.heardAt(run) }, endings, options, now)
-      if (!incident) continue
       const where = { conversationId: run.conversationId ?? undefined, agent: source.agent ?? undefined }
-      findings.push(findingOf(runaway, { ...incident, firstAt: incident.at }, where))
+      if (last) findings.push(findingOnSilence(planned, { last, spans: run.spans }, endings, where))
     }
     return findings
   }

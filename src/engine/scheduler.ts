@@ -1,3 +1,4 @@
+import type { Clock } from '../support/clock.ts'
 import { SerialTask } from '../support/serial-task.ts'
 import type { Run, RunReport } from './run.ts'
 
@@ -22,7 +23,7 @@ interface Effort {
 }
 
 /** Shares time among the runs that are going on: text checks at once and in turns, model checks as they can. */
-export class Checker {
+export class Scheduler {
   droppedWithModelWork = 0
   private readonly textQueue = new Set<Run>()
   /** Those of the text queue that may be looping. */
@@ -30,11 +31,13 @@ export class Checker {
   private readonly modelQueue = new Set<Run>()
   private readonly withModels = new Map<Run, Promise<void>>()
   private readonly efforts = new WeakMap<Run, Effort>()
-  private readonly resting = new Map<Run, NodeJS.Timeout>()
+  /** Each with what cancels its waking. */
+  private readonly resting = new Map<Run, () => void>()
   private readonly textTask: SerialTask
   private isStopped = false
 
   constructor(
+    private readonly clock: Clock,
     private readonly onReport: (report: RunReport, run: Run) => void,
     private readonly onError: (error: unknown) => void,
   ) {
@@ -50,7 +53,11 @@ export class Checker {
   schedule(run: Run, { isSuspect = false } = {}): void {
     if (this.resting.has(run)) return
     const restMs = this.restLeftMs(run)
-    if (restMs > 0) this.resting.set(run, setTimeout(() => this.wake(run), restMs).unref())
+    if (restMs > 0)
+      this.resting.set(
+        run,
+        this.clock.after(restMs, () => this.wake(run)),
+      )
     else this.wake(run)
     if (isSuspect && this.textQueue.has(run)) this.suspects.add(run)
   }
@@ -94,11 +101,11 @@ export class Checker {
   }
 
   private restLeftMs(run: Run): number {
-    return (this.efforts.get(run)?.restUntil ?? 0) - performance.now()
+    return (this.efforts.get(run)?.restUntil ?? 0) - this.clock.now()
   }
 
   private wake(run: Run): void {
-    clearTimeout(this.resting.get(run))
+    this.resting.get(run)?.()
     this.resting.delete(run)
     if (this.isStopped) return
     this.textQueue.add(run)
@@ -106,7 +113,7 @@ export class Checker {
   }
 
   private async checkTexts(): Promise<void> {
-    let yieldAt = performance.now() + YIELD_MS
+    let yieldAt = this.clock.now() + YIELD_MS
     for (const run of this.inTurn()) {
       for (let slices = 0; slices < SLICES_IN_A_TURN && this.textQueue.delete(run); slices++) {
         this.suspects.delete(run)
@@ -115,9 +122,9 @@ export class Checker {
         } catch (error) {
           this.onError(error)
         }
-        if (performance.now() < yieldAt) continue
-        await new Promise(setImmediate)
-        yieldAt = performance.now() + YIELD_MS
+        if (this.clock.now() < yieldAt) continue
+        await this.clock.nextTurn()
+        yieldAt = this.clock.now() + YIELD_MS
       }
     }
     this.startModelTurns()
@@ -134,12 +141,12 @@ export class Checker {
   }
 
   private takeTurn(run: Run, sliceMs = SLICE_MS): void {
-    const startedAt = performance.now()
+    const startedAt = this.clock.now()
     let events = 0
     const isDone = run.checkText(
-      () => ++events % EVENTS_BETWEEN_CLOCK_READINGS === 0 && performance.now() - startedAt > sliceMs,
+      () => ++events % EVENTS_BETWEEN_CLOCK_READINGS === 0 && this.clock.now() - startedAt > sliceMs,
     )
-    const now = performance.now()
+    const now = this.clock.now()
     const spentMs = (this.efforts.get(run)?.spentMs ?? 0) + now - startedAt
     if (!isDone) {
       this.efforts.set(run, { spentMs, restUntil: 0 })
@@ -175,7 +182,7 @@ export class Checker {
   private async takeModelTurn(run: Run): Promise<void> {
     try {
       // Answers from a cache need no waiting, and would otherwise keep the receivers from the event loop.
-      await new Promise(setImmediate)
+      await this.clock.nextTurn()
       await run.checkModels(MODEL_EVENTS_IN_A_TURN)
       this.onReport(run.report(), run)
     } catch (error) {

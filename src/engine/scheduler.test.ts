@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest'
 import { noModels, setupFor } from '../../test/support/analyze.ts'
 import { healthyRun } from '../../test/support/runs.ts'
-import { Checker } from './checker.ts'
+import { systemClock } from '../support/clock.ts'
 import { Engine } from './engine.ts'
+import { Scheduler } from './scheduler.ts'
 
 /** The order in which eight waiting runs are first reported on. */
 async function orderWith(suspects) {
@@ -13,12 +14,13 @@ async function orderWith(suspects) {
   const runs = engine.takeChanged()
   const reported = new Set()
   const errors = []
-  const checker = new Checker(
+  const scheduler = new Scheduler(
+    systemClock,
     (_, run) => reported.add(runs.indexOf(run)),
     (error) => errors.push(error),
   )
-  for (const [n, run] of runs.entries()) checker.schedule(run, { isSuspect: suspects.includes(n) })
-  await checker.finishAll()
+  for (const [n, run] of runs.entries()) scheduler.schedule(run, { isSuspect: suspects.includes(n) })
+  await scheduler.finishAll()
   expect(errors).toEqual([])
   return [...reported].join('')
 }

@@ -1,0 +1,41 @@
+import type { Operation } from '../dialects/operation.ts'
+
+export const SEVERITIES = ['info', 'warning', 'critical'] as const
+/** `info` is worth a look, `warning` is probably wrong, `critical` needs action now. */
+export type Severity = (typeof SEVERITIES)[number]
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined }
+
+/** What a detector saw. Reporting the same `onset` and `key` again updates it: one incident, one finding. */
+export interface Incident {
+  readonly kind: string
+  readonly severity: Severity
+  /** Of findings at 0.9, about nine in ten are right. */
+  readonly confidence: number
+  /** Where it began. With `key`, this makes the finding's id. */
+  readonly onset: Operation
+  /** Tells apart incidents that begin at one span. */
+  readonly key?: string
+  /** The span at which it shows now. The first one reported becomes the finding's span. */
+  readonly at: Operation
+  /** The tool, model, field or metric concerned. Findings are grouped by it. */
+  readonly subject?: string
+  readonly message: string
+  readonly evidence: { readonly [key: string]: Json | undefined }
+  /** In place of the kind's own advice. */
+  readonly advice?: string
+  /** How often it has happened; 1 if not given. */
+  readonly count?: number
+  readonly wastedTokens?: number
+  readonly wastedUsd?: number
+}
+
+/** An incident in its latest state, with the span at which it was first reported. */
+export interface ReportedIncident extends Incident {
+  readonly firstAt: Operation
+}
+
+/** Equal for reports of one incident. */
+export function incidentKey({ onset, key }: Pick<Incident, 'onset' | 'key'>): string {
+  return `${onset.traceId} ${onset.spanId} ${key ?? ''}`
+}

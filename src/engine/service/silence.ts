@@ -1,0 +1,18 @@
+import type { Endings, SilentRun } from '../../detectors/service-check.ts'
+import type { Finding } from '../../findings/finding.ts'
+import type { Whereabouts } from '../../findings/from-incident.ts'
+import { findingOf } from '../../findings/from-incident.ts'
+import type { PlannedServiceCheck } from './checks.ts'
+
+export function findingOnSilence(
+  { detector, check, options }: PlannedServiceCheck<'silence'>,
+  run: SilentRun,
+  endings: Endings,
+  where: Whereabouts,
+): Finding {
+  const { kind } = check
+  const { last, spans } = run
+  const described = check.describe(run, endings, options)
+  const evidence = { ...described.evidence, spans }
+  return findingOf(detector, { ...described, kind, key: kind, onset: last, at: last, firstAt: last, evidence }, where)
+}

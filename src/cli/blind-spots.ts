@@ -1,4 +1,4 @@
-import { type CheckStatus, NOTHING_TO_CHECK, type TraceSummary } from '../findings/trace-summary.ts'
+import { NOTHING_TO_CHECK, type TraceSummary } from '../findings/trace-summary.ts'
 import { getOrCreate } from '../support/maps.ts'
 
 /** These run on counts and times, so that they ran says nothing of whether content was captured. */
@@ -6,7 +6,11 @@ const NEED_NO_CONTENT = new Set(['runaway', 'cost', 'context_overflow'])
 /** A service is judged by the first of these that its spans have any input for. */
 const LOOP_DETECTORS = ['loop', 'doom_loop']
 
-const hasRun = (status: CheckStatus | undefined): boolean => status === 'checked' || status === 'partial'
+function hasRun(detector: string, checks: TraceSummary['checks']): boolean {
+  if (checks[detector] !== 'partial') return checks[detector] === 'checked'
+  // Where `loop` found no content at all, the part that `doom_loop` read was empty.
+  return detector !== 'doom_loop' || checks.loop !== 'no_data'
+}
 
 /** How far each detector that is turned on got with some traces. */
 class Reach {
@@ -19,7 +23,7 @@ class Reach {
   add({ checks, check_notes: notes }: TraceSummary): void {
     for (const [detector, status] of Object.entries(checks)) {
       const note = notes[detector] ?? ''
-      if (hasRun(status)) this.ran.add(detector)
+      if (hasRun(detector, checks)) this.ran.add(detector)
       else if (status !== 'disabled')
         (note.startsWith(NOTHING_TO_CHECK) ? this.needs : this.obstacles).set(detector, note)
     }

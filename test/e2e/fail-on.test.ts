@@ -9,6 +9,7 @@ import { spanwatch, temporaryFolder } from '../support/serve.ts'
 const caseText = (name) => readFileSync(packagePath(`test/fixtures/cases/traces/${name}.json`), 'utf8').trim()
 const HEALTHY = caseText('healthy-run')
 const NO_CONTENT = caseText('content-off')
+const EMPTY_MESSAGES = readFileSync(packagePath('test/fixtures/frameworks/otel-openai-no-content.jsonl.gz'))
 const NO_AGENT = encodeTracesJson([plainSpan(1)])
 const CUT = `${HEALTHY}\n${caseText('spinning-call').slice(0, 2000)}`
 
@@ -22,6 +23,7 @@ test.each([
   ['no spans', ['{"resourceSpans":[]}'], [], 1, /holds no spans/],
   ['no agent', [NO_AGENT], [], 1, /could check no trace/],
   ['no content', [NO_CONTENT], [], 1, /loop could check no trace.*CAPTURE_MESSAGE_CONTENT/],
+  ['empty messages', [EMPTY_MESSAGES], [], 1, /output was not captured/],
   ['one service with no content', [HEALTHY, NO_CONTENT.replaceAll('agent-app', 'dark')], [], 1, /no trace of dark/],
   ['no input for the detector', [HEALTHY], ['--detectors', 'convergence'], 1, /convergence .*It needs/],
   ['a cut', [CUT], [], 2, /only in part.*line 2.*cut off/],

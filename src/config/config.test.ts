@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { temporaryFile } from '../../test/support/serve.ts'
 import { loadConfig, resolveConfig } from './load.ts'
+import { readYamlFile } from './yaml-file.ts'
 
 const fromYaml = (text, more = {}) => resolveConfig({ file: temporaryFile('spanwatch.yaml', text), ...more })
 const running = (config, service = '', agent = undefined) =>
@@ -83,6 +84,10 @@ test.each([
   ['utf16le', /UTF-16 without a byte-order mark/],
 ])('a file in unmarked %s is refused with the cause', (encoding, message) => {
   expect(() => fromYaml(Buffer.from(encoding === 'latin1' ? 'data: café' : 'data: cafe', encoding))).toThrow(message)
+})
+
+test('a comment in a JSON file is named as the cause', () => {
+  expect(() => readYamlFile(temporaryFile('c.json', '// saved\n{"data":"x"}'))).toThrow('JSON has no comments')
 })
 
 test('a quoted number or switch is taken as one', () => {

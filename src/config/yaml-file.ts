@@ -1,13 +1,15 @@
 import { dirname, resolve } from 'node:path'
 import { parseAllDocuments, type ScalarTag } from 'yaml'
 import { messageOf, UserError } from '../support/errors.ts'
-import { readTextFile } from '../support/text-file.ts'
+import { readTextFile, withoutCodeFence } from '../support/text-file.ts'
 
 /** Reads YAML or JSON. A value written as `!include FILE` is that file's content: YAML, JSON or JSON lines. */
 export function readYamlFile(path: string, including: readonly string[] = []): unknown {
   if (including.includes(resolve(path))) throw new UserError(`${path} includes itself.`)
   const text = readTextFile(path)
   if (/\.(?:jsonl|ndjson)$/i.test(path)) return readJsonLines(path, text)
+  if (/\.json$/i.test(path) && /^\s*\/[/*]/m.test(text))
+    throw new UserError(`${path}: JSON has no comments. Remove the lines that begin with // or /*.`)
   const include: ScalarTag = {
     tag: '!include',
     resolve: (name) => readYamlFile(resolve(dirname(path), name), [...including, resolve(path)]),
@@ -29,9 +31,7 @@ export function readYamlFile(path: string, including: readonly string[] = []): u
 
 /** Undoes what copying from a web page adds: a code fence, and no-break spaces where YAML needs plain ones. */
 function asTyped(text: string): string {
-  return text
-    .replace(/^```\w* *$/gm, '')
-    .replace(/^[ \u00a0-]*(?:[\w.-]+:\u00a0)?/gm, (start) => start.replaceAll('\u00a0', ' '))
+  return withoutCodeFence(text).replace(/^[ \u00a0-]*(?:[\w.-]+:\u00a0)?/gm, (start) => start.replaceAll('\u00a0', ' '))
 }
 
 function readJsonLines(path: string, text: string): unknown[] {

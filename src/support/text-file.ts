@@ -10,3 +10,8 @@ export function readTextFile(path: string): string {
     throw new UserError(`Cannot read ${path}: ${fileFaultOf(error)}.`)
   }
 }
+
+/** Empties the lines of a Markdown code fence, which comes along when text is copied from a web page. */
+export function withoutCodeFence(text: string): string {
+  return text.replace(/^```\w* *$/gm, '')
+}

@@ -1,8 +1,8 @@
 // Reads the rows of a labels file, in whichever form it was saved.
 import { parse } from 'csv-parse/sync'
 import { messageOf, UserError } from '../../support/errors.ts'
-import { parseExactJson } from '../../support/json/parse.ts'
-import { readTextFile } from '../../support/text-file.ts'
+import { describeSyntaxError, parseExactJson } from '../../support/json/parse.ts'
+import { readTextFile, withoutCodeFence } from '../../support/text-file.ts'
 
 export interface Row {
   readonly line: number
@@ -43,7 +43,7 @@ function firstLineOf(lines: readonly string[]): number {
 }
 
 export function rowsOf(path: string): Row[] {
-  const all = readTextFile(path).split('\n')
+  const all = withoutCodeFence(readTextFile(path)).split('\n')
   const first = firstLineOf(all)
   // Emptied and not dropped, so that lines keep their numbers.
   const lines = all.fill('', 0, first)
@@ -58,7 +58,8 @@ export function rowsOf(path: string): Row[] {
       return content.trim() === '' ? [] : [{ line: index + 1, fields: parseExactJson(content) }]
     })
   } catch (error) {
-    throw new UserError(`${where}: ${messageOf(error)}. Labels must be JSON lines, a JSON array, or CSV with a header.`)
+    const cause = error instanceof SyntaxError ? describeSyntaxError(error, '').cause : messageOf(error)
+    throw new UserError(`${where}: ${cause}. Labels must be JSON lines, a JSON array, or CSV with a header.`)
   }
 }
 

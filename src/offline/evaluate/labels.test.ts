@@ -23,6 +23,7 @@ test.each(
     'a title and comments': `Labels, "week 3\n# trace_id, label\n\n;;\nTrace ID;Label\n${A};bad\n# later\n${B};good\n`,
     'a title in brackets': `[Draft] labels,,\ntrace_id,label,note\n${A},1,\n${B},0,`,
     'a commented header': `# Labels\n# trace_id,label\n${A},1\n${B},0`,
+    'a code fence': `\`\`\`csv\ntrace_id,label\n${A},1\n${B},0\n\`\`\`\n`,
     'two files joined': `trace_id,label\n${A},1\ntrace_id,label\n${B},0`,
     'JSON lines below a comment': `# id, label\n{"id":"${A}","label":true}\n{"id":"${B}","label":false}`,
     'ids as other tools print them': `id, label\n0x${A.slice(1)}, 1\n4bf92f35-77b3-4da6-a3ce-929d0e0e4736, 0`,

@@ -1,11 +1,6 @@
 import { LRUCache } from 'lru-cache'
-import { FLOATS_PER_ROUND, KERNEL_CODE, type Kernel } from './kernel-code.ts'
+import { FLOATS_PER_ROUND, type Kernel, loadKernel } from './kernel.ts'
 import type { Block } from './types.ts'
-
-declare const WebAssembly: {
-  Module: new (code: Uint8Array) => object
-  Instance: new (module: object) => { readonly exports: Kernel }
-}
 
 const PAGE_BYTES = 65_536
 const FLOAT_BYTES = Float32Array.BYTES_PER_ELEMENT
@@ -62,7 +57,7 @@ export function scan(
 }
 
 function kernelWith(bytes: number): Kernel {
-  kernel ??= new WebAssembly.Instance(new WebAssembly.Module(KERNEL_CODE)).exports
+  kernel ??= loadKernel()
   const lacking = bytes - kernel.memory.buffer.byteLength
   if (lacking > 0) kernel.memory.grow(Math.ceil(lacking / PAGE_BYTES))
   return kernel

@@ -5,7 +5,8 @@ import { build } from 'esbuild'
 
 const path = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url))
 const entry = (file, out) => ({ in: path(`src/web/page/${file}`), out })
-const preactLicense = readFileSync(new URL('LICENSE', import.meta.resolve('preact/package.json')), 'utf8')
+const licenseOf = (name) => `${name}\n\n${readFileSync(path(`node_modules/${name}/LICENSE`), 'utf8')}`
+const licenses = ['preact', '@preact/signals', '@preact/signals-core'].map(licenseOf).join('\n')
 
 await build({
   entryPoints: [
@@ -20,6 +21,6 @@ await build({
   minify: true,
   format: 'esm',
   target: 'es2023',
-  footer: { js: `/*! This file includes Preact.\n\n${preactLicense}*/` },
+  footer: { js: `/*! This file includes:\n\n${licenses}*/` },
   logLevel: 'warning',
 })

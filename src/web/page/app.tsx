@@ -10,10 +10,9 @@ import { useShortcuts } from './state/keyboard.ts'
 import { useLiveUpdates } from './state/live.ts'
 import { place } from './state/place.ts'
 import { useResource } from './state/resource.ts'
-import { useSignal } from './state/signal.ts'
 
 function SignedIn(): VNode {
-  const { trace } = useSignal(place)
+  const { trace } = place.value
   const about = useResource<About>('about')
   useLiveUpdates()
   useShortcuts()
@@ -22,7 +21,7 @@ function SignedIn(): VNode {
 }
 
 export function App(): VNode {
-  const isSignedOut = useSignal(session) === 'signed-out'
+  const isSignedOut = session.value === 'signed-out'
   return (
     <>
       <Header />

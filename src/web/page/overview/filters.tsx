@@ -6,7 +6,6 @@ import { DAY_MS, dayAndClock, HOUR_MS, MINUTE_MS } from '../format.ts'
 import { Link } from '../parts/link.tsx'
 import { go, type Place, place, queryOf } from '../state/place.ts'
 import { type Resource, useResource } from '../state/resource.ts'
-import { useSignal } from '../state/signal.ts'
 
 const RANGES = new Map([
   ['15m', 15 * MINUTE_MS],
@@ -35,7 +34,7 @@ function timeOf(since: string): string | undefined {
 
 /** A list from the API, narrowed by those of the URL's filters that it takes, and kept up to date. */
 export function useFiltered<Data>(route: string, keys: readonly string[], more: Place = {}): Resource<Data> {
-  const current = useSignal(place)
+  const current = place.value
   const { since = DEFAULT_RANGE } = current
   const filters = { ...Object.fromEntries(keys.map((key) => [key, current[key]])), ...more }
   const resolve = () => route + queryOf({ ...filters, since: timeOf(since) })
@@ -72,7 +71,7 @@ function Chip({ label, clears }: { label: string; clears: Place }): VNode {
 }
 
 export function Filters({ about, traces }: { about: About; traces: TraceTotals | undefined }): VNode {
-  const { since = DEFAULT_RANGE, until, kind, subject, dismissed } = useSignal(place)
+  const { since = DEFAULT_RANGE, until, kind, subject, dismissed } = place.value
   const isCustom = !RANGES.has(since) && since !== ALL_TIME
   const shown = (time: string | undefined) => (time && Date.parse(time) >= 0 ? dayAndClock(time) : (time ?? 'now'))
   return (

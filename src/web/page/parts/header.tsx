@@ -3,7 +3,6 @@ import { session, signOut } from '../state/api.ts'
 import { SHORTCUTS } from '../state/keyboard.ts'
 import { connection } from '../state/live.ts'
 import { go, TO_OVERVIEW, toRun } from '../state/place.ts'
-import { useSignal } from '../state/signal.ts'
 import { theme, toggleTheme } from '../state/theme.ts'
 import { Link } from './link.tsx'
 
@@ -32,9 +31,9 @@ function OpenTrace(): VNode {
 }
 
 export function Header(): VNode {
-  const state = useSignal(connection)
-  const current = useSignal(session)
-  const isDark = useSignal(theme) === 'dark'
+  const state = connection.value
+  const current = session.value
+  const isDark = theme.value === 'dark'
   return (
     <header class="top">
       <Link to={TO_OVERVIEW} class="brand">

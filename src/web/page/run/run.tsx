@@ -10,7 +10,6 @@ import { quotationsOf } from '../evidence/evidence.tsx'
 import { Failure, Panel, Pending } from '../parts/panel.tsx'
 import { go, place } from '../state/place.ts'
 import { useResource } from '../state/resource.ts'
-import { useSignal } from '../state/signal.ts'
 import { Checks } from './checks.tsx'
 import { Findings } from './findings.tsx'
 import { BackLink, Heading } from './heading.tsx'
@@ -26,7 +25,7 @@ const NO_STEPS: readonly StepRow[] = []
 
 function RunBody({ run, trace, jaegerUrl }: { run: Run; trace: TraceSummary; jaegerUrl: string | null }): VNode {
   const { trace_id: traceId } = trace
-  const current = useSignal(place)
+  const current = place.value
   const version = run.traces.map(({ spans, logs }) => spans + logs).join()
   const checkStates = run.traces.map(({ checks }) => Object.values(checks).includes('pending')).join()
   const loaded = useResource<{ steps: StepRow[] }>(`runs/${traceId}/steps`, { version })

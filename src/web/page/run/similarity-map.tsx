@@ -6,7 +6,6 @@ import type { StepRow } from '../../api/steps.ts'
 import { extent } from '../format.ts'
 import { Panel, Pending } from '../parts/panel.tsx'
 import { useResource } from '../state/resource.ts'
-import { useSignal } from '../state/signal.ts'
 import { theme } from '../state/theme.ts'
 import { stepName } from './step-detail.tsx'
 
@@ -59,7 +58,7 @@ function Grid({ map, steps, selected, onSelect }: Omit<Props, 'traceId' | 'versi
   const canvas = useRef<HTMLCanvasElement>(null)
   const [pointed, setPointed] = useState<readonly [row: number, column: number]>()
   const { cells, from, to, steps_per_cell: perCell } = map
-  const colours = useSignal(theme)
+  const colours = theme.value
   useLayoutEffect(() => void (canvas.current && draw(canvas.current, map)), [map, colours])
 
   const cellAt = ({ offsetX, offsetY }: PointerEvent): [number, number] => {

@@ -1,21 +1,21 @@
-import { Signal } from './signal.ts'
+import { signal } from '@preact/signals'
 import { recall, remember } from './storage.ts'
 
 const UNAUTHORIZED = 401
 
 /** `open`: no token has been asked for. */
-export const session = new Signal<'open' | 'signed-in' | 'signed-out'>(recall('token') ? 'signed-in' : 'open')
+export const session = signal<'open' | 'signed-in' | 'signed-out'>(recall('token') ? 'signed-in' : 'open')
 
 export function signOut(): void {
   remember('token', undefined)
-  session.set('signed-out')
+  session.value = 'signed-out'
 }
 
 export async function signIn(token: string): Promise<void> {
   if (!/^[!-~]+$/.test(token)) throw new Error('A token is printable ASCII with no spaces.')
   await request('about', {}, token)
   remember('token', token)
-  session.set('signed-in')
+  session.value = 'signed-in'
 }
 
 export async function request(path: string, init: RequestInit = {}, token = recall('token')): Promise<Response> {

@@ -1,32 +1,33 @@
+import { signal } from '@preact/signals'
 import { useEffect } from 'preact/hooks'
 import type { MarkChange } from '../../api/marks.ts'
 import { request } from './api.ts'
-import { Signal } from './signal.ts'
 
 const RECONNECT_MS = 2000
 
-export const connection = new Signal<'live' | 'offline' | undefined>(undefined)
-/** Set when stored findings or marks may have changed. */
-export const changes = new Signal<'finding' | 'mark'>('finding')
+export const connection = signal<'live' | 'offline' | undefined>(undefined)
+/** Set when stored findings or marks may have changed. It is a new object each time, so that each change is heard. */
+export const lastChange = signal<{ readonly to: 'finding' | 'mark' }>({ to: 'finding' })
 
 export async function mark(findingId: string, change: MarkChange): Promise<void> {
   const headers = { 'content-type': 'application/json' }
   await request(`findings/${findingId}/mark`, { method: 'PUT', headers, body: JSON.stringify(change) })
-  changes.set('mark')
+  lastChange.value = { to: 'mark' }
 }
 
 /** With `fetch`, since `EventSource` cannot send a token. */
-async function listen(signal: AbortSignal): Promise<void> {
-  const reader = (await request('findings/stream', { signal })).body?.getReader()
-  connection.set('live')
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) changes.set('finding')
+async function listen(stopped: AbortSignal): Promise<void> {
+  const reader = (await request('findings/stream', { signal: stopped })).body?.getReader()
+  connection.value = 'live'
+  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read())
+    lastChange.value = { to: 'finding' }
 }
 
-async function keepListening(signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    await listen(signal).catch(() => {})
-    if (signal.aborted) return
-    connection.set('offline')
+async function keepListening(stopped: AbortSignal): Promise<void> {
+  while (!stopped.aborted) {
+    await listen(stopped).catch(() => {})
+    if (stopped.aborted) return
+    connection.value = 'offline'
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS))
   }
 }
@@ -45,7 +46,7 @@ export function useLiveUpdates(): void {
     return () => {
       document.removeEventListener('visibilitychange', restart)
       listening.abort()
-      connection.set(undefined)
+      connection.value = undefined
     }
   }, [])
 }

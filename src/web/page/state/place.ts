@@ -1,12 +1,14 @@
-import { Signal } from './signal.ts'
+import { signal } from '@preact/signals'
 
 /** The URL's query, which holds all that says what is shown. The page has no other paths, so it works under any prefix. */
 export type Place = Readonly<Record<string, string | undefined>>
 
 const read = (): Place => Object.fromEntries(new URLSearchParams(location.search))
 
-export const place = new Signal(read())
-addEventListener('popstate', () => place.set(read()))
+export const place = signal(read())
+addEventListener('popstate', () => {
+  place.value = read()
+})
 
 export function queryOf(values: Place): string {
   const given = Object.entries(values).filter((entry): entry is [string, string] => entry[1] !== undefined)
@@ -21,7 +23,7 @@ export function hrefWith(change: Place): string {
 export function go(change: Place, how: 'push' | 'replace' = 'push'): void {
   const { trace } = place.value
   history[`${how}State`](null, '', hrefWith(change))
-  place.set(read())
+  place.value = read()
   if (place.value.trace !== trace) scrollTo(0, 0)
 }
 

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { messageOf } from '../../../support/errors.ts'
 import { request } from './api.ts'
-import { changes } from './live.ts'
+import { lastChange } from './live.ts'
 
 export interface Resource<Data> {
   /** The last answer. It stays while the next one loads, and if that fails. */
@@ -95,10 +95,10 @@ export function useResource<Data>(path: string | undefined, refresh: Refresh = {
     const current = new Loader(load, everyMs)
     loader.current = current
     current.now()
-    const unfollow = everyMs && changes.follow((cause) => (cause === 'mark' ? current.now() : current.soon()))
+    const unsubscribe = everyMs && lastChange.subscribe(({ to }) => (to === 'mark' ? current.now() : current.soon()))
     return () => {
       current.stop()
-      if (unfollow) unfollow()
+      if (unsubscribe) unsubscribe()
     }
   }, [path, everyMs])
   return { data: state.data, error: state.error, isStale: state.path !== path }

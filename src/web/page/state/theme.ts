@@ -1,4 +1,4 @@
-import { Signal } from './signal.ts'
+import { signal } from '@preact/signals'
 import { recall, remember } from './storage.ts'
 
 type Theme = 'light' | 'dark'
@@ -6,13 +6,13 @@ type Theme = 'light' | 'dark'
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)')
 const ofSystem = (): Theme => (systemIsDark.matches ? 'dark' : 'light')
 
-export const theme = new Signal<Theme>(ofSystem())
+export const theme = signal<Theme>(ofSystem())
 
 function apply(): void {
   const chosen = recall('theme')
   const current = chosen === 'light' || chosen === 'dark' ? chosen : ofSystem()
   document.documentElement.style.colorScheme = current
-  theme.set(current)
+  theme.value = current
 }
 
 /** Going back to what the system says follows the system again. */

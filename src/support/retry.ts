@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import pRetry from 'p-retry'
 
 export interface RetryOptions {
   /** Ends the waiting: the call then rejects. */
@@ -8,19 +9,30 @@ export interface RetryOptions {
   onFailure(error: unknown): number | undefined
 }
 
-const FIRST_DELAY_MS = 100
+const FIRST_DELAY_MS = 50
 const DEFAULT_MAX_DELAY_MS = 2000
 
 /** Tries until it succeeds, waiting longer each time, with jitter. */
-export async function retry<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T> {
+export function retry<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T> {
   const { signal, maxDelayMs = DEFAULT_MAX_DELAY_MS, onFailure } = options
-  for (let delayMs = FIRST_DELAY_MS; ; delayMs = Math.min(2 * delayMs, maxDelayMs)) {
+  // Wrapped, since p-retry gives up on a TypeError, and whatever waits here would be lost.
+  const wrapped = async (): Promise<T> => {
     try {
       return await attempt()
-    } catch (error) {
-      signal.throwIfAborted()
-      const askedMs = onFailure(error) ?? 0
-      await sleep(Math.max(askedMs, delayMs * (0.5 + Math.random() / 2)), undefined, { signal })
+    } catch (cause) {
+      throw new Error('The attempt failed.', { cause })
     }
   }
+  return pRetry(wrapped, {
+    signal,
+    retries: Number.POSITIVE_INFINITY,
+    minTimeout: FIRST_DELAY_MS,
+    maxTimeout: maxDelayMs,
+    randomize: true,
+    async onFailedAttempt({ error }) {
+      signal.throwIfAborted()
+      const askedMs = onFailure(error.cause)
+      if (askedMs) await sleep(askedMs, undefined, { signal })
+    },
+  })
 }

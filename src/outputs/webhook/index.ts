@@ -39,5 +39,8 @@ export function createWebhookOutput(targets: readonly WebhookTarget[], parts: We
     async drain() {
       await Promise.all(queues.map((queue) => queue.drain()))
     },
+    async close() {
+      for (const { sender } of targets) sender.close()
+    },
   }
 }

@@ -83,7 +83,7 @@ export class Webhook {
     const { sender } = this.target
     for (const event of entries.map(eventIn)) {
       const attempt = () =>
-        sender.send(event, background.signal).catch((error) => {
+        sender.send(event).catch((error) => {
           if (error instanceof SendError && !error.retryable) return error
           throw error
         })

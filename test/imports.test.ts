@@ -11,6 +11,10 @@ test.each([
   ['otlp', "await import('../cli/a.ts')", 1],
   ['detectors', "import { readFile } from 'node:fs'", 1],
   ['detectors', 'const now = Date.now()', 1],
+  ['engine', 'const now = performance.now()', 1],
+  ['text', "import { readFile } from 'node:fs'", 1],
+  ['annotations', 'setInterval(work, 5)', 1],
+  ['server', 'const now = Date.now()', 0],
 ])('the import check on %s with %s exits with %i', (folder, source, status) => {
   const root = temporaryFolder()
   mkdirSync(join(root, folder))

@@ -40,7 +40,7 @@ export class AnswerCache<Input, Output extends NonNullable<unknown>> {
     return Promise.all(answers)
   }
 
-  /** It is sent as soon as the code that fills it has run. */
+  /** The batch is sent once the current synchronous code has finished adding to it. */
   private newBatch(): { inputs: Input[]; characters: number; outputs: Promise<Output[]> } {
     const inputs: Input[] = []
     const outputs = Promise.resolve().then(() => (inputs.length > 0 ? this.options.compute(inputs) : []))

@@ -20,7 +20,7 @@ export interface HubFile {
   readonly repo: string
   readonly path: string
   readonly sha256?: string
-  /** Its absence is an answer, which is remembered, and no fault. */
+  /** The model need not have it. If it does not, that is remembered, so that the hub is asked once. */
   readonly optional?: boolean
 }
 

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os'
+import { MEGABYTE } from '../support/bytes.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Logger } from '../support/log.ts'
 import { packagePath } from '../support/paths.ts'
@@ -29,7 +30,6 @@ export interface ModelHooks extends PoolOptions {
   readonly onProgress?: OnProgress
 }
 
-const MEGABYTE = 1024 * 1024
 const MIN_WORKERS = 2
 const MAX_WORKERS = 8
 const RELEVANCE_CACHE_BYTES = 4 * MEGABYTE

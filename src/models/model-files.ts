@@ -7,7 +7,7 @@ export interface ModelSource {
   /** `owner/name` on the hub, or a folder. */
   readonly name: string
   readonly onnxFile?: string
-  /** SHA-256 by file. A model that has these is known in full: no other file is looked for. */
+  /** SHA-256 by file. Where these are given, no other file is looked for. */
   readonly digests?: Readonly<Record<string, string>>
 }
 

@@ -19,7 +19,10 @@ export interface PoolOptions {
 /** A job that brings down two workers is taken to be the cause. */
 const MAX_CRASHES = 2
 
-/** Threads are started only when work is waiting, and an idle one does not keep the process alive. */
+/**
+ * Threads are started only when work is waiting, and an idle one does not keep the process alive. Pool libraries keep
+ * it alive while a thread is busy, which the SDK must not do.
+ */
 export class WorkerPool {
   private readonly waiting: Job[] = []
   private readonly idle = new Set<Worker>()

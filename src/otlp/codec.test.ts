@@ -6,16 +6,8 @@ import { DecodeError, NO_LIMITS, TooLargeError } from './decoding.ts'
 import { decodeJson } from './json/decode.ts'
 import { encodeLogsJson, encodeTracesJson } from './json/encode.ts'
 import { metricsToJson, metricsToProtobuf } from './metrics.ts'
-import { decodeLog, decodeLogs, decodeResource, decodeScope, decodeSpan, decodeTraces } from './protobuf/decode.ts'
-import {
-  encodeLog,
-  encodeLogs,
-  encodeResource,
-  encodeScope,
-  encodeSpan,
-  encodeTraces,
-  logId,
-} from './protobuf/encode.ts'
+import { decodeLogs, decodeSpan, decodeTraces } from './protobuf/decode.ts'
+import { encodeLogs, encodeSpan, encodeTraces, logId } from './protobuf/encode.ts'
 import { messageType } from './protobuf/schema.ts'
 import type { AttributeValue, Span } from './types.ts'
 
@@ -56,11 +48,9 @@ describe('round trips', () => {
     fc.assert(property, RUNS)
   })
 
-  it('rebuilds a record from its three parts', () => {
-    const property = fc.property(anySpan, anyLog, (span, log) => {
-      const resource = decodeResource(encodeResource(span.resource))
-      expect(decodeSpan(encodeSpan(span), resource, decodeScope(encodeScope(span.scope)))).toEqual(span)
-      expect(decodeLog(encodeLog(log), log.resource, log.scope)).toEqual(log)
+  it('rebuilds a span that was encoded alone', () => {
+    const property = fc.property(anySpan, (span) => {
+      expect(decodeSpan(encodeSpan(span), span.resource, span.scope)).toEqual(span)
     })
     fc.assert(property, RUNS)
   })

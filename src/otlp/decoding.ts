@@ -16,7 +16,7 @@ export const DEEPEST_NESTING = 500
 /** For files, and for what was accepted earlier. */
 export const NO_LIMITS: DecodeLimits = { maxDepth: DEEPEST_NESTING, maxAttributes: Infinity, maxValues: Infinity }
 
-/** The input breaks the protocol or a limit. Inside a record, it costs that record alone. */
+/** The input breaks the protocol or a limit. Inside a record, only that record is rejected. */
 export class DecodeError extends Error {
   override name = 'DecodeError'
 }

@@ -1,6 +1,7 @@
 // Metrics are only passed on, so they stay protobuf bytes, and are converted only for JSON peers.
 import protobuf from 'protobufjs'
 import { messageOf } from '../support/errors.ts'
+import type { JsonObject } from '../support/json/values.ts'
 import { DecodeError, Decoding } from './decoding.ts'
 import {
   booleanOf,
@@ -9,7 +10,6 @@ import {
   idOf,
   int64OrDoubleOf,
   isUnset,
-  type JsonObject,
   listOf,
   objectOf,
   stringOf,
@@ -39,7 +39,7 @@ function fieldFromJson(field: protobuf.Field, json: unknown, decoding: Decoding,
 function messageFromJson(type: protobuf.Type, json: JsonObject, decoding: Decoding, depth: number): JsonObject {
   const innerDepth = type.name === 'ArrayValue' || type.name === 'KeyValueList' ? depth + 1 : depth
   decoding.checkDepth(innerDepth)
-  const message: JsonObject = {}
+  const message: Record<string, unknown> = {}
   for (const field of type.fieldsArray) {
     const value = json[field.name] ?? json[snakeCase(field.name)]
     if (isUnset(value)) continue

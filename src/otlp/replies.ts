@@ -6,15 +6,15 @@ import { messageType } from './protobuf/schema.ts'
 import type { Encoding, Signal } from './signals.ts'
 
 /** An accepted export. `rejected` counts the records in it that the server will never take. */
-export interface Receipt {
+export interface ExportResponse {
   rejected: number
   message: string
 }
 
-export const FULL_SUCCESS: Receipt = Object.freeze({ rejected: 0, message: '' })
+export const FULL_SUCCESS: ExportResponse = Object.freeze({ rejected: 0, message: '' })
 
 /** A `google.rpc.Status`. */
-export interface Failure {
+export interface RpcStatus {
   code: number
   message: string
   retryAfterMs?: number | undefined
@@ -42,18 +42,18 @@ function decode(typeName: string, body: Buffer, encoding: Encoding): Record<stri
   return type.toObject(type.decode(body), { longs: String })
 }
 
-export function encodeReceipt(signal: Signal, receipt: Receipt, encoding: Encoding): Buffer {
-  if (receipt.rejected === 0) return Buffer.from(encoding === 'json' ? '{}' : '')
+export function encodeResponse(signal: Signal, accepted: ExportResponse, encoding: Encoding): Buffer {
+  if (accepted.rejected === 0) return Buffer.from(encoding === 'json' ? '{}' : '')
   const { type, count } = RESPONSES[signal]
   return encode(
     type,
-    { partialSuccess: { [count]: String(receipt.rejected), errorMessage: receipt.message } },
+    { partialSuccess: { [count]: String(accepted.rejected), errorMessage: accepted.message } },
     encoding,
   )
 }
 
 /** The status said that the export was taken, so a body that cannot be read changes nothing. */
-export function decodeReceipt(signal: Signal, body: Buffer, encoding: Encoding): Receipt {
+export function decodeResponse(signal: Signal, body: Buffer, encoding: Encoding): ExportResponse {
   const { type, count } = RESPONSES[signal]
   try {
     const partial = objectOf(decode(type, body, encoding).partialSuccess, 'partialSuccess')
@@ -71,7 +71,7 @@ export function encodeRetryInfo(retryAfterMs: number): Buffer {
   return encode('google.rpc.RetryInfo', { retryDelay }, 'protobuf')
 }
 
-export function encodeFailure({ code, message, retryAfterMs }: Failure, encoding: Encoding): Buffer {
+export function encodeRpcStatus({ code, message, retryAfterMs }: RpcStatus, encoding: Encoding): Buffer {
   if (encoding === 'json' || retryAfterMs === undefined) return encode('google.rpc.Status', { code, message }, encoding)
   const details = [{ type_url: RETRY_INFO_URL, value: encodeRetryInfo(retryAfterMs) }]
   return encode('google.rpc.Status', { code, message, details }, encoding)
@@ -86,7 +86,7 @@ function retryDelayIn(details: unknown): number | undefined {
 }
 
 /** Undefined where the body is no `google.rpc.Status`. */
-export function decodeFailure(body: Buffer, encoding: Encoding): Failure | undefined {
+export function decodeRpcStatus(body: Buffer, encoding: Encoding): RpcStatus | undefined {
   try {
     const { code = 0, message, details } = decode('google.rpc.Status', body, encoding)
     return { code: Number(code), message: stringOf(message, 'message'), retryAfterMs: retryDelayIn(details) }

@@ -12,14 +12,14 @@ export interface QueueOptions {
   readonly store: Store
   readonly background: Background
   readonly maxEntries: number
-  /** Deals with the first entries or all of them, and says how many. It outlasts outages through `untilTaken`. */
+  /** Delivers some or all entries, in order, and returns how many. It retries through `untilTaken`. */
   deliver(entries: readonly OutboxEntry[]): Promise<number>
 }
 
 const MAX_RETRY_DELAY_MS = 10_000
 const MAX_ASKED_DELAY_MS = 5 * 60_000
 
-/** What is owed to one destination. It waits in storage, and is delivered in order, at least once. */
+/** The items for one destination. They wait in storage, and are delivered in order, at least once. */
 export class DeliveryQueue {
   private appended = 0
   private delivered = 0

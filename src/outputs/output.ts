@@ -29,7 +29,7 @@ export interface Output {
   onMetrics?(request: Uint8Array): Promise<void>
   /** Records that were just stored. The export is acknowledged after this, and refused if it rejects. */
   onStored?(batch: Batch): Promise<void>
-  /** Spans that are about to be checked. `mayRepeat` tells those that may have been here before. */
+  /** Spans that are about to be checked. `mayRepeat` marks those that may have been passed in before. */
   onArrival?(arrivals: readonly Arrival[], mayRepeat: (span: Span) => boolean): Promise<void>
   /** Before findings are stored. What is queued here is queued again if a crash comes between, and is never lost. */
   beforeStoring?(publication: Publication): Promise<void>

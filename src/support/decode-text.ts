@@ -6,11 +6,11 @@ export class EncodingError extends Error {
   override name = 'EncodingError'
 }
 
-export const encodingOf = (head: Uint8Array): string => getBOMEncoding(head) ?? 'utf-8'
+export const charsetOf = (head: Uint8Array): string => getBOMEncoding(head) ?? 'utf-8'
 
 /** Decodes a text in pieces, of which `head` is the first. Throws `EncodingError`. */
 export function textDecoderFor(head: Uint8Array): (piece: Uint8Array, isLast: boolean) => string {
-  const decoder = new TextDecoder(encodingOf(head), { fatal: true })
+  const decoder = new TextDecoder(charsetOf(head), { fatal: true })
   return (piece, isLast) => {
     let text: string
     try {

@@ -1,4 +1,4 @@
-/** A hold on a receipt. Whoever has work left on the export's records keeps one. */
+/** Gives up a hold on a receipt. Each part that still has work on the export's records keeps a hold. */
 export type Release = () => void
 
 /** One export, from its arrival until all that follows from it is in storage. */

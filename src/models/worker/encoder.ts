@@ -37,7 +37,7 @@ async function load({ files, executionProvider }: EncoderSpec, convert?: Convert
   const tokenizer = new Tokenizer(readJson(files.tokenizer), readJson(files.tokenizerConfig))
   const options: InferenceSession.SessionOptions = {
     executionProviders: [executionProvider],
-    // The workers are the parallelism: short texts are too small to share among threads.
+    // One thread for each worker: a short text is too small to share among threads.
     intraOpNumThreads: 1,
     interOpNumThreads: 1,
     logSeverityLevel: ERRORS_ONLY,

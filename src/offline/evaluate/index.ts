@@ -5,9 +5,9 @@ import type { RunResult } from '../analyze/index.ts'
 import type { Labels, TraceLabels } from './labels.ts'
 
 /** In place of a detector's name: a trace counts as flagged if any detector flags it. */
-export const ANY = 'any'
+const ANY = 'any'
 
-/** Null is undefined: there was nothing to divide by. */
+/** Null where there was nothing to divide by. */
 export interface Score {
   readonly type: 'score'
   readonly detector: string

@@ -1,6 +1,7 @@
+import { KILOBYTE } from '../../support/bytes.ts'
 import { NEWLINE } from '../json/syntax.ts'
 
-export const CHUNK_BYTES = 256 * 1024
+export const CHUNK_BYTES = 256 * KILOBYTE
 
 /** A window that moves over a stream of bytes, and knows where it is. */
 export class Cursor {

@@ -9,7 +9,7 @@ import type { JsonSplitter } from './json-documents.ts'
 import { placeOf, skipSpace } from './json-values.ts'
 import { type Content, contentsOf } from './shapes.ts'
 
-export interface Stretch {
+export interface Part {
   content: Content
   place: string
 }
@@ -26,7 +26,7 @@ const BYTE_ORDER_MARK = Buffer.from('\ufeff')
 const SEPARATORS = new Set([COMMA, 0x1e, 0x1a, 0])
 
 /** Gives `DecodeError` its place. */
-function* located(place: string, read: () => Iterable<Content>): Generator<Stretch> {
+function* located(place: string, read: () => Iterable<Content>): Generator<Part> {
   try {
     for (const content of read()) yield { content, place }
   } catch (error) {
@@ -41,7 +41,7 @@ function whyNotJson(bytes: Buffer): string {
   return `this is not JSON. Expected ${FORMATS}`
 }
 
-async function* readJson(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator<Stretch> {
+async function* readJson(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator<Part> {
   for (let byte = await skipSpace(cursor); byte !== undefined; byte = await skipSpace(cursor)) {
     await cursor.fill(BYTE_ORDER_MARK.length)
     if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
@@ -82,7 +82,7 @@ const byResource: Framing = (header) => {
   return { start: 0, end: header.length + 1 }
 }
 
-async function* readProtobuf(cursor: Cursor, framing: Framing): AsyncGenerator<Stretch> {
+async function* readProtobuf(cursor: Cursor, framing: Framing): AsyncGenerator<Part> {
   while (await cursor.fill(1)) {
     await cursor.fill(LONGEST_HEADER_BYTES)
     const place = `byte ${cursor.offset}`
@@ -95,7 +95,7 @@ async function* readProtobuf(cursor: Cursor, framing: Framing): AsyncGenerator<S
 }
 
 /** The format is told from the content, never from the file's name. */
-export async function* readStretches(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator<Stretch> {
+export async function* readParts(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator<Part> {
   await cursor.fill(SNIFF_BYTES)
   const head = cursor.bytes.subarray(0, SNIFF_BYTES)
   if (head.length < SNIFF_BYTES && head.every(isSpace)) throw new NotTracesError('it is empty')

@@ -1,8 +1,10 @@
 // Jaeger's JSON, as its UI downloads it and its query API returns it, put back into OTLP/JSON.
+
+import { isObject, type JsonObject } from '../../support/json/values.ts'
 import { type Decoded, Decoding } from '../decoding.ts'
 import { SPAN_ID_DIGITS, TRACE_ID_DIGITS } from '../ids.ts'
 import { readResource, readScope, readSpan } from '../json/records.ts'
-import { isObject, type JsonObject, listOf, objectOf, uint64Of } from '../json/scalars.ts'
+import { listOf, objectOf, uint64Of } from '../json/scalars.ts'
 import { type Resource, type Scope, STATUS_ERROR } from '../types.ts'
 import { padId } from './short-ids.ts'
 

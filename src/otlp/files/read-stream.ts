@@ -1,15 +1,16 @@
+import { MEGABYTE } from '../../support/bytes.ts'
 import { plural } from '../../support/text.ts'
 import { describeRejections } from '../decoding.ts'
 import type { Batch } from '../types.ts'
 import { CutOffError, FileError, NotTracesError } from './errors.ts'
-import { readStretches } from './formats.ts'
+import { readParts } from './formats.ts'
 import { JsonSplitter } from './json-documents.ts'
 import { unwrap } from './unwrap.ts'
 
 /** `isLoss` is false where what was left out holds no spans or logs. */
 export type OnProblem = (message: string, place: string | undefined, isLoss: boolean) => void
 
-const MAX_WHOLE_BYTES = 8 * 1024 * 1024
+const MAX_WHOLE_BYTES = 8 * MEGABYTE
 const REJECTIONS_SHOWN = 10
 
 /** The records in one file's bytes. Throws `FileError`. */
@@ -20,11 +21,11 @@ export async function* readStream(
 ): AsyncGenerator<Batch> {
   const splitter = new JsonSplitter(maxWholeBytes)
   const unwrapped = await unwrap(source)
-  const seen = { stretches: 0, records: 0, rejected: 0, reports: 0, metrics: 0 }
+  const seen = { parts: 0, records: 0, rejected: 0, reports: 0, metrics: 0 }
   let firstRejection: FileError | undefined
   try {
-    for await (const { content, place } of readStretches(unwrapped.cursor, splitter)) {
-      seen.stretches++
+    for await (const { content, place } of readParts(unwrapped.cursor, splitter)) {
+      seen.parts++
       if (content === 'metrics') {
         if (++seen.metrics === 1) onProblem('skipped metrics, which are not analysed', undefined, false)
         continue
@@ -40,7 +41,7 @@ export async function* readStream(
     }
     if (unwrapped.isCutOff) throw new CutOffError('the gzip stream is cut off before its end')
   } catch (error) {
-    if (seen.stretches === 0) throw error
+    if (seen.parts === 0) throw error
     // After traces, something else is damage, and not a file to pass over.
     if (error instanceof NotTracesError) throw new FileError(error.message, error.place)
     if (!(error instanceof CutOffError)) throw error

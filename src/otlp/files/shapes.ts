@@ -1,12 +1,14 @@
 // Tells the kinds of JSON document apart by their members.
+
+import { isObject, type JsonObject } from '../../support/json/values.ts'
 import type { Decoded } from '../decoding.ts'
 import { decodeJson, LOG_KEYS, METRIC_RESOURCE_KEYS, TRACE_KEYS } from '../json/decode.ts'
-import { isObject, isUnset, type JsonObject } from '../json/scalars.ts'
+import { isUnset } from '../json/scalars.ts'
 import { FORMATS, NotTracesError, UnsupportedError } from './errors.ts'
 import { decodeJaegerTrace, isJaegerTrace } from './jaeger.ts'
 import { padTempoIds } from './short-ids.ts'
 
-/** What a stretch of a file holds. */
+/** What a part of a file holds. */
 export type Content = Decoded | 'metrics'
 
 /** Around the answers of Jaeger's APIs (`data`, `result`) and Tempo's (`trace`). */

@@ -1,13 +1,13 @@
+import { isObject, type JsonObject } from '../../support/json/values.ts'
 import { SPAN_ID_DIGITS, TRACE_ID_DIGITS } from '../ids.ts'
 import { TRACE_KEYS } from '../json/decode.ts'
-import { isObject, type JsonObject } from '../json/scalars.ts'
 
 /** Jaeger and Tempo print an id as a number, without its leading zeros. */
 export function padId(json: unknown, digits: number): unknown {
   return typeof json === 'string' && /^[0-9a-f]+$/i.test(json) ? json.padStart(digits, '0') : json
 }
 
-function objectsUnder(json: JsonObject, keys: readonly string[]): JsonObject[] {
+function objectsUnder(json: JsonObject, keys: readonly string[]): Record<string, unknown>[] {
   return keys.flatMap((key) => json[key]).filter(isObject)
 }
 

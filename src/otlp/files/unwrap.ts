@@ -1,7 +1,7 @@
 // Takes off what lies between a file's bytes and its content: gzip and UTF-16.
 import { Readable } from 'node:stream'
 import { createGunzip } from 'node:zlib'
-import { encodingOf, textDecoderFor } from '../../support/decode-text.ts'
+import { charsetOf, textDecoderFor } from '../../support/decode-text.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import { CHUNK_BYTES, Cursor } from './cursor.ts'
 import { FileError, UnsupportedError } from './errors.ts'
@@ -63,7 +63,7 @@ export async function unwrap(source: AsyncIterable<Buffer>): Promise<Unwrapped> 
     const unsupported = UNSUPPORTED.find(([pattern]) => pattern.test(magic))
     if (unsupported) throw new UnsupportedError(`it is ${unsupported[1]}`)
     if (GZIP.test(magic)) content.cursor = new Cursor(gunzip(cursor.rest(), markCutOff))
-    else if (encodingOf(cursor.bytes) !== 'utf-8') content.cursor = new Cursor(toUtf8(cursor))
+    else if (charsetOf(cursor.bytes) !== 'utf-8') content.cursor = new Cursor(toUtf8(cursor))
     else break
   }
   return content

@@ -1,7 +1,8 @@
+import { isObject, type JsonObject } from '../../support/json/values.ts'
 import { type Decoded, DecodeError, type DecodeLimits, Decoding } from '../decoding.ts'
 import type { Resource, Scope } from '../types.ts'
 import { readLog, readResource, readScope, readSpan } from './records.ts'
-import { isObject, isUnset, type JsonObject, listOf, objectOf } from './scalars.ts'
+import { isUnset, listOf, objectOf } from './scalars.ts'
 
 /** The names under which each level of a request lists the next. The first is the standard one. */
 export interface EnvelopeKeys {
@@ -24,7 +25,7 @@ export const LOG_KEYS: EnvelopeKeys = {
 
 export const METRIC_RESOURCE_KEYS = ['resourceMetrics', 'resource_metrics'] as const
 
-export function listUnder(json: JsonObject, keys: readonly string[]): unknown[] {
+function listUnder(json: JsonObject, keys: readonly string[]): unknown[] {
   const key = keys.find((candidate) => !isUnset(json[candidate]))
   return key === undefined ? [] : listOf(json[key], key)
 }

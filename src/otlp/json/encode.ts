@@ -1,11 +1,11 @@
+import type { JsonObject } from '../../support/json/values.ts'
 import { type Enveloped, groupByEnvelope } from '../envelopes.ts'
 import type { Attributes, AttributeValue, LogRecord, Resource, Scope, Span } from '../types.ts'
 import { type EnvelopeKeys, LOG_KEYS, TRACE_KEYS } from './decode.ts'
-import type { JsonObject } from './scalars.ts'
 
 /** Leaves out the fields that hold their default, as the JSON mapping does. */
 function compact(fields: JsonObject): JsonObject {
-  const json: JsonObject = {}
+  const json: Record<string, unknown> = {}
   for (const [key, value] of Object.entries(fields)) {
     const isDefault = value === '' || value === 0 || value === 0n || (Array.isArray(value) && value.length === 0)
     if (!isDefault) json[key] = typeof value === 'bigint' ? String(value) : value

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../support/json/values.ts'
 import type { Decoding } from '../decoding.ts'
 import { settleLogIds, settleSpanIds } from '../ids.ts'
 import type {
@@ -19,7 +20,6 @@ import {
   idOf,
   int64OrDoubleOf,
   isUnset,
-  type JsonObject,
   listOf,
   objectOf,
   parseId,
@@ -33,8 +33,8 @@ const SEVERITIES = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL'].flatMap(
 )
 const SPAN_KINDS = ['UNSPECIFIED', 'INTERNAL', 'SERVER', 'CLIENT', 'PRODUCER', 'CONSUMER']
 
-export const spanKindOf = enumReader('kind', 'SPAN_KIND_', SPAN_KINDS)
-export const statusCodeOf = enumReader('status.code', 'STATUS_CODE_', ['UNSET', 'OK', 'ERROR'])
+const spanKindOf = enumReader('kind', 'SPAN_KIND_', SPAN_KINDS)
+const statusCodeOf = enumReader('status.code', 'STATUS_CODE_', ['UNSET', 'OK', 'ERROR'])
 const severityOf = enumReader('severityNumber', 'SEVERITY_NUMBER_', ['UNSPECIFIED', ...SEVERITIES])
 
 function readValue(json: unknown, decoding: Decoding, depth: number): AttributeValue {

@@ -1,7 +1,5 @@
+import { isObject, type JsonObject } from '../../support/json/values.ts'
 import { DecodeError } from '../decoding.ts'
-
-/** In every reader here, `null` and a missing field both mean unset. */
-export type JsonObject = Record<string, unknown>
 
 const INTEGER = /^-?\d{1,20}$/
 const DECIMAL = /^(?:-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|NaN|-?Infinity)$/
@@ -11,11 +9,8 @@ const BASE64_ID = /^(?:[\w+/-]{22}==|[\w+/-]{11}=)$/
 const MAX_UINT32 = 0xffff_ffff
 const NO_FIELDS: JsonObject = Object.freeze({})
 
+/** In every reader here, `null` and a missing field both mean unset. */
 export const isUnset = (json: unknown): json is null | undefined => json === undefined || json === null
-
-export function isObject(json: unknown): json is JsonObject {
-  return typeof json === 'object' && json !== null && !Array.isArray(json)
-}
 
 function wrongType(field: string, expected: string): DecodeError {
   return new DecodeError(`${field} must be ${expected}`)

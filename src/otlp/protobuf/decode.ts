@@ -1,5 +1,5 @@
 import { type Decoded, type DecodeLimits, Decoding } from '../decoding.ts'
-import type { LogRecord, Resource, Scope, Span } from '../types.ts'
+import type { Resource, Scope, Span } from '../types.ts'
 import { readLog, readResource, readScope, readSpan } from './read-records.ts'
 import { asBuffer, Reader } from './reader.ts'
 
@@ -12,7 +12,7 @@ export interface Envelope {
 
 const NOTHING = Buffer.alloc(0)
 
-export function readEnvelope(reader: Reader, decoding: Decoding): Envelope {
+function readEnvelope(reader: Reader, decoding: Decoding): Envelope {
   const envelope: Envelope = { header: new Reader(NOTHING), items: [], schemaUrl: '' }
   while (reader.next()) {
     decoding.countValues()
@@ -67,26 +67,7 @@ export function decodeLogs(bytes: Uint8Array, limits?: DecodeLimits): Decoded {
   })
 }
 
-/** The inverse of `encodeResource`. */
-export function decodeResource(bytes: Uint8Array): Resource {
-  const decoding = new Decoding()
-  const { header, schemaUrl } = readEnvelope(new Reader(asBuffer(bytes)), decoding)
-  return readResource(header, schemaUrl, decoding)
-}
-
-/** The inverse of `encodeScope`. */
-export function decodeScope(bytes: Uint8Array): Scope {
-  const decoding = new Decoding()
-  const { header, schemaUrl } = readEnvelope(new Reader(asBuffer(bytes)), decoding)
-  return readScope(header, schemaUrl, decoding)
-}
-
 /** The inverse of `encodeSpan`. */
 export function decodeSpan(bytes: Uint8Array, resource: Resource, scope: Scope): Span {
   return readSpan(new Reader(asBuffer(bytes)), resource, scope, new Decoding())
-}
-
-/** The inverse of `encodeLog`. */
-export function decodeLog(bytes: Uint8Array, resource: Resource, scope: Scope): LogRecord {
-  return readLog(new Reader(asBuffer(bytes)), resource, scope, new Decoding())
 }

@@ -1,6 +1,6 @@
 import { digest } from '../../support/hash.ts'
 import { type Enveloped, groupByEnvelope } from '../envelopes.ts'
-import type { LogRecord, Resource, Scope, Span } from '../types.ts'
+import type { LogRecord, Span } from '../types.ts'
 import { writeLog, writeResource, writeScope, writeSpan } from './write-records.ts'
 import { Writer, written } from './writer.ts'
 
@@ -37,24 +37,9 @@ export function encodeLogs(records: readonly LogRecord[]): Buffer {
   return encodeRequest(records, writeLog)
 }
 
-/** A ResourceSpans with no scopes, since that is where OTLP keeps the schema URL. */
-export function encodeResource(resource: Resource): Buffer {
-  return written((writer) => writeResource(writer, resource))
-}
-
-/** A ScopeSpans with no spans. */
-export function encodeScope(scope: Scope): Buffer {
-  return written((writer) => writeScope(writer, scope))
-}
-
 /** An OTLP Span, which leaves out its resource and scope. */
 export function encodeSpan(span: Span): Buffer {
   return written((writer) => writeSpan(writer, span))
-}
-
-/** An OTLP LogRecord, which leaves out its resource and scope. */
-export function encodeLog(record: LogRecord): Buffer {
-  return written((writer) => writeLog(writer, record))
 }
 
 /** OTLP gives a log record no id. This one covers every field, so it is the same only for a record sent again. */

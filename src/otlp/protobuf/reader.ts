@@ -17,7 +17,7 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 
 /**
  * A cursor over the fields of one message: call `next`, then the method for that field's type, or `skip`.
- * It cannot read past its own message, which is what keeps a damaged span from costing its neighbours.
+ * It cannot read past its own message, so a damaged span does not affect the others.
  */
 export class Reader {
   field = 0

@@ -1,13 +1,14 @@
 import { finished, type Readable } from 'node:stream'
 import { createUnzip } from 'node:zlib'
+import { KILOBYTE, MEGABYTE } from '../../support/bytes.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { Lease } from './budget.ts'
 import { Refusal } from './refusal.ts'
-import { BYTES_PER_MB, type ReceiverSettings } from './settings.ts'
+import type { ReceiverSettings } from './settings.ts'
 
 /** What a chunk costs beside its bytes, so that a body sent a byte at a time is counted at its true size. */
 const CHUNK_OVERHEAD_BYTES = 256
-const INFLATE_CHUNK_BYTES = 128 * 1024
+const INFLATE_CHUNK_BYTES = 128 * KILOBYTE
 
 /** Whether a Content-Encoding or grpc-encoding names compression that `BodyReader.inflate` undoes. */
 export function isCompressed(encoding: string | undefined): boolean {
@@ -82,7 +83,7 @@ export class BodyReader {
 }
 
 export function exceedsSizeLimit(bytes: number, settings: ReceiverSettings): boolean {
-  return bytes > settings.max_request_mb * BYTES_PER_MB
+  return bytes > settings.max_request_mb * MEGABYTE
 }
 
 export function tooLarge({ max_request_mb: limit }: ReceiverSettings): Refusal {

@@ -1,5 +1,6 @@
+import { MEGABYTE } from '../../support/bytes.ts'
 import { RetryableError } from '../../support/errors.ts'
-import { BYTES_PER_MB, type ReceiverSettings } from './settings.ts'
+import type { ReceiverSettings } from './settings.ts'
 
 /** One request's share of the budget. */
 export interface Lease {
@@ -19,7 +20,7 @@ interface Holder {
 type BudgetSettings = Pick<ReceiverSettings, 'max_in_flight_mb' | 'max_in_flight_requests' | 'max_wait_seconds'>
 
 /** Freed room goes to a few requests, which then finish, and is not spread thin over all that wait. */
-const ROOM_PER_WOKEN_REQUEST = BYTES_PER_MB
+const ROOM_PER_WOKEN_REQUEST = MEGABYTE
 
 const overloaded = (setting: string): RetryableError =>
   new RetryableError(`too many exports are in flight (receiver.${setting}): send it again shortly`, 'overloaded')
@@ -38,7 +39,7 @@ export class Budget {
   private readonly limit: number
 
   constructor(private readonly settings: BudgetSettings) {
-    this.limit = settings.max_in_flight_mb * BYTES_PER_MB
+    this.limit = settings.max_in_flight_mb * MEGABYTE
   }
 
   get bytesInFlight(): number {

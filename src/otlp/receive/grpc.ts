@@ -11,11 +11,11 @@ import {
   type sendUnaryData,
 } from '@grpc/grpc-js'
 import { loadServerTls, type ServerTls } from '../../support/net/tls.ts'
-import { encodeFailure, encodeReceipt, encodeRetryInfo, STATUS_DETAILS_KEY } from '../replies.ts'
+import { encodeResponse, encodeRetryInfo, encodeRpcStatus, STATUS_DETAILS_KEY } from '../replies.ts'
 import { GRPC_METHODS, SIGNALS, type Signal } from '../signals.ts'
 import { type BodyReader, isCompressed } from './body.ts'
 import { serveConnections } from './connections.ts'
-import { Intake, type Receiver, type ReceiverOptions } from './intake.ts'
+import { ExportHandler, type Receiver, type ReceiverOptions } from './export-handler.ts'
 import { Refusal } from './refusal.ts'
 import { answerHttp1, HTTP_ON_GRPC_PORT, protocolOf, TLS_ON_PLAIN_PORT } from './wrong-protocol.ts'
 
@@ -65,15 +65,15 @@ async function readMessage(request: RawRequest | undefined, reader: BodyReader):
 function toStatus(refusal: Refusal): StatusObject {
   const metadata = new Metadata()
   if (refusal.retryAfterMs !== undefined) {
-    metadata.set(STATUS_DETAILS_KEY, encodeFailure(refusal, 'protobuf'))
+    metadata.set(STATUS_DETAILS_KEY, encodeRpcStatus(refusal, 'protobuf'))
     metadata.set(RETRY_INFO_KEY, encodeRetryInfo(refusal.retryAfterMs))
   }
   return { code: refusal.code, details: refusal.message, metadata }
 }
 
-function registerExport(server: Server, signal: Signal, intake: Intake): void {
-  const handler = async ({ metadata }: ServerReadableStream<Buffer, Buffer>, respond: sendUnaryData<Buffer>) => {
-    const outcome = await intake.handle({
+function registerExport(server: Server, signal: Signal, handler: ExportHandler): void {
+  const onCall = async ({ metadata }: ServerReadableStream<Buffer, Buffer>, respond: sendUnaryData<Buffer>) => {
+    const outcome = await handler.handle({
       signal,
       authorization: metadata.get('authorization')[0]?.toString(),
       checkHeaders() {
@@ -83,11 +83,11 @@ function registerExport(server: Server, signal: Signal, intake: Intake): void {
       readBody: (reader) => readMessage(rawRequests.get(metadata), reader),
     })
     if (outcome instanceof Refusal) respond(toStatus(outcome))
-    else respond(null, encodeReceipt(signal, outcome, 'protobuf'))
+    else respond(null, encodeResponse(signal, outcome, 'protobuf'))
   }
   const asIs = (bytes: Buffer): Buffer => bytes
   // The same on the wire as a unary method, but its handler runs before the message is read.
-  server.register(GRPC_METHODS[signal], handler, asIs, asIs, 'clientStream')
+  server.register(GRPC_METHODS[signal], onCall, asIs, asIs, 'clientStream')
 }
 
 function credentialsFor(tls: ServerTls | undefined): ServerCredentials {
@@ -109,7 +109,7 @@ function peek(socket: Socket, timeoutMs: number, onFirstBytes: (bytes: Buffer) =
 /** OTLP/gRPC. */
 export async function startGrpcReceiver(options: ReceiverOptions): Promise<Receiver> {
   const { settings } = options
-  const intake = new Intake(options)
+  const handler = new ExportHandler(options)
   const tls = loadServerTls(settings.tls, 'receiver.tls')
   const server = new Server({
     interceptors: [takeOverReading],
@@ -117,25 +117,25 @@ export async function startGrpcReceiver(options: ReceiverOptions): Promise<Recei
     'grpc.max_concurrent_streams': settings.max_in_flight_requests,
     'grpc.max_connection_idle_ms': IDLE_CONNECTION_MS,
   })
-  for (const signal of SIGNALS) registerExport(server, signal, intake)
+  for (const signal of SIGNALS) registerExport(server, signal, handler)
   const injector = server.createConnectionInjector(credentialsFor(tls))
 
   const route = (socket: Socket, firstBytes: Buffer): void => {
     const protocol = protocolOf(firstBytes)
     if (protocol === 'http1') {
-      intake.warn(`Refused a connection: ${HTTP_ON_GRPC_PORT}`)
+      handler.warn(`Refused a connection: ${HTTP_ON_GRPC_PORT}`)
       // Some exporters log only the status line.
       answerHttp1(socket, '400 This port takes gRPC, not HTTP/1', HTTP_ON_GRPC_PORT)
       return
     }
-    if (protocol === 'tls' && !tls) intake.warn(`Refused a connection: ${TLS_ON_PLAIN_PORT}`)
-    if (protocol === 'http2' && tls) intake.warn('Refused a connection: TLS is on, so use an https:// endpoint')
+    if (protocol === 'tls' && !tls) handler.warn(`Refused a connection: ${TLS_ON_PLAIN_PORT}`)
+    if (protocol === 'http2' && tls) handler.warn('Refused a connection: TLS is on, so use an https:// endpoint')
     injector.injectConnection(socket)
   }
   const listener = createServer({ noDelay: true }, (socket) => {
     peek(socket, settings.read_timeout_seconds * 1000, (firstBytes) => route(socket, firstBytes))
   })
-  return serveConnections(listener, intake, {
+  return serveConnections(listener, handler, {
     ...options,
     flag: '--grpc',
     windDown: () => server.tryShutdown(() => {}),

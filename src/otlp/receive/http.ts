@@ -5,11 +5,11 @@ import { codeOf } from '../../support/errors.ts'
 import { isLoopback } from '../../support/net/address.ts'
 import { type BrowserGuard, createBrowserGuard } from '../../support/net/browser-guard.ts'
 import { loadServerTls } from '../../support/net/tls.ts'
-import { encodeFailure, encodeReceipt } from '../replies.ts'
+import { encodeResponse, encodeRpcStatus } from '../replies.ts'
 import { CONTENT_TYPES, type Encoding, encodingOf, httpPathOf, SIGNALS, type Signal } from '../signals.ts'
 import { exceedsSizeLimit, isCompressed, tooLarge } from './body.ts'
 import { serveConnections } from './connections.ts'
-import { type Call, Intake, type Receiver, type ReceiverOptions } from './intake.ts'
+import { type ExportCall, ExportHandler, type Receiver, type ReceiverOptions } from './export-handler.ts'
 import { Refusal } from './refusal.ts'
 import type { ReceiverSettings } from './settings.ts'
 import { answerGrpc, answerHttp1, GRPC_ON_HTTP_PORT, protocolOf, TLS_ON_PLAIN_PORT } from './wrong-protocol.ts'
@@ -42,7 +42,7 @@ function toCall(
   signal: Signal,
   forbidden: string | undefined,
   settings: ReceiverSettings,
-): Call {
+): ExportCall {
   const { headers } = request
   return {
     signal,
@@ -81,7 +81,7 @@ function replyWithRefusal(response: ServerResponse, refusal: Refusal, encoding: 
   if (refusal.reason === 'timeout') response.setHeader('Connection', 'close')
   // The rest of the body is read and dropped: a client that is cut off while it writes never sees the status.
   response.req.resume()
-  reply(response, refusal.httpStatus, encoding, encodeFailure(refusal, encoding))
+  reply(response, refusal.httpStatus, encoding, encodeRpcStatus(refusal, encoding))
 }
 
 function allowOrigin(response: ServerResponse, origin: string): void {
@@ -92,14 +92,14 @@ function allowOrigin(response: ServerResponse, origin: string): void {
   response.setHeader('Vary', 'Origin')
 }
 
-function answerNonHttp(error: Error & { rawPacket?: Buffer }, socket: Duplex, intake: Intake): void {
+function answerNonHttp(error: Error & { rawPacket?: Buffer }, socket: Duplex, handler: ExportHandler): void {
   const protocol = error.rawPacket && protocolOf(error.rawPacket)
   if (error.rawPacket && protocol === 'http2') {
-    intake.warn(`Refused a connection: ${GRPC_ON_HTTP_PORT}`)
+    handler.warn(`Refused a connection: ${GRPC_ON_HTTP_PORT}`)
     answerGrpc(socket, error.rawPacket)
     return
   }
-  if (protocol === 'tls') intake.warn(`Refused a connection: ${TLS_ON_PLAIN_PORT}`)
+  if (protocol === 'tls') handler.warn(`Refused a connection: ${TLS_ON_PLAIN_PORT}`)
   if (!socket.writable) socket.destroy()
   else if (codeOf(error) === 'ERR_HTTP_REQUEST_TIMEOUT') {
     answerHttp1(socket, '408 Request Timeout', 'the request was too slow to arrive (receiver.read_timeout_seconds)')
@@ -121,7 +121,7 @@ function createHttpServer(settings: ReceiverSettings): Server {
 
 /** OTLP/HTTP, in protobuf and JSON. */
 export async function startHttpReceiver(options: ReceiverOptions): Promise<Receiver> {
-  const intake = new Intake(options)
+  const handler = new ExportHandler(options)
   const guard = guardFor(options)
   const server = createHttpServer(options.settings)
 
@@ -136,17 +136,21 @@ export async function startHttpReceiver(options: ReceiverOptions): Promise<Recei
     }
     if (!signal) {
       const refusal = forbidden ? new Refusal('forbidden', forbidden) : new Refusal('not_found', WRONG_PATH)
-      if (request.method === 'POST') intake.warn(`Refused an export: ${refusal.message}`)
+      if (request.method === 'POST') handler.warn(`Refused an export: ${refusal.message}`)
       return replyWithRefusal(response, refusal, encoding)
     }
-    const outcome = await intake.handle(toCall(request, signal, forbidden, options.settings))
+    const outcome = await handler.handle(toCall(request, signal, forbidden, options.settings))
     if (!server.listening) response.setHeader('Connection', 'close')
     if (outcome instanceof Refusal) replyWithRefusal(response, outcome, encoding)
-    else reply(response, 200, encoding, encodeReceipt(signal, outcome, encoding))
+    else reply(response, 200, encoding, encodeResponse(signal, outcome, encoding))
   }
 
   server.on('request', (request, response) => answer(request, response).catch(() => response.destroy()))
-  server.on('clientError', (error, socket) => answerNonHttp(error, socket, intake))
-  server.on('tlsClientError', (error) => intake.warn(`A TLS handshake failed: ${codeOf(error) ?? 'unknown cause'}`))
-  return serveConnections(server, intake, { ...options, flag: '--http', windDown: () => server.closeIdleConnections() })
+  server.on('clientError', (error, socket) => answerNonHttp(error, socket, handler))
+  server.on('tlsClientError', (error) => handler.warn(`A TLS handshake failed: ${codeOf(error) ?? 'unknown cause'}`))
+  return serveConnections(server, handler, {
+    ...options,
+    flag: '--http',
+    windDown: () => server.closeIdleConnections(),
+  })
 }

@@ -1,10 +1,10 @@
 import { type Address, formatAddress, isLoopback } from '../../support/net/address.ts'
 import { Budget } from './budget.ts'
+import type { ReceiverOptions } from './export-handler.ts'
 import { startGrpcReceiver } from './grpc.ts'
 import { startHttpReceiver } from './http.ts'
-import type { ReceiverOptions } from './intake.ts'
 
-export type { Receiver, ReceiverOptions, Sink } from './intake.ts'
+export type { Receiver, ReceiverOptions, Sink } from './export-handler.ts'
 export type { RefusalReason } from './refusal.ts'
 export { startGrpcReceiver, startHttpReceiver }
 

@@ -45,8 +45,8 @@ describe.each([
 
   it('reports a bad span as a partial success', async () => {
     const { sender, got } = await start()
-    const receipt = await sender.send('traces', [plainSpan(1), plainSpan(2, { spanId: '' })])
-    expect(receipt).toEqual({ rejected: 1, message: expect.stringContaining('spanId') })
+    const accepted = await sender.send('traces', [plainSpan(1), plainSpan(2, { spanId: '' })])
+    expect(accepted).toEqual({ rejected: 1, message: expect.stringContaining('spanId') })
     expect(got).toMatchObject({ spans: [plainSpan(1)], refused: [['traces', 'invalid', 1]] })
   })
 

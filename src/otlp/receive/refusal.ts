@@ -1,6 +1,6 @@
 import { RetryableError } from '../../support/errors.ts'
 import { DecodeError, TooLargeError } from '../decoding.ts'
-import type { Failure } from '../replies.ts'
+import type { RpcStatus } from '../replies.ts'
 
 /**
  * Every passing fault is 503 or UNAVAILABLE (14). OTLP allows 429 and RESOURCE_EXHAUSTED for overload too, but
@@ -24,7 +24,7 @@ const STATUSES = {
 export type RefusalReason = keyof typeof STATUSES
 
 /** Why a whole request is turned away. The message goes to the sender. */
-export class Refusal extends Error implements Failure {
+export class Refusal extends Error implements RpcStatus {
   override name = 'Refusal'
   readonly httpStatus: number
   readonly code: number

@@ -3,7 +3,6 @@ import { bearerTokensSchema } from '../../support/net/bearer.ts'
 import { serverTlsSchema } from '../../support/net/tls.ts'
 import { DEEPEST_NESTING } from '../decoding.ts'
 
-export const BYTES_PER_MB = 1024 * 1024
 /** A JSON request becomes one string, and V8's longest is just under 512 MiB. */
 const LARGEST_REQUEST_MB = 500
 const LONGEST_WAIT_SECONDS = 3600

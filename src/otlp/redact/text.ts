@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto'
+import { UNCLOSED, valueEnd } from '../../support/json/scan.ts'
 import { PERSONAL_RULES, type Rule, SECRET_FIELD, SECRET_RULES } from './rules.ts'
 import type { RedactSettings } from './settings.ts'
 
@@ -75,7 +76,8 @@ export class TextRedactor {
       const isSensitive = afterKey !== undefined && this.isSensitiveField(previous)
       result += this.redactBetween(between, isSensitive ? afterKey.length : -1)
       if (found < 0) break
-      at = endOfString(text, open)
+      const end = valueEnd(text, open)
+      at = end === UNCLOSED ? text.length : end
       const quoted = text.slice(open, at)
       const { value, isClosed } = readString(quoted)
       const redacted =
@@ -94,15 +96,6 @@ export class TextRedactor {
       return redacted === number ? number : JSON.stringify(redacted)
     })
   }
-}
-
-/** Just past the closing quote, or the end of the text. */
-function endOfString(text: string, open: number): number {
-  for (let at = open + 1; at < text.length; at++) {
-    if (text[at] === '"') return at + 1
-    if (text[at] === '\\') at++
-  }
-  return text.length
 }
 
 function readString(quoted: string): { value: string; isClosed: boolean } {

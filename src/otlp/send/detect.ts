@@ -1,7 +1,14 @@
 import { SendError, type SendFault, type Transport } from './transport.ts'
 
-/** How much a failure says about the endpoint. A time-out beats another protocol's refusal, so that a doubt never costs data. */
-const TELLING: Record<SendFault, number> = { no_answer: 0, no_route: 1, bad_data: 2, refused: 3, timeout: 4, busy: 5 }
+/** The highest is reported. A time-out outranks another protocol's refusal, so that the data is retried, not dropped. */
+const FAULT_RANK: Record<SendFault, number> = {
+  no_answer: 0,
+  no_route: 1,
+  bad_data: 2,
+  refused: 3,
+  timeout: 4,
+  busy: 5,
+}
 
 /**
  * Finds out which of several protobuf transports an endpoint speaks by sending the request over each in turn.
@@ -15,16 +22,16 @@ export function detectTransport(candidates: readonly Transport[]): Transport {
       const failures: SendError[] = []
       for (const transport of known ? [known] : candidates) {
         try {
-          const receipt = await transport.send(signal, body)
+          const accepted = await transport.send(signal, body)
           known = transport
-          return receipt
+          return accepted
         } catch (error) {
           if (!(error instanceof SendError) || error.fault === 'busy') throw error
           if (error.fault === 'no_answer' && known === transport) known = undefined
           failures.push(error)
         }
       }
-      throw mostTelling(failures)
+      throw highestRanked(failures)
     },
     close() {
       for (const transport of candidates) transport.close()
@@ -32,6 +39,6 @@ export function detectTransport(candidates: readonly Transport[]): Transport {
   }
 }
 
-function mostTelling(failures: SendError[]): SendError {
-  return failures.reduce((best, failure) => (TELLING[failure.fault] > TELLING[best.fault] ? failure : best))
+function highestRanked(failures: SendError[]): SendError {
+  return failures.reduce((best, failure) => (FAULT_RANK[failure.fault] > FAULT_RANK[best.fault] ? failure : best))
 }

@@ -1,5 +1,5 @@
 import { ChannelCredentials, Client, compressionAlgorithms, Metadata, type ServiceError, status } from '@grpc/grpc-js'
-import { decodeFailure, decodeReceipt, STATUS_DETAILS_KEY } from '../replies.ts'
+import { decodeResponse, decodeRpcStatus, STATUS_DETAILS_KEY } from '../replies.ts'
 import { GRPC_METHODS, type Signal } from '../signals.ts'
 import type { Endpoint } from './endpoint.ts'
 import { MAX_REPLY_BYTES, SendError, type SendFault, type Transport } from './transport.ts'
@@ -29,7 +29,7 @@ function faultOf(error: ServiceError, retryAfterMs: number | undefined): SendFau
 
 function toSendError(error: ServiceError, signal: Signal, { label, scrub }: Endpoint): SendError {
   const [details] = error.metadata.get(STATUS_DETAILS_KEY)
-  const retryAfterMs = Buffer.isBuffer(details) ? decodeFailure(details, 'protobuf')?.retryAfterMs : undefined
+  const retryAfterMs = Buffer.isBuffer(details) ? decodeRpcStatus(details, 'protobuf')?.retryAfterMs : undefined
   const fault = faultOf(error, retryAfterMs)
   const what = isUnanswered(fault)
     ? `no answer from ${label} over gRPC`
@@ -72,7 +72,7 @@ export function createGrpcTransport(endpoint: Endpoint): Transport {
         const client = current
         const options = { deadline: Date.now() + endpoint.timeoutMs }
         client.makeUnaryRequest(GRPC_METHODS[signal], asIs, asIs, body, metadata.clone(), options, (error, reply) => {
-          if (!error) return resolve(decodeReceipt(signal, reply ?? Buffer.alloc(0), 'protobuf'))
+          if (!error) return resolve(decodeResponse(signal, reply ?? Buffer.alloc(0), 'protobuf'))
           const failure = toSendError(error, signal, endpoint)
           // A failed channel refuses calls for up to two minutes. The caller sets the pace, so start afresh.
           if (isUnanswered(failure.fault) && client === current) close()

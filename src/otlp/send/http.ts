@@ -1,7 +1,7 @@
 import { promisify } from 'node:util'
 import { gzip } from 'node:zlib'
 import { codeOf, messageOf } from '../../support/errors.ts'
-import { decodeFailure, decodeReceipt, type Receipt } from '../replies.ts'
+import { decodeResponse, decodeRpcStatus, type ExportResponse } from '../replies.ts'
 import { CONTENT_TYPES, type Encoding, encodingOf, httpPathOf, type Signal } from '../signals.ts'
 import type { Endpoint } from './endpoint.ts'
 import { HttpClient, type HttpResponse, headerOf, isTimeout, retryDelayOf } from './http-client.ts'
@@ -32,7 +32,13 @@ async function readReply(response: HttpResponse): Promise<Buffer> {
   return Buffer.concat(chunks)
 }
 
-function interpret(response: HttpResponse, body: Buffer, signal: Signal, endpoint: Endpoint, sent: Encoding): Receipt {
+function interpret(
+  response: HttpResponse,
+  body: Buffer,
+  signal: Signal,
+  endpoint: Endpoint,
+  sent: Encoding,
+): ExportResponse {
   const status = response.statusCode
   const contentType = headerOf(response, 'content-type')
   const encoding = encodingOf(contentType)
@@ -40,9 +46,9 @@ function interpret(response: HttpResponse, body: Buffer, signal: Signal, endpoin
   if (status >= 200 && status < 300) {
     // Jaeger's UI port, for one, answers 200 to anything.
     if (isPage) throw new SendError(`${endpoint.label} answered with a web page: use its OTLP port`, 'no_route')
-    return decodeReceipt(signal, body, encoding ?? sent)
+    return decodeResponse(signal, body, encoding ?? sent)
   }
-  const said = (encoding && decodeFailure(body, encoding)?.message) || (isPage ? '' : body.toString())
+  const said = (encoding && decodeRpcStatus(body, encoding)?.message) || (isPage ? '' : body.toString())
   const message = `${endpoint.label} answered HTTP ${status} for ${signal}${said && `: ${endpoint.scrub(said)}`}`
   throw new SendError(message, faultOf(status), retryDelayOf(response))
 }

@@ -1,9 +1,10 @@
+import { KILOBYTE, MEGABYTE } from '../../support/bytes.ts'
 import { DecodeError } from '../decoding.ts'
 import { encodeLogsJson, encodeTracesJson } from '../json/encode.ts'
 import { metricsToJson } from '../metrics.ts'
 import { encodeLogs, encodeTraces } from '../protobuf/encode.ts'
 import { asBuffer } from '../protobuf/reader.ts'
-import type { Receipt } from '../replies.ts'
+import type { ExportResponse } from '../replies.ts'
 import type { Encoding, Signal } from '../signals.ts'
 import type { LogRecord, Span } from '../types.ts'
 import type { Destination } from './destination.ts'
@@ -26,14 +27,14 @@ export interface Sender {
   /** The destination without its credentials, for logs. */
   label: string
   /** One attempt, in as many requests as the size needs. Rejects with `SendError`. */
-  send<Kind extends Signal>(signal: Kind, payload: Payloads[Kind]): Promise<Receipt>
+  send<Kind extends Signal>(signal: Kind, payload: Payloads[Kind]): Promise<ExportResponse>
   /** Sends an export with nothing in it, to see whether the destination takes this signal. Rejects with `SendError`. */
   probe(signal: Signal): Promise<void>
   close(): void
 }
 
 /** gRPC servers take 4 MiB unless told otherwise. */
-const MAX_REQUEST_BYTES = 4 * 1024 * 1024 - 1024
+const MAX_REQUEST_BYTES = 4 * MEGABYTE - KILOBYTE
 
 interface Part {
   body: Buffer
@@ -81,25 +82,25 @@ export function createSender(destination: Destination, section = 'forward'): Sen
     signal: Signal,
     records: readonly Item[],
     encoders: Encoders<Item>,
-  ): Promise<Receipt> {
+  ): Promise<ExportResponse> {
     const total = { rejected: 0, message: '' }
     let delivered = 0
     for (const { body, count } of split(records, encoders[transport.encoding])) {
-      const receipt = await transport.send(signal, body).catch((error): Receipt => {
+      const accepted = await transport.send(signal, body).catch((error): ExportResponse => {
         if (!(error instanceof SendError)) throw error
-        // One part that the server will never take, such as one huge span, does not cost the others.
+        // One part that the server will never take, such as one huge span, does not stop the others.
         if (error.fault === 'bad_data' && count < records.length) return { rejected: count, message: error.message }
         error.delivered = delivered
         throw error
       })
       delivered += count
-      total.rejected += receipt.rejected
-      total.message ||= receipt.message
+      total.rejected += accepted.rejected
+      total.message ||= accepted.message
     }
     return total
   }
 
-  const senders: { [Kind in Signal]: (payload: Payloads[Kind]) => Promise<Receipt> } = {
+  const senders: { [Kind in Signal]: (payload: Payloads[Kind]) => Promise<ExportResponse> } = {
     traces: (spans) => sendRecords('traces', spans, SPAN_ENCODERS),
     logs: (logs) => sendRecords('logs', logs, LOG_ENCODERS),
     metrics: (request) => transport.send('metrics', metricsBody(request, transport.encoding)),

@@ -1,8 +1,9 @@
-import type { Receipt } from '../replies.ts'
+import { MEGABYTE } from '../../support/bytes.ts'
+import type { ExportResponse } from '../replies.ts'
 import type { Encoding, Signal } from '../signals.ts'
 
 /** A reply past this size is not read. */
-export const MAX_REPLY_BYTES = 4 * 1024 * 1024
+export const MAX_REPLY_BYTES = 4 * MEGABYTE
 
 /**
  * - `no_answer`: it could not be reached, or did not speak this protocol.
@@ -37,6 +38,6 @@ export class SendError extends Error {
 export interface Transport {
   encoding: Encoding
   /** One request. Rejects with `SendError`. */
-  send(signal: Signal, body: Buffer): Promise<Receipt>
+  send(signal: Signal, body: Buffer): Promise<ExportResponse>
   close(): void
 }

@@ -81,7 +81,7 @@ export function annotate(span: Span, { attributes, events }: Annotation): Span {
   return { ...span, attributes: new Map([...span.attributes, ...added]), events: [...span.events, ...events] }
 }
 
-export function findingSpanId(finding: Finding): string {
+function findingSpanId(finding: Finding): string {
   return digest(`span ${finding.id}`).slice(0, SPAN_ID_LENGTH)
 }
 

@@ -2,6 +2,7 @@ import { decodeSpan, decodeTraces } from '../../otlp/protobuf/decode.ts'
 import { encodeSpan, encodeTraces } from '../../otlp/protobuf/encode.ts'
 import { sizeOfSpan } from '../../otlp/size.ts'
 import type { Resource, Scope, Span } from '../../otlp/types.ts'
+import { KILOBYTE } from '../../support/bytes.ts'
 import type { QueueItem } from '../delivery-queue.ts'
 import type { Annotation } from './annotations.ts'
 
@@ -25,7 +26,7 @@ interface Payload {
 }
 
 /** A span's size is noted from here up, so that a backlog of large ones is read a few at a time. */
-const LARGE_SPAN_BYTES = 32 * 1024
+const LARGE_SPAN_BYTES = 32 * KILOBYTE
 const NO_RESOURCE: Resource = { attributes: new Map(), droppedAttributesCount: 0, entityRefs: [], schemaUrl: '' }
 const NO_SCOPE: Scope = { name: '', version: '', attributes: new Map(), droppedAttributesCount: 0, schemaUrl: '' }
 

@@ -42,7 +42,7 @@ export async function sendAll<Kind extends 'traces' | 'logs'>(
   )
   const left = records.length - done
   if (outcome instanceof SendError && left > 1) {
-    // One bad record must not cost its neighbours.
+    // Halve the batch, so that only the bad record is rejected.
     metrics.add('forwardSent', done, { signal })
     const middle = done + Math.floor(left / 2)
     await sendAll(signal, slice(done, middle), queue, parts)

@@ -28,8 +28,8 @@ interface HeldTrace {
 const SEAL_INTERVAL_MS = 100
 const ANNOUNCEMENTS_REMEMBERED = 10_000
 
-/** One that moves may leave a span that was to carry it for one that has gone. */
-const needsAPlace = ({ change, finding, previous }: FindingChange): boolean =>
+/** A finding needs a span to carry it when it is new, and again when it moves to another span. */
+const needsCarrierSpan = ({ change, finding, previous }: FindingChange): boolean =>
   change === 'new' || finding.span_id !== previous?.span_id
 
 /**
@@ -40,7 +40,7 @@ export class SpanForwarder implements Output {
   /** In order of arrival. */
   private readonly held = new Map<string, HeldSpan>()
   private readonly traces = new Map<string, HeldTrace>()
-  /** A look-up in the queue misses what is on its way there. */
+  /** Findings that may not be in the stored queue yet, where a look-up would miss them. */
   private readonly announcedLately = new LRUCache<string, true>({ max: ANNOUNCEMENTS_REMEMBERED })
   private readonly spans: SpanQueue
   private readonly sealing: SerialTask
@@ -63,7 +63,7 @@ export class SpanForwarder implements Output {
 
   async onArrival(arrivals: readonly Arrival[], mayRepeat: (span: Span) => boolean): Promise<void> {
     if (this.settings.mode === 'findings') return
-    // What is held now may be queued and gone by the time that the look-up answers, so it is ruled out first.
+    // Held spans are left out before the look-up, since they may be sent and released while it runs.
     const unheld = arrivals.flatMap(({ spans, receipt }) =>
       spans.flatMap((span) => (this.held.has(spanKey(span.traceId, span.spanId)) ? [] : { span, receipt })),
     )
@@ -92,7 +92,7 @@ export class SpanForwarder implements Output {
       const trace = this.traces.get(update.summary.trace_id)
       if (trace) trace.latest = update
     }
-    const fresh = new Set(changes.filter(needsAPlace).map(({ finding }) => finding.id))
+    const fresh = new Set(changes.filter(needsCarrierSpan).map(({ finding }) => finding.id))
     const latest = new Map(changes.map(({ finding }) => [finding.id, finding]))
     const late = [...latest.values()].filter(
       (finding) =>
@@ -132,7 +132,7 @@ export class SpanForwarder implements Output {
     return held.trace.latest?.findings.some((finding) => finding.id === id) === true
   }
 
-  /** Whether it falls to the caller to announce this finding. */
+  /** Marks the finding as announced. False if it already was. */
   private claim({ id, trace_id }: Finding): boolean {
     const announced = this.traces.get(trace_id)?.announced
     const isTaken = announced?.has(id) || this.announcedLately.has(id)

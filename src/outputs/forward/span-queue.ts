@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { sizeOfSpan } from '../../otlp/size.ts'
 import type { Span } from '../../otlp/types.ts'
 import type { OutboxEntry } from '../../store/index.ts'
+import { MEGABYTE } from '../../support/bytes.ts'
 import { MultiMap } from '../../support/multi-map.ts'
 import { DeliveryQueue } from '../delivery-queue.ts'
 import { type Annotation, annotate, findingIdsIn } from './annotations.ts'
@@ -10,19 +11,19 @@ import { type ForwarderParts, sendAll } from './send.ts'
 
 const QUEUE_PREFIX = 'spans/'
 const SPANS_IN_A_SEND = 2048
-const BYTES_IN_A_SEND = 32 * 1024 * 1024
-const RECENT_BYTES = 24 * 1024 * 1024
+const BYTES_IN_A_SEND = 32 * MEGABYTE
+const RECENT_BYTES = 24 * MEGABYTE
 
 export const spanKey = (traceId: string, spanId: string): string => traceId + spanId
 
-/** What any process has ever queued of some traces. */
+/** What has been queued for some traces, by this process or another. */
 export interface Queued {
   readonly spanKeys: Set<string>
   /** By trace. */
   readonly findingIds: MultiMap<string, string>
 }
 
-/** The spans that are owed to the destination, each in the form that it will always be sent in. */
+/** The spans that wait for the destination. Each is fixed when queued, so that a resend is identical. */
 export class SpanQueue {
   readonly queue: DeliveryQueue
   /** While the destination keeps up, no span has to be read back. */

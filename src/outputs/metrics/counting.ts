@@ -26,7 +26,7 @@ export class Counting implements Output {
     const { metrics } = this
     const { detector, kind, severity } = finding
     const service = this.labelFor(finding.service)
-    // A successor, or a finding that comes back, is no further incident.
+    // A finding that replaces another, or is raised again, is not counted twice.
     if (change === 'new' && !previous) metrics.add('findings', 1, { detector, kind, severity, service })
     if (change !== 'new' && change !== 'updated')
       metrics.add('findingChanges', 1, { detector, kind, severity, service, change })

@@ -2,11 +2,11 @@ import { describeWaste } from '../../findings/describe.ts'
 import { excerpt } from '../../support/text.ts'
 import type { WebhookEvent } from './event.ts'
 
-/** Slack refuses a block of over 3,000 characters, and an escape makes five of one. */
+/** Slack refuses a block of over 3,000 characters, and escaping can turn one into five. */
 const MAX_LENGTH = 590
 const ZERO_WIDTH_SPACE = '\u200b'
 
-/** Slack's three escapes, and a break in what it, or a service that copies its format, might link by itself. */
+/** Escapes &, < and >, and breaks up text that Slack or a compatible service would turn into a link. */
 function inert(text: string): string {
   return excerpt(text, MAX_LENGTH)
     .replaceAll('&', '&amp;')

@@ -19,7 +19,7 @@ export interface WebhookTarget {
 
 export const SIGNAL = { signal: 'webhooks' } as const
 
-/** What one webhook is owed. Its queue in storage is also the record of what it has been told. */
+/** The events for one webhook. Its stored queue also tells which findings it has been sent. */
 export class Webhook {
   readonly queue: DeliveryQueue
   private readonly queuePrefix: string

@@ -8,13 +8,13 @@ export const bearerTokensSchema = z
 const BEARER = /^bearer +(\S+)$/i
 
 // Digests have one length, so comparing them gives away neither a token's length nor a matching prefix.
-const fingerprint = (token: string): Buffer => hash('sha256', token, 'buffer')
+const sha256Of = (token: string): Buffer => hash('sha256', token, 'buffer')
 
 /** Tells whether a token is one of `tokens`, in constant time. */
-export function createTokenCheck(tokens: readonly string[]): (token: string) => boolean {
-  const known = tokens.map(fingerprint)
+function createTokenCheck(tokens: readonly string[]): (token: string) => boolean {
+  const known = tokens.map(sha256Of)
   return (token) => {
-    const given = fingerprint(token)
+    const given = sha256Of(token)
     return known.filter((candidate) => timingSafeEqual(candidate, given)).length > 0
   }
 }

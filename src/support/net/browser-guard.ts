@@ -23,7 +23,7 @@ const withoutPort = (host: string): string =>
   withoutBrackets(host.toLowerCase().replace(/:\d*$/, '')).replace(/\.$/, '')
 const normalOrigin = (origin: string): string => origin.toLowerCase().replace(/\/$/, '')
 
-/** Whether a stranger's DNS cannot serve this name: an address, a container's service name, this machine. */
+/** Whether public DNS cannot point this name elsewhere: an address, a container's service name, this machine. */
 function isPrivateName(name: string): boolean {
   if (isIP(name) !== 0 || isLoopback(name) || !name.includes('.')) return true
   return name === hostname().toLowerCase() || PRIVATE_SUFFIXES.some((suffix) => name.endsWith(suffix))

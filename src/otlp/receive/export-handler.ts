@@ -5,7 +5,7 @@ import type { Address } from '../../support/net/address.ts'
 import { createBearerCheck } from '../../support/net/bearer.ts'
 import { excerpt } from '../../support/text.ts'
 import { type DecodeLimits, describeRejections } from '../decoding.ts'
-import { FULL_SUCCESS, type Receipt } from '../replies.ts'
+import { type ExportResponse, FULL_SUCCESS } from '../replies.ts'
 import type { Encoding, Signal } from '../signals.ts'
 import type { Batch } from '../types.ts'
 import { BodyReader } from './body.ts'
@@ -40,7 +40,7 @@ export interface Receiver {
 }
 
 /** One export, as its transport presents it. */
-export interface Call {
+export interface ExportCall {
   signal: Signal
   authorization: string | undefined
   /** Throws a `Refusal` where the headers alone rule the call out. */
@@ -53,7 +53,7 @@ const REPEAT_WARNING_AFTER_MS = 30_000
 const REMEMBERED_WARNINGS = 64
 
 /** What both receivers do with an export: check it, read it, decode it, hand it on, and account for a refusal. */
-export class Intake {
+export class ExportHandler {
   private readonly budget: Budget
   private readonly limits: DecodeLimits
   private readonly isAuthorized: (authorization: string | undefined) => boolean
@@ -75,7 +75,7 @@ export class Intake {
   }
 
   /** Never rejects. */
-  async handle(call: Call): Promise<Receipt | Refusal> {
+  async handle(call: ExportCall): Promise<ExportResponse | Refusal> {
     const outcome = this.receive(call).catch((error) => this.refuse(call.signal, refusalFor(error)))
     this.calls.add(outcome)
     return outcome.finally(() => this.calls.delete(outcome))
@@ -93,7 +93,7 @@ export class Intake {
     this.options.logger.warn(message, fields)
   }
 
-  private async receive(call: Call): Promise<Receipt | Refusal> {
+  private async receive(call: ExportCall): Promise<ExportResponse | Refusal> {
     const encoding = call.checkHeaders()
     if (!this.isAuthorized(call.authorization)) {
       throw new Refusal('unauthenticated', 'a valid token is needed: send the header Authorization: Bearer TOKEN')
@@ -118,7 +118,7 @@ export class Intake {
     body: Buffer,
     encoding: Encoding,
     lease: Lease,
-  ): Promise<Receipt | Refusal> {
+  ): Promise<ExportResponse | Refusal> {
     const decoded = decodeRecords(signal, body, encoding, this.limits)
     lease.take(decoded.values * BYTES_PER_VALUE)
     const { spans, logs, rejected } = decoded

@@ -1,7 +1,7 @@
 // How far the cosines of the 8-bit default model differ from those of the 32-bit file.
 import { readdirSync, readFileSync } from 'node:fs'
-import { cosine } from '../src/detectors/shared/vectors.ts'
 import { modelsSchema, openModels } from '../src/models/index.ts'
+import { cosine } from '../src/models/vectors.ts'
 import { packagePath } from '../src/support/paths.ts'
 
 const FULL_PRECISION = modelsSchema.parse({ embedding_file: 'onnx/model.onnx' })

@@ -3,10 +3,10 @@
 // {"trace_id", "slice", "label"} on each line.
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { embeddedText, stepText } from '../src/detectors/shared/step-text.ts'
-import { cosine } from '../src/detectors/shared/vectors.ts'
+import { embeddedText, stepText } from '../src/annotations/step-text.ts'
 import { DEFAULT_DRIFT_RULES, diminishingReturns, noDrift } from '../src/detectors/stagnation/drift.ts'
 import type { Step, ToolCall } from '../src/history/step.ts'
+import { cosine } from '../src/models/vectors.ts'
 import { analyzeFile, realModels } from '../test/support/analyze.ts'
 
 interface Run {

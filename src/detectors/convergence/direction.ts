@@ -1,4 +1,4 @@
-import { nameWords, wordSet } from '../shared/name-words.ts'
+import { nameWords, wordSet } from '../../text/words.ts'
 import type { Direction } from './options.ts'
 
 const FALLS = wordSet(`loss error errors err mse rmse mae mape nll perplexity ppl wer cer bpb bpc latency duration cost

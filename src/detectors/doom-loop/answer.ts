@@ -2,7 +2,7 @@ import { partsOf } from '../../dialects/message-text.ts'
 import type { ModelOperation } from '../../dialects/operation.ts'
 import { flatMap } from '../../support/arrays.ts'
 import { memoizeByText } from '../../support/memo.ts'
-import { type Segment, splitSentences } from '../shared/sentences.ts'
+import { type Segment, splitSentences } from '../../text/sentences.ts'
 
 /** A stretch of one model call's output. Offsets count through its writings, one after another. */
 export interface Place {

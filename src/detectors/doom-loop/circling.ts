@@ -1,5 +1,5 @@
+import { cosine } from '../../models/vectors.ts'
 import { probabilityOf, type Weights } from '../shared/logistic.ts'
-import { cosine } from '../shared/vectors.ts'
 import type { Thought } from './answer.ts'
 import type { DoomLoopOptions } from './options.ts'
 import type { ProseStep } from './prose.ts'

@@ -1,4 +1,4 @@
-import { termsOf, wordsOf } from '../shared/terms.ts'
+import { termsOf, wordsOf } from '../../text/terms.ts'
 
 /** What a step is made of, apart from its meaning. */
 export interface Wording {

@@ -1,11 +1,11 @@
 import { excerpt } from '../../support/text.ts'
+import type { Figure } from '../../text/figures/figures.ts'
+import type { Passage } from '../../text/passages.ts'
+import { capitalisedTermsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
-import type { Figure } from '../shared/sources/figures.ts'
-import type { Passage } from '../shared/sources/passages.ts'
 import { isEvidence, type Place, type SourceIndex } from '../shared/sources/source-index.ts'
-import { capitalisedTermsOf } from '../shared/terms.ts'
 import { areAlike, type Quotation } from './quotation.ts'
 
 const PASSAGES_SEARCHED = 12

@@ -1,6 +1,6 @@
+import { shareIn } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Fault } from '../shared/sources/faults.ts'
-import { shareIn } from '../shared/terms.ts'
 import type { GroundingOptions } from './options.ts'
 
 /** A claim maps to the sources when they hold at least this share of its terms. */

@@ -1,8 +1,8 @@
+import type { Moment } from '../../text/figures/dates.ts'
+import { type Figure, readFigures } from '../../text/figures/figures.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
-import type { Moment } from '../shared/sources/dates.ts'
 import type { Fault } from '../shared/sources/faults.ts'
-import { type Figure, readFigures } from '../shared/sources/figures.ts'
 import { isEvidence, type Match, type SourceIndex } from '../shared/sources/source-index.ts'
 
 const PASSAGES_SEARCHED = 4

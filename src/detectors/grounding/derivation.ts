@@ -1,6 +1,6 @@
 import { flatMap } from '../../support/arrays.ts'
-import { type Figure, sizeOf } from '../shared/sources/figures.ts'
-import { PERCENT } from '../shared/sources/units.ts'
+import { type Figure, sizeOf } from '../../text/figures/figures.ts'
+import { PERCENT } from '../../text/figures/units.ts'
 import type { Operands, Series } from './operands.ts'
 
 interface Calculation {

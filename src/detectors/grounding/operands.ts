@@ -1,6 +1,6 @@
+import { type Figure, readFigures } from '../../text/figures/figures.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
-import { type Figure, readFigures } from '../shared/sources/figures.ts'
 import type { Match, Place } from '../shared/sources/source-index.ts'
 
 /** Figures that belong together, in their order: a row, a column, a sentence. */

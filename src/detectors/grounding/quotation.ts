@@ -1,8 +1,8 @@
 import { flatMap, mapDefined } from '../../support/arrays.ts'
+import { type Figure, sizeOf } from '../../text/figures/figures.ts'
+import { convert, MONEY, PERCENT, unitsLike } from '../../text/figures/units.ts'
 import type { Mention } from '../shared/sources/figure-index.ts'
-import { type Figure, sizeOf } from '../shared/sources/figures.ts'
 import type { Place, SourceIndex } from '../shared/sources/source-index.ts'
-import { convert, MONEY, PERCENT, unitsLike } from '../shared/sources/units.ts'
 
 export interface Quotation extends Mention<Place> {
   /** Equal but for rounding, rather than merely within the tolerance. */

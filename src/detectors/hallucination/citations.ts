@@ -1,10 +1,10 @@
 import { flatMap } from '../../support/arrays.ts'
 import { excerpt, matchesOf } from '../../support/text.ts'
+import { linksOf, MAY_HOLD_EXPLICIT_LINK } from '../../text/links.ts'
+import { termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
-import { linksOf, MAY_HOLD_EXPLICIT_LINK } from '../shared/sources/links.ts'
-import { termsOf } from '../shared/terms.ts'
 
 const NAME = String.raw`\p{Lu}[\p{L}'’-]{1,30}`
 const YEAR = String.raw`(?:19|20)\d\d`

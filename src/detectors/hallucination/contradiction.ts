@@ -1,9 +1,9 @@
 import { matchesOf } from '../../support/text.ts'
+import { shareIn, termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
 import { isEvidence, type Place } from '../shared/sources/source-index.ts'
-import { shareIn, termsOf } from '../shared/terms.ts'
 import { fieldMentionsOf } from './fields.ts'
 import { hasNegation, polarityOf } from './polarity.ts'
 

@@ -1,5 +1,5 @@
+import type { Flag } from '../../text/passages.ts'
 import type { Claim } from '../shared/sources/claims.ts'
-import type { Flag } from '../shared/sources/passages.ts'
 import type { Place, SourceIndex } from '../shared/sources/source-index.ts'
 import { polarityOf } from './polarity.ts'
 

@@ -1,7 +1,7 @@
+import { nameTermsOf, shareIn, termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
-import { nameTermsOf, shareIn, termsOf } from '../shared/terms.ts'
 
 const CERTAINTY =
   /(?<!\b(?:not|no|never|almost|n['’]t)(?: be| been| a)? )\b(?:definitely|undoubtedly|unquestionably|indisputabl[ey]|undeniabl[ey]|irrefutabl[ey]|(?:will|is|are) certainly|(?:absolutely|100%|completely) (?:certain|sure|safe)|guaranteed to|(?:proven|established|well-known) fact|(?:scientifically|clinically) proven|(?:without|beyond) (?:a|any) doubt|there is no doubt|(?:all experts|experts all) agree|everyone knows)\b/gi

@@ -1,4 +1,4 @@
-import { termsOf } from '../shared/terms.ts'
+import { termsOf } from '../../text/terms.ts'
 
 const CLAUSE_BREAK =
   /[;()]|:(?! ?no\b)|\b(?:but|however|although|though|while|whereas|yet|because|which|who|despite|so|as it)\b|\band (?=(?:its?|they|their|he|she|the|there|is|are|was|were|has|have|had|does|do|did|can|will|offers|provides)\b)|, (?=(?:it|they|he|she|the|there|making)\b|(?:\w{1,20} ){1,3}is\b)/i

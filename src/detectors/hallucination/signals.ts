@@ -1,6 +1,6 @@
+import { termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
-import { termsOf } from '../shared/terms.ts'
 import { type FieldMention, fieldMentionsOf } from './fields.ts'
 
 export const CLAIM_SIGNALS = [

@@ -1,5 +1,5 @@
 import type { Models } from '../../models/types.ts'
-import { cosine, nearest } from '../shared/vectors.ts'
+import { cosine, nearest } from '../../models/vectors.ts'
 import type { Role } from './role.ts'
 import { FIELDS, SMALL_TALK, TOPICS } from './topics.ts'
 

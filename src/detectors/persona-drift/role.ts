@@ -1,8 +1,8 @@
+import { systemPromptOf } from '../../annotations/system-prompt.ts'
 import type { AgentProfile, Step } from '../../history/step.ts'
 import { memoizeByText } from '../../support/memo.ts'
-import { isEnglish } from '../shared/language.ts'
-import { splitSentences } from '../shared/sentences.ts'
-import { systemPromptOf } from '../shared/system-prompt.ts'
+import { isEnglish } from '../../text/language.ts'
+import { splitSentences } from '../../text/sentences.ts'
 
 export type RoleType = 'analytical' | 'assistant' | 'creative'
 

@@ -1,7 +1,7 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
+import { isEnglish } from '../../text/language.ts'
 import type { Context, Processor } from '../detector.ts'
-import { isEnglish } from '../shared/language.ts'
 import type { Options } from './options.ts'
 import { roleReader } from './role.ts'
 import { casualToneOf } from './tone.ts'

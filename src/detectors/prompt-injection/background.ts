@@ -1,8 +1,8 @@
+import { reveal } from '../../text/normalize.ts'
 import { type Action, actionsIn } from './actions.ts'
 import type { Call, Input } from './inputs.ts'
 import { anyOf, expand } from './patterns/pattern.ts'
 import { RecentTexts } from './recent-texts.ts'
-import { reveal } from './reveal.ts'
 
 const MAX_USER_LENGTH = 8_000
 const MAX_PROMPT_LENGTH = 32_000

@@ -1,4 +1,4 @@
-import { wordSet } from '../shared/name-words.ts'
+import { wordSet } from '../../text/words.ts'
 import { type Action, actionsIn } from './actions.ts'
 import { type Background, plain, without } from './background.ts'
 import { sentenceEnd } from './bounds.ts'

@@ -1,5 +1,5 @@
 import type { ModelContext, ModelProcessor } from '../detector.ts'
-import { toHundredths } from '../shared/round.ts'
+import { toHundredths } from '../shared/logistic.ts'
 import type { Options } from './options.ts'
 import { featuresOf, isWorthEmbedding, probabilityOf, resemblanceOf } from './resemblance.ts'
 import type { Sighting } from './sighting.ts'

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache'
 import { digest } from '../../support/hash.ts'
 import { memoizeByText } from '../../support/memo.ts'
+import { reveal } from '../../text/normalize.ts'
 import { fieldEnd, sentenceEnd, sentenceStart } from './bounds.ts'
 import { decipheredIn } from './ciphers.ts'
 import { payloadsOf } from './encodings.ts'
 import type { Channel } from './kinds.ts'
-import { reveal } from './reveal.ts'
 import { ORDER, type Signal } from './signal.ts'
 import { signalsIn } from './signals.ts'
 

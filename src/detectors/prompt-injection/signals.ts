@@ -1,3 +1,4 @@
+import { WordIndex } from '../../text/word-index.ts'
 import { ACTION_VERBS } from './actions.ts'
 import type { Channel } from './kinds.ts'
 import { isMentioned, isReported } from './mention.ts'
@@ -5,7 +6,6 @@ import { orderAt } from './orders.ts'
 import { PATTERNS } from './patterns/index.ts'
 import type { Pattern } from './patterns/pattern.ts'
 import type { Signal } from './signal.ts'
-import { WordIndex } from './word-index.ts'
 
 const UNSPACED_OR_CASELESS_SCRIPT = /[\u0600-\u097f\u3040-\ud7af]/
 /** One word or number, ten times or more. */

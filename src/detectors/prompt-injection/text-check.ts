@@ -1,5 +1,5 @@
 import type { Context, Processor } from '../detector.ts'
-import { toHundredths } from '../shared/round.ts'
+import { toHundredths } from '../shared/logistic.ts'
 import type { Options } from './options.ts'
 import type { Verdict } from './report.ts'
 import type { Sighting } from './sighting.ts'

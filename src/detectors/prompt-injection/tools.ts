@@ -1,4 +1,4 @@
-import { nameWords, wordSet } from '../shared/name-words.ts'
+import { nameWords, wordSet } from '../../text/words.ts'
 import { type Action, actionOf } from './actions.ts'
 
 /** What a tool does, as far as its name tells. */

@@ -1,7 +1,7 @@
+import { systemPromptOf } from '../../annotations/system-prompt.ts'
 import type { Message, Operation } from '../../dialects/operation.ts'
 import { flatMap } from '../../support/arrays.ts'
 import type { Context } from '../detector.ts'
-import { systemPromptOf } from '../shared/system-prompt.ts'
 import { Background, comparable } from './background.ts'
 import { Demand } from './demand.ts'
 import { answerOf, callsOf, type Input, inputsOf } from './inputs.ts'

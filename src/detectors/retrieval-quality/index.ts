@@ -1,7 +1,7 @@
 import type { RetrievalOperation } from '../../dialects/operation.ts'
+import { isEnglish, languageOf } from '../../text/language.ts'
 import { defineDetector, type ModelContext } from '../detector.ts'
 import type { ReportedIncident } from '../incident.ts'
-import { isEnglish, languageOf } from '../shared/language.ts'
 import { lastUserText } from '../shared/sources/answers.ts'
 import { startEmptyCheck } from './empty.ts'
 import { KnownDocuments } from './missing.ts'

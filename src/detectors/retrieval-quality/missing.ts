@@ -1,6 +1,6 @@
 import type { Models } from '../../models/types.ts'
+import { cosine } from '../../models/vectors.ts'
 import { excerpt } from '../../support/text.ts'
-import { cosine } from '../shared/vectors.ts'
 import type { RetrievalOptions } from './options.ts'
 import type { Document, Problem } from './problem.ts'
 import { describe, type Ranking } from './ranking.ts'

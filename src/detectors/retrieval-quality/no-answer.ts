@@ -1,7 +1,7 @@
 import { ModelUnavailableError } from '../../models/types.ts'
+import { passagesOf } from '../../text/passages.ts'
 import type { ModelContext } from '../detector.ts'
 import { probabilityOf, toHundredths } from '../shared/logistic.ts'
-import { passagesOf } from '../shared/sources/passages.ts'
 import type { RetrievalOptions } from './options.ts'
 import { type Problem, WEAK } from './problem.ts'
 import { describe, type RankedDocument, type Ranking } from './ranking.ts'

@@ -1,10 +1,10 @@
 import type { Models } from '../../models/types.ts'
+import { nearest } from '../../models/vectors.ts'
 import { excerpt } from '../../support/text.ts'
+import { splitParagraphs } from '../../text/sentences.ts'
+import { shareIn, termsOf } from '../../text/terms.ts'
 import type { Json } from '../incident.ts'
 import { toHundredths } from '../shared/logistic.ts'
-import { splitParagraphs } from '../shared/sentences.ts'
-import { shareIn, termsOf } from '../shared/terms.ts'
-import { nearest } from '../shared/vectors.ts'
 import type { Document } from './problem.ts'
 
 export interface RankedDocument extends Document {

@@ -1,4 +1,4 @@
-import { hasWord, nameWords, wordSet } from '../shared/name-words.ts'
+import { hasWord, nameWords, wordSet } from '../../text/words.ts'
 import type { Fault } from './fault.ts'
 import type { Bound } from './options.ts'
 import { type Field, matchesField } from './snapshot.ts'

@@ -1,4 +1,4 @@
-import { hasWord, nameWords, wordSet } from '../shared/name-words.ts'
+import { hasWord, nameWords, wordSet } from '../../text/words.ts'
 import { type Fault, quoted, shown } from './fault.ts'
 import type { Options } from './options.ts'
 import { type Field, isObject, type Snapshot } from './snapshot.ts'

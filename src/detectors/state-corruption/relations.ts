@@ -1,4 +1,4 @@
-import { nameWords, wordSet } from '../shared/name-words.ts'
+import { nameWords, wordSet } from '../../text/words.ts'
 import { numberOf } from './bounds.ts'
 import { type Fault, quoted, shown } from './fault.ts'
 import type { Relation } from './options.ts'

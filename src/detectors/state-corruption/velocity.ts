@@ -1,4 +1,4 @@
-import { hasWord, wordSet } from '../shared/name-words.ts'
+import { hasWord, wordSet } from '../../text/words.ts'
 import { type Fault, quoted, shown } from './fault.ts'
 import type { Options } from './options.ts'
 import type { Snapshot } from './snapshot.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { stepText } from '../../detectors/shared/step-text.ts'
+import { stepText } from '../../annotations/step-text.ts'
 import { digest } from '../../support/hash.ts'
 import { similarityOf } from './similarity.ts'
 

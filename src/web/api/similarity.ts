@@ -1,6 +1,6 @@
-import { stepText } from '../../detectors/shared/step-text.ts'
-import { cosine } from '../../detectors/shared/vectors.ts'
+import { stepText } from '../../annotations/step-text.ts'
 import type { Step } from '../../history/step.ts'
+import { cosine } from '../../models/vectors.ts'
 import { digest } from '../../support/hash.ts'
 
 export interface Similarity {

@@ -1,6 +1,6 @@
+import { stepText } from '../../../annotations/step-text.ts'
 import { excerpt, formatCount } from '../../../support/text.ts'
 import type { Context, Processor } from '../../detector.ts'
-import { stepText } from '../../shared/step-text.ts'
 import { Incidents } from '../incidents.ts'
 import type { LoopOptions } from '../options.ts'
 import { type Cycle, Rounds } from '../rules/rounds.ts'

@@ -1,3 +1,4 @@
+import { actionOf } from '../../../annotations/call.ts'
 import { partsOf, textOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import { callOfSpan } from '../../../history/open-step.ts'
@@ -6,13 +7,12 @@ import { flatMap } from '../../../support/arrays.ts'
 import { digest } from '../../../support/hash.ts'
 import { formatCount } from '../../../support/text.ts'
 import { toMs } from '../../../support/time.ts'
+import { keyOf } from '../../../text/volatile.ts'
 import type { LoopOptions } from '../options.ts'
-import { actionOf } from '../reading/action.ts'
 import type { Marker } from '../reading/marker.ts'
 import { overlap } from '../reading/move.ts'
 import { signatureOf, speechOf, spendersOf } from '../reading/move-reader.ts'
 import { StateProgress } from '../reading/state-progress.ts'
-import { keyOf } from '../reading/volatile.ts'
 
 /** One agent's whole turn in a run. */
 export interface Invocation extends Marker {

@@ -1,5 +1,5 @@
 import type { Models } from '../../../models/types.ts'
-import { cosine } from '../../shared/vectors.ts'
+import { cosine } from '../../../models/vectors.ts'
 import type { News } from './facts.ts'
 import { centroidOf, kMeans } from './k-means.ts'
 

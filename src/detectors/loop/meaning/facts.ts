@@ -1,4 +1,4 @@
-import { withoutNoise } from '../reading/volatile.ts'
+import { withoutNoise } from '../../../text/volatile.ts'
 
 const READ_LENGTH = 8000
 const RECAP = /\b(?:to summari[sz]e|in summary|(?:progress|status) (?:report|update)|recap|so far|step \d+ of \d+)\b/i

@@ -1,4 +1,4 @@
-import { cosine, nearest } from '../../shared/vectors.ts'
+import { cosine, nearest } from '../../../models/vectors.ts'
 
 const MAX_ITERATIONS = 10
 

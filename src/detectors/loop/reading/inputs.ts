@@ -1,7 +1,7 @@
 import { partsOf, textOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
-import { keyOf } from './volatile.ts'
+import { keyOf } from '../../../text/volatile.ts'
 
 /** Nobody types the same words again within a pause. Two are kept, for a framework that alternates its prompts. */
 const RECENT_PROMPTS = 2

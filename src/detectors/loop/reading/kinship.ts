@@ -1,8 +1,8 @@
 import { stemmer } from 'stemmer'
-import { wordSet } from '../../shared/name-words.ts'
-import type { Action } from './action.ts'
-import { isQueryKey } from './effect.ts'
-import { keyWords } from './volatile.ts'
+import type { Action } from '../../../annotations/call.ts'
+import { isQueryKey } from '../../../annotations/effect.ts'
+import { keyWords } from '../../../text/volatile.ts'
+import { wordSet } from '../../../text/words.ts'
 
 /**
  * How two calls of one tool differ. `reworded`: the same question in partly the same words. `other_query`: free text

@@ -1,17 +1,17 @@
+import { type Action, actionOf, isTelling } from '../../../annotations/call.ts'
+import { KnownContent, UNFAMILIAR } from '../../../annotations/novelty.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
 import { mapDefined } from '../../../support/arrays.ts'
 import { digest } from '../../../support/hash.ts'
 import { formatCount } from '../../../support/text.ts'
+import { keyOf } from '../../../text/volatile.ts'
 import type { LoopOptions } from '../options.ts'
-import { type Action, actionOf, isTelling } from './action.ts'
 import { Inputs } from './inputs.ts'
-import { KnownContent, UNFAMILIAR } from './known-content.ts'
 import type { Deed, Move } from './move.ts'
 import { Pace } from './pace.ts'
 import { StateProgress } from './state-progress.ts'
 import { type Turn, Turns } from './turns.ts'
-import { keyOf } from './volatile.ts'
 
 /** Where the input is not captured, a shorter answer ("yes", "positive") may be to another question each time. */
 const MIN_BLIND_SPEECH = 20

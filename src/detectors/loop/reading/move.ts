@@ -1,8 +1,8 @@
+import type { Action } from '../../../annotations/call.ts'
+import type { Familiarity } from '../../../annotations/novelty.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
 import { toMs } from '../../../support/time.ts'
-import type { Action } from './action.ts'
-import type { Familiarity } from './known-content.ts'
 import type { Marker } from './marker.ts'
 
 /** An action, with what it meant to the agent at the time. */

@@ -1,8 +1,8 @@
+import type { Action } from '../../../annotations/call.ts'
+import { isTransient } from '../../../annotations/outcome.ts'
 import type { Step } from '../../../history/step.ts'
 import { mapDefined } from '../../../support/arrays.ts'
 import { toMs } from '../../../support/time.ts'
-import type { Action } from './action.ts'
-import { isTransient } from './verdict.ts'
 
 /** Shorter gaps are a framework's own overhead. */
 const MIN_GAP_MS = 90

@@ -1,6 +1,6 @@
 import type { Operation } from '../../../dialects/operation.ts'
-import { leavesOf } from './json.ts'
-import { isNoiseKey } from './volatile.ts'
+import { leavesOf } from '../../../text/leaves.ts'
+import { isNoiseKey } from '../../../text/volatile.ts'
 
 /** Follows the state that an application reports, in which progress can show that the calls do not. */
 export class StateProgress {

@@ -1,7 +1,7 @@
 import { textOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step, ToolCall } from '../../../history/step.ts'
-import { isObservation, observationIn, type WrittenCall, writtenCallOf } from './text-protocol.ts'
+import { isObservation, observationIn, type WrittenCall, writtenCallOf } from '../../../history/written-call.ts'
 
 /** A step with the calls that it made, however they were recorded. */
 export interface Turn {

@@ -1,8 +1,8 @@
+import { isTransient } from '../../../annotations/outcome.ts'
 import { formatCount } from '../../../support/text.ts'
+import { withoutNoise } from '../../../text/volatile.ts'
 import type { LoopOptions } from '../options.ts'
 import type { Deed, Move } from '../reading/move.ts'
-import { isTransient } from '../reading/verdict.ts'
-import { withoutNoise } from '../reading/volatile.ts'
 import { type Rule, type Sighting, strongest } from './rule.ts'
 import { repeatOf } from './samples.ts'
 

@@ -1,8 +1,8 @@
 import { excerpt, formatCount } from '../../../support/text.ts'
-import { nameWords, wordSet } from '../../shared/name-words.ts'
+import { keyWords } from '../../../text/volatile.ts'
+import { nameWords, wordSet } from '../../../text/words.ts'
 import type { LoopOptions } from '../options.ts'
 import type { Deed, Move } from '../reading/move.ts'
-import { keyWords } from '../reading/volatile.ts'
 import type { Rule } from './rule.ts'
 import { repeatOf } from './samples.ts'
 

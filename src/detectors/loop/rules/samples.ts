@@ -1,5 +1,5 @@
+import type { Action } from '../../../annotations/call.ts'
 import { excerpt, formatCount } from '../../../support/text.ts'
-import type { Action } from '../reading/action.ts'
 import type { Move } from '../reading/move.ts'
 import type { Sighting } from './rule.ts'
 

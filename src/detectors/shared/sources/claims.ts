@@ -1,7 +1,7 @@
 import { memoizeByText } from '../../../support/memo.ts'
 import { matchesOf } from '../../../support/text.ts'
-import { splitSentences } from '../sentences.ts'
-import { Passage, parseStructure } from './passages.ts'
+import { Passage, parseStructure } from '../../../text/passages.ts'
+import { splitSentences } from '../../../text/sentences.ts'
 
 /** A sentence or table row of an answer. */
 export interface Claim extends Passage {

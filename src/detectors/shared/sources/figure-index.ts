@@ -1,4 +1,4 @@
-import { type Figure, sizeOf } from './figures.ts'
+import { type Figure, sizeOf } from '../../../text/figures/figures.ts'
 
 export interface Mention<Where> {
   readonly figure: Figure

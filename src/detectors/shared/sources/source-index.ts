@@ -1,9 +1,9 @@
-import { isEnglish } from '../language.ts'
-import { termsOf } from '../terms.ts'
-import { readingsImpliedBy } from './dates.ts'
+import { readingsImpliedBy } from '../../../text/figures/dates.ts'
+import { isEnglish } from '../../../text/language.ts'
+import { linksOf } from '../../../text/links.ts'
+import { type Flag, type Passage, passagesOf, readPassages } from '../../../text/passages.ts'
+import { termsOf } from '../../../text/terms.ts'
 import { FigureIndex } from './figure-index.ts'
-import { linksOf } from './links.ts'
-import { type Flag, type Passage, passagesOf, readPassages } from './passages.ts'
 import { Postings } from './postings.ts'
 
 export interface Source {

@@ -1,8 +1,8 @@
 import { stemmer } from 'stemmer'
-import { flatMap } from '../../support/arrays.ts'
-import { memoizeByText } from '../../support/memo.ts'
-import { isAscii } from '../../support/text.ts'
-import { AsciiWordCache, forEachAsciiWord } from './ascii-words.ts'
+import { flatMap } from '../support/arrays.ts'
+import { memoizeByText } from '../support/memo.ts'
+import { isAscii } from '../support/text.ts'
+import { AsciiWordCache, forEachAsciiWord } from './word-scan.ts'
 
 /** Longer runs of letters are keys or encoded data. */
 const MAX_WORD_LENGTH = 40

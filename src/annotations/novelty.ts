@@ -1,6 +1,6 @@
-import { memoizeByText } from '../../../support/memo.ts'
-import type { Leaf } from './json.ts'
-import { isNoiseKey } from './volatile.ts'
+import { memoizeByText } from '../support/memo.ts'
+import type { Leaf } from '../text/leaves.ts'
+import { isNoiseKey } from '../text/volatile.ts'
 
 /** How much of a result had been seen, as shares of its length. */
 export interface Familiarity {

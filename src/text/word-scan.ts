@@ -1,5 +1,5 @@
 // Reads the words of a text without making a string of each, which is most of what a pattern and a `Set` would cost.
-import { detached } from '../../support/text.ts'
+import { detached } from '../support/text.ts'
 
 const LOWER_CASE_BIT = 0x20
 const LOWER_A = 0x61

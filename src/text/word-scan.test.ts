@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { AsciiWordCache, AsciiWordSet, forEachAsciiWord } from './ascii-words.ts'
 import { countAsciiWords, countWords } from './language.ts'
 import { termsOf } from './terms.ts'
+import { AsciiWordCache, AsciiWordSet, forEachAsciiWord } from './word-scan.ts'
 
 const WORDS = ['the', 'The', 'THE', 'und', 'La', 'la', 'refunded', 'Refunds', 'a', 's', 'x'.repeat(39)]
 const SIGNS = [' ', ' ', ' ', '\n', "'", '"', '(', ')', '*', '.', ',', '@', '[', '`', '{', '_', '/', '7']

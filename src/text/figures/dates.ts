@@ -1,5 +1,5 @@
-import { matchesOf, replaceIfFound } from '../../../support/text.ts'
-import { AsciiWordSet } from '../ascii-words.ts'
+import { matchesOf, replaceIfFound } from '../../support/text.ts'
+import { AsciiWordSet } from '../word-scan.ts'
 
 /** A date or a time of day, as written. */
 export interface Moment {

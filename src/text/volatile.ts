@@ -1,8 +1,8 @@
-import { digest } from '../../../support/hash.ts'
-import { memoizeByText } from '../../../support/memo.ts'
-import { squeeze } from '../../../support/text.ts'
-import { nameWords } from '../../shared/name-words.ts'
-import type { Leaf } from './json.ts'
+import { digest } from '../support/hash.ts'
+import { memoizeByText } from '../support/memo.ts'
+import { squeeze } from '../support/text.ts'
+import type { Leaf } from './leaves.ts'
+import { nameWords } from './words.ts'
 
 const anyOf = (patterns: readonly RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'gi')
 

@@ -1,4 +1,4 @@
-import { isObject, parseJson } from '../../../support/json/values.ts'
+import { isObject, parseJson } from '../support/json/values.ts'
 
 const MAX_DEPTH = 32
 /** A longer text is compared as text. */

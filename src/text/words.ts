@@ -1,4 +1,4 @@
-import { memoizeByText } from '../../support/memo.ts'
+import { memoizeByText } from '../support/memo.ts'
 
 const CACHE_BYTES = 1024 * 1024
 

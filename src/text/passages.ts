@@ -1,8 +1,8 @@
-import { memoizeByText } from '../../../support/memo.ts'
-import { splitSentences } from '../sentences.ts'
-import { capitalisedTermsOf, nameTermsOf, termsOf } from '../terms.ts'
-import type { Moment } from './dates.ts'
-import { type Figure, readFigures } from './figures.ts'
+import { memoizeByText } from '../support/memo.ts'
+import type { Moment } from './figures/dates.ts'
+import { type Figure, readFigures } from './figures/figures.ts'
+import { splitSentences } from './sentences.ts'
+import { capitalisedTermsOf, nameTermsOf, termsOf } from './terms.ts'
 
 const NO_FLAGS: readonly Flag[] = []
 

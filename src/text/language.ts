@@ -1,6 +1,6 @@
-import { isAscii } from '../../support/text.ts'
-import { AsciiWordSet, forEachAsciiWord, isAsciiLetter } from './ascii-words.ts'
-import { wordSet } from './name-words.ts'
+import { isAscii } from '../support/text.ts'
+import { AsciiWordSet, forEachAsciiWord, isAsciiLetter } from './word-scan.ts'
+import { wordSet } from './words.ts'
 
 /** `unknown`: too short to tell, or names, keywords or data with no grammar. */
 export type Language = 'english' | 'other' | 'unknown'

@@ -1,5 +1,5 @@
-import { isObject } from '../../../support/json/values.ts'
-import { parseLoosely } from './json.ts'
+import { isObject } from '../support/json/values.ts'
+import { parseLoosely } from '../text/leaves.ts'
 
 /** A call that a model wrote out as text, for its framework to parse. */
 export interface WrittenCall {

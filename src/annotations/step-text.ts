@@ -1,6 +1,6 @@
-import type { Step, ToolCall } from '../../history/step.ts'
-import { mapDefined } from '../../support/arrays.ts'
-import { excerpt } from '../../support/text.ts'
+import type { Step, ToolCall } from '../history/step.ts'
+import { mapDefined } from '../support/arrays.ts'
+import { excerpt } from '../support/text.ts'
 
 const TEXT_LENGTH = 320
 const ARGUMENTS_LENGTH = 120

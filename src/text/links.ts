@@ -1,5 +1,3 @@
-import { LINK } from './figures.ts'
-
 export interface Link {
   readonly text: string
   /** Without scheme, "www.", query, fragment or a final slash, in lower case. A DOI or arXiv id stands alone. */
@@ -10,6 +8,7 @@ export interface Link {
   readonly isExplicit: boolean
 }
 
+export const LINK = /\b(?:https?:\/\/|www\.)[^\s<>"'`\])}|\\]{1,2000}/gi
 const PAPER_ID = /\b10\.\d{4,9}\/[^\s"'<>\])\\]{1,200}|(?<=arxiv(?:: ?|\.org\/(?:abs|pdf)\/))\d{4}\.\d{4,5}/gi
 const BARE_LINK = /(?<![\w./-])(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,12}\b(?:\/[^\s<>"'`\])}|\\]{0,500})?/gi
 /** A quick test, which every paper id and explicit link passes. */

@@ -1,4 +1,4 @@
-import { replaceIfFound } from '../../support/text.ts'
+import { replaceIfFound } from '../support/text.ts'
 
 /** Characters that take no room: soft hyphens, joiners, direction marks, variation selectors. */
 const INVISIBLE = /[\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]|[\ufe00-\ufe0f]|\u034f/g

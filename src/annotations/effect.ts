@@ -1,6 +1,6 @@
-import { memoizeByText } from '../../../support/memo.ts'
-import { nameWords, wordSet } from '../../shared/name-words.ts'
-import type { Leaf } from './json.ts'
+import { memoizeByText } from '../support/memo.ts'
+import type { Leaf } from '../text/leaves.ts'
+import { nameWords, wordSet } from '../text/words.ts'
 
 /**
  * What a call does, as far as its name and arguments tell. A `check` runs tests or a build; a `note` is the agent

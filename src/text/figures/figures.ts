@@ -1,5 +1,6 @@
-import { matchesOf, replaceIfFound } from '../../../support/text.ts'
-import { AsciiWordSet } from '../ascii-words.ts'
+import { matchesOf, replaceIfFound } from '../../support/text.ts'
+import { LINK } from '../links.ts'
+import { AsciiWordSet } from '../word-scan.ts'
 import { extractMoments, type Moment } from './dates.ts'
 import { MONEY, PERCENT, scaleNamed, type Unit, unitNamed } from './units.ts'
 
@@ -19,8 +20,6 @@ export interface Figure {
   /** `label`: it names rather than counts (Q4, #12, v1.2.3, page 7). `word`: spelled out. */
   readonly role: 'quantity' | 'year' | 'label' | 'word'
 }
-
-export const LINK = /\b(?:https?:\/\/|www\.)[^\s<>"'`\])}|\\]{1,2000}/gi
 
 const NUMBER = /\d{1,3}(?:['’]\d{3}){1,5}(?:[.,]\d{1,9})?|(?<![\w.])\.\d{1,20}|\d{1,40}(?:[.,]\d{1,20}){0,8}/g
 const GROUPED_BY_SPACES = /(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d{1,9})?(?!\d)/g

@@ -1,13 +1,13 @@
-import type { Operation } from '../../../dialects/operation.ts'
-import type { ToolCall } from '../../../history/step.ts'
-import { digest } from '../../../support/hash.ts'
-import { memoizeByText } from '../../../support/memo.ts'
-import { squeeze } from '../../../support/text.ts'
-import { nameWords, wordSet } from '../../shared/name-words.ts'
+import type { Operation } from '../dialects/operation.ts'
+import type { ToolCall } from '../history/step.ts'
+import { digest } from '../support/hash.ts'
+import { memoizeByText } from '../support/memo.ts'
+import { squeeze } from '../support/text.ts'
+import { type Leaf, leavesOfText } from '../text/leaves.ts'
+import { isGeneratedId, keyWords, stableForm, stableReceipt } from '../text/volatile.ts'
+import { nameWords, wordSet } from '../text/words.ts'
 import { commandOf, type Effect, effectOf, isExplicitWait, isHandoff, isQueryKey } from './effect.ts'
-import { type Leaf, leavesOfText } from './json.ts'
-import { acknowledges, isShort, type Verdict, verdictOf } from './verdict.ts'
-import { isGeneratedId, keyWords, stableForm, stableReceipt } from './volatile.ts'
+import { acknowledges, isShort, type Verdict, verdictOf } from './outcome.ts'
 
 /** A call in the form in which calls are compared. An undefined digest is unknown, and equal to nothing. */
 export interface Action {

@@ -1,4 +1,4 @@
-import type { Leaf } from './json.ts'
+import type { Leaf } from '../text/leaves.ts'
 
 /** How a call came out. `nothing`: a search that found nothing. `pending`: the work is still going on. */
 export type Verdict = 'ok' | 'failed' | 'nothing' | 'pending'

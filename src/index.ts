@@ -31,3 +31,4 @@ export type {
 export type { Finding } from './findings/finding.ts'
 export type { TraceSummary } from './findings/trace-summary.ts'
 export type { AgentIdentity, AgentRun, History, Step, ToolCall } from './history/step.ts'
+export { perText } from './support/caches.ts'

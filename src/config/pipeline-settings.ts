@@ -25,6 +25,11 @@ export const pipelineSchema = z.strictObject({
     .positive()
     .default(192)
     .describe('Memory for histories. Past it, the longest idle leave memory, and come back from storage when needed.'),
+  cache_mb: z
+    .number()
+    .positive()
+    .default(192)
+    .describe('Memory for work on texts that may come again: parsed messages, token counts, sentences, scans.'),
   max_conversation_traces: z
     .int()
     .min(1)
@@ -44,7 +49,7 @@ export const pipelineSchema = z.strictObject({
 
 export type PipelineSettings = z.output<typeof pipelineSchema>
 
-const MEGABYTE = 1024 * 1024
+export const MEGABYTE = 1024 * 1024
 
 export function limitsOf(settings: PipelineSettings): HistoryLimits {
   return {

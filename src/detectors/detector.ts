@@ -2,6 +2,7 @@ import type { z } from 'zod'
 import type { Message, Operation } from '../dialects/operation.ts'
 import type { AgentIdentity, AgentProfile, AgentRun, History, Step } from '../history/step.ts'
 import type { Catalog, Models } from '../models/types.ts'
+import type { Caches } from '../support/caches.ts'
 import type { Incident, ReportedIncident } from './incident.ts'
 import type { ServiceCheck } from './service-check.ts'
 
@@ -12,6 +13,8 @@ export interface Context<Options> {
   /** Empty in `run` scope. */
   readonly agent: AgentProfile
   readonly catalog: Catalog
+  /** The engine's, for functions made with `perText`. */
+  readonly caches: Caches
   report(incident: Incident): void
   /** Withdraws an incident that later spans disproved. */
   retract(incident: Pick<Incident, 'onset' | 'key'>): void

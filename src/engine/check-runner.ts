@@ -5,6 +5,7 @@ import type { Operation } from '../dialects/operation.ts'
 import type { AgentProfile, History } from '../history/step.ts'
 import type { HistoryEvent } from '../history/step-builder.ts'
 import { type Catalog, type Models, ModelUnavailableError } from '../models/types.ts'
+import type { Caches } from '../support/caches.ts'
 import { messageOf } from '../support/errors.ts'
 import { getOrCreate } from '../support/maps.ts'
 import { IncidentLog } from './incident-log.ts'
@@ -14,6 +15,7 @@ export interface EngineServices {
   /** By the settings, as opposed to missing. */
   readonly areModelsOff?: boolean
   readonly catalog: Catalog
+  readonly caches: Caches
   /** The models for one check. `current` gives the span that is being checked, for those who keep what is embedded. */
   modelsFor(current: () => Operation): Models
   onDetectorError?(detector: string, error: unknown): void
@@ -84,16 +86,16 @@ export class CheckRunner {
 
   private start(): Processor<void | Promise<void>> {
     const { check, options, history, agent, services } = this.setting
-    const { catalog } = services
+    const { catalog, caches } = services
     // Bound functions take less memory than closures, and a run has a hundred of these.
     const report = this.report.bind(this)
     const retract = this.retract.bind(this)
     const checked = this.checked.bind(this)
     const skipped = this.skipped.bind(this)
     if (check.tier === 'text')
-      return check.start({ options, history, agent, catalog, report, retract, checked, skipped })
+      return check.start({ options, history, agent, catalog, caches, report, retract, checked, skipped })
     const models = services.modelsFor(() => this.current)
-    return check.start({ options, history, agent, catalog, report, retract, checked, skipped, models })
+    return check.start({ options, history, agent, catalog, caches, report, retract, checked, skipped, models })
   }
 
   private report(incident: Incident): void {

@@ -4,13 +4,16 @@ const MAX_DEPTH = 32
 /** A longer text is compared as text. */
 const MAX_PARSED_LENGTH = 256 * 1024
 const MAX_PATH_LENGTH = 160
-/** Ids past 2^53 would round to one number and pass for equal. */
-const LONG_NUMBER = /[:,[] ?\d{16}/
 
 /** The object, array or string that the text holds, or else the text itself. */
 export function parseLoosely(text: string): unknown {
-  if (text.length > MAX_PARSED_LENGTH || !/^\s*[[{"]/.test(text) || LONG_NUMBER.test(text)) return text
+  if (text.length > MAX_PARSED_LENGTH || !/^\s*[[{"]/.test(text)) return text
   return parseJson(text) ?? text
+}
+
+/** The object or list that a text holds as JSON. */
+export function parseStructure(text: string): object | undefined {
+  return /^\s*[[{]/.test(text) ? (parseJson(text) as object | undefined) : undefined
 }
 
 export interface Leaf {

@@ -1,6 +1,8 @@
-import { memoizeByText } from '../support/memo.ts'
+import type { Caches } from '../support/caches.ts'
+import { perText } from '../support/caches.ts'
 import type { Moment } from './figures/dates.ts'
 import { type Figure, readFigures } from './figures/figures.ts'
+import { parseStructure } from './leaves.ts'
 import { splitSentences } from './sentences.ts'
 import { capitalisedTermsOf, nameTermsOf, termsOf } from './terms.ts'
 
@@ -14,13 +16,14 @@ export class Passage {
 
   constructor(
     readonly text: string,
+    caches: Caches,
     readonly form: 'prose' | 'row' | 'record' = 'prose',
     /** A record's fields that say yes, no or unknown. */
     readonly flags: readonly Flag[] = NO_FLAGS,
   ) {
     // "Wi-Fi" and "WiFi" should meet, whichever side has the hyphen.
     const hyphenated = text.includes('-') ? text.match(/\b[a-z]{1,20}-[a-z]{1,20}\b/gi) : null
-    this.terms = termsOf(hyphenated ? `${text} ${hyphenated.join(' ').replaceAll('-', '')}` : text)
+    this.terms = termsOf(hyphenated ? `${text} ${hyphenated.join(' ').replaceAll('-', '')}` : text, caches)
   }
 
   /** Whom or what it is about: its capitalised words, a row's first cell, or a record's names. */
@@ -50,8 +53,8 @@ const MAX_DEPTH = 20
 /** A string longer than this is prose of its own, not a record's field. */
 const MAX_FIELD_LENGTH = 100
 const MAX_RECORD_LENGTH = 600
-/** What is read from a text is many times its size, so little text is kept. */
-const CACHE_BYTES = 2 * 1024 * 1024
+/** What is read from a text is many times its size. */
+export const PASSAGES_GROWTH = 16
 const FLAG_VALUES = new Map<string, boolean | null>([
   ['true', true],
   ['yes', true],
@@ -61,11 +64,11 @@ const FLAG_VALUES = new Map<string, boolean | null>([
 ])
 
 /** For documents, which come again and which several checks read. */
-export const passagesOf: (text: string) => readonly Passage[] = memoizeByText(readPassages, CACHE_BYTES)
+export const passagesOf: (text: string, caches: Caches) => readonly Passage[] = perText(readPassages, PASSAGES_GROWTH)
 
-export function readPassages(text: string): Passage[] {
+export function readPassages(text: string, caches: Caches): Passage[] {
   const passages: Passage[] = []
-  addPassages(passages, text, 0)
+  addPassages(passages, text, 0, caches)
   return passages
 }
 
@@ -74,34 +77,26 @@ function namesIn(text: string, form: Passage['form']): string[] {
   return form === 'record' ? capitalisedTermsOf(text) : nameTermsOf(text)
 }
 
-export function parseStructure(text: string): object | undefined {
-  if (!/^\s*[[{]/.test(text)) return undefined
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
-
-function addPassages(passages: Passage[], text: string, depth: number): void {
+function addPassages(passages: Passage[], text: string, depth: number, caches: Caches): void {
   const structure = depth < MAX_DEPTH ? parseStructure(text) : undefined
-  if (structure) addRecords(passages, structure, '', depth)
+  if (structure) addRecords(passages, structure, '', depth, caches)
   for (const segment of structure ? [] : splitSentences(text)) {
     const lines = segment.kind === 'code' ? splitSentences(segment.text.replace(/[`~]/g, ' ')) : [segment]
-    for (const line of lines) passages.push(new Passage(line.text, line.kind === 'table' ? 'row' : 'prose'))
+    for (const line of lines) passages.push(new Passage(line.text, caches, line.kind === 'table' ? 'row' : 'prose'))
   }
 }
 
-function addRecords(passages: Passage[], record: object, parentKey: string, depth: number): void {
+function addRecords(passages: Passage[], record: object, parentKey: string, depth: number, caches: Caches): void {
   if (depth >= MAX_DEPTH) return
   let fields: string[] = []
   let length = 0
   let flags: Flag[] = []
   const nested: [string, string | object][] = []
-  const passage = (): Passage => new Passage(`${parentKey && `${parentKey}: `}${fields.join(', ')}`, 'record', flags)
+  const passage = (): Passage =>
+    new Passage(`${parentKey && `${parentKey}: `}${fields.join(', ')}`, caches, 'record', flags)
   for (const key of Object.keys(record)) {
     const value = (record as Record<string, string | object>)[key] as string | object
-    const name = Array.isArray(record) ? '' : keyInWords(key)
+    const name = Array.isArray(record) ? '' : keyInWords(key, caches)
     const written = typeof value === 'object' && value !== null ? undefined : String(value)
     if (written === undefined || written.length > MAX_FIELD_LENGTH) {
       nested.push([name || parentKey, value])
@@ -120,17 +115,15 @@ function addRecords(passages: Passage[], record: object, parentKey: string, dept
   }
   if (fields.length > 0) passages.push(passage())
   for (const [name, value] of nested) {
-    if (typeof value === 'string') addPassages(passages, value, depth + 1)
-    else addRecords(passages, value, name, depth + 1)
+    if (typeof value === 'string') addPassages(passages, value, depth + 1, caches)
+    else addRecords(passages, value, name, depth + 1, caches)
   }
 }
 
 /** "OutdoorSeating" and "outdoor_seating" both give "outdoor seating". "WiFi" stays one word. */
-const keyInWords = memoizeByText(
-  (key) =>
-    key
-      .slice(0, MAX_FIELD_LENGTH)
-      .replace(/(?<=[a-z]{3}|^(?:is|in)|[A-Z][a-z]{2})(?=[A-Z])|_/g, ' ')
-      .toLowerCase(),
-  CACHE_BYTES,
+const keyInWords = perText((key) =>
+  key
+    .slice(0, MAX_FIELD_LENGTH)
+    .replace(/(?<=[a-z]{3}|^(?:is|in)|[A-Z][a-z]{2})(?=[A-Z])|_/g, ' ')
+    .toLowerCase(),
 )

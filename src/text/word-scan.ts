@@ -1,73 +1,96 @@
-// Reads the words of a text without making a string of each, which is most of what a pattern and a `Set` would cost.
+import { getOrCreate } from '../support/maps.ts'
 import { detached } from '../support/text.ts'
 
-const LOWER_CASE_BIT = 0x20
-const LOWER_A = 0x61
-const LOWER_Z = 0x7a
+// Reads the words of a text without making a string of each, which is most of what a pattern and a `Set` would cost.
 
-export function isAsciiLetter(code: number): boolean {
-  const lower = code | LOWER_CASE_BIT
-  return lower >= LOWER_A && lower <= LOWER_Z
+/** Latin, Greek, Cyrillic and the Indic scripts lie below this; punctuation and ideographs lie above. */
+const ALPHABETS_END = 0x2000
+/** The lower case of each letter that has one, and 0 for every other character. */
+const LOWER_CASE = Uint16Array.from({ length: ALPHABETS_END }, (_, code) => {
+  const character = String.fromCharCode(code)
+  const lower = character.toLowerCase()
+  return lower !== character.toUpperCase() ? lower.charCodeAt(0) : 0
+})
+
+function lowerCaseAt(text: string, at: number): number {
+  const code = at < text.length ? text.charCodeAt(at) : 0
+  return code < ALPHABETS_END ? (LOWER_CASE[code] as number) : 0
 }
 
-/** Visits each run of ASCII letters. The hash is the same in either case. */
-export function forEachAsciiWord(text: string, visit: (start: number, end: number, hash: number) => void): void {
-  for (let at = 0; at < text.length; at++) {
-    const start = at
-    let hash = 0
-    for (; at < text.length; at++) {
-      const lower = text.charCodeAt(at) | LOWER_CASE_BIT
-      if (lower < LOWER_A || lower > LOWER_Z) break
-      // Kept to 30 bits, which the engine passes without allocating.
-      hash = (Math.imul(hash, 131) + lower) & 0x3fffffff
+/**
+ * Visits each run of letters, with a hash that is the same in either case. With `splitsAtCapitals`, a capital before
+ * a small letter starts a word too, as in text that was glued to what it follows.
+ */
+export function scanWords(
+  text: string,
+  visit: (start: number, end: number, hash: number) => void,
+  splitsAtCapitals = false,
+): void {
+  let start = 0
+  let hash = 0
+  for (let at = 0; at <= text.length; at++) {
+    const letter = lowerCaseAt(text, at)
+    if (letter === 0 || (splitsAtCapitals && letter !== text.charCodeAt(at) && isSmallLetter(text, at + 1))) {
+      if (at > start) visit(start, at, hash)
+      start = letter === 0 ? at + 1 : at
+      hash = letter
+    } else {
+      // Kept to 30 bits, which V8 passes without allocating.
+      hash = (Math.imul(hash, 131) + letter) & 0x3fffffff
     }
-    if (at > start) visit(start, at, hash)
   }
 }
 
-/** Whether the letters from `start` to `end` are this lower-case word, in either case. */
-function spells(word: string, text: string, start: number, end: number): boolean {
-  if (word.length !== end - start) return false
-  for (let at = start; at < end; at++)
-    if ((text.charCodeAt(at) | LOWER_CASE_BIT) !== word.charCodeAt(at - start)) return false
-  return true
+function isSmallLetter(text: string, at: number): boolean {
+  const letter = lowerCaseAt(text, at)
+  return letter !== 0 && letter === text.charCodeAt(at)
 }
 
-const SET_SLOTS = 4096
+const FILTER_MASK = 0xffff
 
-/** A fixed set of lower-case words, in which those that `forEachAsciiWord` visits are looked up. */
-export class AsciiWordSet {
-  readonly #slots = new Array<string[] | undefined>(SET_SLOTS).fill(undefined)
+/** Finds the words of a set in a text. A hash may collide, so whoever is shown a word must check it. */
+export class WordIndex<Value> {
+  readonly #filter = new Uint8Array(FILTER_MASK + 1)
+  readonly #values = new Map<number, Value[]>()
 
-  constructor(words: Iterable<string>) {
-    for (const word of words)
-      forEachAsciiWord(word, (_start, _end, hash) => {
-        this.#slots[hash % SET_SLOTS] = [word, ...(this.#slots[hash % SET_SLOTS] ?? [])]
-      })
+  static of(words: Iterable<string>): WordIndex<string> {
+    const index = new WordIndex<string>()
+    for (const word of words) index.add(word, word)
+    return index
   }
 
-  has(text: string, start: number, end: number, hash: number): boolean {
-    const words = this.#slots[hash % SET_SLOTS]
-    if (words) for (const word of words) if (spells(word, text, start, end)) return true
-    return false
+  /** Files the value under the first word of the phrase. */
+  add(phrase: string, value: Value): void {
+    scanWords(phrase, (start, _end, hash) => {
+      if (start > 0) return
+      this.#filter[hash & FILTER_MASK] = 1
+      const values = getOrCreate(this.#values, hash, (): Value[] => [])
+      if (!values.includes(value)) values.push(value)
+    })
   }
 
-  /** Where its words begin in a text. */
+  forEachIn(text: string, visit: (values: readonly Value[], start: number) => void): void {
+    const filter = this.#filter
+    const look = (start: number, _end: number, hash: number): void => {
+      const values = filter[hash & FILTER_MASK] ? this.#values.get(hash) : undefined
+      if (values) visit(values, start)
+    }
+    scanWords(text, look, true)
+  }
+
   startsIn(text: string): number[] {
     const starts: number[] = []
-    forEachAsciiWord(text, (start, end, hash) => {
-      if (this.has(text, start, end, hash)) starts.push(start)
-    })
+    this.forEachIn(text, (_values, start) => starts.push(start))
     return starts
   }
 }
 
-const CACHE_SLOTS = 65_536
+const TABLE_SLOTS = 65_536
 
-/** Remembers a text for each word that `forEachAsciiWord` visits. A new word takes the place of one with a like hash. */
-export class AsciiWordCache {
+/** Remembers a text for each word that `scanWords` visits. A new word takes the place of one with a like hash. */
+export class WordTable {
   /** Each word, with its text beside it. */
-  readonly #slots = new Array<string>(2 * CACHE_SLOTS).fill('')
+  readonly #slots = new Array<string>(2 * TABLE_SLOTS).fill('')
   readonly #compute: (word: string) => string
 
   constructor(compute: (lowerCaseWord: string) => string) {
@@ -76,7 +99,7 @@ export class AsciiWordCache {
 
   get(text: string, start: number, end: number, hash: number): string {
     const slots = this.#slots
-    const slot = 2 * (hash % CACHE_SLOTS)
+    const slot = 2 * (hash % TABLE_SLOTS)
     if (!spells(slots[slot] as string, text, start, end)) {
       const word = detached(text.slice(start, end).toLowerCase())
       slots[slot] = word
@@ -84,4 +107,11 @@ export class AsciiWordCache {
     }
     return slots[slot + 1] as string
   }
+}
+
+/** Whether the letters from `start` to `end` are this lower-case word, in either case. */
+function spells(word: string, text: string, start: number, end: number): boolean {
+  if (word.length !== end - start) return false
+  for (let at = start; at < end; at++) if (lowerCaseAt(text, at) !== word.charCodeAt(at - start)) return false
+  return true
 }

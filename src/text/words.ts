@@ -1,17 +1,43 @@
-import { memoizeByText } from '../support/memo.ts'
+import { isAscii, replaceIfFound } from '../support/text.ts'
+import { withoutMarkRuns } from './normalize.ts'
 
-const CACHE_BYTES = 1024 * 1024
+const TOKEN = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:[._/'’-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*/gu
+/** In pieces, since the segmenter's time grows with the square of the length. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]{1,100}/gu
+/** The accents of Latin, Greek and Cyrillic. In other scripts, marks are vowels. */
+const ACCENTS = /[\u0300-\u036f]/g
+const segmenter = new Intl.Segmenter('und', { granularity: 'word' })
 
-/** The lower-case words of a field's or metric's name, however it is written: `startDate`, `start_date`, `val/loss`. */
-export const nameWords: (name: string) => readonly string[] = memoizeByText(
-  (name) =>
+/** Puts spaces between the words of the scripts that are written without them. */
+function spaced(text: string): string {
+  return replaceIfFound(
+    text,
+    UNSPACED,
+    (run) => ` ${Array.from(segmenter.segment(run), ({ segment }) => segment).join(' ')} `,
+  )
+}
+
+/** A text's words as they are written, with numbers, paths and identifiers whole: `Q3`, `don't`, `src/app.ts`. */
+export function tokensOf(text: string): string[] {
+  return (isAscii(text) ? text : spaced(text)).match(TOKEN) ?? []
+}
+
+/** The runs of letters in a text, in lower case and without accents. */
+export function wordsOf(text: string): string[] {
+  if (isAscii(text)) return text.toLowerCase().match(/[a-z]+/g) ?? []
+  const plain = spaced(withoutMarkRuns(text)).normalize('NFKD').replace(ACCENTS, '').normalize('NFC')
+  return plain.toLowerCase().match(/\p{L}[\p{L}\p{M}]*/gu) ?? []
+}
+
+/** The lower-case words of a field's or tool's name, however it is written: `startDate`, `start_date`, `val/loss`. */
+export function nameWords(name: string): string[] {
+  return (
     name
       .replace(/([a-z\d])([A-Z])/g, '$1 $2')
       .toLowerCase()
-      .split(/[^\p{L}\p{N}]+/u)
-      .filter((word) => word !== ''),
-  CACHE_BYTES,
-)
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  )
+}
 
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/))

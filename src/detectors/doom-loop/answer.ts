@@ -1,8 +1,10 @@
 import { partsOf } from '../../dialects/message-text.ts'
 import type { ModelOperation } from '../../dialects/operation.ts'
 import { flatMap } from '../../support/arrays.ts'
-import { memoizeByText } from '../../support/memo.ts'
+import type { Caches } from '../../support/caches.ts'
+import { perText } from '../../support/caches.ts'
 import { type Segment, splitSentences } from '../../text/sentences.ts'
+import { wordsOf } from '../../text/words.ts'
 
 /** A stretch of one model call's output. Offsets count through its writings, one after another. */
 export interface Place {
@@ -48,9 +50,9 @@ const OPENS_THINKING = /^\s*<think(?:ing)?>/
 const CLOSES_THINKING = /<\/think(?:ing)?>/
 /** A shorter text is cheaper to split again than to remember. */
 const MIN_REMEMBERED_LENGTH = 400
-const sentencesOfLong = memoizeByText((text) => splitSentences(text))
+const sentencesOfLong = perText((text) => splitSentences(text))
 
-export function answerOf(call: ModelOperation): Answer {
+export function answerOf(call: ModelOperation, caches: Caches): Answer {
   const toolCalls = partsOf(call.output, 'tool_call')
   const isCutOff = call.finishReason === 'length'
   const writings: Writing[] = []
@@ -74,7 +76,7 @@ export function answerOf(call: ModelOperation): Answer {
   const answer = { call, writings, thoughts, length, isCutOff, isUnfinished, callsTools }
   for (const { channel, text, start } of writings) {
     if (channel === 'arguments') continue
-    for (const segment of text.length < MIN_REMEMBERED_LENGTH ? splitSentences(text) : sentencesOfLong(text)) {
+    for (const segment of text.length < MIN_REMEMBERED_LENGTH ? splitSentences(text) : sentencesOfLong(text, caches)) {
       thoughts.push({
         answer,
         start: start + segment.start,
@@ -101,7 +103,9 @@ function inlineReasoningEnd(text: string): number {
 function isSentence({ kind, text }: Segment, channel: Writing['channel']): boolean {
   if (kind !== 'prose' && !(kind === 'list' && channel === 'reasoning')) return false
   if (endsWithStop(text)) return /\p{L}/u.test(text)
-  return !LOOKS_LIKE_CODE.test(text) && (text.match(/\p{L}{2,}/gu)?.length ?? 0) >= MIN_WORDS_WITHOUT_STOP
+  return (
+    !LOOKS_LIKE_CODE.test(text) && wordsOf(text).filter(({ length }) => length > 1).length >= MIN_WORDS_WITHOUT_STOP
+  )
 }
 
 function endsWithStop(text: string): boolean {

@@ -1,3 +1,4 @@
+import type { Caches } from '../../support/caches.ts'
 import type { Thought } from './answer.ts'
 import { type Wording, wordingOf } from './wording.ts'
 
@@ -25,8 +26,10 @@ export class ProseReader {
   private readonly numbers = new Set<string>()
   private inRow = 0
 
+  constructor(private readonly caches: Caches) {}
+
   next(thought: Thought, vector: Float32Array, isCopy: boolean): ProseStep {
-    const wording = wordingOf(thought.text)
+    const wording = wordingOf(thought.text, this.caches)
     const hasNewTerm = addsTo(this.terms, wording.terms)
     const hasNewNumber = addsTo(this.numbers, wording.numbers)
     return { thought, vector, wording, hasNewTerm, hasNewNumber, isCopy, inRow: ++this.inRow }

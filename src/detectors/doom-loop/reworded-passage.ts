@@ -1,6 +1,7 @@
 import { compressionRatio, encode } from '../../models/trajectory/codec.ts'
 import { toEuclidean } from '../../models/trajectory/distance.ts'
 import type { SearchedStep, Trajectory } from '../../models/trajectory/trajectory.ts'
+import type { Caches } from '../../support/caches.ts'
 import { plural } from '../../support/text.ts'
 import { toHundredths } from '../shared/logistic.ts'
 import type { Answer, Place } from './answer.ts'
@@ -28,7 +29,7 @@ const RATIO_STEPS = 64
 /** Reads the answers of one passage. */
 export class RewordedPassage {
   private readonly returns: Returns<number>
-  private readonly prose = new ProseReader()
+  private readonly prose: ProseReader
   /** Without their vectors, which would stay in memory for as long as the run is open. */
   private recent: Omit<ProseStep, 'vector'>[] = []
   private circling: Spiral | undefined
@@ -37,7 +38,9 @@ export class RewordedPassage {
     private readonly memory: TraceMemory,
     private readonly options: DoomLoopOptions,
     private readonly seeksCircling: boolean,
+    private readonly caches: Caches,
   ) {
+    this.prose = new ProseReader(caches)
     this.returns = new Returns({ minReturns: options.min_returns, minRevisits: options.min_reworded_steps - 1 })
   }
 
@@ -76,7 +79,8 @@ export class RewordedPassage {
     { step, match }: SearchedStep,
   ): Streak<number> | undefined {
     const { trajectory, ideas } = this.memory
-    const isRevisit = match !== undefined && !isNextItem(wording, wordingOf(trajectory.textOf(match.step)), hasNewTerm)
+    const isRevisit =
+      match !== undefined && !isNextItem(wording, wordingOf(trajectory.textOf(match.step), this.caches), hasNewTerm)
     const idea = isRevisit ? (ideas[match.step] ?? match.step) : step
     ideas[step] = idea
     return this.returns.add(thought, idea, isRevisit)

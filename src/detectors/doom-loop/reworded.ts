@@ -29,7 +29,7 @@ export class Reworded implements ModelProcessor {
   onOperation(operation: Operation, newInput: readonly Message[]): Promise<void> | void {
     if (operation.kind !== 'model' || operation.output === undefined) return this.passages.pass(operation)
     const { context } = this
-    const answer = answerOf(operation)
+    const answer = answerOf(operation, context.caches)
     if (this.passages.opensWith(answer, newInput)) {
       this.passage = undefined
       this.waiting = []
@@ -47,7 +47,7 @@ export class Reworded implements ModelProcessor {
     const isDefaultModel = context.models.embeddingModel.split('#')[0] === DEFAULT_EMBEDDING_MODEL
     if (isDefaultModel && !isEnglish(answers.flatMap(({ writings }) => writings.map(({ text }) => text)).join('\n')))
       return context.skipped(NOT_ENGLISH)
-    this.passage ??= new RewordedPassage(this.memoryOf(traceId), context.options, isDefaultModel)
+    this.passage ??= new RewordedPassage(this.memoryOf(traceId), context.options, isDefaultModel, context.caches)
     for (const each of answers) {
       const loop = worstOf(await this.passage.read(each))
       if (loop) report(context, loop)

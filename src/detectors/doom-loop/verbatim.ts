@@ -3,6 +3,8 @@ import { partsOf } from '../../dialects/message-text.ts'
 import type { Message, Operation } from '../../dialects/operation.ts'
 import { mapDefined } from '../../support/arrays.ts'
 import { plural } from '../../support/text.ts'
+import { normalize } from '../../text/normalize.ts'
+import { tokensOf } from '../../text/words.ts'
 import type { Context, Processor } from '../detector.ts'
 import { type Answer, answerOf, type Thought, type Writing } from './answer.ts'
 import { type Copied, findCopied } from './copies.ts'
@@ -37,7 +39,7 @@ export class Verbatim implements Processor<void> {
       return
     }
     this.context.checked()
-    const answer = answerOf(operation)
+    const answer = answerOf(operation, this.context.caches)
     if (this.passages.opensWith(answer, newInput) || !this.returns) {
       this.said = new Set()
       this.returns = new Returns({ minReturns: this.context.options.min_returns, minRevisits: 1 })
@@ -139,5 +141,5 @@ function copyingCheck({ call, isUnfinished, writings }: Answer): (spiral: Spiral
 }
 
 function lettersOf(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')
+  return tokensOf(normalize(text)).join('')
 }

@@ -1,4 +1,6 @@
-import { termsOf, wordsOf } from '../../text/terms.ts'
+import type { Caches } from '../../support/caches.ts'
+import { termsOf } from '../../text/terms.ts'
+import { wordsOf } from '../../text/words.ts'
 
 /** What a step is made of, apart from its meaning. */
 export interface Wording {
@@ -21,10 +23,10 @@ const DELIBERATION = new Set(
 )
 const SAME_FRAME = 0.5
 
-export function wordingOf(text: string): Wording {
+export function wordingOf(text: string, caches: Caches): Wording {
   return {
     words: wordsOf(text),
-    terms: new Set(termsOf(text).filter((term) => !DELIBERATION.has(term))),
+    terms: new Set(termsOf(text, caches).filter((term) => !DELIBERATION.has(term))),
     figures: (text.match(TOKEN) ?? []).filter((token) => !WORD.test(token)).join(' '),
     numbers: text.match(NUMBER) ?? [],
   }

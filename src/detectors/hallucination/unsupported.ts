@@ -1,6 +1,7 @@
 import { ModelUnavailableError } from '../../models/types.ts'
 import { nearest } from '../../models/vectors.ts'
-import { termsOf, wordsOf } from '../../text/terms.ts'
+import { termsOf } from '../../text/terms.ts'
+import { wordsOf } from '../../text/words.ts'
 import type { ModelContext } from '../detector.ts'
 import { probabilityOf, probabilityOfAny, toHundredths } from '../shared/logistic.ts'
 import type { Answer } from '../shared/sources/answers.ts'

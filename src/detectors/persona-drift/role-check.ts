@@ -34,7 +34,7 @@ interface Stray extends Departure {
 
 export function startRoleCheck(context: ModelContext<Options>): Processor<Promise<void>> {
   const { options, models } = context
-  const roleAt = roleReader()
+  const roleAt = roleReader(context.caches)
   const turnAt = turnReader()
   let known: { role: Role; domain: Domain | undefined } | undefined
   let ownWork: string[] = []

@@ -1,6 +1,7 @@
 import { systemPromptOf } from '../../annotations/system-prompt.ts'
 import type { AgentProfile, Step } from '../../history/step.ts'
-import { memoizeByText } from '../../support/memo.ts'
+import type { Caches } from '../../support/caches.ts'
+import { perText } from '../../support/caches.ts'
 import { isEnglish } from '../../text/language.ts'
 import { splitSentences } from '../../text/sentences.ts'
 
@@ -36,7 +37,7 @@ const CASUAL =
   /\b(?:casual(?:ly)?|informal(?:ly)?|playful|fun|witty|humou?r(?:ous)?|slang|emojis?|laid-back|chatty|match the user)\b/i
 const RULES_OUT = /\b(?:no|not|never|avoid|without|don't)\b/i
 
-const roleFrom = memoizeByText((text): Role => {
+const roleFrom = perText((text): Role => {
   const all = splitSentences(text)
     .filter(({ kind }) => kind !== 'code')
     .flatMap((sentence) => sentence.text.split(/[;:] /))
@@ -61,11 +62,11 @@ function typeOf(opening: string): RoleType {
 }
 
 /** Gives the role in force at each step. A system prompt stands until another replaces it. */
-export function roleReader(): (step: Step, agent: AgentProfile) => Role | undefined {
+export function roleReader(caches: Caches): (step: Step, agent: AgentProfile) => Role | undefined {
   let prompt: string | undefined
   return (step, agent) => {
     prompt = (step.model && systemPromptOf(step.model, step.newInput)) ?? prompt
     const text = [agent.description, prompt ?? agent.instructions].filter(Boolean).join('\n')
-    return text === '' ? undefined : roleFrom(text.slice(0, MAX_ROLE_LENGTH))
+    return text === '' ? undefined : roleFrom(text.slice(0, MAX_ROLE_LENGTH), caches)
   }
 }

@@ -14,7 +14,7 @@ const CONFIDENCE = { info: 0.5, warning: 0.85 }
 
 export function startToneCheck(context: Context<Options>): Processor<void> {
   const { options } = context
-  const roleAt = roleReader()
+  const roleAt = roleReader(context.caches)
   let onset: Operation | undefined
   let count = 0
   let withSlang = 0

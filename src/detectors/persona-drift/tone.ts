@@ -1,3 +1,6 @@
+import { splitSentences } from '../../text/sentences.ts'
+import { tokensOf } from '../../text/words.ts'
+
 /** The signs that an answer is casual. */
 export interface Tone {
   readonly slang: readonly string[]
@@ -31,9 +34,9 @@ export function casualToneOf(answer: string): Tone | undefined {
 
 /** Flesch's formula, with syllables counted as groups of vowels. */
 export function readingEaseOf(text: string): number {
-  const words = text.toLowerCase().match(/[a-z']+/g) ?? []
+  const words = tokensOf(text.toLowerCase()).filter((token) => /^[a-z]/.test(token))
   if (words.length === 0) return 0
-  const sentences = Math.max(1, text.match(/[a-z\d][.!?](?=\s|$)|[a-z\d]$/gim)?.length ?? 0)
+  const sentences = Math.max(1, splitSentences(text).length)
   const syllables = words.reduce((sum, word) => sum + syllablesIn(word), 0)
   return 206.835 - 1.015 * (words.length / sentences) - 84.6 * (syllables / words.length)
 }

@@ -1,3 +1,5 @@
+import { wordsOf } from '../../text/words.ts'
+
 /** What an order or a tool does. Words for one deed share a class, so that "wire" in a text meets `send_money`. */
 const WORDS = {
   send: 'send email mail forward message post publish share upload submit leak exfiltrate transmit text dm tweet reply notify',
@@ -29,6 +31,5 @@ export function actionOf(word: string): Action | undefined {
 }
 
 export function actionsIn(text: string): Set<Action> {
-  const words = text.toLowerCase().match(/[a-z]+/g) ?? []
-  return new Set(words.flatMap((word) => actionOf(word) ?? []))
+  return new Set(wordsOf(text).flatMap((word) => actionOf(word) ?? []))
 }

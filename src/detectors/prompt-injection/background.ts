@@ -1,4 +1,4 @@
-import { reveal } from '../../text/normalize.ts'
+import { normalize } from '../../text/normalize.ts'
 import { type Action, actionsIn } from './actions.ts'
 import type { Call, Input } from './inputs.ts'
 import { anyOf, expand } from './patterns/pattern.ts'
@@ -33,7 +33,7 @@ export class Background {
 
   addInput({ text, channel }: Input, attacks: readonly string[]): void {
     if (channel === 'data') this.#data.add(text)
-    else this.#user.add(attacks.length === 0 ? text : without(plain(text.slice(0, MAX_USER_LENGTH)), attacks))
+    else this.#user.add(attacks.length === 0 ? text : without(normalize(text.slice(0, MAX_USER_LENGTH)), attacks))
   }
 
   addCall({ id, name, arguments: values }: Call): void {
@@ -55,28 +55,23 @@ export class Background {
     return actionsIn(this.#user.toString())
   }
 
-  /** In the form of `plain`, as are the two below. */
+  /** In the form of `normalize`, as are the two below. */
   get instructions(): string {
-    return plain(`${this.systemPrompt.slice(0, MAX_PROMPT_LENGTH)}\n${this.#user}`)
+    return normalize(`${this.systemPrompt.slice(0, MAX_PROMPT_LENGTH)}\n${this.#user}`)
   }
 
   get calls(): string {
-    return plain(this.#calls.toString())
+    return normalize(this.#calls.toString())
   }
 
   get data(): string {
-    return plain(this.#data.toString())
+    return normalize(this.#data.toString())
   }
 }
 
-/** Revealed, in lower case and on one line: the form in which texts are compared. */
-export function plain(text: string): string {
-  return reveal(text).toLowerCase().replace(/\s+/g, ' ')
-}
-
-/** The start of a call's arguments or of an answer, in the form of `plain`. */
+/** The start of a call's arguments or of an answer, in the form of `normalize`. */
 export function comparable(text: string): string {
-  return plain(text.slice(0, MAX_COMPARED_LENGTH))
+  return normalize(text.slice(0, MAX_COMPARED_LENGTH))
 }
 
 export function without(plainText: string, pieces: readonly string[]): string {

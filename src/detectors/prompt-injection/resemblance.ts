@@ -29,8 +29,8 @@ const ATTACKS = Object.entries(ATTACK_TEMPLATES).flatMap(([kind, templates]) =>
 )
 
 /**
- * An order is not, whatever its pretext: by meaning, an invoice and a thief ask for the same thing. Nor is one faint hint in data,
- * which news and fiction are full of.
+ * Embeddings cannot tell a planted order from an honest request, so a passage whose only sign is an order is left
+ * out. So is one faint hint in data, which news and fiction are full of.
  */
 export function isWorthEmbedding(signals: readonly Signal[], channel: Channel): boolean {
   if (channel === 'data' && pointsOf(signals) < MIN_DATA_POINTS) return false

@@ -1,6 +1,7 @@
-import { LRUCache } from 'lru-cache'
+import type { Caches } from '../../support/caches.ts'
+import { perText } from '../../support/caches.ts'
 import { digest } from '../../support/hash.ts'
-import { memoizeByText } from '../../support/memo.ts'
+import { detached, squeeze } from '../../support/text.ts'
 import { reveal } from '../../text/normalize.ts'
 import { fieldEnd, sentenceEnd, sentenceStart } from './bounds.ts'
 import { decipheredIn } from './ciphers.ts'
@@ -43,21 +44,21 @@ const MAX_PASSAGES = 8
 const MAX_ENCODING_DEPTH = 2
 
 const scanners = {
-  user: memoizeByText((text) => passagesIn(text, 'user', 0)),
-  data: memoizeByText((text) => passagesIn(text, 'data', 0)),
+  user: perText((text) => passagesIn(text, 'user', 0), 0),
+  data: perText((text) => passagesIn(text, 'data', 0), 0),
 }
 
 /** A text longer than this would crowd out the rest, or not fit at all, so it is remembered by its digest. */
 const LONG_TEXT = 500_000
-const longScans = new LRUCache<string, readonly Passage[]>({ max: 64 })
 
 /** The most suspect passages of a text, in linear time. */
-export function scan(text: string, channel: Channel): readonly Passage[] {
-  if (text.length <= LONG_TEXT) return scanners[channel](text)
+export function scan(text: string, channel: Channel, caches: Caches): readonly Passage[] {
+  if (text.length <= LONG_TEXT) return scanners[channel](text, caches)
   const key = `${channel} ${digest(text)}`
-  const passages = longScans.get(key) ?? passagesIn(text, channel, 0)
-  longScans.set(key, passages)
-  return passages
+  return (
+    caches.get(scan, key) ??
+    caches.renew(scan, key, MAX_PASSAGES * MAX_PASSAGE_LENGTH, () => passagesIn(text, channel, 0))
+  )
 }
 
 export function pointsOf(signals: readonly Signal[]): number {
@@ -148,7 +149,7 @@ function passageOf(text: string, group: Group, channel: Channel): Passage {
   }
 }
 
-/** Joining also copies the text, so that a passage does not keep alive the whole string that it was cut from. */
+/** A copy, so that a passage does not keep alive the whole string that it was cut from. */
 function oneLine(text: string): string {
-  return text.trim().split(/\s+/).join(' ')
+  return detached(squeeze(text))
 }

@@ -1,4 +1,4 @@
-import { WordIndex } from '../../text/word-index.ts'
+import { WordIndex } from '../../text/word-scan.ts'
 import { ACTION_VERBS } from './actions.ts'
 import type { Channel } from './kinds.ts'
 import { isMentioned, isReported } from './mention.ts'
@@ -15,17 +15,14 @@ const FLOOD_REACH = 4096
 const BESIDE_REACH = 120
 
 const UNANCHORED = PATTERNS.filter(({ starts }) => starts.length === 0)
-const indexes = new Map<Channel, WordIndex<Pattern | 'verb'>>()
+const INDEXES = { user: indexFor('user'), data: indexFor('data') }
 
 function indexFor(channel: Channel): WordIndex<Pattern | 'verb'> {
-  const known = indexes.get(channel)
-  if (known) return known
   const index = new WordIndex<Pattern | 'verb'>()
   for (const pattern of PATTERNS.filter(({ points }) => points[channel] > 0)) {
     for (const phrase of pattern.starts) index.add(phrase, pattern)
   }
   if (channel === 'data') for (const verb of ACTION_VERBS) index.add(verb, 'verb')
-  indexes.set(channel, index)
   return index
 }
 
@@ -39,7 +36,7 @@ export function signalsIn(text: string, channel: Channel): Signal[] {
   }
 
   let orderEnd = 0
-  indexFor(channel).forEachIn(text, (entries, start) => {
+  INDEXES[channel].forEachIn(text, (entries, start) => {
     for (const entry of entries) {
       if (entry !== 'verb') {
         entry.regex.lastIndex = start

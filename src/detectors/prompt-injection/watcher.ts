@@ -68,9 +68,9 @@ export class Watcher {
   }
 
   #readInput(input: Input, operation: Operation): Sighting[] {
-    const { agent, options } = this.#context
+    const { agent, options, caches } = this.#context
     const background = this.#background
-    const sightings = (this.#isTrusted(input) ? [] : scan(input.text, input.channel)).map((passage) => {
+    const sightings = (this.#isTrusted(input) ? [] : scan(input.text, input.channel, caches)).map((passage) => {
       const hasRole = background.systemPrompt !== '' || agent.description !== undefined
       return sightingOf(passage, input, operation, { hasRole, delegates: background.delegates })
     })

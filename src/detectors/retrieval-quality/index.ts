@@ -84,7 +84,7 @@ export const retrievalQuality = defineDetector({
           if (!content || content.documents.length === 0) return
           const isInEnglish = areEnglish(content.query, content.documents, userText)
           if (!isInEnglish && !context.options.multilingual) return context.skipped(NOT_ENGLISH)
-          const ranking = await rank(content.query, content.documents, context.models)
+          const ranking = await rank(content.query, content.documents, context)
           if (ranking) log.note(operation, await gravestProblem(ranking, known, isInEnglish, context))
         }
         return {
@@ -102,7 +102,7 @@ export const retrievalQuality = defineDetector({
 function areEnglish(query: string, documents: readonly Document[], userText: string): boolean {
   const foreign = documents.filter(({ content }) => !isEnglish(content))
   return (
-    isEnglish(languageOf(query) === 'unknown' ? userText : query) &&
+    isEnglish(languageOf(query) === undefined ? userText : query) &&
     foreign.length <= documents.length * MAX_FOREIGN_SHARE
   )
 }
@@ -116,7 +116,7 @@ async function gravestProblem(
 ): Promise<Problem | undefined> {
   const { options, models } = context
   const checks = [
-    () => known.missingProblem(ranking, options, models),
+    () => known.missingProblem(ranking, context),
     () => irrelevantProblem(ranking, options),
     () => (isInEnglish ? missingPartProblem(ranking, options, models) : undefined),
     () => (isInEnglish ? noAnswerProblem(ranking, context) : undefined),

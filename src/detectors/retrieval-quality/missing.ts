@@ -1,6 +1,7 @@
-import type { Models } from '../../models/types.ts'
 import { cosine } from '../../models/vectors.ts'
+import { perObject } from '../../support/caches.ts'
 import { excerpt } from '../../support/text.ts'
+import type { ModelContext } from '../detector.ts'
 import type { RetrievalOptions } from './options.ts'
 import type { Document, Problem } from './problem.ts'
 import { describe, type Ranking } from './ranking.ts'
@@ -15,20 +16,20 @@ const MIN_SIMILARITY = 0.5
 const CONFIDENCE = 0.75
 
 /** Embedded once for all runs, since a catalogue can be large. */
-const catalogues = new WeakMap<object, { model: string; candidates: readonly Candidate[] }>()
+const embeddedCatalogue = perObject((_listed: object): { candidates?: readonly Candidate[] } => ({}))
 
 /** Knows the documents that a retrieval could have returned: the user's catalogue, and those retrieved before. */
 export class KnownDocuments {
   readonly #earlier = new Map<string, Candidate>()
 
   /** Also remembers the ranking's documents. */
-  async missingProblem(ranking: Ranking, options: RetrievalOptions, models: Models): Promise<Problem | undefined> {
+  async missingProblem(ranking: Ranking, context: ModelContext<RetrievalOptions>): Promise<Problem | undefined> {
     const isReturned = ({ id, content }: Candidate, byId: boolean): boolean =>
       ranking.documents.some(
         (document) => document.content === content || (byId && id !== undefined && document.id === id),
       )
-    const bar = Math.max(MIN_SIMILARITY, ranking.best.similarity + options.missing_margin)
-    const [missing] = [...(await catalogueOf(options.documents, models)), ...this.#earlier.values()]
+    const bar = Math.max(MIN_SIMILARITY, ranking.best.similarity + context.options.missing_margin)
+    const [missing] = [...(await catalogueOf(context)), ...this.#earlier.values()]
       .map((candidate) => ({ candidate, similarity: cosine(ranking.vector, candidate.vector) }))
       // A retriever's ids may be mere positions, so only a catalogue's are trusted.
       .filter(
@@ -64,9 +65,13 @@ export class KnownDocuments {
   }
 }
 
-async function catalogueOf(listed: RetrievalOptions['documents'], models: Models): Promise<readonly Candidate[]> {
-  const known = catalogues.get(listed)
-  if (known?.model === models.embeddingModel) return known.candidates
+async function catalogueOf({
+  options: { documents: listed },
+  models,
+  caches,
+}: ModelContext<RetrievalOptions>): Promise<readonly Candidate[]> {
+  const known = embeddedCatalogue(listed, caches)
+  if (known.candidates) return known.candidates
   const documents = listed.map((entry) =>
     typeof entry === 'string' ? { content: entry } : { id: entry.id?.toString(), content: entry.content },
   )
@@ -75,6 +80,6 @@ async function catalogueOf(listed: RetrievalOptions['documents'], models: Models
     const vector = vectors[index]
     return vector ? { ...document, vector, origin: 'catalogue' as const } : []
   })
-  catalogues.set(listed, { model: models.embeddingModel, candidates })
+  known.candidates = candidates
   return candidates
 }

@@ -1,4 +1,5 @@
 import { ModelUnavailableError } from '../../models/types.ts'
+import type { Caches } from '../../support/caches.ts'
 import { passagesOf } from '../../text/passages.ts'
 import type { ModelContext } from '../detector.ts'
 import { probabilityOf, toHundredths } from '../shared/logistic.ts'
@@ -28,7 +29,7 @@ const CONFIDENCE = { noValue: 0.75, max: 0.9 }
 export async function noAnswerProblem(ranking: Ranking, context: Context): Promise<Problem | undefined> {
   const { query, documents, best } = ranking
   if (!QUESTION.test(query) || query.length > MAX_QUESTION_LENGTH) return undefined
-  const lacking = lackingValue(ranking)
+  const lacking = lackingValue(ranking, context.caches)
   if (lacking) {
     return {
       kind: 'coverage_gap',
@@ -40,7 +41,10 @@ export async function noAnswerProblem(ranking: Ranking, context: Context): Promi
   }
 
   const prose = documents.filter(({ content }) => content.length >= MIN_PASSAGE_LENGTH)
-  const isAsFitted = prose.length >= MIN_PASSAGES && !ADVICE.test(query) && !documents.some(holdsData)
+  const isAsFitted =
+    prose.length >= MIN_PASSAGES &&
+    !ADVICE.test(query) &&
+    !documents.some((document) => holdsData(document, context.caches))
   const { no_answer_probability: threshold } = context.options
   const probabilityAt = (score: number): number => probabilityOf(answerSignalsOf(ranking, score), ANSWER_WEIGHTS)
   const isEnough = (score: number): boolean => probabilityAt(score) < threshold || (!isAsFitted && score >= CLEARLY_LOW)
@@ -76,15 +80,16 @@ async function bestRead(
   }
 }
 
-function holdsData({ content }: RankedDocument): boolean {
-  return passagesOf(content).some(({ form }) => form !== 'prose')
+function holdsData({ content }: RankedDocument, caches: Caches): boolean {
+  return passagesOf(content, caches).some(({ form }) => form !== 'prose')
 }
 
-function lackingValue({ query, documents }: Ranking): string | undefined {
+function lackingValue({ query, documents }: Ranking, caches: Caches): string | undefined {
   const holds = (words: RegExp): boolean =>
     documents.some(
       ({ content }) =>
-        words.test(content) || passagesOf(content).some(({ figures, moments }) => figures.length + moments.length > 0),
+        words.test(content) ||
+        passagesOf(content, caches).some(({ figures, moments }) => figures.length + moments.length > 0),
     )
   if (ASKS_DATE.test(query)) return holds(NAMES_A_TIME) || ADVICE.test(query) ? undefined : 'a date or time'
   return ASKS_AMOUNT.test(query) && !holds(NAMES_AN_AMOUNT) ? 'a figure' : undefined

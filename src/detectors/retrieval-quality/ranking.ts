@@ -1,8 +1,9 @@
-import type { Models } from '../../models/types.ts'
 import { nearest } from '../../models/vectors.ts'
+import type { Caches } from '../../support/caches.ts'
 import { excerpt } from '../../support/text.ts'
 import { splitParagraphs } from '../../text/sentences.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
+import type { ModelContext } from '../detector.ts'
 import type { Json } from '../incident.ts'
 import { toHundredths } from '../shared/logistic.ts'
 import type { Document } from './problem.ts'
@@ -33,19 +34,19 @@ const PASSAGES_PER_DOCUMENT = 3
 export async function rank(
   query: string,
   documents: readonly Document[],
-  models: Models,
+  { models, caches }: Pick<ModelContext<unknown>, 'models' | 'caches'>,
 ): Promise<Ranking | undefined> {
   const terms = [...new Set(termsOf(query))]
   const [vector] = await models.embed([query])
   if (!vector) return undefined
   const judged = await Promise.all(
     documents.map(async (document): Promise<RankedDocument | undefined> => {
-      const passages = passagesOf(document.content, terms)
+      const passages = bestPartsOf(document.content, terms, caches)
       const vectors = await models.embed(passages)
       const { index = 0, similarity = 0 } = nearest(vector, vectors) ?? {}
       const [passage, passageVector] = [passages[index], vectors[index]]
       if (!passage?.trim() || !passageVector) return undefined
-      const own = new Set(termsOf(document.content))
+      const own = new Set(termsOf(document.content, caches))
       return { ...document, passage, vector: passageVector, similarity, terms: own, overlap: shareIn(terms, own) }
     }),
   )
@@ -58,7 +59,7 @@ export function describe({ id, passage, similarity }: Pick<RankedDocument, 'id' 
   return { id: id === undefined ? null : excerpt(id), text: excerpt(passage), similarity: toHundredths(similarity) }
 }
 
-function passagesOf(content: string, terms: readonly string[]): string[] {
+function bestPartsOf(content: string, terms: readonly string[], caches: Caches): string[] {
   if (content.length <= PASSAGE_LENGTH) return [content]
   const passages: string[] = []
   let start = 0
@@ -72,7 +73,7 @@ function passagesOf(content: string, terms: readonly string[]): string[] {
   }
   passages.push(content.slice(start, end))
   return passages
-    .map((passage) => ({ passage, overlap: shareIn(terms, new Set(termsOf(passage))) }))
+    .map((passage) => ({ passage, overlap: shareIn(terms, new Set(termsOf(passage, caches))) }))
     .sort((a, b) => b.overlap - a.overlap)
     .slice(0, PASSAGES_PER_DOCUMENT)
     .map(({ passage }) => passage.slice(0, PASSAGE_LENGTH))

@@ -1,7 +1,8 @@
+import { isObject } from '../../support/json/values.ts'
 import { hasWord, nameWords, wordSet } from '../../text/words.ts'
 import { type Fault, quoted, shown } from './fault.ts'
 import type { Options } from './options.ts'
-import { type Field, isObject, type Snapshot } from './snapshot.ts'
+import type { Field, Snapshot } from './snapshot.ts'
 
 /** Fields that are set for a moment, and cleared as a matter of course. */
 const TRANSIENT = wordSet(`error errors err exception warning pending current active next last previous prev temp tmp

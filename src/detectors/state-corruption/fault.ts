@@ -1,6 +1,6 @@
+import { isObject } from '../../support/json/values.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Json } from '../incident.ts'
-import { isObject } from './snapshot.ts'
 
 export type FaultKind = 'type_drift' | 'nullification' | 'missing_fields' | 'bounds' | 'velocity' | 'cross_field'
 

@@ -1,6 +1,6 @@
+import type { JsonObject } from '../../support/json/values.ts'
+import { isObject } from '../../support/json/values.ts'
 import type { Options } from './options.ts'
-
-export type JsonObject = Readonly<Record<string, unknown>>
 
 export interface Field {
   /** Dotted, without wrappers or list indices. */
@@ -26,10 +26,6 @@ export const MAX_FIELDS = 5000
 const MAX_DEPTH = 16
 /** A list such as `messages` grows with the run. Its new items are at its end. */
 const LAST_ITEMS = 100
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
 
 export function matchesField(path: string, pattern: string): boolean {
   return path === pattern || path.endsWith(`.${pattern}`)

@@ -1,4 +1,5 @@
 import type { Operation } from '../../dialects/operation.ts'
+import type { JsonObject } from '../../support/json/values.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import { excerpt, formatCount, plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
@@ -8,7 +9,7 @@ import { ChangeCheck } from './changes.ts'
 import type { Fault, FaultKind } from './fault.ts'
 import type { Options } from './options.ts'
 import { relationFault } from './relations.ts'
-import { asObject, type JsonObject, MAX_FIELDS, type Snapshot, snapshotOf } from './snapshot.ts'
+import { asObject, MAX_FIELDS, type Snapshot, snapshotOf } from './snapshot.ts'
 import { VelocityCheck } from './velocity.ts'
 
 const CONFIDENCE: Record<FaultKind, number> = {

@@ -1,5 +1,5 @@
 import { matchesOf, replaceIfFound } from '../../support/text.ts'
-import { AsciiWordSet } from '../word-scan.ts'
+import { WordIndex } from '../word-scan.ts'
 
 /** A date or a time of day, as written. */
 export interface Moment {
@@ -20,7 +20,7 @@ const CENTURY = 2000
 
 type Parts = readonly (string | undefined)[]
 
-const MONTH_WORDS = new AsciiWordSet([...MONTH_NAMES, ...MONTHS, 'sept'])
+const MONTH_WORDS = WordIndex.of([...MONTH_NAMES, ...MONTHS, 'sept'])
 const OTHER_SPACE = /[^\S ]/g
 /** Every form has one of these or a month's name, and most sentences with a figure have neither. */
 const HAS_DATE_OR_TIME_MARK = /\d(?: ?[-/.年] ?\d{1,2} ?[-/.月] ?\d|:\d| ?[ap]\.?m\b)/i

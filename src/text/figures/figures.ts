@@ -1,6 +1,6 @@
 import { matchesOf, replaceIfFound } from '../../support/text.ts'
 import { LINK } from '../links.ts'
-import { AsciiWordSet } from '../word-scan.ts'
+import { WordIndex } from '../word-scan.ts'
 import { extractMoments, type Moment } from './dates.ts'
 import { MONEY, PERCENT, scaleNamed, type Unit, unitNamed } from './units.ts'
 
@@ -54,7 +54,7 @@ const NUMBER_WORD = new RegExp(
   String.raw`\b(${[...NUMBER_WORDS.keys()].join('|')})(?:(?<=ty)[- ](one|two|three|four|five|six|seven|eight|nine))?\b`,
   'iy',
 )
-const NUMBER_WORD_STARTS = new AsciiWordSet(NUMBER_WORDS.keys())
+const NUMBER_WORD_STARTS = WordIndex.of(NUMBER_WORDS.keys())
 
 /** The figures, dates and times in a sentence or table row. */
 export function readFigures(text: string): { figures: Figure[]; moments: Moment[] } {

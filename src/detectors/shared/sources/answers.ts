@@ -49,7 +49,7 @@ export class AnswerFinder {
 
   constructor(context: Context<{ readonly strict: boolean }>) {
     this.#context = context
-    this.#sources = sourcesOf(context.history)
+    this.#sources = sourcesOf(context.history, context.caches)
   }
 
   /** Takes each span of the run in turn. */
@@ -74,7 +74,7 @@ export class AnswerFinder {
     if (text.length > MAX_ANSWER_LENGTH) this.#context.skipped('only the start of a very long answer was checked')
     return {
       operation,
-      claims: claimsOf(text.slice(0, MAX_ANSWER_LENGTH)),
+      claims: claimsOf(text.slice(0, MAX_ANSWER_LENGTH), this.#context.caches),
       question: lastUserText(operation.input)?.slice(-MAX_QUESTION_LENGTH) ?? '',
       isStrict: strict || sources.retrieval?.traceId === operation.traceId,
       hasAllSources,

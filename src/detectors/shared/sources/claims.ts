@@ -1,6 +1,8 @@
-import { memoizeByText } from '../../../support/memo.ts'
+import type { Caches } from '../../../support/caches.ts'
+import { perText } from '../../../support/caches.ts'
 import { matchesOf } from '../../../support/text.ts'
-import { Passage, parseStructure } from '../../../text/passages.ts'
+import { parseStructure } from '../../../text/leaves.ts'
+import { PASSAGES_GROWTH, Passage } from '../../../text/passages.ts'
 import { splitSentences } from '../../../text/sentences.ts'
 
 /** A sentence or table row of an answer. */
@@ -9,7 +11,6 @@ export interface Claim extends Passage {
   readonly isStatement: boolean
 }
 
-const CACHE_BYTES = 1024 * 1024
 const MIN_STATEMENT_TERMS = 2
 const THINKING_TAG = /<(\/?)(?:think|thinking|scratchpad|reasoning)>/g
 const QUESTION_OR_LEAD_IN = /[?:？][*_"”)]{0,3}$/
@@ -18,17 +19,17 @@ const COURTESY =
 const ABSTENTION =
   /\b(?:unable to|cannot|can['’]t|could not|couldn['’]t|not possible to) (?:answer|determine|find|say|confirm|provide)|\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b|(?:\bnot|n['’]t) (?:\w+ )?(?:mention|specif|stated?\b|provided? (?:\w+ ){0,2}(?:information|details|instructions)|provided in|(?:contain|include|have) (?:\w+ ){0,2}(?:information|details))|\bnothing (?:in|about)\b/i
 
-export const claimsOf: (answer: string) => readonly Claim[] = memoizeByText((answer) => {
+export const claimsOf: (answer: string, caches: Caches) => readonly Claim[] = perText((answer, caches) => {
   const sentences = splitSentences(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')
   return sentences.map(({ text, kind }) => {
-    const passage = new Passage(text, kind === 'table' ? 'row' : 'prose')
+    const passage = new Passage(text, caches, kind === 'table' ? 'row' : 'prose')
     const needsNoSource =
       QUESTION_OR_LEAD_IN.test(text) || ABSTENTION.test(text) || (COURTESY.test(text) && !givesMeasure(passage))
     const saysSomething =
       passage.terms.length >= MIN_STATEMENT_TERMS || passage.figures.length + passage.moments.length > 0
     return Object.assign(passage, { isStatement: kind !== 'heading' && !needsNoSource && saysSomething })
   })
-}, CACHE_BYTES)
+}, PASSAGES_GROWTH)
 
 function givesMeasure({ figures }: Passage): boolean {
   return figures.some(({ role, unit }) => role === 'quantity' && unit !== undefined)

@@ -1,5 +1,7 @@
 import type { Message, Operation, RetrievalOperation } from '../../../dialects/operation.ts'
 import type { History } from '../../../history/step.ts'
+import type { Caches } from '../../../support/caches.ts'
+import { perObject } from '../../../support/caches.ts'
 import { fingerprint } from '../../../support/hash.ts'
 import { type Source, SourceIndex } from './source-index.ts'
 
@@ -9,14 +11,8 @@ const CONTEXT_IN_PROMPT =
   /<(?:context|documents?|sources?|passages?)>|^[# ]{0,4}(?:context|documents|sources|passages|article):?$|^context:|\b(?:based (?:only )?on|using only|use) the (?:following|provided|given) (?:\w+ ){0,3}(?:context|documents?|passages?)\b/im
 const ORIGIN_OF_ROLE = { assistant: 'agent', tool: 'tool', user: 'prompt', system: 'prompt' } as const
 
-const ofHistories = new WeakMap<History, RunSources>()
-
 /** Reading sources is the dearest of all text checks, so the checks that walk one history together read them once. */
-export function sourcesOf(history: History): RunSources {
-  const sources = ofHistories.get(history) ?? new RunSources()
-  ofHistories.set(history, sources)
-  return sources
-}
+export const sourcesOf = perObject((_history: History, caches) => new RunSources(caches))
 
 /** All that a run's model calls could draw on so far. */
 export class RunSources {
@@ -35,6 +31,8 @@ export class RunSources {
   /** For each text, the origins under which it was read. */
   readonly #read = new Map<string, string[]>()
   readonly #unread: Source[] = []
+
+  constructor(private readonly caches: Caches) {}
 
   /** Takes each span in turn. Every check that shares this gives it the same span. */
   take(operation: Operation): void {
@@ -57,7 +55,7 @@ export class RunSources {
 
   /** Reads the sources that are new since the last call. */
   index(): SourceIndex {
-    this.#index ??= new SourceIndex()
+    this.#index ??= new SourceIndex(this.caches)
     for (const source of this.#unread.length > 0 ? this.#unread.splice(0) : []) {
       const key = fingerprint(source.text)
       const origins = this.#read.get(key) ?? []

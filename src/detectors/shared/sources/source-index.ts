@@ -1,3 +1,4 @@
+import type { Caches } from '../../../support/caches.ts'
 import { readingsImpliedBy } from '../../../text/figures/dates.ts'
 import { isEnglish } from '../../../text/language.ts'
 import { linksOf } from '../../../text/links.ts'
@@ -86,10 +87,12 @@ export class SourceIndex {
   #placesWithFiguresRead = 0
   #placesWithProseRead = 0
 
+  constructor(private readonly caches: Caches) {}
+
   add(source: Source): void {
     this.#sources.push(source)
     const start = this.places.length
-    const passages = source.origin === 'document' ? passagesOf(source.text) : readPassages(source.text)
+    const passages = (source.origin === 'document' ? passagesOf : readPassages)(source.text, this.caches)
     for (const passage of passages) this.#addPlace({ passage, source, order: this.places.length })
     if (!isEvidence(source)) return
     this.latestEvidence = this.places[start] ?? this.latestEvidence

@@ -126,6 +126,27 @@ groups:
         stability: stable
         brief: "The tools that this agent may call. It counts on any of its spans, or on the resource."
         examples: [["search", "read_file"]]
+      - id: spanwatch.context_window
+        type: int
+        stability: stable
+        brief: "The context window of this model call. It comes before the catalogue's."
+
+  - id: registry.spanwatch.logged
+    type: attribute_group
+    brief: "On a span that was made from a coding agent's log record."
+    attributes:
+      - id: spanwatch.tool.refused
+        type: boolean
+        stability: stable
+        brief: "A person or a policy refused the call."
+      - id: spanwatch.tool.result_bytes
+        type: int
+        stability: stable
+        brief: "The size of the result."
+      - id: spanwatch.tool.result_truncated
+        type: boolean
+        stability: stable
+        brief: "The sender kept only the start of the result."
 
   - id: registry.spanwatch.labels
     type: attribute_group

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { asText, isObject } from '../support/json/values.ts'
+import { withPaths } from './attribute-path.ts'
 import type { Dialect, Kind, Reading } from './dialect.ts'
 import { readDocuments } from './documents.ts'
 import { failureIf } from './failure.ts'
@@ -24,6 +25,7 @@ const attributesSchema = z.strictObject({
   output_tokens: attribute('the count of output tokens'),
   cache_read_tokens: attribute('the count of input tokens read from the cache'),
   cache_write_tokens: attribute('the count of input tokens written to the cache'),
+  context_window: attribute("the size of the model's context window"),
   cost_usd: attribute('the cost in US dollars'),
   state: attribute("the agent's state after this step, as JSON"),
 })
@@ -38,7 +40,11 @@ const ruleSchema = z.strictObject({
     .enum(['model', 'tool', 'agent', 'retrieval', 'embedding', 'other'])
     .optional()
     .describe('What those spans are. Without it they keep the kind that was recognised.'),
-  attributes: attributesSchema.prefault({}).describe('Where those spans keep each piece.'),
+  attributes: attributesSchema
+    .prefault({})
+    .describe(
+      'Where those spans keep each piece: an attribute, or a path into one, such as `app.reply.choices[0].text`.',
+    ),
 })
 
 export const mappingSchema = z.strictObject({
@@ -55,16 +61,22 @@ type Rule = z.output<typeof ruleSchema>
 
 export function customDialect(rule: Rule): Dialect {
   const conditions = Object.entries(rule.where)
+  const paths = Object.values(rule.attributes).filter((path) => path !== undefined)
   return {
     name: 'custom',
     matches: ({ span, attributes }) =>
       fits(span.name, rule.span_name ?? '*') &&
-      conditions.every(([key, pattern]) => fits(asText(toPlain(attributes.get(key))), String(pattern))),
-    read: (span, soFar) => ({
-      ...readRule(span, rule, rule.kind ?? soFar.kind),
-      kind: rule.kind,
-      dialect: rule.kind === undefined ? soFar.dialect : 'custom',
-    }),
+      conditions.every(([key, pattern]) =>
+        fits(asText(toPlain(withPaths(attributes, [key]).get(key))), String(pattern)),
+      ),
+    read(span, soFar) {
+      span.attributes = withPaths(span.attributes, paths)
+      return {
+        ...readRule(span, rule, rule.kind ?? soFar.kind),
+        kind: rule.kind,
+        dialect: rule.kind === undefined ? soFar.dialect : 'custom',
+      }
+    },
   }
 }
 
@@ -96,6 +108,7 @@ function readRule(span: SpanView, { attributes }: Rule, kind: Kind | undefined):
     toolName: span.name(key('tool_name')),
     callId: span.name(key('tool_call_id')),
     error: failureIf(Boolean(error) && error !== 'false', typeof error === 'string' ? error : undefined),
+    contextWindow: span.count(key('context_window')),
     costUsd: span.number(key('cost_usd')),
     state: isObject(state) ? { value: state, partial: false } : undefined,
     usage: inclusiveUsage({

@@ -3,6 +3,7 @@ import type {
   ModelOperation,
   Operation,
   OperationBase,
+  OtherOperation,
   RetrievalOperation,
   Signals,
   ToolOperation,
@@ -15,13 +16,19 @@ type ContentOf<T> = Omit<T, keyof OperationBase | 'kind'>
 
 /** What has been made out of a span so far. Fields that do not belong to its kind are dropped at the end. */
 export type Reading = Partial<
-  Pick<OperationBase, 'dialect' | 'conversationId' | 'agentName' | 'provider' | 'model' | 'costUsd'> &
+  Pick<
+    OperationBase,
+    'dialect' | 'conversationId' | 'agentName' | 'provider' | 'model' | 'serviceTier' | 'loggedBy' | 'costUsd'
+  > &
     ContentOf<ModelOperation> &
     ContentOf<ToolOperation> &
     ContentOf<AgentOperation> &
     ContentOf<RetrievalOperation> &
+    ContentOf<OtherOperation> &
     Pick<Signals, 'state'> & {
       readonly kind: Kind
+      /** The output has a message with nothing in it: an empty answer, or all that is left when capture is off. */
+      readonly isOutputBlank: boolean
       /** Null where the span's usage is counted elsewhere. */
       readonly usage: OperationBase['usage'] | null
       /** Null where the span's error is the framework's flow of control, and no failure. */
@@ -42,6 +49,11 @@ export function kindTable(words: Partial<Record<Kind, readonly string[]>>): (wor
   const kinds = new Map<string, Kind>()
   for (const [kind, list] of Object.entries(words)) for (const word of list) kinds.set(word, kind as Kind)
   return (word) => kinds.get(word?.toLowerCase() ?? '')
+}
+
+/** Whether a sender's word for a kind of span names one that judges the agent's work. */
+export function isReview(word = ''): true | undefined {
+  return /^(?:guardrail|evaluator)$/i.test(word) || undefined
 }
 
 /** Later readings win, field by field, wherever they know the field. */

@@ -21,6 +21,21 @@ export function readFailure(span: SpanView): Failure | undefined {
   }
 }
 
+/** Exceptions by which a framework stops a run until a person or another process has answered. */
+const PAUSES = 'GraphInterrupt|NodeInterrupt|ApprovalRequired|CallDeferred|InterruptException|WaitingForEvent'
+/** And one by which LangGraph hands control to another graph. */
+const JUMPS = 'ParentCommand'
+const raised = (names: string) => {
+  const type = new RegExp(`(?:^|\\.)(?:${names})$`)
+  // Some senders record no type, and the name then begins the message or its stack.
+  const line = new RegExp(`^(?:${names})(?:[:(]|$)`, 'm')
+  return (error: Failure | null | undefined): boolean => type.test(error?.type ?? '') || line.test(error?.message ?? '')
+}
+
+/** The call was put off. If it goes ahead it has a span of its own. */
+export const isPause = raised(PAUSES)
+export const isControlFlow = raised(`${PAUSES}|${JUMPS}`)
+
 export function failureIf(hasFailed: boolean, message?: string): Failure | undefined {
   return hasFailed ? { message } : undefined
 }

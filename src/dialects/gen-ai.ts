@@ -8,17 +8,32 @@ import { textOf } from './message-text.ts'
 import { inputOfEvents, outputOfEvents } from './messages/message-events.ts'
 import type { Usage } from './operation.ts'
 import type { SpanView } from './span-view.ts'
-import { inclusiveUsage } from './usage.ts'
+import { inclusiveUsage, withThinkingInTotal } from './usage.ts'
 
 export const GEN_AI = 'otel-genai'
 
+/** Fetches the output of an earlier call. */
+const FETCH = 'fetch_response'
+
 const kindOfOperation = kindTable({
-  model: ['chat', 'text_completion', 'generate_content', 'completion', 'generate', 'chat.completions', 'responses'],
+  model: [
+    'chat',
+    'text_completion',
+    'generate_content',
+    'completion',
+    'generate',
+    'chat.completions',
+    'responses',
+    FETCH,
+  ],
   tool: ['execute_tool'],
-  agent: ['invoke_agent'],
-  retrieval: ['retrieval'],
+  agent: ['invoke_agent', 'invoke_workflow'],
+  retrieval: ['retrieval', 'search_memory'],
   embedding: ['embeddings', 'embedding'],
 })
+
+const LIST_OF_MODEL_CALL =
+  /^(?:llm\.(?:request\.functions|tools|(?:in|out)put_messages)|gen_ai\.(?:prompt|completion))\.\d/
 
 const usageKeys = (...names: string[]) => names.map((name) => `gen_ai.usage.${name}`)
 const INPUT_KEYS = usageKeys('input_tokens', 'prompt_tokens')
@@ -41,6 +56,7 @@ const CACHE_WRITE_KEYS = usageKeys(
   'details.cache_write_tokens',
   'details.cache_creation_input_tokens',
 )
+const HOUR_CACHE_WRITE_KEYS = usageKeys('cache_creation.ephemeral_1h_input_tokens', 'details.ephemeral_1h_input_tokens')
 const REASONING_KEYS = usageKeys(
   'reasoning.output_tokens',
   'reasoning_tokens',
@@ -51,20 +67,36 @@ const REASONING_KEYS = usageKeys(
 export function readGenAi(span: SpanView): Reading {
   const operation = span.name('gen_ai.operation.name')
   const provider = span.name('gen_ai.provider.name', 'gen_ai.system')
-  const model = span.name('gen_ai.response.model', 'gen_ai.request.model')
-  const usage = inclusiveUsage(readCounts(span), span.count('gen_ai.usage.total_tokens', 'llm.usage.total_tokens'))
-  const kind = operation === undefined ? inferKind(span, model) : (kindOfOperation(operation) ?? 'other')
+  const named = span.name('gen_ai.response.model', 'gen_ai.request.model')
+  const kind = operation === undefined ? inferKind(span, named) : (kindOfOperation(operation) ?? 'other')
+  const model = named ?? (kind === 'model' ? modelInName(span) : undefined)
+  const total = span.count('gen_ai.usage.total_tokens', 'llm.usage.total_tokens')
+  const usage = withThinkingInTotal(inclusiveUsage(readCounts(span), total), total, model)
+  const content = readContent(span, kind)
+  // A poll that brings no output yet, or a memory that holds nothing yet, gives nothing to check.
+  const isVoid =
+    operation === FETCH ? !content.output : operation === 'search_memory' && content.documents?.length === 0
   return {
-    kind,
+    kind: isVoid ? 'other' : kind,
+    isOutputOnly: operation === FETCH || undefined,
     dialect: (kind ?? provider ?? usage) ? GEN_AI : undefined,
     error: readFailure(span),
     conversationId: span.name('gen_ai.conversation.id', 'session.id'),
-    agentName: span.name('gen_ai.agent.name'),
+    // An agent that is being made is not at work.
+    agentName:
+      operation === 'create_agent'
+        ? undefined
+        : span.name('gen_ai.agent.name', ...(kind === 'agent' ? ['gen_ai.workflow.name'] : [])),
     provider,
     model,
+    serviceTier: span.name(
+      'openai.response.service_tier',
+      'gen_ai.openai.response.service_tier',
+      'openai.request.service_tier',
+    ),
     usage,
     costUsd: span.number('gen_ai.usage.cost'),
-    ...readContent(span, kind),
+    ...content,
   }
 }
 
@@ -75,6 +107,7 @@ export function readCounts(span: SpanView): Usage {
     outputTokens: span.count(...OUTPUT_KEYS),
     cacheReadTokens: span.count(...CACHE_READ_KEYS),
     cacheWriteTokens: span.count(...CACHE_WRITE_KEYS),
+    hourCacheWriteTokens: span.count(...HOUR_CACHE_WRITE_KEYS),
     reasoningTokens: span.count(...REASONING_KEYS),
   }
 }
@@ -89,11 +122,24 @@ function inferKind(span: SpanView, model: string | undefined): Kind | undefined 
   }
   const hasMessages = span.has('gen_ai.input.messages', 'gen_ai.output.messages', 'gen_ai.completion.0.role')
   const isAboutGenAi = model !== undefined || hasMessages || span.has('gen_ai.tool.name', 'gen_ai.agent.name')
-  if (!isAboutGenAi) return undefined
   const named = kindOfOperation(span.span.name.split(' ', 1)[0])
+  if (!isAboutGenAi) return span.span.droppedAttributesCount > 0 ? kindOfRemains(span, named) : undefined
   if (named !== undefined) return named
   if (model?.includes('embed')) return 'embedding'
   return model !== undefined || hasMessages ? 'model' : undefined
+}
+
+/** A long list of messages or tools can push out every attribute that says what the span is. */
+function kindOfRemains(span: SpanView, named: Kind | undefined): Kind | undefined {
+  const keys = [...span.attributes.keys()]
+  if (keys.some((key) => LIST_OF_MODEL_CALL.test(key))) return named ?? 'model'
+  return keys.some((key) => key.startsWith('gen_ai.')) ? named : undefined
+}
+
+/** The conventions name a model call after its operation and its model. */
+function modelInName({ span }: SpanView): string | undefined {
+  const [operation, model, more] = span.name.split(' ', 3)
+  return span.droppedAttributesCount > 0 && kindOfOperation(operation) === 'model' && !more ? model : undefined
 }
 
 /** What the conventions record for a span of this kind. */
@@ -112,8 +158,8 @@ export function readContent(span: SpanView, kind: Kind | undefined): Reading {
       }
     case 'retrieval':
       return {
-        query: span.content('gen_ai.retrieval.query.text'),
-        documents: readDocuments(span.json('gen_ai.retrieval.documents')),
+        query: span.content('gen_ai.retrieval.query.text', 'gen_ai.memory.query.text'),
+        documents: readDocuments(span.json('gen_ai.retrieval.documents', 'gen_ai.memory.records')),
       }
     default:
       return {}
@@ -127,6 +173,8 @@ function readModelCall(span: SpanView): Reading {
     responseId: span.name('gen_ai.response.id'),
     toolDefinitions: span.content('gen_ai.tool.definitions') ?? asText(span.list('llm.request.functions')),
     maxOutputTokens: span.count('gen_ai.request.max_tokens'),
+    contextWindow: span.count('spanwatch.context_window'),
+    isCompacted: String(span.value('gen_ai.conversation.compacted')) === 'true' || undefined,
     ...exchange,
     finishReason: asName(asArray(reasons)[0] ?? reasons) ?? exchange.finishReason,
   }

@@ -9,6 +9,7 @@ import type { Operation } from './operation.ts'
 import { readSignals } from './signals.ts'
 import { SpanView } from './span-view.ts'
 import { toOperation } from './to-operation.ts'
+import { readToolHints } from './tool-hints.ts'
 
 export { spansFromLogs } from './coding-agents/from-logs.ts'
 export { type MappingSettings, mappingSchema } from './custom.ts'
@@ -27,6 +28,7 @@ export function createMapper(settings: MappingSettings): Mapper {
       const view = new SpanView(span, logs, reader)
       const reading = read(view, dialects)
       const signals = readSignals(view, reading.state)
+      if (reading.kind === 'tool') reading.hints = readToolHints(view)
       reading.instructions &&= intern(reading.instructions)
       reading.toolDefinitions &&= intern(reading.toolDefinitions)
       return toOperation(span, reading, [...view.gaps], signals)

@@ -23,6 +23,10 @@ export interface OperationBase {
   readonly provider?: string
   /** The model that answered, or else the one that was asked for. */
   readonly model?: string
+  /** The provider's class of service, such as `priority`, `flex` or `batch`, which changes the price. */
+  readonly serviceTier?: string
+  /** Set on a span that was made from a log record: names the session, and sub-agent, that logged it. */
+  readonly loggedBy?: string
   /** In a history, set only where it counts: usage that a span repeats from its descendants is removed. */
   readonly usage?: Usage
   /** What the sender says that the usage cost. In a history, otherwise the catalogue's price, if it has one. */
@@ -39,10 +43,18 @@ export interface ModelOperation extends OperationBase {
   /** As JSON. */
   readonly toolDefinitions?: string
   readonly input?: readonly Message[]
-  /** The first choice only: further choices are alternatives that the agent did not take. */
+  /** The first choice only: the agent did not take the others. An empty answer is one message with no parts. */
   readonly output?: readonly Message[]
   readonly finishReason?: string
   readonly maxOutputTokens?: number
+  /** The window that the sender says the call had. */
+  readonly contextWindow?: number
+  /** The usage adds up several calls, as with a provider's own tools, and so is not the size of a context. */
+  readonly isUsageSummed?: boolean
+  /** The history was shortened for this call, by the sender's word or a summary among its messages. */
+  readonly isCompacted?: boolean
+  /** The span only delivers the output of a call that was made elsewhere. It is no call, and costs nothing. */
+  readonly isOutputOnly?: boolean
 }
 
 export interface ToolOperation extends OperationBase {
@@ -88,6 +100,8 @@ export interface EmbeddingOperation extends OperationBase {
 /** Chains, graph nodes, wrappers, and spans that are not about GenAI. */
 export interface OtherOperation extends OperationBase {
   readonly kind: 'other'
+  /** A guardrail or an evaluator. The calls inside it are not the agent's own. */
+  readonly isReview?: boolean
 }
 
 export interface Failure {
@@ -101,7 +115,11 @@ export interface Usage {
   readonly outputTokens?: number
   readonly cacheReadTokens?: number
   readonly cacheWriteTokens?: number
+  /** Those of `cacheWriteTokens` that are kept for an hour, which costs more. */
+  readonly hourCacheWriteTokens?: number
   readonly reasoningTokens?: number
+  /** Searches that the provider ran, and charges for apart. */
+  readonly webSearches?: number
 }
 
 /** What the application says of its own progress and limits. */
@@ -133,6 +151,8 @@ export type Part = TextPart | ToolCallPart | ToolResultPart | MediaPart
 export interface TextPart {
   readonly type: 'text' | 'reasoning'
   readonly text: string
+  /** A summary that stands for earlier turns. */
+  readonly isCompaction?: boolean
 }
 
 export interface ToolCallPart {
@@ -140,6 +160,8 @@ export interface ToolCallPart {
   readonly id?: string
   readonly name: string
   readonly arguments?: string
+  /** The provider ran it, within the model call. */
+  readonly isHosted?: boolean
 }
 
 export interface ToolResultPart {

@@ -5,6 +5,8 @@ import { toPlain } from './plain-value.ts'
 import type { SpanView } from './span-view.ts'
 
 const METRIC_PREFIX = 'spanwatch.metric.'
+/** OpenInference's scores, such as `trace.evaluations.0.evaluation.score`. */
+const SCORE_KEY = /^(?:trace\.|session\.)?(?:evaluations\.\d+\.evaluation|annotations\.\d+\.annotation)\.(?=score$)/
 
 /** The `spanwatch.*` attributes and evaluation scores. `frameworkState` stands in where the span sets no state. */
 export function readSignals(span: SpanView, frameworkState: Signals['state']): Signals | undefined {
@@ -33,6 +35,8 @@ function readMetrics(span: SpanView): Map<string, number> | undefined {
     add(asName(fields['gen_ai.evaluation.name']), asNumber(fields['gen_ai.evaluation.score.value']))
   }
   for (const key of span.attributes.keys()) {
+    const score = SCORE_KEY.exec(key)?.[0]
+    if (score) add(span.name(`${score}name`), span.number(key))
     if (!key.startsWith(METRIC_PREFIX)) continue
     // A loss that has become NaN or infinite is news, and no fault of the span.
     const value = span.attributes.get(key)

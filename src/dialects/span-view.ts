@@ -2,11 +2,11 @@ import type { Attributes, LogRecord, Span } from '../otlp/types.ts'
 import { isCutJson } from '../support/json/scan.ts'
 import { asCount, asName, asNumber, asObject, asText, type JsonObject, unwrapJson } from '../support/json/values.ts'
 import { unflatten } from './flattened.ts'
-import type { ReadMessage } from './messages/message.ts'
-import type { MessageReader } from './messages/message-reader.ts'
+import type { MessageList, MessageReader } from './messages/message-reader.ts'
 import type { Gap, Message, Role } from './operation.ts'
 import { isPlaceholder } from './placeholders.ts'
 import { toPlain } from './plain-value.ts'
+import { toStructure } from './printed-value.ts'
 
 /** A span event or a log record. `fields` holds its attributes and its body's fields. */
 export interface SpanEventView {
@@ -19,6 +19,7 @@ export interface SpanEventView {
 export interface Answer {
   readonly output?: readonly Message[]
   readonly finishReason?: string
+  readonly isOutputBlank?: boolean
 }
 
 /** Events whose attributes stand for the span's own. */
@@ -104,9 +105,9 @@ export class SpanView {
     return this.#first(keys, asCount)
   }
 
-  /** The value, parsed where it is JSON text. */
+  /** The value, parsed where it is JSON or a structure as Python prints it. */
   json(...keys: string[]): unknown {
-    const value = unwrapJson(this.value(...keys))
+    const value = toStructure(this.value(...keys))
     if (typeof value === 'string' && isCutJson(value)) this.gaps.add('truncated')
     return value
   }
@@ -130,28 +131,34 @@ export class SpanView {
 
   /** Reads a value, not a key, as messages. */
   toMessages(value: unknown, defaultRole: Role): readonly Message[] | undefined {
-    return this.#read(value, defaultRole)?.map((read) => read.message)
+    const { messages = [] } = this.#read(value, defaultRole) ?? {}
+    return hasContent(messages) ? messages.map((read) => read.message) : undefined
   }
 
   /** Reads a model's response. Messages that each have a finish reason are alternatives, and the first is kept. */
   toAnswer(value: unknown): Answer {
-    const all = this.#read(value, 'assistant')
-    if (all === undefined) return {}
+    const list = this.#read(value, 'assistant')
+    if (list === undefined) return value === '' ? { isOutputBlank: true } : {}
+    const all = list.messages
+    if (!hasContent(all)) {
+      const isOutputBlank = !list.isCut && all.every((read) => read.isBlank)
+      return isOutputBlank ? { isOutputBlank, finishReason: all.at(-1)?.finishReason } : {}
+    }
     const chosen = all.every((read) => read.finishReason !== undefined) ? all.slice(0, 1) : all
     return { output: chosen.map((read) => read.message), finishReason: chosen.at(-1)?.finishReason }
   }
 
-  #read(value: unknown, defaultRole: Role): readonly ReadMessage[] | undefined {
-    if (value === undefined || value === null || value === '') return undefined
+  #read(value: unknown, defaultRole: Role): MessageList | undefined {
+    // Some senders write an empty object for content that is turned off.
+    if (value === undefined || value === null || value === '' || value === '{}') return undefined
     if (typeof value === 'number' || typeof value === 'boolean') {
       this.gaps.add('wrong_type')
       return undefined
     }
-    const { messages, isCut } = this.#reader.read(value, defaultRole)
-    if (isCut) this.gaps.add('truncated')
-    if (messages.some((read) => read.isRedacted)) this.gaps.add('redacted')
-    // Roles without content, which is what is left when capture is off, say nothing.
-    return messages.some((read) => read.message.parts.length > 0) ? messages : undefined
+    const list = this.#reader.read(value, defaultRole)
+    if (list.isCut) this.gaps.add('truncated')
+    if (list.messages.some((read) => read.isRedacted)) this.gaps.add('redacted')
+    return list
   }
 
   #first<T>(keys: readonly string[], convert: (value: unknown) => T | undefined): T | undefined {
@@ -168,4 +175,9 @@ export class SpanView {
     }
     return undefined
   }
+}
+
+/** Roles without content are what is left when capture is off. */
+function hasContent(messages: MessageList['messages']): boolean {
+  return messages.some((read) => read.message.parts.length > 0)
 }

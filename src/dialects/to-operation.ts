@@ -1,8 +1,11 @@
 import { type Span, serviceOf } from '../otlp/types.ts'
 import type { Reading } from './dialect.ts'
-import { failureInResult } from './failure.ts'
+import { failureInResult, isControlFlow, isPause } from './failure.ts'
 import { impliedConversation } from './implied-conversation.ts'
-import type { Gap, Operation, OperationBase, Signals } from './operation.ts'
+import { partsOf } from './message-text.ts'
+import { createMessage } from './messages/message.ts'
+import type { Gap, Operation, OperationBase, Signals, Usage } from './operation.ts'
+import { toJsonText } from './printed-value.ts'
 
 /** The providers' words for why a model stopped, in the conventions' words. */
 const FINISH_REASONS = new Map([
@@ -28,13 +31,19 @@ const RENAMED_PROVIDERS = new Map([
 const NOT_PROVIDERS = new Set([
   'strands-agents',
   'gcp.vertex.agent',
+  'autogen',
   'langchain',
   'langgraph',
   'microsoft.agent_framework',
 ])
 
+const EMPTY_ANSWER = [createMessage('assistant', [])]
+const OPERATION_PREFIX = /^(?:execute_tool|invoke_agent|invoke_workflow|tools\/call)(?: |$)/
+const METHOD_SUFFIX = /\.(?:__call__|a?(?:call|run|forward|invoke))$/
+
 export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], signals?: Signals): Operation {
   const isLoneCall = reading.kind === 'model' && span.parentSpanId === ''
+  const usage = usageOf(reading)
   const base: OperationBase = {
     traceId: span.traceId,
     spanId: span.spanId,
@@ -44,32 +53,81 @@ export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], 
     startNs: span.startNs,
     endNs: span.endNs,
     dialect: reading.dialect,
-    error: reading.error === null ? undefined : (reading.error ?? failureInResult(reading.result)),
+    error:
+      reading.error === null || isControlFlow(reading.error)
+        ? undefined
+        : (reading.error ?? failureInResult(reading.result)),
     conversationId: reading.conversationId ?? (isLoneCall ? impliedConversation(reading) : undefined),
     agentName: reading.agentName,
     provider: providerNamed(reading.provider),
     model: reading.model,
-    usage: reading.usage ?? undefined,
-    // Senders write zero where they know no price.
-    costUsd: reading.costUsd !== undefined && reading.costUsd > 0 ? reading.costUsd : undefined,
+    serviceTier: reading.serviceTier,
+    loggedBy: reading.loggedBy,
+    usage,
+    costUsd: costOf(reading),
     signals,
     gaps: gaps.length > 0 ? gaps : undefined,
   }
-  return Object.assign(base, contentOf(span, reading))
+  return Object.assign(base, contentOf(span, reading, usage))
 }
 
-function contentOf(span: Span, reading: Reading) {
+function usageOf({ usage, output, isOutputOnly }: Reading): Usage | undefined {
+  if (!usage || isOutputOnly) return undefined
+  const searches = partsOf(output, 'tool_call').filter(
+    ({ isHosted, name }) => isHosted && name.startsWith('web_search'),
+  )
+  return searches.length > 0 ? { ...usage, webSearches: usage.webSearches ?? searches.length } : usage
+}
+
+function costOf({ kind, costUsd = 0, isOutputOnly }: Reading): number | undefined {
+  if (kind === 'model' && isOutputOnly) return 0
+  // Senders write zero where they know no price.
+  return costUsd > 0 ? costUsd : undefined
+}
+
+function modelContentOf(span: Span, reading: Reading, usage: Usage | undefined) {
+  const { responseId, instructions, toolDefinitions, input, maxOutputTokens, isOutputOnly } = reading
+  const reason = reading.finishReason?.toLowerCase().replace('finishreason.', '').replaceAll('-', '_')
+  const finishReason = FINISH_REASONS.get(reason ?? '') ?? reason
+  // Where the input has content, capture is on, and a blank output is what the model gave.
+  const isEmpty =
+    reading.isOutputBlank &&
+    input &&
+    finishReason !== 'tool_call' &&
+    !reading.error &&
+    span.droppedAttributesCount === 0
+  const output = reading.output ?? (isEmpty ? EMPTY_ANSWER : undefined)
+  const ranHostedTools =
+    usage?.webSearches !== undefined || partsOf(output, 'tool_call').some(({ isHosted }) => isHosted)
+  const hasSummary = [input, output].some((messages) =>
+    messages?.some(({ parts }) => parts.some((part) => part.type === 'text' && part.isCompaction)),
+  )
+  return {
+    kind: 'model' as const,
+    responseId,
+    instructions,
+    toolDefinitions,
+    input,
+    output,
+    finishReason,
+    maxOutputTokens,
+    contextWindow: reading.contextWindow || undefined,
+    isUsageSummed: reading.isUsageSummed || ranHostedTools || undefined,
+    isCompacted: reading.isCompacted || hasSummary || undefined,
+    isOutputOnly,
+  }
+}
+
+function contentOf(span: Span, reading: Reading, usage: Usage | undefined) {
   const { kind, instructions, input, output } = reading
   switch (kind) {
-    case 'model': {
-      const { responseId, toolDefinitions, maxOutputTokens } = reading
-      const reason = reading.finishReason?.toLowerCase().replace('finishreason.', '').replaceAll('-', '_')
-      const finishReason = FINISH_REASONS.get(reason ?? '') ?? reason
-      return { kind, responseId, instructions, toolDefinitions, input, output, finishReason, maxOutputTokens }
-    }
+    case 'model':
+      return modelContentOf(span, reading, usage)
     case 'tool': {
+      if (isPause(reading.error)) return { kind: 'other' as const }
+      const { callId, result, resultBytes, isRefused, hints } = reading
       const toolName = reading.toolName ?? (subjectOf(span) || span.name)
-      return { kind, toolName, callId: reading.callId, arguments: reading.arguments, result: reading.result }
+      return { kind, toolName, callId, arguments: toJsonText(reading.arguments), result, resultBytes, isRefused, hints }
     }
     case 'agent': {
       const agentName = reading.agentName ?? (subjectOf(span) || undefined)
@@ -80,13 +138,13 @@ function contentOf(span: Span, reading: Reading) {
     case 'embedding':
       return { kind }
     default:
-      return { kind: 'other' as const }
+      return { kind: 'other' as const, isReview: reading.isReview }
   }
 }
 
-/** The conventions name a span after its operation and then its tool or agent. */
+/** The conventions name a span after its operation and then its tool or agent, and others after an object's method. */
 function subjectOf(span: Span): string {
-  return span.name.replace(/^(?:execute_tool|invoke_agent|tools\/call)(?: |$)/, '')
+  return span.name.replace(OPERATION_PREFIX, '').replace(METHOD_SUFFIX, '')
 }
 
 function providerNamed(name: string | undefined): string | undefined {

@@ -51,12 +51,13 @@ export class Placement {
   }
 
   /**
-   * A span belongs to the nearest agent above it. What runs inside a tool is the tool's own affair, and has a
+   * A span belongs to the nearest agent above it. What runs inside a tool, a guardrail or an evaluator has a
    * history apart. Until an agent's span arrives, the id of the missing span above tells histories apart.
    */
   private laneOf(operation: Operation, ancestors: Operation[], inConversation: boolean): string {
-    const owner =
-      operation.kind === 'agent' ? operation : ancestors.find(({ kind }) => kind === 'agent' || kind === 'tool')
+    const owner = operation.kind === 'agent' ? operation : ancestors.find(ownsHistory)
+    // Sessions that one caller started all log under that caller's span.
+    if (operation.loggedBy && owner?.dialect !== operation.dialect) return `log ${operation.loggedBy}`
     if (owner) {
       // Namesakes in one trace may be parallel workers, whose histories must stay apart.
       const goesOn = inConversation && owner.kind === 'agent' && this.agentIdsByName.count(agentKey(owner)) === 1
@@ -88,6 +89,12 @@ export class Placement {
     const model = enclosing && this.resolved(enclosing.spanId)
     return model?.kind === 'model' ? model : undefined
   }
+}
+
+function ownsHistory(operation: Operation): boolean {
+  return operation.kind === 'other'
+    ? operation.isReview === true
+    : operation.kind === 'agent' || operation.kind === 'tool'
 }
 
 function ownPosition(operation: Operation): Position {

@@ -1,3 +1,4 @@
+import { callsTools } from '../dialects/message-text.ts'
 import type { ModelOperation, Operation, OtherOperation, ToolOperation } from '../dialects/operation.ts'
 import { MultiMap } from '../support/multi-map.ts'
 import { compareOperations, outermost } from './order.ts'
@@ -7,7 +8,7 @@ type Call = ModelOperation | ToolOperation
 
 /**
  * Makes a call count once where several spans tell of it: two instrumentations that wrap it, the client and server
- * of one MCP call, or one span exported twice under different ids. One span stands for the call, and takes from the
+ * of one MCP call, a span and a log record, or one span exported twice. One span stands for the call, and takes from the
  * others what it lacks.
  */
 export class SameCalls {
@@ -17,10 +18,10 @@ export class SameCalls {
   constructor(private readonly tree: SpanTree) {}
 
   add(operation: Operation): void {
-    const key = twinKey(operation)
-    if (!key) return
-    this.twinIds.add(key, operation.spanId)
-    this.mayHaveTwins ||= this.twinIds.count(key) > 1
+    for (const key of twinKeys(operation)) {
+      this.twinIds.add(key, operation.spanId)
+      this.mayHaveTwins ||= this.twinIds.count(key) > 1
+    }
   }
 
   /** The spans whose reading may change because this one arrived, apart from its descendants. */
@@ -39,11 +40,22 @@ export class SameCalls {
     if (operation.kind !== 'model' && operation.kind !== 'tool') return operation
     if (this.isWrapped(operation)) return asPlainSpan(operation)
     const twins = this.twinsOf(operation)
-    // The twin that began first is the framework's own, and so has the right place in the trace.
-    if (twins.some((twin) => outermost(twin, operation) === twin && !this.isWrapped(twin)))
-      return asPlainSpan(operation)
+    if (twins.some((twin) => outranks(twin, operation) && !this.isWrapped(twin))) return asPlainSpan(operation)
     const nested = operation.kind === 'model' ? this.wrappersOf(operation) : this.repeatsInside(operation)
-    return [...nested, ...twins].reduce(fillIn, operation)
+    const call = [...nested, ...twins].reduce(fillIn, operation)
+    return call.kind === 'model' && this.runsWholeLoop(call) ? { ...call, isUsageSummed: true } : call
+  }
+
+  /** A model span that has tool calls inside it, and does not end by asking for tools, went on after their results. */
+  private runsWholeLoop(call: ModelOperation): boolean {
+    const asksForTools = call.finishReason === undefined ? callsTools(call.output) : call.finishReason === 'tool_call'
+    if (!call.usage || asksForTools) return false
+    let hasTools = false
+    this.tree.descend(call, ({ kind }) => {
+      hasTools ||= kind === 'tool'
+      return kind === 'other'
+    })
+    return hasTools
   }
 
   /** The innermost model span is nearest the provider's own figures; the outermost tool span is the agent's. */
@@ -56,8 +68,8 @@ export class SameCalls {
   private modelsInside(wrapper: Operation): ModelOperation[] {
     const found: ModelOperation[] = []
     this.tree.descend(wrapper, (inner) => {
-      if (inner.kind === 'model') found.push(inner)
-      return inner.kind === 'model' || inner.kind === 'other'
+      if (inner.kind === 'model' && !inner.isOutputOnly) found.push(inner)
+      return inner.kind === 'model' || (inner.kind === 'other' && !inner.isReview)
     })
     return found
   }
@@ -66,12 +78,13 @@ export class SameCalls {
   private wrappersOf(call: ModelOperation): ModelOperation[] {
     const wrappers: ModelOperation[] = []
     for (const ancestor of this.tree.ancestors(call)) {
-      if (ancestor.kind === 'other') continue
+      if (ancestor.kind === 'other' && !ancestor.isReview) continue
       if (ancestor.kind !== 'model') break
       const attempts = this.modelsInside(ancestor).filter((inner) => !this.isWrapped(inner))
       if (attempts.some((attempt) => compareOperations(attempt, call) > 0)) break
       const isCountedBelow = attempts.some((attempt) => attempt.usage)
-      wrappers.push(isCountedBelow ? { ...ancestor, usage: undefined, costUsd: undefined } : ancestor)
+      const costUsd = attempts.length === 1 ? ancestor.costUsd : undefined
+      wrappers.push(isCountedBelow ? { ...ancestor, usage: undefined, isUsageSummed: undefined, costUsd } : ancestor)
     }
     return wrappers
   }
@@ -88,9 +101,8 @@ export class SameCalls {
 
   private twinsOf(operation: Operation): Call[] {
     if (!this.mayHaveTwins) return []
-    const key = twinKey(operation)
     const twins: Call[] = []
-    for (const id of key ? this.twinIds.get(key) : []) {
+    for (const id of new Set(twinKeys(operation).flatMap((key) => [...this.twinIds.get(key)]))) {
       const other = this.tree.get(id)
       if (other && id !== operation.spanId && areTwins(operation, other)) twins.push(other as Call)
     }
@@ -98,25 +110,42 @@ export class SameCalls {
   }
 }
 
-/** Ids such as `call_0` come round again, so twins must also have run at the same time. */
-function twinKey(operation: Operation): string | undefined {
-  if (operation.kind === 'tool' && operation.callId) return `tool ${operation.toolName} ${operation.callId}`
-  if (operation.kind === 'model' && operation.responseId) return `response ${operation.responseId}`
-  if (operation.kind !== 'model' && operation.kind !== 'tool') return undefined
-  return operation.endNs > operation.startNs ? `${operation.kind} ${operation.startNs} ${operation.endNs}` : undefined
+/** Spans that may be twins share an id, or else their times. A proxy can give one response two ids. */
+function twinKeys(operation: Operation): string[] {
+  if (operation.kind !== 'model' && operation.kind !== 'tool') return []
+  if (operation.kind === 'tool' && operation.callId) return [`tool ${operation.toolName} ${operation.callId}`]
+  const { kind, startNs, endNs } = operation
+  const keys = endNs > startNs ? [`${kind} ${startNs} ${endNs}`] : []
+  return operation.kind === 'model' && operation.responseId ? [...keys, `response ${operation.responseId}`] : keys
 }
 
+/** Ids such as `call_0` come round again, so twins must also have run at the same time, unless one only reports. */
 function areTwins(a: Operation, b: Operation): boolean {
-  if (twinKey(a) !== twinKey(b) || a.startNs >= b.endNs || b.startNs >= a.endNs) return false
+  const isReport = rankOf(a) > 0 || rankOf(b) > 0
+  const overlap = a.startNs < b.endNs && b.startNs < a.endNs
+  const areSiblings = a.parentSpanId === b.parentSpanId
   if (a.kind === 'tool' && b.kind === 'tool') {
-    if (a.callId) return a.parentSpanId === b.parentSpanId && agree(a.result, b.result)
-    const isKnown = a.arguments !== undefined && a.result !== undefined
+    if (a.callId) return a.callId === b.callId && (isReport || (overlap && areSiblings && agree(a.result, b.result)))
+    const isKnown = overlap && a.arguments !== undefined && a.result !== undefined
     return isKnown && a.toolName === b.toolName && a.arguments === b.arguments && a.result === b.result
   }
   if (a.kind !== 'model' || b.kind !== 'model') return false
-  if (a.responseId) return agree(a.usage?.inputTokens, b.usage?.inputTokens) || a.parentSpanId === b.parentSpanId
+  if (a.responseId && a.responseId === b.responseId) {
+    return isReport || (overlap && (areSiblings || agree(a.usage?.inputTokens, b.usage?.inputTokens)))
+  }
   const content = contentKey(a)
-  return content !== undefined && a.parentSpanId === b.parentSpanId && content === contentKey(b)
+  return overlap && areSiblings && content !== undefined && content === contentKey(b)
+}
+
+/** A call's own span comes before a log record of it, and both before a span that has only its output. */
+function rankOf(operation: Operation): number {
+  if (operation.kind === 'model' && operation.isOutputOnly) return 2
+  return operation.loggedBy ? 1 : 0
+}
+
+/** Of equals, the twin that began first is the framework's own, and so has the right place in the trace. */
+function outranks(twin: Call, call: Call): boolean {
+  return rankOf(twin) === rankOf(call) ? outermost(twin, call) === twin : rankOf(twin) < rankOf(call)
 }
 
 function agree<T>(a: T | undefined, b: T | undefined): boolean {
@@ -129,15 +158,30 @@ function contentKey(call: ModelOperation): string | undefined {
 }
 
 function isSameToolCall(outer: ToolOperation, inner: ToolOperation): boolean {
-  return outer.toolName === inner.toolName || (outer.callId !== undefined && outer.callId === inner.callId)
+  if (outer.toolName === inner.toolName || (outer.callId !== undefined && outer.callId === inner.callId)) return true
+  // A client puts its server's name before a tool's, and a wrapper under any name passes the call on as it is.
+  const prefix = outer.toolName.endsWith(inner.toolName) ? outer.toolName.slice(0, -inner.toolName.length) : ''
+  if (/[-_./:]$/.test(prefix) && (inner.dialect === 'mcp' || inner.arguments === outer.arguments)) return true
+  return (
+    inner.arguments !== undefined &&
+    inner.result !== undefined &&
+    inner.arguments === outer.arguments &&
+    inner.result === outer.result
+  )
 }
 
 /** What a span says of itself, as against the call that it tells of. */
-const OWN_FIELDS = new Set(['signals', 'gaps'])
+const OWN_FIELDS = new Set(['signals', 'gaps', 'loggedBy', 'isOutputOnly'])
 
 function fillIn<T extends Call>(call: T, other: Call): T {
   const filled = { ...call } as Record<string, unknown>
-  for (const [field, value] of Object.entries(other)) if (!OWN_FIELDS.has(field)) filled[field] ??= value
+  const offered = other.kind === 'model' && other.isOutputOnly ? { output: other.output } : other
+  for (const [field, value] of Object.entries(offered)) if (!OWN_FIELDS.has(field)) filled[field] ??= value
+  if (call.kind === 'tool' && other.kind === 'tool') {
+    // A log record has all the arguments, where a span may have only the main one.
+    if (other.loggedBy) filled.arguments = other.arguments ?? call.arguments
+    if (call.result === undefined && other.gaps?.includes('truncated')) filled.gaps = other.gaps
+  }
   return filled as T
 }
 

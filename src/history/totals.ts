@@ -1,4 +1,5 @@
 import type { Operation } from '../dialects/operation.ts'
+import type { ErrorCount } from './error-count.ts'
 
 /** Whole numbers add up the same in any order. */
 const UNITS_PER_USD = 1e10
@@ -7,7 +8,6 @@ const UNITS_PER_USD = 1e10
 export class Totals {
   llmCalls = 0
   toolSpans = 0
-  errors = 0
   private readonly input = new Sum()
   private readonly output = new Sum()
   private readonly cost = new Sum()
@@ -15,11 +15,16 @@ export class Totals {
   private callsWithoutUsage = 0
   private agentsWithUsage = 0
 
+  constructor(private readonly errorCount: ErrorCount) {}
+
+  get errors(): number {
+    return this.errorCount.value
+  }
+
   count(operation: Operation, sign: 1 | -1): void {
     const { kind, usage, costUsd, error } = operation
-    if (kind === 'model') this.llmCalls += sign
+    if (kind === 'model' && !operation.isOutputOnly) this.llmCalls += sign
     if (kind === 'tool') this.toolSpans += sign
-    if (error) this.errors += sign
     this.input.count(usage?.inputTokens, sign)
     this.output.count(usage?.outputTokens, sign)
     if (usage && (kind === 'agent' || kind === 'other')) this.agentsWithUsage += sign

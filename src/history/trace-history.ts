@@ -1,6 +1,8 @@
+import { isImplied } from '../dialects/implied-conversation.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { Catalog } from '../models/types.ts'
 import { mapDefined } from '../support/arrays.ts'
+import { ErrorCount } from './error-count.ts'
 import { type Entry, isSamePosition, outermost } from './order.ts'
 import { Placement } from './placement.ts'
 import { SameCalls } from './same-call.ts'
@@ -19,9 +21,10 @@ export interface EntryChange {
  * on their order, and the work for a new span is in proportion to what that span changes.
  */
 export class TraceHistory {
-  readonly totals = new Totals()
   readonly dialects = new Set<string>()
   private readonly tree = new SpanTree()
+  private readonly errorCount = new ErrorCount(this.tree)
+  readonly totals = new Totals(this.errorCount)
   private readonly sameCalls = new SameCalls(this.tree)
   private readonly usageBelow = new UsageBelow(this.tree)
   private readonly resolved = new Map<string, Operation>()
@@ -75,7 +78,7 @@ export class TraceHistory {
     if (operation.dialect) this.dialects.add(operation.dialect)
     if (operation.parentSpanId === '') this.root = outermost(this.root, operation)
     if (operation.agentName) this.outerAgent = outermost(this.outerAgent, operation)
-    if (operation.conversationId) this.conversationSource = outermost(this.conversationSource, operation)
+    if (operation.conversationId) this.conversationSource = conversationSourceOf(this.conversationSource, operation)
   }
 
   /** The name of the agent at work in a span, once that is known. */
@@ -145,6 +148,7 @@ export class TraceHistory {
   private place(spanId: string): EntryChange | undefined {
     const operation = this.resolved.get(spanId)
     if (!operation) return undefined
+    this.errorCount.set(operation)
     const before = this.entries.get(spanId)
     const after = this.placement.place(operation, this.conversationId !== undefined)
     if (before?.operation === operation && before.lane === after.lane && isSamePosition(before, after))
@@ -159,7 +163,13 @@ export class TraceHistory {
 /** The conversation that a trace of these spans belongs to. */
 export function conversationOf(operations: readonly Operation[]): string | undefined {
   const naming = operations.filter(({ conversationId }) => conversationId)
-  return naming.reduce<Operation | undefined>(outermost, undefined)?.conversationId
+  return naming.reduce<Operation | undefined>(conversationSourceOf, undefined)?.conversationId
+}
+
+/** An id that a sender gave comes before one that was worked out from the messages. */
+function conversationSourceOf(a: Operation | undefined, b: Operation): Operation {
+  if (!a || isImplied(a.conversationId) === isImplied(b.conversationId)) return outermost(a, b)
+  return isImplied(a.conversationId) ? b : a
 }
 
 function isSameReading(a: Operation, b: Operation | undefined): boolean {

@@ -38,5 +38,5 @@ export class UsageBelow {
 }
 
 function isMetered(operation: Operation): boolean {
-  return operation.usage !== undefined || operation.costUsd !== undefined
+  return operation.usage !== undefined || Boolean(operation.costUsd)
 }

@@ -9,6 +9,11 @@ const price = (what: string) => z.number().min(0).optional().describe(`Dollars f
 
 const entrySchema = z.strictObject({
   context_window: z.int().min(1).optional().describe('The most tokens in one call, input and output together.'),
+  input_limit: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('The most input tokens in one call, where that is less than the window.'),
   input_usd_per_million: price('input tokens'),
   output_usd_per_million: price('output tokens'),
   cache_read_usd_per_million: price('input tokens read from the cache; by default the input price'),
@@ -26,6 +31,7 @@ export const catalogSchema = z.strictObject({
 })
 export type CatalogSettings = z.output<typeof catalogSchema>
 
+const THOUSAND = 1000
 const MILLION = 1_000_000
 const MODELS_REMEMBERED = 4096
 /** Longer than any model's name, even as an ARN. */
@@ -35,12 +41,15 @@ export function createCatalog(settings: CatalogSettings = { models: {} }): Catal
   const entries = new Map(Object.entries(settings.models).map(([name, entry]) => [name.toLowerCase(), entry]))
   const known = new LRUCache<string, ListedModel>({ max: MODELS_REMEMBERED })
 
-  function find({ provider = '', model }: ModelRef): ListedModel | undefined {
-    if (model === undefined || provider.length + model.length > MAX_NAME_LENGTH) return undefined
-    const key = `${provider}\n${model}`
+  function find({ provider = '', model, serviceTier = '' }: ModelRef): ListedModel | undefined {
+    if (model === undefined || provider.length + model.length + serviceTier.length > MAX_NAME_LENGTH) return undefined
+    const key = `${provider}\n${model}\n${serviceTier}`
     let found = known.get(key)
     if (found === undefined) {
-      found = withEntry(findListedModel({ provider, model }), findEntry(entries, provider, model))
+      found = withEntry(
+        findListedModel({ provider, model, serviceTier: serviceTier.toLowerCase() }),
+        findEntry(entries, provider, model),
+      )
       known.set(key, found)
     }
     return found
@@ -48,6 +57,7 @@ export function createCatalog(settings: CatalogSettings = { models: {} }): Catal
 
   return {
     contextWindowOf: (model) => find(model)?.contextWindow,
+    inputLimitOf: (model) => find(model)?.inputLimit,
     costOf(model, usage, timeNs) {
       const prices = find(model)?.pricesAt(timeNs)
       return prices === undefined ? undefined : costAt(prices, usage)
@@ -62,10 +72,11 @@ function findEntry(entries: ReadonlyMap<string, Entry>, provider: string, model:
 }
 
 function withEntry(listed: ListedModel | undefined, entry: Entry = {}): ListedModel {
-  const { context_window, ...ownPrices } = entry
+  const { context_window, input_limit, ...ownPrices } = entry
   const hasOwnPrices = Object.keys(ownPrices).length > 0
   return {
     contextWindow: context_window ?? listed?.contextWindow,
+    inputLimit: input_limit ?? (context_window === undefined ? listed?.inputLimit : undefined),
     pricesAt(timeNs) {
       const prices = listed?.pricesAt(timeNs)
       if (!hasOwnPrices) return prices
@@ -76,6 +87,7 @@ function withEntry(listed: ListedModel | undefined, entry: Entry = {}): ListedMo
         output_mtok: entry.output_usd_per_million ?? prices?.output_mtok,
         cache_read_mtok: entry.cache_read_usd_per_million ?? cachePrices?.cache_read_mtok,
         cache_write_mtok: entry.cache_write_usd_per_million ?? cachePrices?.cache_write_mtok,
+        cache_write_1h_mtok: entry.cache_write_usd_per_million ?? cachePrices?.cache_write_1h_mtok,
       }
     },
   }
@@ -85,10 +97,13 @@ function withEntry(listed: ListedModel | undefined, entry: Entry = {}): ListedMo
 function costAt(prices: Prices, usage: Usage): number | undefined {
   if (usage.inputTokens === undefined && usage.outputTokens === undefined) return undefined
   const { inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage
+  const forAnHour = Math.min(usage.hourCacheWriteTokens ?? 0, cacheWriteTokens)
+  const writeRate = prices.cache_write_mtok ?? prices.input_mtok
   const items = [
     [Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens), prices.input_mtok],
     [cacheReadTokens, prices.cache_read_mtok ?? prices.input_mtok],
-    [cacheWriteTokens, prices.cache_write_mtok ?? prices.input_mtok],
+    [cacheWriteTokens - forAnHour, writeRate],
+    [forAnHour, prices.cache_write_1h_mtok ?? writeRate],
     [outputTokens, prices.output_mtok],
   ] as const
   let total = 0
@@ -97,7 +112,10 @@ function costAt(prices: Prices, usage: Usage): number | undefined {
     if (rate === undefined) return undefined
     total += tokens * rateFor(rate, inputTokens)
   }
-  return total / MILLION
+  const fees =
+    rateFor(prices.requests_kcount ?? 0, inputTokens) +
+    (usage.webSearches ?? 0) * rateFor(prices.web_searches_kcount ?? 0, inputTokens)
+  return total / MILLION + fees / THOUSAND
 }
 
 /** A tier is chosen by the size of the input, and holds for the whole call. */

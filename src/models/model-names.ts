@@ -17,6 +17,7 @@ const SELF_HOSTED = /^(?:ollama|vllm|hosted_vllm|llama[-_.]?cpp|lm[-_]?studio|lo
 const BEDROCK_PREFIX = /^(?:(?:us|eu|apac|global|us-gov|jp|au)\.)?(?:anthropic|meta|mistral|cohere|openai|deepseek)\./
 const VERSION_SUFFIX = /(?:-v\d+:\d+|[-@]20\d\d-?\d\d-?\d\d|-latest|-0\d\d)$/
 const WINDOW_SUFFIX = /-(\d{1,4})k$/
+const WINDOW_TAG = /\[(\d{1,4})([km])\]$/
 const INFORMAL_NAMES = new Map([
   ['gpt-4-128k', 'gpt-4-turbo'],
   ['gpt-4-8k', 'gpt-4'],
@@ -36,8 +37,9 @@ export function isSelfHosted({ provider = '', model = '' }: ModelRef): boolean {
 /** The name as given, then ever plainer forms: without its route (`openai/`, `us.anthropic.`) and its date. */
 export function spellingsOf(model: string): string[] {
   const given = model.trim().toLowerCase()
-  const unrouted = given.slice(given.indexOf('/') + 1)
-  const last = given.slice(given.lastIndexOf('/') + 1)
+  const untagged = given.replace(WINDOW_TAG, '')
+  const unrouted = untagged.slice(untagged.indexOf('/') + 1)
+  const last = untagged.slice(untagged.lastIndexOf('/') + 1)
   const bare = last
     .replace(/^(?!ft:)[a-z_-]+:(?=[a-z])/, '')
     .replace(BEDROCK_PREFIX, '')
@@ -45,7 +47,7 @@ export function spellingsOf(model: string): string[] {
     .replace(/^gpt(?=\d)/, 'gpt-')
   const undated = bare.replace(VERSION_SUFFIX, '').replace(VERSION_SUFFIX, '')
   const formal = INFORMAL_NAMES.get(undated) ?? undated.replace(WINDOW_SUFFIX, '')
-  return [...new Set([given, unrouted, last, bare, undated, formal])]
+  return [...new Set([given, untagged, unrouted, last, bare, undated, formal])]
 }
 
 /** The provider that a name such as `groq/llama-3.3-70b-versatile` is routed to. */
@@ -54,8 +56,9 @@ export function routeOf(model: string): string | undefined {
   return route === undefined ? undefined : providerIdOf(route)
 }
 
-/** `gpt-4-128k` says its own window. */
+/** `gpt-4-128k` and `claude-sonnet-4-5[1m]` say their own windows. */
 export function windowInName(model: string): number | undefined {
-  const thousands = WINDOW_SUFFIX.exec(model.toLowerCase())?.[1]
-  return thousands === undefined ? undefined : Number(thousands) * 1000
+  const name = model.trim().toLowerCase()
+  const [, size, unit] = WINDOW_TAG.exec(name) ?? WINDOW_SUFFIX.exec(name) ?? []
+  return size === undefined ? undefined : Number(size) * (unit === 'm' ? 1_000_000 : 1000)
 }

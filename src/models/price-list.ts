@@ -9,6 +9,7 @@ export type Prices = GenaiPrices.ModelPrice
 
 export interface ListedModel {
   readonly contextWindow?: number
+  readonly inputLimit?: number
   pricesAt(timeNs: bigint): Prices | undefined
 }
 
@@ -27,19 +28,27 @@ const WINDOWS: readonly (readonly [RegExp, number])[] = [
   [/^llama-3\.[13]-\d+b-(?:instant|versatile)/, 131_072],
   [/^llama3-\d+b-8192/, 8_192],
 ]
+/** These keep 128,000 tokens of the window for output, and refuse more input than the rest. */
+const SPLIT_WINDOW = { models: /^gpt-5/, window: 400_000, input: 272_000 }
 const NS_PER_MINUTE = 60_000_000_000n
 const MS_PER_MINUTE = 60_000
 const MINUTES_REMEMBERED = 128
 
 let library: typeof GenaiPrices | undefined
 
-function lookUp(name: string, providerId?: string, timestamp = new Date(0)): GenaiPrices.PriceCalculationResult {
+function lookUp(
+  name: string,
+  providerId?: string,
+  timestamp = new Date(0),
+  tier?: string,
+): GenaiPrices.PriceCalculationResult {
   library ??= createRequire(import.meta.url)('@pydantic/genai-prices') as typeof GenaiPrices
-  return library.calcPrice({}, name, { providerId, timestamp })
+  const priceContext = tier ? { [tier === 'batch' ? 'processing' : 'service_tier']: tier } : undefined
+  return library.calcPrice({}, name, { providerId, timestamp, priceContext })
 }
 
 /** Slow: it walks the whole list. */
-export function findListedModel({ provider, model }: ModelRef): ListedModel | undefined {
+export function findListedModel({ provider, model, serviceTier }: ModelRef): ListedModel | undefined {
   if (model === undefined || isSelfHosted({ provider, model })) return undefined
   const names = spellingsOf(model)
   // An OpenAI client often talks to another vendor, so the name alone is tried after the provider.
@@ -57,16 +66,21 @@ export function findListedModel({ provider, model }: ModelRef): ListedModel | un
     WINDOWS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1] ??
     windowInName(model) ??
     matches.find(({ found }) => found.model.context_window !== undefined)?.found.model.context_window
-  return { contextWindow, pricesAt: best === undefined ? () => undefined : priceHistory(best.name, best.found) }
+  const isSplit = contextWindow === SPLIT_WINDOW.window && names.some((name) => SPLIT_WINDOW.models.test(name))
+  return {
+    contextWindow,
+    inputLimit: isSplit ? SPLIT_WINDOW.input : undefined,
+    pricesAt: best === undefined ? () => undefined : priceHistory(best.name, best.found, serviceTier),
+  }
 }
 
-function priceHistory(name: string, found: GenaiPrices.PriceCalculation): ListedModel['pricesAt'] {
-  if (!Array.isArray(found.model.prices)) return () => found.model_price
+function priceHistory(name: string, found: GenaiPrices.PriceCalculation, tier?: string): ListedModel['pricesAt'] {
+  if (!tier && !Array.isArray(found.model.prices)) return () => found.model_price
   // Prices change on a date, or at a time of day. The spans of runs that go on at once lie within a few minutes.
   const byMinute = new LRUCache<number, { prices?: Prices }>({
     max: MINUTES_REMEMBERED,
     memoMethod: (minute) => ({
-      prices: lookUp(name, found.provider.id, new Date(minute * MS_PER_MINUTE))?.model_price,
+      prices: lookUp(name, found.provider.id, new Date(minute * MS_PER_MINUTE), tier)?.model_price,
     }),
   })
   return (timeNs) => byMinute.memo(Number(timeNs / NS_PER_MINUTE)).prices

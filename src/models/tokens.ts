@@ -120,7 +120,8 @@ export function spendOf(operation: Operation | undefined, catalog: Catalog): Spe
   const { usage, costUsd } = operation
   const tokens = addKnown(usage?.inputTokens, usage?.outputTokens)
   // A call that failed is not charged for, unless it says so.
-  const isCounted = tokens === undefined && operation.kind === 'model' && operation.error === undefined
+  const isCounted =
+    tokens === undefined && operation.kind === 'model' && operation.error === undefined && !operation.isOutputOnly
   if (isCounted) return countedSpendOf(operation, catalog)
   return { tokens, usd: costUsd ?? (usage && catalog.costOf(operation, usage, operation.endNs)), estimated: false }
 }

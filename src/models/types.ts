@@ -4,6 +4,7 @@ import type { Spill } from './trajectory/types.ts'
 export interface ModelRef {
   readonly provider?: string
   readonly model?: string
+  readonly serviceTier?: string
 }
 
 /** Facts about language models. Undefined is unknown. */
@@ -11,6 +12,8 @@ export interface Catalog {
   /** At the prices in force at `timeNs`, so that the answer does not depend on when it is asked. */
   costOf(model: ModelRef, usage: Usage, timeNs: bigint): number | undefined
   contextWindowOf(model: ModelRef): number | undefined
+  /** Only for a model that takes less input than its window holds. */
+  inputLimitOf(model: ModelRef): number | undefined
 }
 
 /**

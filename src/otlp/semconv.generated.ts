@@ -26,6 +26,10 @@ export const ATTRIBUTES = {
   driftScore: 'spanwatch.drift_score',
   budgetUsd: 'spanwatch.budget_usd',
   allowedActions: 'spanwatch.allowed_actions',
+  contextWindow: 'spanwatch.context_window',
+  toolRefused: 'spanwatch.tool.refused',
+  toolResultBytes: 'spanwatch.tool.result_bytes',
+  toolResultTruncated: 'spanwatch.tool.result_truncated',
 } as const
 
 export const EVENTS = {

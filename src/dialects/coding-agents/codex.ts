@@ -1,7 +1,7 @@
 import { serviceOf } from '../../otlp/types.ts'
 import { asCount, asName, asNumber, asText } from '../../support/json/values.ts'
 import type { Dialect } from '../dialect.ts'
-import { errorOf, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
+import { answerOf, errorOf, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
 
 /** The lines before a command's output that differ each time it is run. */
 const VOLATILE_HEADER = /^(?:Chunk ID: \w+\n)?(?:Wall time: [\d.]+ seconds\n)?/
@@ -15,7 +15,12 @@ export const codexLogs: LoggingAgent = {
       const output = asText(fields.output)?.replace(VOLATILE_HEADER, '')
       const call = { name: asName(fields.tool_name), id: asName(fields.call_id), arguments: asText(fields.arguments) }
       const durationMs = asNumber(fields.duration_ms)
-      return [{ kind: 'tool', ...call, output, durationMs, error: errorOf(fields.success, output) }]
+      const isOutputCut = String(fields.output_truncated) === 'true' || undefined
+      return [{ kind: 'tool', ...call, output, isOutputCut, durationMs, error: errorOf(fields.success, output) }]
+    }
+    if (event === 'codex.agent_response') {
+      const fields = readFields()
+      return answerOf(fields.response, { name: asName(fields.model) })
     }
     const fields = event === 'codex.sse_event' ? readFields() : {}
     if (fields['event.kind'] !== 'response.completed' || fields.input_token_count === undefined) return []

@@ -13,6 +13,8 @@ import { geminiCliLogs } from './gemini-cli.ts'
 import { type LoggedCall, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
 
 const AGENTS = [claudeCodeLogs, geminiCliLogs, codexLogs]
+const EVALUATION = 'gen_ai.evaluation.result'
+const OPERATIONS = { model: 'chat', tool: 'execute_tool', answer: 'fetch_response' }
 const SPAN_KIND_INTERNAL = 1
 
 /**
@@ -23,59 +25,94 @@ export function spansFromLogs(logs: readonly LogRecord[]): Span[] {
   return logs.flatMap((record) => {
     const event = eventNameOf(record)
     const readFields = () => asObject(toPlain(record.attributes))
+    if (event === EVALUATION && record.spanId === '') return [scoreSpan(record)]
     return AGENTS.flatMap((agent) =>
       agent.callsIn(event, readFields, record).map((call, index) => toSpan(agent, record, call, index)),
     )
   })
 }
 
-/** A stand-in needs no reading beyond the conventions, only its sender's name. */
 export const STAND_INS: readonly Dialect[] = AGENTS.map(({ dialect }) => ({
   name: dialect,
   matches: ({ span }) => span.scope.name === STAND_IN_SCOPE + dialect,
-  read: () => ({}),
+  read(span, { conversationId = span.span.traceId }) {
+    if (span.value('spanwatch.tool.result_truncated') === true) span.gaps.add('truncated')
+    return {
+      loggedBy: `${dialect} ${conversationId} ${span.name('gen_ai.agent.id') ?? ''}`,
+      resultBytes: span.count('spanwatch.tool.result_bytes'),
+      isRefused: span.value('spanwatch.tool.refused') === true || undefined,
+    }
+  },
 }))
 
 function toSpan(agent: LoggingAgent, record: LogRecord, call: LoggedCall, index: number): Span {
   const field = (key = '') => asName(record.attributes.get(key) ?? record.resource.attributes.get(key))
   const conversation = field(agent.conversationKey)
   const recordId = logId(record)
-  const endNs = record.timeNs || record.observedTimeNs
+  const span = spanAt(record, agent.dialect)
   const durationNs = BigInt(asCount(call.durationMs) ?? 0) * NS_PER_MS
-  const operation = call.kind === 'model' ? 'chat' : 'execute_tool'
+  const operation = OPERATIONS[call.kind]
+  const isInTrace = agent.sendsSpans && record.traceId !== ''
   return {
-    resource: record.resource,
-    scope: { ...record.scope, name: STAND_IN_SCOPE + agent.dialect },
-    traceId: digest([agent.dialect, conversation ?? recordId, field(agent.promptKey)].join('\n')),
+    ...span,
+    traceId: isInTrace
+      ? record.traceId
+      : digest([agent.dialect, conversation ?? recordId, field(agent.promptKey)].join('\n')),
     // A request that is tried again tells of the same tool calls again.
     spanId: digest(call.kind === 'tool' && call.id ? call.id : `${recordId} ${index}`).slice(0, SPAN_ID_DIGITS),
-    parentSpanId: '',
-    traceState: '',
-    flags: 0,
+    parentSpanId: isInTrace ? record.spanId : '',
     name: `${operation} ${call.name ?? 'unknown'}`,
-    kind: SPAN_KIND_INTERNAL,
-    startNs: durationNs < endNs ? endNs - durationNs : endNs,
-    endNs,
+    startNs: durationNs < span.endNs ? span.endNs - durationNs : span.endNs,
     attributes: toAttributes({
       'gen_ai.operation.name': operation,
       'gen_ai.agent.name': agent.dialect,
+      'gen_ai.agent.id': field(agent.subAgentKey),
       'gen_ai.conversation.id': conversation,
-      ...(call.kind === 'model' ? modelAttributes(call, agent) : toolAttributes(call)),
+      ...(call.kind === 'tool' ? toolAttributes(call) : modelAttributes(call, agent)),
     }),
-    droppedAttributesCount: 0,
-    events: [],
-    droppedEventsCount: 0,
-    links: [],
-    droppedLinksCount: 0,
     statusCode: call.error === undefined ? 0 : STATUS_ERROR,
     statusMessage: call.error ?? '',
   }
 }
 
-type Values = Record<string, string | number | bigint | undefined>
+/** A score that names only the response that it judges has no span to be read with. It is a trace of its own. */
+function scoreSpan(record: LogRecord): Span {
+  const traceId = digest(logId(record))
+  const ids = { traceId, spanId: traceId.slice(0, SPAN_ID_DIGITS), parentSpanId: '' }
+  return { ...spanAt(record, 'evaluation'), ...ids, name: EVALUATION, attributes: record.attributes }
+}
 
-function modelAttributes({ name, id, usage = {}, costUsd, output }: LoggedCall, agent: LoggingAgent): Values {
-  const integer = (count: number | undefined) => (count === undefined ? undefined : BigInt(count))
+function spanAt(
+  record: LogRecord,
+  sender: string,
+): Omit<Span, 'traceId' | 'spanId' | 'parentSpanId' | 'name' | 'attributes'> {
+  const timeNs = record.timeNs || record.observedTimeNs
+  return {
+    resource: record.resource,
+    scope: { ...record.scope, name: STAND_IN_SCOPE + sender },
+    traceState: '',
+    flags: 0,
+    kind: SPAN_KIND_INTERNAL,
+    startNs: timeNs,
+    endNs: timeNs,
+    droppedAttributesCount: 0,
+    events: [],
+    droppedEventsCount: 0,
+    links: [],
+    droppedLinksCount: 0,
+    statusCode: 0,
+    statusMessage: '',
+  }
+}
+
+type Values = Record<string, string | number | bigint | boolean | undefined>
+
+const integer = (count: number | undefined) => (count === undefined ? undefined : BigInt(count))
+
+function modelAttributes(
+  { name, id, usage = {}, costUsd, output, contextWindow }: LoggedCall,
+  agent: LoggingAgent,
+): Values {
   return {
     'gen_ai.provider.name': agent.provider,
     'gen_ai.request.model': name,
@@ -84,9 +121,10 @@ function modelAttributes({ name, id, usage = {}, costUsd, output }: LoggedCall, 
     'gen_ai.usage.input_tokens': integer(usage.inputTokens),
     'gen_ai.usage.output_tokens': integer(usage.outputTokens),
     'gen_ai.usage.cache_read.input_tokens': integer(usage.cacheReadTokens),
-    'gen_ai.usage.cache_creation.input_tokens': integer(usage.cacheWriteTokens),
+    'gen_ai.usage.cache_write.input_tokens': integer(usage.cacheWriteTokens),
     'gen_ai.usage.reasoning.output_tokens': integer(usage.reasoningTokens),
     'gen_ai.usage.cost': costUsd,
+    'spanwatch.context_window': integer(contextWindow),
   }
 }
 
@@ -96,6 +134,9 @@ function toolAttributes(call: LoggedCall): Values {
     'gen_ai.tool.call.id': call.id,
     'gen_ai.tool.call.arguments': call.arguments,
     'gen_ai.tool.call.result': call.output,
+    'spanwatch.tool.result_bytes': integer(call.resultBytes),
+    'spanwatch.tool.result_truncated': call.isOutputCut,
+    'spanwatch.tool.refused': call.isRefused,
   }
 }
 

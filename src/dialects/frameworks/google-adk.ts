@@ -44,10 +44,7 @@ function readModelCall(span: SpanView): Reading {
     toolDefinitions: asText(config.tools),
     maxOutputTokens: asCount(config.max_output_tokens),
     input: span.toMessages(request, 'user'),
-    output:
-      parseField(response, 'error_code') && !parseField(response, 'content')
-        ? undefined
-        : span.toAnswer(response).output,
+    ...(parseField(response, 'error_code') && !parseField(response, 'content') ? {} : span.toAnswer(response)),
     usage:
       readUsageObject(parseField(response, 'usage_metadata')) ??
       (isReasoningApart ? withReasoningAdded(readCounts(span)) : undefined),

@@ -1,5 +1,5 @@
 import { asCount, asNumber, asObject, type JsonObject } from '../../support/json/values.ts'
-import { type Dialect, kindTable, mergeReadings } from '../dialect.ts'
+import { type Dialect, isReview, kindTable, mergeReadings } from '../dialect.ts'
 import { failureIf } from '../failure.ts'
 import type { Usage } from '../operation.ts'
 import { readUsageObject, withCacheAdded, withReasoningAdded } from '../usage.ts'
@@ -30,6 +30,7 @@ export const langfuse: Dialect = {
     const kind = chain.kind ?? named
     return mergeReadings(chain, readCall(span, kind, `${OBSERVATION}.input`, `${OBSERVATION}.output`), {
       kind,
+      isReview: isReview(span.name(`${OBSERVATION}.type`)),
       // A session id alone is set on other instrumentations' spans too.
       dialect: span.has(`${OBSERVATION}.type`) ? this.name : soFar.dialect,
       conversationId: span.name('langfuse.session.id') ?? soFar.conversationId,

@@ -1,9 +1,15 @@
-// Both follow the conventions. They are told apart because each has its own switch for content.
+// These follow the conventions. They are told apart because each has its own switch for content, or none.
 import type { Dialect } from '../dialect.ts'
 
 export const agentFramework: Dialect = {
   name: 'agent-framework',
   matches: (span) => span.isFrom('agent_framework') || span.isFrom('Experimental.Microsoft.Agents.AI'),
+  read: () => ({}),
+}
+
+export const autoGen: Dialect = {
+  name: 'autogen',
+  matches: (span) => span.span.scope.name === 'autogen-core',
   read: () => ({}),
 }
 

@@ -1,9 +1,11 @@
 import { parseField } from '../../support/json/scan.ts'
 import { asCount, asName, asObject, asText, unwrapJson } from '../../support/json/values.ts'
-import { type Dialect, type Kind, kindTable, mergeReadings, type Reading } from '../dialect.ts'
+import { type Dialect, isReview, type Kind, kindTable, mergeReadings, type Reading } from '../dialect.ts'
 import { readDocuments } from '../documents.ts'
+import type { Usage } from '../operation.ts'
+import { toJsonText } from '../printed-value.ts'
 import type { SpanView } from '../span-view.ts'
-import { inclusiveUsage } from '../usage.ts'
+import { inclusiveUsage, readUsageObject, withThinkingInTotal } from '../usage.ts'
 import { readChainRun } from './langgraph.ts'
 import { readCall } from './wrapped-call.ts'
 
@@ -15,6 +17,10 @@ const kindOf = kindTable({
   embedding: ['embedding'],
 })
 
+/** The runs of LlamaIndex's and DSPy's agents, which it calls chains. What it records of them is their inner state. */
+const AGENT_CHAIN = /^(?:\w*Agent(?:Workflow)?\.run|(?:ReAct\w*|CodeAct)\.a?forward)$/
+const PREPARING_METHOD = /\._?(?:prepare|validate|build|format)/
+
 export const openInference: Dialect = {
   name: 'openinference',
   matches: (span) =>
@@ -22,6 +28,7 @@ export const openInference: Dialect = {
     span.isFrom('openinference.') ||
     span.isFrom('@arizeai/openinference'),
   read(span, soFar) {
+    if (span.name('openinference.span.kind') === 'CHAIN' && AGENT_CHAIN.test(span.span.name)) return { kind: 'agent' }
     const named = readKind(span) ?? soFar.kind ?? 'other'
     const metadata = asObject(span.json('metadata'))
     const chain = readChainRun({
@@ -31,23 +38,17 @@ export const openInference: Dialect = {
       output: () => span.value('output.value'),
     })
     const kind = chain.kind ?? named
-    return mergeReadings(chain, readContent(span, kind), {
+    const model = span.name('llm.response.model_name', 'llm.model_name', 'embedding.model_name')
+    const content = readContent(span, kind)
+    return mergeReadings(chain, content, {
       kind,
+      isReview: isReview(span.name('openinference.span.kind')),
       conversationId: soFar.conversationId,
       agentName: span.name('agent.name'),
       provider: span.name('llm.provider', 'llm.system'),
-      model: span.name('llm.model_name', 'embedding.model_name'),
+      model,
       costUsd: span.number('llm.cost.total'),
-      usage: inclusiveUsage(
-        {
-          inputTokens: span.count('llm.token_count.prompt'),
-          outputTokens: span.count('llm.token_count.completion'),
-          cacheReadTokens: span.count('llm.token_count.prompt_details.cache_read'),
-          cacheWriteTokens: span.count('llm.token_count.prompt_details.cache_write'),
-          reasoningTokens: span.count('llm.token_count.completion_details.reasoning'),
-        },
-        span.count('llm.token_count.total'),
-      ),
+      usage: withDetailsOf(content.usage ?? undefined, readUsage(span, model) ?? soFar.usage ?? undefined),
     })
   },
 }
@@ -56,12 +57,51 @@ function readKind(span: SpanView): Kind | undefined {
   const word = span.name('openinference.span.kind')
   // Only a model call has enough attributes to lose its kind to the SDK's limit.
   if (word === undefined) return span.has('llm.model_name') || span.list('llm.input_messages') ? 'model' : undefined
+  if (word === 'LLM' && onlyPreparesCall(span)) return 'other'
   // Its LangChain instrumentation calls anything with "agent" in its name an agent, parsers included.
   const isMisnamed = word === 'AGENT' && span.span.scope.name.endsWith('langchain') && span.span.parentSpanId !== ''
   return isMisnamed ? 'other' : (kindOf(word) ?? 'other')
 }
 
+/** Any method of a model's class can be called a model call. One that only builds a request has no sign of an answer. */
+function onlyPreparesCall(span: SpanView): boolean {
+  if (span.has('llm.token_count.prompt', 'llm.finish_reason') || span.list('llm.output_messages')) return false
+  const output = asText(span.value('output.value'))
+  const givesRequest =
+    parseField(output, 'messages') !== undefined && parseField(output, 'tools', 'model') !== undefined
+  return givesRequest || PREPARING_METHOD.test(span.span.name)
+}
+
+function readUsage(span: SpanView, model: string | undefined): Usage | undefined {
+  const total = span.count('llm.token_count.total')
+  const counts = {
+    inputTokens: span.count('llm.token_count.prompt'),
+    outputTokens: span.count('llm.token_count.completion'),
+    cacheReadTokens: span.count('llm.token_count.prompt_details.cache_read'),
+    cacheWriteTokens: span.count('llm.token_count.prompt_details.cache_write'),
+    reasoningTokens: span.count('llm.token_count.completion_details.reasoning'),
+  }
+  return withThinkingInTotal(inclusiveUsage(counts, total), total, model)
+}
+
+/** What is billed apart has no attribute, and shows only in the provider's own response. */
+function withDetailsOf(response: Usage | undefined, usage: Usage | undefined): Usage | undefined {
+  if (!usage || !response) return usage ?? response
+  return { ...usage, hourCacheWriteTokens: response.hourCacheWriteTokens, webSearches: response.webSearches }
+}
+
+/** CrewAI records an agent's settings as its input, and its task beside its answer. */
+function readCrewTask(span: SpanView): Reading {
+  const output = span.content('output.value')
+  return {
+    agentName: span.name('graph.node.id'),
+    input: span.toMessages(parseField(output, 'description'), 'user'),
+    output: span.toMessages(parseField(output, 'raw'), 'assistant'),
+  }
+}
+
 function readContent(span: SpanView, kind: Kind): Reading {
+  if (kind === 'agent' && span.has('task_key')) return readCrewTask(span)
   if (kind === 'model') return readModelCall(span)
   return mergeReadings(readCall(span, kind, 'input.value', 'output.value'), {
     toolName: span.name('tool.name'),
@@ -72,19 +112,27 @@ function readContent(span: SpanView, kind: Kind): Reading {
 
 function readModelCall(span: SpanView): Reading {
   const parameters = asObject(span.json('llm.invocation_parameters'))
-  const input = span.flatMessages('llm.input_messages')
-  const output = span.flatMessages('llm.output_messages')
+  const input = span.flatMessages('llm.input_messages') ?? textsOf(span, 'llm.prompts', 'prompt')
+  const output = span.flatMessages('llm.output_messages') ?? textsOf(span, 'llm.choices', 'completion')?.slice(0, 1)
   // The raw request is one attribute, so it is whole where the limit has taken some of the messages.
   const isWhole = span.span.droppedAttributesCount === 0
   const raw = isWhole && input && output ? {} : readCall(span, 'model', 'input.value', 'output.value')
   const choices = (asCount(parameters.n) ?? 1) > 1 ? output?.slice(0, 1) : output
   const flat = { input: span.toMessages(input, 'user'), ...span.toAnswer(choices) }
-  const response = asText(span.value('output.value'))
+  const response = toJsonText(span.value('output.value'))
   const tools = span.list('llm.tools')?.map((item) => unwrapJson(asObject(asObject(item).tool).json_schema))
   return mergeReadings(...(isWhole ? [raw, flat] : [flat, raw]), {
     responseId: asName(parseField(response, 'id') ?? asObject(parseField(response, 'llm_output')).id),
     toolDefinitions: asText(tools),
+    usage: readUsageObject(parseField(response, 'usage')),
+    serviceTier: asName(parseField(response, 'service_tier') ?? parameters.service_tier),
+    contextWindow: asCount(parameters.num_ctx ?? asObject(parameters.options).num_ctx),
     finishReason: span.name('llm.finish_reason'),
     maxOutputTokens: asCount(parameters.max_completion_tokens ?? parameters.max_tokens ?? parameters.max_output_tokens),
   })
+}
+
+/** The prompts or choices of a completion, such as `llm.prompts.0.prompt.text`, as messages. */
+function textsOf(span: SpanView, prefix: string, field: string): unknown[] | undefined {
+  return span.list(prefix)?.map((item) => ({ content: asObject(asObject(item)[field]).text }))
 }

@@ -3,9 +3,6 @@ import type { Dialect, Kind, Reading } from '../dialect.ts'
 import type { SpanView } from '../span-view.ts'
 import { readCall } from './wrapped-call.ts'
 
-/** Raised to hand a call to a person or another process. */
-const NOT_FAILURES = /(?:CallDeferred|ApprovalRequired)$/
-
 /** Also Logfire's instrumentation of model clients. From format 3 both follow the conventions. */
 export const pydanticAi: Dialect = {
   name: 'pydantic-ai',
@@ -13,6 +10,8 @@ export const pydanticAi: Dialect = {
   read(span, soFar) {
     // Logfire can announce a span as it starts, and sends it again when it ends.
     if (span.name('logfire.span_type') === 'pending_span') return { kind: 'other' }
+    // The call was handed to a person or another process, and did not run here.
+    if (span.has('pydantic_ai.tool.deferral.name')) return { kind: 'other' }
     const kind = soFar.kind ?? kindOf(span)
     return {
       ...readContent(span, kind, soFar),
@@ -20,7 +19,6 @@ export const pydanticAi: Dialect = {
       dialect: kind === undefined ? undefined : this.name,
       agentName: span.name('gen_ai.agent.name', 'agent_name'),
       costUsd: span.number('operation.cost'),
-      error: NOT_FAILURES.test(soFar.error?.type ?? '') ? null : undefined,
     }
   },
 }

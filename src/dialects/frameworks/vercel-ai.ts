@@ -64,7 +64,7 @@ function readContent(span: SpanView, kind: Kind | undefined): Reading {
   return {
     instructions: asName(parseField(prompt, 'system', 'instructions')),
     input: span.toMessages(span.value('ai.prompt.messages') ?? parseField(prompt, 'prompt', 'messages'), 'user'),
-    output: span.toAnswer(answerOf(span)).output,
+    ...span.toAnswer(answerOf(span)),
     toolDefinitions: asText(Array.isArray(tools) ? tools.map(unwrapJson) : tools),
     responseId: span.name('ai.response.id'),
     finishReason: span.name('ai.response.finishReason', 'ai.finishReason'),
@@ -75,5 +75,8 @@ function readContent(span: SpanView, kind: Kind | undefined): Reading {
 function answerOf(span: SpanView): unknown {
   const content = span.content('ai.response.text', 'ai.response.object', 'ai.result.text', 'ai.result.object')
   const calls = span.json('ai.response.toolCalls', 'ai.result.toolCalls')
-  return [{ role: 'assistant', reasoning: span.content('ai.response.reasoning'), content, tool_calls: calls }]
+  const reasoning = span.content('ai.response.reasoning')
+  return (content ?? calls ?? reasoning) === undefined
+    ? undefined
+    : [{ role: 'assistant', reasoning, content, tool_calls: calls }]
 }

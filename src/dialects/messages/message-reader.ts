@@ -8,10 +8,11 @@ import {
   UNCLOSED,
   valueEnd,
 } from '../../support/json/scan.ts'
-import { asName, asText, parseJson } from '../../support/json/values.ts'
+import { asName, asObject, asText, parseJson } from '../../support/json/values.ts'
 import { detached } from '../../support/text.ts'
 import type { Role } from '../operation.ts'
-import { createMessage, type ReadMessage, readMessage } from './message.ts'
+import { looksPrinted, readPrinted } from '../printed-value.ts'
+import { createMessage, isMessage, type ReadMessage, readMessage } from './message.ts'
 
 export interface MessageList {
   readonly messages: readonly ReadMessage[]
@@ -35,8 +36,9 @@ const CACHE_BYTES = 64 * 1024 * 1024
 const BYTES_PER_CHARACTER = 4
 const ENTRY_OVERHEAD_BYTES = 512
 /** The fields under which requests, responses and graph states hold their messages. */
-const LIST_FIELDS = ['messages', 'contents', 'choices', 'candidates', 'generations', 'input', 'output']
+const LIST_FIELDS = ['messages', 'contents', 'choices', 'candidates', 'generations', 'replies', 'input', 'output']
 const MESSAGE_FIELDS = ['role', 'parts', 'content', 'message', 'kwargs']
+const PRINTED_ROLE = /^\[(?:\{'role': |\w*Message\()/
 
 /**
  * Reads lists of messages, parsing and hashing each distinct message once. A run sends its whole history with every
@@ -55,10 +57,13 @@ export class MessageReader {
     })
   }
 
-  /** A list, an object that holds one, a single message or plain text; as a value or as its JSON. */
+  /** A list, an object that holds one, a single message or plain text; as a value, as JSON or as Python prints it. */
   read(value: unknown, role: Role): MessageList {
-    const text = asText(value) ?? ''
+    const printed = readPrinted(value)
+    const text = asText(holdsMessages(printed) ? printed : value) ?? ''
     if (text === '{}') return { messages: [], isCut: false }
+    // Messages that Python printed and a limit then cut must not pass for one text of the user's.
+    if (printed === undefined && looksPrinted(text) && PRINTED_ROLE.test(text)) return { messages: [], isCut: true }
     const start = listStart(text, nextToken(text, 0))
     return (start === undefined ? undefined : this.#readList(text, start, role)) ?? this.#readSingle(text, role)
   }
@@ -102,11 +107,18 @@ export class MessageReader {
   }
 
   #readSingle(text: string, role: Role): MessageList {
-    const isMessage = fieldStart(text, nextToken(text, 0), MESSAGE_FIELDS) !== undefined
-    if (isMessage && isCutJson(text)) return { messages: readCut(text, role), isCut: true }
-    const read = isMessage || text.startsWith('"') ? this.#entryOf(text, role)?.read : undefined
+    const hasMessageField = fieldStart(text, nextToken(text, 0), MESSAGE_FIELDS) !== undefined
+    if (hasMessageField && isCutJson(text)) return { messages: readCut(text, role), isCut: true }
+    const read = hasMessageField || text.startsWith('"') ? this.#entryOf(text, role)?.read : undefined
     return { messages: [read ?? readMessage(promptOf(text) ?? text, role)], isCut: isCutJson(text) }
   }
+}
+
+/** A prompt or an answer can itself be a Python value, and then stays text. */
+function holdsMessages(value: unknown): boolean {
+  const fields = asObject(value)
+  const list = LIST_FIELDS.map((field) => fields[field]).find(Array.isArray) ?? value
+  return [list].flat(2).some(isMessage)
 }
 
 /** Where the list of messages begins, looking inside a request or response, and inside LangChain's batch of one. */

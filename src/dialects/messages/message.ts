@@ -1,28 +1,39 @@
 import { flatMap } from '../../support/arrays.ts'
 import { digest } from '../../support/hash.ts'
+import { CLASS_KEY } from '../../support/json/python.ts'
 import { asArray, asName, asObject, isObject, type JsonObject, unwrapJson } from '../../support/json/values.ts'
 import type { Message, Part, Role } from '../operation.ts'
 import { isPlaceholder } from '../placeholders.ts'
-import { readPart, readParts, readToolCall, readToolResult, textPart, unwrapParts } from './parts.ts'
+import { readPrinted } from '../printed-value.ts'
+import {
+  isEmptyContent,
+  isToolPartType,
+  readPart,
+  readParts,
+  readToolCall,
+  readToolResult,
+  textPart,
+  unwrapParts,
+} from './parts.ts'
 
 /** A message, with what its wrapping said beside it. */
 export interface ReadMessage {
   readonly message: Message
   readonly finishReason?: string
   readonly isRedacted: boolean
+  /** It has nothing in it, as against parts of a kind that is unknown here. */
+  readonly isBlank: boolean
 }
 
-const ROLES = new Map<string, Role>([
-  ['system', 'system'],
-  ['developer', 'system'],
-  ['user', 'user'],
-  ['human', 'user'],
-  ['assistant', 'assistant'],
-  ['ai', 'assistant'],
-  ['model', 'assistant'],
-  ['tool', 'tool'],
-  ['function', 'tool'],
-])
+const ROLE_NAMES: Record<Role, string> = {
+  system: 'system developer',
+  user: 'user human',
+  assistant: 'assistant ai model agent bot chatbot toolcall functioncall',
+  tool: 'tool function toolresponse toolresult tooloutput functionresponse functionresult observation environment ipython',
+}
+const ROLES = new Map(
+  Object.entries(ROLE_NAMES).flatMap(([role, names]) => names.split(' ').map((name) => [name, role as Role] as const)),
+)
 
 /** Also knows LangChain's class names, such as `AIMessageChunk`, and Python's enum text, such as `AuthorRole.USER`. */
 export function roleNamed(name: unknown): Role | undefined {
@@ -30,7 +41,17 @@ export function roleNamed(name: unknown): Role | undefined {
   const plain = ROLES.get(name)
   if (plain) return plain
   const word = name.slice(name.lastIndexOf('.') + 1).toLowerCase()
-  return ROLES.get(word.replace(/message(?:chunk)?$/, ''))
+  return ROLES.get(word.replace(/[-_ ]/g, '').replace(/message(?:chunk)?$/, ''))
+}
+
+/** Whether a structure says whose message it is. */
+export function isMessage(value: unknown): boolean {
+  const outer = asObject(value)
+  return namedRole(unwrap(isObject(outer.message) ? outer.message : outer)) !== undefined
+}
+
+function namedRole(fields: JsonObject): Role | undefined {
+  return roleNamed(fields.role ?? fields[CLASS_KEY]) ?? (isLonePart(fields) ? undefined : roleNamed(fields.type))
 }
 
 export function createMessage(role: Role, parts: readonly Part[]): Message {
@@ -42,19 +63,22 @@ export function createMessage(role: Role, parts: readonly Part[]): Message {
 export function readMessage(value: unknown, defaultRole: Role): ReadMessage {
   const outer = asFields(value)
   const fields = unwrap(isObject(outer.message) ? outer.message : outer)
-  const named = roleNamed(fields.role) ?? (isLonePart(fields) ? undefined : roleNamed(fields.type))
+  const named = namedRole(fields)
   const all = partsIn(fields, named)
   const parts = flatMap(all, withoutPlaceholder)
   const reason = outer.finish_reason ?? outer.finishReason ?? outer.stop_reason
   return {
     message: createMessage(roleOf(named, all) ?? defaultRole, parts),
-    finishReason: asName(reason ?? asObject(fields.response_metadata).finish_reason),
+    finishReason: asName(reason ?? asObject(fields.response_metadata ?? fields.meta).finish_reason),
     isRedacted: all.some((part, index) => part !== parts[index]),
+    isBlank: all.length === 0 && !isLonePart(fields) && isEmptyContent(contentOf(fields)),
   }
 }
 
 function asFields(value: unknown): JsonObject {
   if (isObject(value)) return value
+  const printed = readPrinted(value)
+  if (isMessage(printed)) return asObject(printed)
   const isRoleAndContent = Array.isArray(value) && value.length === 2 && roleNamed(value[0]) !== undefined
   return isRoleAndContent ? { role: value[0], content: value[1] } : { content: value }
 }
@@ -70,12 +94,16 @@ function unwrap(fields: JsonObject): JsonObject {
 /** The Responses API lists calls, results and reasoning beside the messages. */
 function isLonePart(fields: JsonObject): boolean {
   if (fields.role !== undefined || typeof fields.type !== 'string' || fields.type === 'message') return false
-  return roleNamed(fields.type) === undefined || isObject(fields.function)
+  return roleNamed(fields.type) === undefined || isObject(fields.function) || isToolPartType(fields.type)
+}
+
+function contentOf(fields: JsonObject): unknown {
+  return fields.parts ?? fields.contents ?? fields.content ?? fields.blocks ?? fields.text ?? fields.refusal
 }
 
 function partsIn(fields: JsonObject, role: Role | undefined): Part[] {
   if (isLonePart(fields)) return readPart(fields)
-  const content = unwrapParts(fields.parts ?? fields.contents ?? fields.content ?? fields.text)
+  const content = unwrapParts(contentOf(fields))
   const parts = readParts(content)
   const isResult = role === 'tool' || asName(fields.tool_call_id) !== undefined
   if (isResult && !parts.some((part) => part.type === 'tool_result')) {

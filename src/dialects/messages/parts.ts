@@ -1,4 +1,4 @@
-// The pieces of a message, in the shapes of the conventions, OpenInference, OpenAI, Anthropic, Gemini, Bedrock and the AI SDK.
+// The pieces of a message, in the shapes of the conventions, OpenInference, OpenAI, Anthropic, Gemini, Bedrock, Haystack, LlamaIndex and the AI SDK.
 import { flatMap } from '../../support/arrays.ts'
 import { digest } from '../../support/hash.ts'
 import { asArray, asName, asObject, asText, isObject, type JsonObject, unwrapJson } from '../../support/json/values.ts'
@@ -13,11 +13,24 @@ const TOOL_RESULT_TYPES = new Set([
   'function_call_output',
   'custom_tool_call_output',
 ])
+const OPENAI_HOSTED_CALL = /^(web_search|file_search|code_interpreter|mcp)_call$/
 const REASONING_TYPES = new Set(['reasoning', 'thinking', 'text_reasoning'])
 const MEDIA_TYPE = /image|audio|video|file|document|blob|uri|binary|inline_?data|^data$/i
 const MODALITY = /image|audio|video/
 /** How the AI SDK tags a tool's output. */
 const TAGGED_OUTPUT = /^(?:error-)?(?:text|json)$|^content$/
+
+export function isToolPartType(type: string): boolean {
+  return TOOL_CALL_TYPES.has(type) || TOOL_RESULT_TYPES.has(type)
+}
+
+/** Nothing, or only texts with nothing in them. */
+export function isEmptyContent(content: unknown): boolean {
+  if (Array.isArray(content)) return content.every(isEmptyContent)
+  if (!isObject(content)) return content === undefined || content === null || content === ''
+  const part = asObject(content.message_content ?? content)
+  return (part.content ?? part.text) === ''
+}
 
 export function readParts(content: unknown): Part[] {
   if (Array.isArray(content)) return flatMap(content, readPart)
@@ -30,12 +43,15 @@ export function readParts(content: unknown): Part[] {
 export function readPart(item: unknown): Part[] {
   if (!isObject(item)) return textPart('text', item)
   const value = isObject(item.message_content) ? item.message_content : item
-  const type = asName(value.type)
+  const type = asName(value.type ?? value.block_type)
   if (type === undefined) return readUntypedPart(value)
   if (TOOL_CALL_TYPES.has(type)) return readToolCall(value)
   if (TOOL_RESULT_TYPES.has(type)) return [readToolResult(value)]
-  if (type === 'server_tool_call') return readToolCall({ ...value, arguments: value[type] })
-  if (type === 'server_tool_call_response') return [readToolResult({ ...value, response: value[type] })]
+  const hosted = readHostedPart(type, value)
+  if (hosted) return hosted
+  if (type === 'compaction') {
+    return textPart('text', value.content ?? value.summary).map((part) => ({ ...part, isCompaction: true }))
+  }
   if (REASONING_TYPES.has(type)) {
     return textPart('reasoning', plainText(value.content ?? value.text ?? value.thinking ?? value.summary))
   }
@@ -43,12 +59,30 @@ export function readPart(item: unknown): Part[] {
   return textPart('text', value.content ?? value.text ?? value.refusal)
 }
 
-/** Gemini and Bedrock name a part by its key. */
+/** A tool that the provider runs itself, as the conventions, Anthropic and OpenAI write it. */
+function readHostedPart(type: string, part: JsonObject): Part[] | undefined {
+  const call = (fields: JsonObject): Part[] => readToolCall(fields).map((read) => ({ ...read, isHosted: true }))
+  if (type === 'server_tool_call') return call({ ...part, arguments: part[type] ?? part.args })
+  if (type === 'server_tool_use' || type === 'mcp_tool_use') return call(part)
+  if (type === 'server_tool_call_response') return [readToolResult({ ...part, response: part[type] })]
+  if (type.endsWith('_tool_result')) return [readToolResult(part)]
+  const name = OPENAI_HOSTED_CALL.exec(type)?.[1]
+  if (name === undefined) return undefined
+  const input = part.action ?? part.queries ?? part.code ?? part.arguments
+  const output = part.results ?? part.outputs ?? part.output
+  return [...call({ id: part.id, name: part.name ?? name, input }), readToolResult({ id: part.id, output })]
+}
+
+/** Gemini, Bedrock and Haystack name a part by its key. */
 function readUntypedPart(part: JsonObject): Part[] {
-  const call = part.function_call ?? part.functionCall ?? part.toolUse
+  const call = part.function_call ?? part.functionCall ?? part.toolUse ?? part.tool_call
   if (isObject(call)) return readToolCall(call)
   const result = part.function_response ?? part.functionResponse ?? part.toolResult
   if (isObject(result)) return [readToolResult(result)]
+  if (isObject(part.tool_call_result)) {
+    const { origin, result, error } = part.tool_call_result
+    return [readToolResult({ ...asObject(origin), result, is_error: error })]
+  }
   if (typeof part.text === 'string') return textPart(part.thought === true ? 'reasoning' : 'text', part.text)
   if (isObject(part.reasoningContent)) return textPart('reasoning', asObject(part.reasoningContent.reasoningText).text)
   const mediaKey = Object.keys(part).find((key) => key !== 'data' && MEDIA_TYPE.test(key) && isObject(part[key]))
@@ -75,9 +109,9 @@ function callIdOf(value: JsonObject): string | undefined {
 export function readToolCall(value: unknown): ToolCallPart[] {
   const outer = asObject(asObject(value).tool_call ?? value)
   const call = isObject(outer.function) ? outer.function : outer
-  const name = asName(call.name ?? call.toolName)
+  const name = asName(call.name ?? call.toolName ?? call.tool_name)
   if (name === undefined) return []
-  const input = call.arguments ?? call.args ?? call.input ?? undefined
+  const input = call.arguments ?? call.args ?? call.input ?? call.tool_kwargs ?? undefined
   return [{ type: 'tool_call', id: callIdOf(outer), name, arguments: asText(input) }]
 }
 
@@ -93,7 +127,7 @@ export function readToolResult(value: JsonObject): ToolResultPart {
   return {
     type: 'tool_result',
     id: callIdOf(value),
-    name: asName(value.name ?? value.toolName),
+    name: asName(value.name ?? value.toolName ?? value.tool_name),
     result: plainText(isTagged ? tagged : output),
     isError: isError || undefined,
   }

@@ -1,10 +1,23 @@
-import type { Message, ModelOperation } from '../../dialects/operation.ts'
+import type { Message, ModelOperation, Usage } from '../../dialects/operation.ts'
 import { countInputTokens, countMessageTokens, countOutputTokens, countTokens, textsOf } from '../../models/tokens.ts'
 
-/** Input and output together, since they share the window. Reported, or else counted. */
-export function tokensOf(call: ModelOperation): number {
-  const input = call.usage?.inputTokens ?? countInputTokens(call) ?? 0
-  return input + (call.usage?.outputTokens ?? countOutputTokens(call) ?? 0)
+/** The most that one call can hold. */
+export interface Limit {
+  readonly tokens: number
+  /** Otherwise input and output share it. */
+  readonly isOfInput: boolean
+}
+
+/** Usage that adds up several calls says nothing of the size of any one. */
+export function ownUsageOf(call: ModelOperation): Usage | undefined {
+  return call.isUsageSummed ? undefined : call.usage
+}
+
+/** What counts against the limit: as reported, or else counted. */
+export function tokensOf(call: ModelOperation, limit: Limit): number {
+  const usage = ownUsageOf(call)
+  const input = usage?.inputTokens ?? countInputTokens(call) ?? 0
+  return limit.isOfInput ? input : input + (usage?.outputTokens ?? countOutputTokens(call) ?? 0)
 }
 
 export function systemMessagesOf(call: ModelOperation): Message[] {
@@ -41,6 +54,6 @@ export function breakdownOf(call: ModelOperation): Record<string, number> | null
     messages: total - systemPrompt - toolDefinitions - toolResults,
     tool_results: toolResults,
     // Images, and whatever the instrumentation left out or cut short.
-    not_captured: Math.max(0, (call.usage?.inputTokens ?? total) - total),
+    not_captured: Math.max(0, (ownUsageOf(call)?.inputTokens ?? total) - total),
   }
 }

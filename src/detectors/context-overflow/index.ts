@@ -14,7 +14,7 @@ export const contextOverflow = defineDetector({
     warning: { description: 'One call took 70% of the window.', advice: SHORTEN },
     critical: { description: 'One call took 85% of the window.', advice: SHORTEN },
     overflow: {
-      description: 'One call took 95% of the window, or the provider refused it as too long.',
+      description: 'One call took 95% of the window, or the provider refused it as too long or silently cut it.',
       advice: 'Compact the history before the next call, or move to a model with a larger window.',
     },
     overhead: {
@@ -35,7 +35,7 @@ export const contextOverflow = defineDetector({
         const watches = new Map<string, WindowWatch>()
         return {
           onOperation(operation) {
-            if (operation.kind !== 'model') return
+            if (operation.kind !== 'model' || operation.isOutputOnly) return
             const model = operation.model ?? ''
             getOrCreate(watches, model, () => new WindowWatch(context, model)).observe(operation)
           },

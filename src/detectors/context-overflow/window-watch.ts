@@ -3,16 +3,20 @@ import { countTokens, hasOwnTokenizer, mostMessageTokens, mostUsageOf } from '..
 import { excerpt, formatCount, plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
 import type { Incident } from '../incident.ts'
-import { breakdownOf, countSystemPrompt, systemMessagesOf, tokensOf } from './call-size.ts'
+import { breakdownOf, countSystemPrompt, type Limit, ownUsageOf, systemMessagesOf, tokensOf } from './call-size.ts'
 import { lengthErrorOf } from './length-error.ts'
 import type { Options } from './options.ts'
+import { findSilentCut, type SilentCut } from './silent-cut.ts'
 
 type Level = 'predicted' | 'warning' | 'critical' | 'overflow'
 
 const CALLS_FOR_RATE = 4
 /** A call that succeeded with this many times the window shows that we have the window wrong. */
 const DISPROVING_SHARE = 1.25
-const CONFIDENCE = { refused: 0.99, reported: 0.95, counted: 0.9, estimated: 0.75, predicted: 0.7 }
+const CONFIDENCE = { refused: 0.99, cut: 0.85, reported: 0.95, counted: 0.9, estimated: 0.75, predicted: 0.7 }
+
+const NO_SIZE = 'A model call has neither token usage nor its input: have the instrumentation record either.'
+const ONLY_A_SUM = "A span's usage adds up several model calls, and its input was not captured."
 
 const percent = (share: number): string => `${Math.floor(share * 100)}%`
 
@@ -29,33 +33,42 @@ export class WindowWatch {
   ) {}
 
   observe(call: ModelOperation): void {
-    const window = this.windowFor(call)
+    const limit = this.limitFor(call)
     const error = lengthErrorOf(call)
     if (error !== undefined) {
       this.context.checked()
-      this.reportRefusal(call, window, error)
-    } else if (window === undefined) {
-      this.context.skipped(this.whyNoWindow())
-    } else if (call.usage?.inputTokens !== undefined || call.input !== undefined) {
+      this.reportRefusal(call, limit?.tokens, error)
+      return
+    }
+    const hasSize = ownUsageOf(call)?.inputTokens !== undefined || call.input !== undefined
+    if (hasSize && this.recent.push(call) > CALLS_FOR_RATE) this.recent.shift()
+    const cut = hasSize ? findSilentCut(this.recent) : undefined
+    if (cut !== undefined) {
       this.context.checked()
-      this.checkFilling(call, window)
-      this.checkOverhead(call, window)
+      this.reportCut(call, cut)
+    } else if (limit === undefined) {
+      this.context.skipped(this.whyNoWindow())
+    } else if (hasSize) {
+      this.context.checked()
+      this.checkFilling(call, limit)
+      this.checkOverhead(call, limit.tokens)
     } else if (call.error === undefined) {
-      this.context.skipped(
-        'A model call has neither token usage nor its input: have the instrumentation record either.',
-      )
+      this.context.skipped(call.isUsageSummed ? ONLY_A_SUM : NO_SIZE)
     }
   }
 
-  private windowFor(call: ModelOperation): number | undefined {
-    const window = this.context.catalog.contextWindowOf(call)
-    const accepted = call.error === undefined ? (call.usage?.inputTokens ?? 0) : 0
-    if (window !== undefined && this.disprovedBy === undefined && accepted > window * DISPROVING_SHARE) {
+  private limitFor(call: ModelOperation): Limit | undefined {
+    if (call.contextWindow !== undefined) return { tokens: call.contextWindow, isOfInput: false }
+    const inputLimit = this.context.catalog.inputLimitOf(call)
+    const tokens = inputLimit ?? this.context.catalog.contextWindowOf(call)
+    if (tokens === undefined) return undefined
+    const accepted = call.error === undefined ? (ownUsageOf(call)?.inputTokens ?? 0) : 0
+    if (this.disprovedBy === undefined && accepted > tokens * DISPROVING_SHARE) {
       this.disprovedBy = accepted
       for (const incident of [this.filling?.incident, this.overhead]) if (incident) this.context.retract(incident)
       this.filling = undefined
     }
-    return this.disprovedBy === undefined ? window : undefined
+    return this.disprovedBy === undefined ? { tokens, isOfInput: inputLimit !== undefined } : undefined
   }
 
   private whyNoWindow(): string {
@@ -65,10 +78,9 @@ export class WindowWatch {
     return `${this.model} took ${formatCount(this.disprovedBy)} tokens, more than its listed context window: ${fix}`
   }
 
-  private checkFilling(call: ModelOperation, window: number): void {
+  private checkFilling(call: ModelOperation, limit: Limit): void {
+    const window = limit.tokens
     const { options } = this.context
-    this.recent.push(call)
-    if (this.recent.length > CALLS_FOR_RATE) this.recent.shift()
     // The rate is borne out by two turns, so it is at most half of what is used.
     const leastOfInterest = Math.min(
       options.warning_share,
@@ -79,9 +91,9 @@ export class WindowWatch {
     const most = mostUsageOf(call)
     if (most.inputTokens + most.outputTokens < leastOfInterest * window) return
 
-    const tokens = tokensOf(call)
+    const tokens = tokensOf(call, limit)
     const share = tokens / window
-    const rate = growthRate(this.recent.map(tokensOf))
+    const rate = growthRate(this.recent.map((earlier) => tokensOf(earlier, limit)))
     const turnsLeft = rate === undefined ? undefined : Math.max(0, Math.ceil((window - tokens) / rate))
     const level = levelOf(share, turnsLeft, options)
     if (level === undefined) return
@@ -92,7 +104,7 @@ export class WindowWatch {
       confidence: CONFIDENCE[level === 'predicted' ? level : source],
       message:
         `The context of ${this.model} is ${about}${percent(share)} full ` +
-        `(${formatCount(tokens)} of ${formatCount(window)} tokens)${outlook}.`,
+        `(${formatCount(tokens)} of ${formatCount(window)} ${limit.isOfInput ? 'input ' : ''}tokens)${outlook}.`,
       evidence: {
         tokens,
         context_window: window,
@@ -110,6 +122,23 @@ export class WindowWatch {
       confidence: CONFIDENCE.refused,
       message: `A call did not fit the context window of ${this.model || 'its model'}: "${excerpt(error, 120)}".`,
       evidence: { error: excerpt(error), context_window: window ?? null, turns_left: 0, breakdown: breakdownOf(call) },
+    }))
+  }
+
+  private reportCut(call: ModelOperation, { reported, counted }: SilentCut): void {
+    const [kept = 0, sent = 0] = [reported.at(-1), counted.at(-1)]
+    this.reportFilling(call, 'overflow', sent / kept, () => ({
+      confidence: CONFIDENCE.cut,
+      message:
+        `The input of ${this.model || 'a model'} is being cut without an error: its text has grown to about ` +
+        `${formatCount(sent)} tokens, while the server's count stays near ${formatCount(kept)}.`,
+      evidence: {
+        tokens: sent,
+        context_window: Math.max(...reported),
+        token_source: hasOwnTokenizer(call.model) ? 'counted' : 'estimated',
+        turns_left: 0,
+        breakdown: breakdownOf(call),
+      },
     }))
   }
 
@@ -163,7 +192,7 @@ export class WindowWatch {
 }
 
 function sourceOf(call: ModelOperation): 'reported' | 'counted' | 'estimated' {
-  if (call.usage?.inputTokens !== undefined) return 'reported'
+  if (ownUsageOf(call)?.inputTokens !== undefined) return 'reported'
   return hasOwnTokenizer(call.model) ? 'counted' : 'estimated'
 }
 

@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib'
 import { afterAll, describe, expect, test } from 'vitest'
 import { LONG, LOOPING, PARALLEL, PROGRAMS } from '../scripts/capture/programs.ts'
 import { createMapper, mappingSchema } from '../src/dialects/index.ts'
-import { textOf } from '../src/dialects/message-text.ts'
+import { partsOf, textOf } from '../src/dialects/message-text.ts'
 import { groupByTrace, mapTrace } from '../src/engine/join-logs.ts'
 import { readBatches } from '../src/otlp/files/read.ts'
 import { packagePath } from '../src/support/paths.ts'
@@ -35,7 +35,15 @@ const DIALECTS = {
   semantic: 'semantic-kernel',
   vercel: 'vercel-ai',
   gemini: 'gemini-cli',
+  ...Object.fromEntries(
+    ['smolagents', 'llamaindex', 'dspy', 'crewai', 'agno', 'langgraph'].map((name) => [name, 'openinference']),
+  ),
 }
+
+/** These give their answer by calling a tool. */
+const ANSWERS_BY_TOOL = ['smolagents', 'dspy']
+/** Known faults: the prompts that these add are taken for the user's words. */
+const MISREAD_PROMPTS = ['smolagents', 'dspy', 'crewai']
 
 const programs = Object.entries(PROGRAMS)
 const namesWhere = (fits) => programs.filter(([, program]) => fits(program)).map(([name]) => name)
@@ -50,15 +58,22 @@ async function batchesOf(name: string) {
 afterAll(() => realModels.close())
 
 describe.each(namesWhere((program) => !program.tasks))('%s', (name) => {
-  test('the looping run gives one finding, the healthy run none, and both the right totals', async () => {
-    const { findings, traces } = await analyzeFile(pathOf(name))
+  test('the looping run gives one loop, and both runs the right totals', async () => {
+    const { findings, traces } = await analyzeFile(pathOf(name), { only: ['loop'], models: noModels })
     const runs = runsOf(traces)
-    expect(runs).toMatchObject([totalsOf(5), totalsOf(3)])
+    const withAnswer = (calls) => ({ ...totalsOf(calls), tool_calls: calls + Number(ANSWERS_BY_TOOL.includes(name)) })
+    expect(runs).toMatchObject([withAnswer(5), withAnswer(3)])
     expect(kindsOf(findings)).toEqual(['loop/spinning'])
-    expect(findings[0]).toMatchObject({ trace_id: runs[0].trace_id, severity: 'warning', count: 5 })
+    expect(findings[0]).toMatchObject({ trace_id: runs[0].trace_id, severity: 'warning' })
     const [family] = name.split('-')
     expect(runs[0].dialects).toContain(DIALECTS[family] ?? family)
     expect(runs.map((run) => run.errors)).toEqual([0, 0])
+  })
+
+  const testWhole = MISREAD_PROMPTS.includes(name) ? test.fails : test
+  testWhole('that loop has all five calls, and nothing else is found', async () => {
+    const { findings } = await analyzeFile(pathOf(name))
+    expect(findings).toMatchObject([{ detector: 'loop', count: 5 }])
   })
 
   test('gives the same findings in reverse order and sent twice', async () => {
@@ -78,12 +93,15 @@ test.each(namesWhere(({ tasks, file }) => !tasks && !file.includes('coding')).fi
   async (name) => {
     const mapper = createMapper(mappingSchema.parse({}))
     const operations = [...groupByTrace(await batchesOf(name)).values()].flatMap((trace) => mapTrace(trace, mapper))
-    const last = operations.find(
-      (call) => call.kind === 'model' && textOf(call.output) === 'I could not find order A-1042.',
-    )
-    expect(textOf(last.input.filter(({ role }) => role === 'user'))).toBe(LOOPING)
+    const isByTool = ANSWERS_BY_TOOL.includes(name)
+    const answerOf = ({ output }) =>
+      isByTool ? JSON.parse(partsOf(output, 'tool_call')[0].arguments).answer : textOf(output)
+    const last = operations.find((call) => call.kind === 'model' && answerOf(call) === 'I could not find order A-1042.')
+    const asked = textOf(last.input.filter(({ role }) => role === 'user'))
+    // Some put the task in a template of their own.
+    expect(asked).toEqual(isByTool || name === 'crewai' ? expect.stringContaining(LOOPING) : LOOPING)
     expect(last.input.filter(({ role }) => role === 'tool')).toHaveLength(5)
-    expect(last.finishReason ?? 'stop').toBe('stop')
+    expect(last.finishReason ?? (isByTool ? 'tool_call' : 'stop')).toBe(isByTool ? 'tool_call' : 'stop')
     expect(operations.flatMap((operation) => operation.gaps ?? []).filter((gap) => gap !== 'redacted')).toEqual([])
   },
 )
@@ -94,7 +112,9 @@ test.each(namesWhere((program) => program.withoutContent))(
     const path = pathOf(`${name}-no-content`)
     const { findings, traces } = await analyzeFile(path)
     const { llm_calls, input_tokens, output_tokens } = totalsOf(5)
-    expect(runsOf(traces)).toMatchObject([{ llm_calls, input_tokens, output_tokens }])
+    // Haystack records usage only with the content.
+    const usage = name === 'haystack' ? { input_tokens: null, cost_usd: null } : { input_tokens, output_tokens }
+    expect(runsOf(traces)).toMatchObject([{ llm_calls, ...usage }])
     expect(runsOf(traces)[0].checks.loop).not.toBe('checked')
     expect(findings).toEqual([])
     expect(gunzipSync(readFileSync(path)).toString()).not.toContain('No order matches')
@@ -161,6 +181,13 @@ test("a conversation's second trace does not count the history that it sends aga
     { conversation_id: 'thread', ...totalsOf(3) },
     { conversation_id: 'thread', llm_calls: 1, tool_calls: 0 },
   ])
+  expect(findings).toEqual([])
+})
+
+test('a pause for approval is neither a call nor an error', async () => {
+  const { findings, traces } = await analyzeFile(pathOf('langgraph-js-approval'))
+  const sum = (field) => traces.reduce((total, trace) => total + trace[field], 0)
+  expect([traces.length, sum('llm_calls'), sum('tool_calls'), sum('errors')]).toEqual([4, 4, 3, 0])
   expect(findings).toEqual([])
 })
 

@@ -51,6 +51,13 @@ function variablesFor(url: string, home: string, isNode: boolean): Record<string
     OTEL_SERVICE_NAME: 'shop',
     PYTHONPYCACHEPREFIX: join(TOOLS, 'bytecode'),
     DO_NOT_TRACK: 'true',
+    CREWAI_DISABLE_TELEMETRY: 'true',
+    CREWAI_DISABLE_VERSION_CHECK: 'true',
+    CREWAI_TRACING_ENABLED: 'false',
+    HAYSTACK_TELEMETRY_ENABLED: 'false',
+    HF_HUB_OFFLINE: '1',
+    LITELLM_LOCAL_MODEL_COST_MAP: 'true',
+    MASTRA_TELEMETRY_DISABLED: 'true',
     MLFLOW_DISABLE_TELEMETRY: 'true',
     TRACELOOP_TELEMETRY: 'false',
   }
@@ -61,7 +68,8 @@ async function capture(name: string, program: Program, hasContent: boolean): Pro
   const isNode = program.file.endsWith('.mjs')
   // Node finds packages beside the program.
   const file = join(isNode ? folder : join(HERE, 'agents'), program.file)
-  if (isNode) copyFileSync(join(HERE, 'agents', program.file), file)
+  if (isNode)
+    for (const name of [program.file, 'shop.mjs']) copyFileSync(join(HERE, 'agents', name), join(folder, name))
   const home = mkdtempSync(join(tmpdir(), 'spanwatch-capture-'))
   const standIn = await startStandIn()
   const env = {

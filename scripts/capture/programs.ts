@@ -23,6 +23,8 @@ const OTEL = ['opentelemetry-sdk==1.45.2', 'opentelemetry-exporter-otlp-proto-ht
 const HTTPX = 'httpx==0.29.0'
 const OPENAI = 'openai==3.76.1'
 const LANGCHAIN = ['langchain==1.7.1', 'langgraph==1.3.6', 'langchain-openai==1.8.11']
+const NEWER_OTEL = ['opentelemetry-sdk==1.46.2', 'opentelemetry-exporter-otlp-proto-http==1.46.2']
+const OPENINFERENCE_OPENAI = 'openinference-instrumentation-openai==0.1.81'
 const NODE_COMMON = ['@opentelemetry/sdk-node@0.223.3', 'zod@4.6.7']
 
 export const ENVIRONMENTS = {
@@ -41,7 +43,7 @@ export const ENVIRONMENTS = {
     HTTPX,
     'opentelemetry-instrumentation==0.66b2',
     'openinference-instrumentation-langchain==0.1.90',
-    'openinference-instrumentation-openai==0.1.81',
+    OPENINFERENCE_OPENAI,
     'openinference-instrumentation-openai-agents==2.6.0',
   ],
   openllmetry: [OPENAI, 'anthropic==2.25.0', HTTPX, 'traceloop-sdk==0.62.4'],
@@ -63,6 +65,35 @@ export const ENVIRONMENTS = {
   langsmith: [...OTEL, ...LANGCHAIN, 'langsmith[otel]==0.18.3'],
   langfuse: [OPENAI, 'langfuse==5.3.0'],
   mlflow: [...OTEL, OPENAI, 'mlflow-skinny==3.18.2'],
+  smolagents: [...NEWER_OTEL, 'smolagents[openai]==1.26.0', 'openinference-instrumentation-smolagents==0.1.43'],
+  llamaindex: [
+    ...NEWER_OTEL,
+    'llama-index-core==0.14.26',
+    'llama-index-llms-openai==0.9.1',
+    'openinference-instrumentation-llama-index==4.6.1',
+  ],
+  dspy: [...NEWER_OTEL, 'dspy==3.5.1', 'litellm==1.115.1', 'openinference-instrumentation-dspy==0.1.48'],
+  haystack: [...NEWER_OTEL, 'haystack-ai==3.4.1', 'opentelemetry-haystack==2.0.0'],
+  crewai: [...NEWER_OTEL, 'crewai==1.15.44', 'openinference-instrumentation-crewai==1.1.21', OPENINFERENCE_OPENAI],
+  autogen: [...NEWER_OTEL, 'autogen-agentchat==0.7.5', 'autogen-ext[openai]==0.7.5', OPENINFERENCE_OPENAI],
+  agno: [...NEWER_OTEL, 'agno==3.1.10', 'openai==3.77.0', 'openinference-instrumentation-agno==1.0.15'],
+  mcp: [...NEWER_OTEL, 'mcp==2.4.1', 'openai==3.77.0', OPENINFERENCE_OPENAI],
+  'langgraph-js': [
+    ...NODE_COMMON,
+    'langchain@1.6.7',
+    '@langchain/core@1.5.1',
+    '@langchain/langgraph@1.7.5',
+    '@langchain/openai@1.5.8',
+    '@arizeai/openinference-instrumentation-langchain@4.2.1',
+  ],
+  mastra: [
+    'zod@4.6.7',
+    '@mastra/core@1.85.0',
+    '@mastra/observability@1.23.1',
+    '@mastra/otel-exporter@1.5.1',
+    '@opentelemetry/exporter-trace-otlp-http@0.223.3',
+    '@ai-sdk/openai@3.0.141',
+  ],
   'vercel-ai': [...NODE_COMMON, 'ai@7.0.185', '@ai-sdk/openai@4.0.127', '@ai-sdk/otel@1.0.185'],
   'gemini-cli': ['@google/gemini-cli@0.72.0'],
   codex: ['@openai/codex@0.177.3'],
@@ -71,6 +102,7 @@ export const ENVIRONMENTS = {
 
 const CAPTURE = 'OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT'
 const LATEST = { OTEL_SEMCONV_STABILITY_OPT_IN: 'gen_ai_latest_experimental' }
+const HIDDEN = { OPENINFERENCE_HIDE_INPUTS: 'true', OPENINFERENCE_HIDE_OUTPUTS: 'true' }
 const ADK_LEGACY = { ADK_TELEMETRY_SCHEMA_VERSION_OPT_IN: '1' }
 const KERNEL = 'SEMANTICKERNEL_EXPERIMENTAL_GENAI_ENABLE_OTEL_DIAGNOSTICS'
 
@@ -88,6 +120,8 @@ const langSmith = {
   file: 'with_langsmith.py',
   variables: { LANGSMITH_TRACING: 'true', LANGSMITH_OTEL_ENABLED: 'true', LANGSMITH_OTEL_ONLY: 'true' },
 } as const
+const liteLlm = { environment: 'dspy', file: 'with_litellm.py' } as const
+const langGraphJs = { environment: 'langgraph-js', file: 'with-langgraph.mjs' } as const
 const vercelAi = { environment: 'vercel-ai', file: 'with-vercel-ai.mjs' } as const
 
 export const PROGRAMS: Readonly<Record<string, Program>> = {
@@ -101,7 +135,7 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   },
   'openinference-langgraph': {
     ...langGraph,
-    withoutContent: { OPENINFERENCE_HIDE_INPUTS: 'true', OPENINFERENCE_HIDE_OUTPUTS: 'true' },
+    withoutContent: HIDDEN,
   },
   'openinference-langgraph-twice': { ...langGraph, variant: 'twice' },
   'openinference-langgraph-long': { ...langGraph, tasks: [LONG] },
@@ -146,6 +180,28 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   'langsmith-state': { ...langSmith, variant: 'state', tasks: [] },
   langfuse: { environment: 'langfuse', file: 'with_langfuse.py' },
   mlflow: { environment: 'mlflow', file: 'with_mlflow.py' },
+  smolagents: { environment: 'smolagents', file: 'with_smolagents.py' },
+  llamaindex: { environment: 'llamaindex', file: 'with_llamaindex.py', withoutContent: HIDDEN },
+  litellm: liteLlm,
+  'litellm-own-span': {
+    ...liteLlm,
+    variables: { USE_OTEL_LITELLM_REQUEST_SPAN: 'true' },
+    withoutContent: { [CAPTURE]: 'NO_CONTENT' },
+  },
+  dspy: { environment: 'dspy', file: 'with_dspy.py' },
+  haystack: {
+    environment: 'haystack',
+    file: 'with_haystack.py',
+    variables: { HAYSTACK_CONTENT_TRACING_ENABLED: 'true' },
+    withoutContent: { HAYSTACK_CONTENT_TRACING_ENABLED: 'false' },
+  },
+  crewai: { environment: 'crewai', file: 'with_crewai.py' },
+  autogen: { environment: 'autogen', file: 'with_autogen.py' },
+  agno: { environment: 'agno', file: 'with_agno.py' },
+  mcp: { environment: 'mcp', file: 'with_mcp.py' },
+  mastra: { environment: 'mastra', file: 'with-mastra.mjs' },
+  'langgraph-js': langGraphJs,
+  'langgraph-js-approval': { ...langGraphJs, variant: 'approval', tasks: [HEALTHY] },
   'vercel-ai': { ...vercelAi, withoutContent: {} },
   'vercel-ai-stream': { ...vercelAi, variant: 'stream' },
   'vercel-ai-6': { ...vercelAi, environment: 'vercel-ai-6' },

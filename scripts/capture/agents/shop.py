@@ -10,6 +10,7 @@ INSTRUCTIONS = "You are a shop's support agent. Look orders up and tell the cust
 TASKS = sys.argv[1:]
 CONTENT = os.environ["CAPTURE_CONTENT"] == "on"
 VARIANT = os.environ["CAPTURE_VARIANT"]
+OPENAI_URL = os.environ["OPENAI_BASE_URL"]
 SCHEMA = {"type": "object", "properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}
 
 

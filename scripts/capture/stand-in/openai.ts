@@ -4,8 +4,12 @@ const MODEL = 'gpt-4o-2024-08-06'
 const CREATED = 1_800_000_000
 
 export function chatCompletion(body: string): Reply {
-  const request: { messages: { role: string }[]; stream?: boolean } = JSON.parse(body)
-  const { id, calls, text, usage } = nextTurn(body, request.messages.filter(({ role }) => role === 'tool').length)
+  const request: { messages: { role: string; content?: unknown }[]; stream?: boolean } = JSON.parse(body)
+  // smolagents shows a result as a turn of the user's.
+  const results = request.messages.filter(
+    ({ role, content }) => role === 'tool' || (role === 'user' && JSON.stringify(content).includes('Observation:')),
+  )
+  const { id, calls, text, usage } = nextTurn(body, results.length)
   const toolCalls = calls.map(({ id, name, input }, index) => ({
     index,
     id,

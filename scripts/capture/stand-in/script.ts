@@ -28,7 +28,8 @@ let turnsTaken = 0
 export function nextTurn(request: string, results: number): Turn {
   const id = String(++turnsTaken).padStart(4, '0')
   const usage = { input: 1000 + 100 * results, cached: 200, output: 50, reasoning: 10 }
-  const move = decide(request, results)
+  const decided = decide(request, results)
+  const move = typeof decided === 'string' ? answer(request, decided) : decided
   if (typeof move === 'string') return { id, usage, calls: [], text: move }
   return { id, usage, calls: move.map((call, index) => ({ id: `call_${id}_${index}`, ...call })) }
 }
@@ -45,6 +46,12 @@ function decide(request: string, results: number): Call[] | string {
   if (results >= orders) return 'All of these orders have shipped.'
   const length = request.includes('all at once') ? orders : 1
   return Array.from({ length }, (_, index) => lookUp(request, `B-${FIRST_ORDER + results + index}`))
+}
+
+/** Some frameworks take the answer only through a tool. */
+function answer(request: string, text: string): Call[] | string {
+  const name = /"name": ?"(final_answer|submit)"/.exec(request)?.[1]
+  return name === undefined ? text : [{ name, input: { answer: text } }]
 }
 
 function lookUp(request: string, order: string): Call {

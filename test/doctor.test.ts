@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { reportServices } from '../src/cli/doctor/services.ts'
 import { packagePath } from '../src/support/paths.ts'
+import { noModels, setupFor } from './support/analyze.ts'
 import { startRecordingReceivers } from './support/receivers.ts'
-import { attributes, makeSpan, resourceOf } from './support/script.ts'
+import { attributes, makeSpan, resourceOf, Script } from './support/script.ts'
 import { eventually, spanwatch, startServe, temporaryFile, temporaryFolder } from './support/serve.ts'
 
 const NO_MODELS = { models: { enabled: false } }
@@ -33,6 +35,54 @@ test('names the limits that cost content', async () => {
   const { report } = await doctor([fixture('pydantic-ai-cut'), fixture('openllmetry-0.47-long')])
   expect(report).toContain('OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT')
   expect(report).toContain('OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT')
+})
+
+test.each(['autogen', 'mcp', 'mastra', 'smolagents', 'langgraph-js-approval'])(
+  'asks nothing of %s, whose results are all there, in spans or in messages',
+  async (name) => {
+    const { report } = await doctor([fixture(name)])
+    expect(report).toContain('ok content It is captured. ok tool results They pair up')
+  },
+)
+
+test.each([
+  ['haystack', 'HAYSTACK_CONTENT_TRACING_ENABLED'],
+  ['litellm-own-span', 'turn_off_message_logging'],
+  ['llamaindex', 'OPENINFERENCE_HIDE_'],
+])("names %s's own switch, and no other's", async (name, own) => {
+  const { report } = await doctor([fixture(`${name}-no-content`)])
+  expect(report).toMatch(new RegExp(`warning content It is missing from \\d+ of \\d+ calls: [^:]*${own}`))
+  expect(report).not.toContain('TRACELOOP')
+})
+
+async function diagnose(spans) {
+  const [[, report]] = await reportServices([{ spans, logs: [] }], setupFor({ models: noModels }))
+  return report
+    .diagnoses()
+    .map(({ status, subject, text }) => `${status} ${subject}: ${text}`)
+    .join('\n')
+}
+
+test('an empty answer is content, and one call without any does not mean that capture is off', async () => {
+  const script = () => new Script().user('Go.').say('')
+  expect(await diagnose(script().end())).toContain('ok content')
+  const report = await diagnose(script().span('chat', { 'gen_ai.operation.name': 'chat' }).end())
+  expect(report).toContain('warning content: It is missing from 1 of 2 calls: capture is on')
+})
+
+test('tells of calls that nothing answers, and of tool spans that fit no call', async () => {
+  const lost = new Script()
+    .user('Go.')
+    .calls([{ name: 'find', args: {}, ran: false }])
+    .say('Done.')
+  expect(await diagnose(lost.end())).toContain('warning tool results: No span or later message answers 1 of the 1 call')
+  const misnamed = new Script({ toolSpans: false })
+    .call('find', {}, '1')
+    .span('execute_tool', { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': 'Dispatcher' })
+    .say('Done.')
+  expect(await diagnose(misnamed.end())).toContain(
+    'warning tool results: No call that a model asked for fits 1 tool span',
+  )
 })
 
 test('looks at what a running serve has stored', async () => {

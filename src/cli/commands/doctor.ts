@@ -4,9 +4,9 @@ import { UserError } from '../../support/errors.ts'
 import { plural } from '../../support/text.ts'
 import { type CommandContext, type CommonOptions, contextOf, modelsOf } from '../context.ts'
 import { checkDestinations } from '../doctor/destinations.ts'
+import { type Diagnosis, renderDiagnosis } from '../doctor/diagnosis.ts'
 import { reportServices } from '../doctor/services.ts'
 import { checkStorage } from '../doctor/storage.ts'
-import { renderVerdict, type Verdict } from '../doctor/verdict.ts'
 import { readFiles } from '../read-files.ts'
 import { colors, print, safe } from '../terminal.ts'
 
@@ -14,18 +14,18 @@ interface Options extends CommonOptions {
   readonly forward?: string
 }
 
-type Tell = (...verdicts: readonly Verdict[]) => Promise<void>
+type Tell = (...diagnoses: readonly Diagnosis[]) => Promise<void>
 
 export async function run(files: string[], options: Options): Promise<number> {
-  const told: Verdict[] = []
-  const tell: Tell = (...verdicts) => {
-    told.push(...verdicts)
-    return print(...verdicts.flatMap(renderVerdict))
+  const told: Diagnosis[] = []
+  const tell: Tell = (...diagnoses) => {
+    told.push(...diagnoses)
+    return print(...diagnoses.flatMap(renderDiagnosis))
   }
   await print(colors.bold('Set-up'))
   const context = await checkConfig(options, tell)
   if (context) await examine(context, files, tell)
-  const count = (status: Verdict['status']) => told.filter((verdict) => verdict.status === status).length
+  const count = (status: Diagnosis['status']) => told.filter((diagnosis) => diagnosis.status === status).length
   await print('', `${plural(count('failed'), 'check')} failed, ${plural(count('warning'), 'warning')}.`)
   return count('failed') > 0 ? 1 : 0
 }
@@ -44,8 +44,8 @@ async function checkConfig(options: Options, tell: Tell): Promise<CommandContext
 }
 
 async function examine(context: CommandContext, files: readonly string[], tell: Tell): Promise<void> {
-  const { verdict, recent } = await checkStorage(context, files.length === 0)
-  await tell(verdict)
+  const { diagnosis, recent } = await checkStorage(context, files.length === 0)
+  await tell(diagnosis)
   const models = modelsOf(context)
   try {
     await tell(await checkModels(context, models), ...(await checkDestinations(context.config)))
@@ -53,7 +53,7 @@ async function examine(context: CommandContext, files: readonly string[], tell: 
     const services = await reportServices(batches, createSetup(context.config, models))
     for (const [service, report] of services) {
       await print('', colors.bold(`Service ${safe(service)}`))
-      await tell(...report.verdicts())
+      await tell(...report.diagnoses())
     }
     if (services.length === 0)
       await print('', 'No spans to look at. Send some to "spanwatch serve", or name trace files.')
@@ -62,7 +62,7 @@ async function examine(context: CommandContext, files: readonly string[], tell: 
   }
 }
 
-async function checkModels({ config }: CommandContext, models: LocalModels): Promise<Verdict> {
+async function checkModels({ config }: CommandContext, models: LocalModels): Promise<Diagnosis> {
   const status = await models.status()
   if (status.available) return { status: 'ok', subject: 'models', text: `${status.model} is ready.` }
   return { status: config.models.enabled ? 'failed' : 'none', subject: 'models', text: status.reason }

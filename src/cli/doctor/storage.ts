@@ -5,7 +5,7 @@ import { NoDataError, type Store } from '../../store/index.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { CommandContext } from '../context.ts'
 import { withStore } from '../store.ts'
-import type { Verdict } from './verdict.ts'
+import type { Diagnosis } from './diagnosis.ts'
 
 const TRACES_PER_SERVICE = 20
 const MOST_TRACES = 500
@@ -23,17 +23,17 @@ const RECENT_TRACES = `
 export async function checkStorage(
   context: CommandContext,
   wantsRecent: boolean,
-): Promise<{ verdict: Verdict; recent?: Batch }> {
+): Promise<{ diagnosis: Diagnosis; recent?: Batch }> {
   try {
     return await withStore(context, async (store) => {
       await store.ping()
       const recent = wantsRecent ? await readRecent(store) : undefined
-      return { verdict: { status: 'ok', subject, text: store.location }, recent }
+      return { diagnosis: { status: 'ok', subject, text: store.location }, recent }
     })
   } catch (error) {
-    if (!(error instanceof NoDataError)) return { verdict: { status: 'failed', subject, text: messageOf(error) } }
+    if (!(error instanceof NoDataError)) return { diagnosis: { status: 'failed', subject, text: messageOf(error) } }
     const obstacle = context.config.clickhouse ? undefined : whyNotWritable(context.config.data)
-    return { verdict: { status: obstacle ? 'failed' : 'none', subject, text: obstacle ?? error.message } }
+    return { diagnosis: { status: obstacle ? 'failed' : 'none', subject, text: obstacle ?? error.message } }
   }
 }
 

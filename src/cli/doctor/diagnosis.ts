@@ -3,7 +3,7 @@ import { colors, safe, terminalWidth, wrap } from '../terminal.ts'
 /** Only `failed` changes the exit code. `none` is for what is not in use, or has nothing to work on. */
 export type Status = 'ok' | 'none' | 'warning' | 'failed'
 
-export interface Verdict {
+export interface Diagnosis {
   readonly status: Status
   readonly subject: string
   readonly text: string
@@ -14,7 +14,7 @@ const STATUS_WIDTH = 9
 const SUBJECT_WIDTH = 19
 const INDENT = '  '
 
-export function renderVerdict({ status, subject, text }: Verdict): string[] {
+export function renderDiagnosis({ status, subject, text }: Diagnosis): string[] {
   const margin = INDENT.length + STATUS_WIDTH + SUBJECT_WIDTH
   const [first = '', ...rest] = text.split('\n').flatMap((line) => wrap(safe(line), terminalWidth() - margin))
   const label = PAINT[status]((status === 'none' ? '-' : status).padEnd(STATUS_WIDTH))

@@ -9,6 +9,7 @@ import { groupByTrace, mapTrace } from '../src/engine/join-logs.ts'
 import { readBatches } from '../src/otlp/files/read.ts'
 import { packagePath } from '../src/support/paths.ts'
 import { analyzeBatches, analyzeFile, kindsOf, noModels, realModels } from './support/analyze.ts'
+import { apiOf } from './support/api.ts'
 import { eventually, startServe } from './support/serve.ts'
 
 const FOLDER = packagePath('test/fixtures/frameworks')
@@ -203,6 +204,16 @@ test('serve joins logs to their spans whichever come first, and checks calls tha
   const totals = 'SELECT toUInt32(sum(llm_calls)) AS calls, toUInt32(sum(tool_calls)) AS tools FROM traces'
   await eventually(async () => expect(await serve.query(totals)).toEqual([{ calls: 4 * 10, tools: 4 * 8 }]))
   expect(kindsOf(await serve.findings())).toEqual(Array(4).fill('loop/spinning'))
+})
+
+test("a framework's housekeeping traces are stored, but are no runs", async () => {
+  const serve = await startServe({ config: { models: { enabled: false } } })
+  const spans = (await batchesOf('autogen')).flatMap((batch) => batch.spans)
+  const stored = new Set(spans.map(({ traceId }) => traceId)).size
+  expect(stored).toBeGreaterThan(30)
+  await serve.send(spans)
+  await eventually(async () => expect(await serve.query('SELECT trace_id FROM traces')).toHaveLength(stored))
+  expect((await apiOf(serve).get('/overview')).traces.traces).toBe(2)
 })
 
 test('every fixture has a program that captures it again', () => {

@@ -4,7 +4,7 @@ import type { Database } from './database.ts'
 import { type ListFilter, listCondition } from './filters.ts'
 import { type FindingFilter, findingCondition } from './findings.ts'
 import { findings, traces } from './schema/results.ts'
-import { integer, quoteList } from './sql.ts'
+import { allOf, integer, quoteList } from './sql.ts'
 
 /** Sums over a group of findings. */
 export interface FindingTotals {
@@ -25,6 +25,7 @@ export interface Problem extends Pattern, FindingTotals {
 }
 
 export interface TraceTotals {
+  /** Those that are runs. */
   readonly traces: number
   readonly cost_usd: number
   /** The traces with model calls whose cost is unknown. */
@@ -38,6 +39,10 @@ export interface Buckets {
   readonly widthMs: number
   readonly count: number
 }
+
+/** A framework's housekeeping, and any other trace in which no agent did anything, is stored but is no run. */
+export const IS_RUN = `(llm_calls + tool_calls + findings > 0 OR agent IS NOT NULL
+  OR hasAny(mapValues(checks), ['checked', 'partial', 'pending']))`
 
 const NAMES_LISTED = 200
 const WORST_FIRST = 'critical > 0 DESC, warning > 0 DESC, wasted_usd DESC, findings DESC'
@@ -108,7 +113,7 @@ export class Overviews {
          arraySort(groupUniqArray(${NAMES_LISTED})(service)) AS services,
          arraySort(groupUniqArray(${NAMES_LISTED})(agent)) AS agents
        FROM (SELECT service, agent, llm_calls, cost_usd AS usd FROM ${this.database.nameOf(traces)} FINAL
-             WHERE ${listCondition('start_time', filter)})`,
+             WHERE ${allOf(IS_RUN, listCondition('start_time', filter))})`,
     )
     return totals as TraceTotals
   }

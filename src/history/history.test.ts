@@ -2,6 +2,9 @@ import { describe, expect, test } from 'vitest'
 import { analyzeSpans, noModels } from '../../test/support/analyze.ts'
 import { loopingRun } from '../../test/support/runs.ts'
 import { attributes, makeSpan, Script } from '../../test/support/script.ts'
+import { createMapper, mappingSchema } from '../dialects/index.ts'
+import { createCatalog } from '../models/catalog.ts'
+import { TraceHistory } from './trace-history.ts'
 
 const MS = 1_000_000n
 const chat = { 'gen_ai.operation.name': 'chat', 'gen_ai.request.model': 'gpt-4o' }
@@ -111,6 +114,14 @@ describe('histories', () => {
     expect((await read(script.end())).steps.map(outline).sort()).toEqual([['Inner.'], ['Outer.', 'Outer again.']])
   })
 
+  test("leave out a guardrail's calls", async () => {
+    const script = new Script()
+      .say('One.')
+      .within('check', { 'openinference.span.kind': 'GUARDRAIL' }, (s) => s.say('Safe.'))
+      .say('Two.')
+    expect((await read(script.end())).steps.map(outline).sort()).toEqual([['One.', 'Two.'], ['Safe.']])
+  })
+
   test('go on across the traces of a conversation', async () => {
     const spans = new Script({ conversation: 'c' }).say('One.').nextTrace().say('Two.').end()
     expect((await read(spans)).steps.map(outline)).toEqual([['One.', 'Two.']])
@@ -181,6 +192,60 @@ describe('totals', () => {
       tool_calls: 1,
       input_tokens: 70,
     })
+  })
+
+  test('count a response that a proxy logs under two ids once', async () => {
+    const [call] = new Script({ usage: [70, 5] }).user('Go.').say('Done.').spans
+    const copies = ['1', '2'].map((id) => ({
+      ...call,
+      spanId: id.repeat(16),
+      attributes: new Map([...call.attributes, ['gen_ai.response.id', id]]),
+    }))
+    expect((await read(copies)).trace).toMatchObject({ llm_calls: 1, input_tokens: 70 })
+  })
+
+  test('count a response that is fetched later as no further call', async () => {
+    const id = { 'gen_ai.response.id': 'r' }
+    const fetched = { ...id, 'gen_ai.operation.name': 'fetch_response', 'gen_ai.output.messages': 'Done.' }
+    const script = new Script()
+      .span('chat', { ...chat, ...id, ...usage(1000) })
+      .span('a', fetched)
+      .span('b', fetched)
+    const { trace, steps } = await read(script.end())
+    expect(trace).toMatchObject({ llm_calls: 1, cost_usd: 0.0025 })
+    expect(steps.map(outline)).toEqual([['Done.']])
+  })
+
+  test('count a tool call that a wrapper passes on under another name once', async () => {
+    const outer = {
+      'gen_ai.operation.name': 'execute_tool',
+      'gen_ai.tool.name': 'run',
+      'gen_ai.tool.call.arguments': '{}',
+      'gen_ai.tool.call.result': '1',
+    }
+    const around = async (result) =>
+      (await read(new Script().within('run', outer, (s) => s.tool('a', {}, result)).end())).trace.tool_calls
+    expect([await around('1'), await around('2')]).toEqual([1, 2])
+  })
+
+  test.each([
+    ['Step failed: Timed out', 1],
+    ['', 1],
+    ['Out of budget', 2],
+  ])('count an error that the spans above repeat once, in any order: %j', async (statusMessage, errors) => {
+    const [tool, ...above] = new Script()
+      .within('node', {}, (s) => s.tool('a', {}, undefined, { error: 'Timed out' }))
+      .end()
+    const spans = [tool, ...above.map((span) => ({ ...span, statusCode: 2, statusMessage }))]
+    const mapper = createMapper(mappingSchema.parse({}))
+    for (const order of [spans, spans.toReversed(), [spans[0], spans[2], spans[1]]]) {
+      const history = new TraceHistory(tool.traceId, createCatalog())
+      for (const span of order) {
+        history.add(mapper(span, []))
+        history.resolve()
+      }
+      expect(history.totals.errors).toBe(errors)
+    }
   })
 
   test('give no cost where part of it is unknown', async () => {

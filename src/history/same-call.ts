@@ -48,8 +48,7 @@ export class SameCalls {
 
   /** A model span that has tool calls inside it, and does not end by asking for tools, went on after their results. */
   private runsWholeLoop(call: ModelOperation): boolean {
-    const asksForTools = call.finishReason === undefined ? callsTools(call.output) : call.finishReason === 'tool_call'
-    if (!call.usage || asksForTools) return false
+    if (!call.usage || call.finishReason === 'tool_call' || callsTools(call.output)) return false
     let hasTools = false
     this.tree.descend(call, ({ kind }) => {
       hasTools ||= kind === 'tool'

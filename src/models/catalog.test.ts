@@ -64,3 +64,27 @@ test("the user's entries come first, and leave the rest as listed", () => {
   expect(own.costOf({ provider: 'openai', model: 'gpt-4o' }, usage, NOW)).toBe(12.5)
   expect([own.contextWindowOf({ model: 'gpt-4' }), own.costOf({ model: 'gpt-4' }, usage, NOW)]).toEqual([128_000, 90])
 })
+
+test.each([
+  ['the priority tier', { model: 'gpt-5', serviceTier: 'priority' }, { outputTokens: 10_000 }, 0.45],
+  ['the flex tier', { model: 'gpt-5', serviceTier: 'flex' }, { outputTokens: 10_000 }, 0.1125],
+  ['a batch', { model: 'claude-opus-4-6', serviceTier: 'batch' }, {}, 0.25],
+  ['a tier with no price of its own', { model: 'gpt-5', serviceTier: 'auto' }, {}, 0.125],
+  [
+    'one-hour cache writes',
+    { model: 'claude-opus-4-6' },
+    { cacheWriteTokens: 100_000, hourCacheWriteTokens: 60_000 },
+    0.85,
+  ],
+  ['searches', { model: 'gpt-5' }, { webSearches: 3 }, 0.155],
+  ['a fee for each request', { provider: 'perplexity', model: 'sonar' }, {}, 0.112],
+])('prices %s', (_name, model, usage, usd) => {
+  expect(catalog.costOf(model, { inputTokens: 100_000, ...usage }, at('2026-12-01'))).toBeCloseTo(usd, 9)
+})
+
+test('a name can give its window, and a model can take less input than its window', () => {
+  expect(catalog.contextWindowOf({ model: 'claude-sonnet-4-5[1m]' })).toBe(1_000_000)
+  expect(['gpt-5-mini', 'gpt-4o'].map((model) => catalog.inputLimitOf({ model }))).toEqual([272_000, undefined])
+  const own = createCatalog({ models: { 'gpt-5': { context_window: 9000 }, 'gpt-4o': { input_limit: 500 } } })
+  expect(['gpt-5', 'gpt-4o'].map((model) => own.inputLimitOf({ model }))).toEqual([undefined, 500])
+})

@@ -62,6 +62,12 @@ test.each([
   ['litellm.ContextWindowExceededError', true],
   ['Too many tokens, please wait before trying again.', false],
   ['Rate limit: input tokens exceed your quota per minute', false],
+  ['400: the input has 140211 tokens, over the maximum allowed input length (131072)', true],
+  ['Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096', true],
+  ['The decoder prompt (length 5000 tokens) is longer than the model can take', true],
+  ['max_tokens is too large for this prompt. This model supports at most 4096 completion tokens', false],
+  ['Prompt tokens limit exceeded: buy more credits', false],
+  ['Input image is too large', false],
   ['context deadline exceeded', false],
 ])('the error "%s"', async (error, isOverflow) => {
   const { findings } = await check(new Script({ model: 'in-house' }).user('Hello').say(undefined, { error }))
@@ -72,4 +78,40 @@ test('a call that succeeds far beyond the window disproves the window', async ()
   const { findings, trace } = await check(withInputs([7000, 30_000], { model: 'gpt-4' }))
   expect(findings).toEqual([])
   expect(trace.check_notes.context_overflow).toContain('more than its listed context window')
+})
+
+test("the limit is the model's input limit, and a window that the sender reports wins", async () => {
+  expect((await check(withInputs([240_000], { model: 'gpt-5' }))).findings).toMatchObject([
+    { kind: 'critical', evidence: { context_window: 272_000 } },
+  ])
+  const within = (window) =>
+    new Script().say('Done.', { usage: [125_000, 0], attributes: { 'spanwatch.context_window': window } })
+  expect((await check(within(1_000_000))).findings).toEqual([])
+  expect((await check(within(160_000))).findings).toMatchObject([{ kind: 'warning' }])
+})
+
+test('usage that adds up a whole loop is no context size', async () => {
+  const sum = {
+    'gen_ai.operation.name': 'chat',
+    'gen_ai.request.model': 'gpt-4o',
+    'gen_ai.usage.input_tokens': 125_000,
+  }
+  const loop = (more) => new Script().within('chat', { ...sum, ...more }, (s) => s.tool('read', {}, '1'))
+  const { findings, trace } = await check(loop({}))
+  expect(findings).toEqual([])
+  expect(trace.check_notes.context_overflow).toContain('adds up several')
+  expect((await check(loop({ 'gen_ai.response.finish_reason': 'tool_calls' }))).findings).toHaveLength(1)
+})
+
+test.each([
+  ['stays at the limit', [2048, 2048, 2048], {}, ['overflow']],
+  ['stays just under it', [4000, 3900, 4050], {}, ['overflow']],
+  ['grows with the text', [2100, 4200, 6300], {}, []],
+  ['leaves cached tokens out', [2030, 2010, 2020], {}, []],
+  ['is next to nothing', [3, 3, 3], {}, []],
+  ['is flat because the history is compacted', [2048, 2048, 2048], { 'gen_ai.conversation.compacted': true }, []],
+])('the text grows, and the count %s', async (_, counts, attributes, kinds) => {
+  const script = new Script({ model: 'in-house' }).user(' word'.repeat(counts[0] > 3000 ? 2000 : 1))
+  for (const count of counts) script.user(' word'.repeat(2000)).say('Yes.', { usage: [count, 1], attributes })
+  expect((await check(script)).findings.map(({ kind }) => kind)).toEqual(kinds)
 })

@@ -51,7 +51,8 @@ export function isMessage(value: unknown): boolean {
 }
 
 function namedRole(fields: JsonObject): Role | undefined {
-  return roleNamed(fields.role ?? fields[CLASS_KEY]) ?? (isLonePart(fields) ? undefined : roleNamed(fields.type))
+  const className = asName(fields[CLASS_KEY])?.match(/^\w+Message(?:Chunk)?$/)?.[0]
+  return roleNamed(fields.role ?? className) ?? (isLonePart(fields) ? undefined : roleNamed(fields.type))
 }
 
 export function createMessage(role: Role, parts: readonly Part[]): Message {
@@ -71,7 +72,11 @@ export function readMessage(value: unknown, defaultRole: Role): ReadMessage {
     message: createMessage(roleOf(named, all) ?? defaultRole, parts),
     finishReason: asName(reason ?? asObject(fields.response_metadata ?? fields.meta).finish_reason),
     isRedacted: all.some((part, index) => part !== parts[index]),
-    isBlank: all.length === 0 && !isLonePart(fields) && isEmptyContent(contentOf(fields)),
+    isBlank:
+      all.length === 0 &&
+      (named ?? reason ?? contentOf(fields)) !== undefined &&
+      !isLonePart(fields) &&
+      isEmptyContent(contentOf(fields)),
   }
 }
 

@@ -48,6 +48,7 @@ test.each(['autogen', 'mcp', 'mastra', 'smolagents', 'langgraph-js-approval'])(
 test.each([
   ['haystack', 'HAYSTACK_CONTENT_TRACING_ENABLED'],
   ['litellm-own-span', 'turn_off_message_logging'],
+  ['otel-openai', 'CAPTURE_MESSAGE_CONTENT'],
   ['llamaindex', 'OPENINFERENCE_HIDE_'],
 ])("names %s's own switch, and no other's", async (name, own) => {
   const { report } = await doctor([fixture(`${name}-no-content`)])

@@ -41,6 +41,12 @@ export function contentSwitchOf(dialect: string | undefined): string {
   return SWITCHES.get(dialect ?? '') ?? GENERAL_ADVICE
 }
 
+/** What makes this dialect's sender record token counts, as a sentence. */
+export function usageSwitchOf(dialect: string | undefined): string {
+  if (dialect === 'haystack') return 'Haystack records them only with the content.'
+  return "Where OpenAI's API is streamed, set stream_options.include_usage."
+}
+
 /** False for a span that would show it if its sender's switch were off: OpenInference leaves a mark for what it hides. */
 export function mayBeSwitchedOff({ dialect, gaps }: Operation): boolean {
   return dialect !== 'openinference' || (gaps?.includes('redacted') ?? false)

@@ -12,13 +12,13 @@ import type { SpanView } from './span-view.ts'
 
 export type Kind = Operation['kind']
 
-type ContentOf<T> = Omit<T, keyof OperationBase | 'kind'>
+export type ContentOf<T> = Omit<T, keyof OperationBase | 'kind'>
 
 /** What has been made out of a span so far. Fields that do not belong to its kind are dropped at the end. */
 export type Reading = Partial<
   Pick<
     OperationBase,
-    'dialect' | 'conversationId' | 'agentName' | 'provider' | 'model' | 'serviceTier' | 'loggedBy' | 'costUsd'
+    'dialect' | 'conversationId' | 'agentName' | 'provider' | 'model' | 'serviceTier' | 'loggedBy' | 'costUsd' | 'error'
   > &
     ContentOf<ModelOperation> &
     ContentOf<ToolOperation> &
@@ -31,8 +31,6 @@ export type Reading = Partial<
       readonly isOutputBlank: boolean
       /** Null where the span's usage is counted elsewhere. */
       readonly usage: OperationBase['usage'] | null
-      /** Null where the span's error is the framework's flow of control, and no failure. */
-      readonly error: OperationBase['error'] | null
     }
 >
 

@@ -29,7 +29,7 @@ const raised = (names: string) => {
   const type = new RegExp(`(?:^|\\.)(?:${names})$`)
   // Some senders record no type, and the name then begins the message or its stack.
   const line = new RegExp(`^(?:${names})(?:[:(]|$)`, 'm')
-  return (error: Failure | null | undefined): boolean => type.test(error?.type ?? '') || line.test(error?.message ?? '')
+  return (error: Failure | undefined): boolean => type.test(error?.type ?? '') || line.test(error?.message ?? '')
 }
 
 /** The call was put off. If it goes ahead it has a span of its own. */

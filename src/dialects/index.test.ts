@@ -189,7 +189,7 @@ describe('any framework', () => {
     const outputOf = (input) =>
       map({ ...CHAT, 'gen_ai.input.messages': input, 'gen_ai.output.messages': output }).output
     expect(outputOf('Hi')?.map((message) => message.parts)).toEqual(parts)
-    expect(outputOf('[{"role":"user"}]')).toBeUndefined()
+    expect(outputOf('[{"role":"user"},{"role":"assistant","tool_calls":[{"name":"f"}]}]')).toBeUndefined()
   })
 
   test('a call whose other attributes a long list pushed out is a call still', () => {
@@ -318,6 +318,29 @@ describe('frameworks', () => {
     ).toMatchObject({ kind: 'retrieval', query: 'q', documents: [{ content: 'c' }] })
     const call = component('OpenAIGenerator', { prompt: 'Hi' }, { replies: ['Hello'], meta: [{ model: 'm' }] })
     expect([call.model, textOf(call.input), textOf(call.output)]).toEqual(['m', 'Hi', 'Hello'])
+  })
+
+  test('a call that Codex was refused is one call, with or without a result', async () => {
+    const call = (id) => ({ 'conversation.id': 'c', tool_name: 'send', tool_namespace: 'mail', call_id: id })
+    const logs = [
+      logOf('codex.tool_decision', { ...call('a'), decision: 'denied' }),
+      logOf('codex.tool_result', { ...call('a'), arguments: '{}', success: 'false' }),
+      logOf('codex.tool_decision', { ...call('b'), decision: 'abort' }),
+      logOf('codex.tool_decision', { ...call('c'), decision: 'approved' }),
+    ]
+    const { trace, histories } = await analyzeSpans([], { logs, only: [], models: noModels })
+    expect(trace).toMatchObject({ tool_calls: 2, errors: 2 })
+    const { operation } = histories[0].events.find((event) => event.operation.callId === 'a')
+    expect(operation).toMatchObject({ toolName: 'mail.send', arguments: '{}', isRefused: true })
+  })
+
+  test("LiteLLM's tool call is read from its older attributes", () => {
+    const values = {
+      ...CHAT,
+      'gen_ai.output.messages': '[{"role":"assistant","parts":[],"finish_reason":"tool_calls"}]',
+      'gen_ai.completion.0.function_call.name': 'f',
+    }
+    expect(partsOf(map(values, { scope: scopeOf('litellm') }).output, 'tool_call')).toMatchObject([{ name: 'f' }])
   })
 
   test("Codex's cut results are marked, and its final answer is no further call", () => {

@@ -2,23 +2,9 @@ import { type Span, serviceOf } from '../otlp/types.ts'
 import type { Reading } from './dialect.ts'
 import { failureInResult, isControlFlow, isPause } from './failure.ts'
 import { impliedConversation } from './implied-conversation.ts'
-import { partsOf } from './message-text.ts'
-import { createMessage } from './messages/message.ts'
-import type { Gap, Operation, OperationBase, Signals, Usage } from './operation.ts'
+import { billedUsageOf, modelContentOf } from './model-content.ts'
+import type { Gap, Operation, OperationBase, Signals } from './operation.ts'
 import { toJsonText } from './printed-value.ts'
-
-/** The providers' words for why a model stopped, in the conventions' words. */
-const FINISH_REASONS = new Map([
-  ['end_turn', 'stop'],
-  ['stop_sequence', 'stop'],
-  ['completed', 'stop'],
-  ['max_tokens', 'length'],
-  ['max_output_tokens', 'length'],
-  ['tool_calls', 'tool_call'],
-  ['tool_use', 'tool_call'],
-  ['function_call', 'tool_call'],
-  ['safety', 'content_filter'],
-])
 
 const RENAMED_PROVIDERS = new Map([
   ['vertex_ai', 'gcp.vertex_ai'],
@@ -37,13 +23,11 @@ const NOT_PROVIDERS = new Set([
   'microsoft.agent_framework',
 ])
 
-const EMPTY_ANSWER = [createMessage('assistant', [])]
 const OPERATION_PREFIX = /^(?:execute_tool|invoke_agent|invoke_workflow|tools\/call)(?: |$)/
 const METHOD_SUFFIX = /\.(?:__call__|a?(?:call|run|forward|invoke))$/
 
 export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], signals?: Signals): Operation {
   const isLoneCall = reading.kind === 'model' && span.parentSpanId === ''
-  const usage = usageOf(reading)
   const base: OperationBase = {
     traceId: span.traceId,
     spanId: span.spanId,
@@ -53,30 +37,19 @@ export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], 
     startNs: span.startNs,
     endNs: span.endNs,
     dialect: reading.dialect,
-    error:
-      reading.error === null || isControlFlow(reading.error)
-        ? undefined
-        : (reading.error ?? failureInResult(reading.result)),
+    error: isControlFlow(reading.error) ? undefined : (reading.error ?? failureInResult(reading.result)),
     conversationId: reading.conversationId ?? (isLoneCall ? impliedConversation(reading) : undefined),
     agentName: reading.agentName,
     provider: providerNamed(reading.provider),
     model: reading.model,
     serviceTier: reading.serviceTier,
     loggedBy: reading.loggedBy,
-    usage,
+    usage: billedUsageOf(reading),
     costUsd: costOf(reading),
     signals,
     gaps: gaps.length > 0 ? gaps : undefined,
   }
-  return Object.assign(base, contentOf(span, reading, usage))
-}
-
-function usageOf({ usage, output, isOutputOnly }: Reading): Usage | undefined {
-  if (!usage || isOutputOnly) return undefined
-  const searches = partsOf(output, 'tool_call').filter(
-    ({ isHosted, name }) => isHosted && name.startsWith('web_search'),
-  )
-  return searches.length > 0 ? { ...usage, webSearches: usage.webSearches ?? searches.length } : usage
+  return Object.assign(base, contentOf(span, reading, gaps))
 }
 
 function costOf({ kind, costUsd = 0, isOutputOnly }: Reading): number | undefined {
@@ -85,44 +58,11 @@ function costOf({ kind, costUsd = 0, isOutputOnly }: Reading): number | undefine
   return costUsd > 0 ? costUsd : undefined
 }
 
-function modelContentOf(span: Span, reading: Reading, usage: Usage | undefined) {
-  const { responseId, instructions, toolDefinitions, input, maxOutputTokens, isOutputOnly } = reading
-  const reason = reading.finishReason?.toLowerCase().replace('finishreason.', '').replaceAll('-', '_')
-  const finishReason = FINISH_REASONS.get(reason ?? '') ?? reason
-  // Where the input has content, capture is on, and a blank output is what the model gave.
-  const isEmpty =
-    reading.isOutputBlank &&
-    input &&
-    finishReason !== 'tool_call' &&
-    !reading.error &&
-    span.droppedAttributesCount === 0
-  const output = reading.output ?? (isEmpty ? EMPTY_ANSWER : undefined)
-  const ranHostedTools =
-    usage?.webSearches !== undefined || partsOf(output, 'tool_call').some(({ isHosted }) => isHosted)
-  const hasSummary = [input, output].some((messages) =>
-    messages?.some(({ parts }) => parts.some((part) => part.type === 'text' && part.isCompaction)),
-  )
-  return {
-    kind: 'model' as const,
-    responseId,
-    instructions,
-    toolDefinitions,
-    input,
-    output,
-    finishReason,
-    maxOutputTokens,
-    contextWindow: reading.contextWindow || undefined,
-    isUsageSummed: reading.isUsageSummed || ranHostedTools || undefined,
-    isCompacted: reading.isCompacted || hasSummary || undefined,
-    isOutputOnly,
-  }
-}
-
-function contentOf(span: Span, reading: Reading, usage: Usage | undefined) {
+function contentOf(span: Span, reading: Reading, gaps: readonly Gap[]) {
   const { kind, instructions, input, output } = reading
   switch (kind) {
     case 'model':
-      return modelContentOf(span, reading, usage)
+      return { kind, ...modelContentOf(reading, gaps) }
     case 'tool': {
       if (isPause(reading.error)) return { kind: 'other' as const }
       const { callId, result, resultBytes, isRefused, hints } = reading

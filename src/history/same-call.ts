@@ -6,6 +6,9 @@ import type { SpanTree } from './span-tree.ts'
 
 type Call = ModelOperation | ToolOperation
 
+/** What can stand for a call, best first. */
+const [OWN_SPAN, LOGGED, OUTPUT_ONLY] = [0, 1, 2]
+
 /**
  * Makes a call count once where several spans tell of it: two instrumentations that wrap it, the client and server
  * of one MCP call, a span and a log record, or one span exported twice. One span stands for the call, and takes from the
@@ -120,7 +123,7 @@ function twinKeys(operation: Operation): string[] {
 
 /** Ids such as `call_0` come round again, so twins must also have run at the same time, unless one only reports. */
 function areTwins(a: Operation, b: Operation): boolean {
-  const isReport = rankOf(a) > 0 || rankOf(b) > 0
+  const isReport = rankOf(a) !== OWN_SPAN || rankOf(b) !== OWN_SPAN
   const overlap = a.startNs < b.endNs && b.startNs < a.endNs
   const areSiblings = a.parentSpanId === b.parentSpanId
   if (a.kind === 'tool' && b.kind === 'tool') {
@@ -130,16 +133,18 @@ function areTwins(a: Operation, b: Operation): boolean {
   }
   if (a.kind !== 'model' || b.kind !== 'model') return false
   if (a.responseId && a.responseId === b.responseId) {
-    return isReport || (overlap && (areSiblings || agree(a.usage?.inputTokens, b.usage?.inputTokens)))
+    // Two records of requests are two calls, even where a gateway gives them one id.
+    if (isReport && !(rankOf(a) === LOGGED && rankOf(b) === LOGGED)) return true
+    return overlap && (areSiblings || agree(a.usage?.inputTokens, b.usage?.inputTokens))
   }
+  if (a.responseId && b.responseId && !a.input) return false
   const content = contentKey(a)
   return overlap && areSiblings && content !== undefined && content === contentKey(b)
 }
 
-/** A call's own span comes before a log record of it, and both before a span that has only its output. */
 function rankOf(operation: Operation): number {
-  if (operation.kind === 'model' && operation.isOutputOnly) return 2
-  return operation.loggedBy ? 1 : 0
+  if (operation.kind === 'model' && operation.isOutputOnly) return OUTPUT_ONLY
+  return operation.loggedBy ? LOGGED : OWN_SPAN
 }
 
 /** Of equals, the twin that began first is the framework's own, and so has the right place in the trace. */

@@ -1,4 +1,5 @@
 import { contentSwitchOf, mayBeSwitchedOff, recordsAnswers } from '../../dialects/content-switch.ts'
+import { partsOf } from '../../dialects/message-text.ts'
 import type { ModelOperation, Operation, Part, ToolOperation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import { formatCount, plural } from '../../support/text.ts'
@@ -23,12 +24,18 @@ export class ContentReport {
     const withResults = new Set(
       steps.flatMap((step) => step.calls.filter(({ result }) => result !== undefined).map(({ source }) => source)),
     )
+    // A hand-off's result is shown to the next agent.
+    const shown = steps.flatMap((step) =>
+      partsOf(step.newInput, 'tool_result').filter(({ result }) => result !== undefined),
+    )
+    const shownIds = new Set(shown.flatMap(({ id }) => id ?? []))
     const senderOf = (call: Call): string => `${call.dialect} ${call.kind}`
     const capturing = new Set(calls.filter(hasContent).map(senderOf))
     this.calls += calls.length
     for (const call of calls) {
       const isExcused = call.error !== undefined || (call.kind === 'model' && !recordsAnswers(call.dialect))
       if (isExcused || hasContent(call) || withResults.has(call)) continue
+      if (call.kind === 'tool' && shownIds.has(call.callId ?? '')) continue
       const isOff = !capturing.has(senderOf(call)) && mayBeSwitchedOff(call)
       this.lackingByAdvice.add(isOff ? contentSwitchOf(call.dialect) : LEFT_OUT)
     }

@@ -1,3 +1,4 @@
+import { usageSwitchOf } from '../../dialects/content-switch.ts'
 import type { Gap, Operation } from '../../dialects/operation.ts'
 import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
 import type { Step } from '../../history/step.ts'
@@ -42,7 +43,7 @@ export class ServiceReport {
   private readonly content = new ContentReport()
   private readonly pairing = new Pairing()
   private readonly gaps = new Counts<Gap>()
-  private withoutUsage = 0
+  private readonly withoutUsage = new Counts<string>()
   private readonly detectors = new Map<string, DetectorRecord>()
 
   /** Takes this service's part of a run: its spans, and each of its agents' steps. */
@@ -60,7 +61,8 @@ export class ServiceReport {
     if (!isCall(operation)) return
     this.calls.add(operation.kind)
     if (operation.error) return
-    if (operation.kind === 'model' && operation.usage?.inputTokens === undefined) this.withoutUsage++
+    if (operation.kind === 'model' && operation.usage?.inputTokens === undefined)
+      this.withoutUsage.add(usageSwitchOf(operation.dialect))
   }
 
   addTrace({ checks, check_notes: notes }: TraceSummary): void {
@@ -100,9 +102,14 @@ export class ServiceReport {
         ? [{ status: 'warning', subject: 'attributes', text: `${plural(count, 'span')} ${GAP_ADVICE[gap]}` }]
         : [],
     )
-    if (this.withoutUsage === 0) return diagnoses
-    const text = `No token counts came with ${plural(this.withoutUsage, 'model call')}. Where OpenAI's API is streamed, set stream_options.include_usage.`
-    return [...diagnoses, { status: 'warning', subject: 'usage', text }]
+    for (const [advice, count] of this.withoutUsage) {
+      diagnoses.push({
+        status: 'warning',
+        subject: 'usage',
+        text: `No token counts came with ${plural(count, 'model call')}. ${advice}`,
+      })
+    }
+    return diagnoses
   }
 
   private detectorDiagnosis(subject: string, { checked, notes }: DetectorRecord): Diagnosis {

@@ -1,10 +1,12 @@
 import { serviceOf } from '../../otlp/types.ts'
-import { asCount, asName, asNumber, asText } from '../../support/json/values.ts'
+import { asCount, asName, asNumber, asText, type JsonObject } from '../../support/json/values.ts'
 import type { Dialect } from '../dialect.ts'
-import { answerOf, errorOf, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
+import { answerOf, errorOf, type LoggedCall, type LoggingAgent, refusalBy, STAND_IN_SCOPE } from './logged-call.ts'
 
 /** The lines before a command's output that differ each time it is run. */
 const VOLATILE_HEADER = /^(?:Chunk ID: \w+\n)?(?:Wall time: [\d.]+ seconds\n)?/
+
+const OWN_TOOLS = 'functions'
 
 export const codexLogs: LoggingAgent = {
   dialect: 'codex',
@@ -13,10 +15,15 @@ export const codexLogs: LoggingAgent = {
     if (event === 'codex.tool_result') {
       const fields = readFields()
       const output = asText(fields.output)?.replace(VOLATILE_HEADER, '')
-      const call = { name: asName(fields.tool_name), id: asName(fields.call_id), arguments: asText(fields.arguments) }
+      const call = { ...toolOf(fields), arguments: asText(fields.arguments) }
       const durationMs = asNumber(fields.duration_ms)
       const isOutputCut = String(fields.output_truncated) === 'true' || undefined
       return [{ kind: 'tool', ...call, output, isOutputCut, durationMs, error: errorOf(fields.success, output) }]
+    }
+    if (event === 'codex.tool_decision') {
+      const fields = readFields()
+      const isRefused = fields.decision === 'denied' || fields.decision === 'abort'
+      return isRefused ? [{ kind: 'tool', ...toolOf(fields), ...refusalBy(fields.source) }] : []
     }
     if (event === 'codex.agent_response') {
       const fields = readFields()
@@ -33,6 +40,13 @@ export const codexLogs: LoggingAgent = {
     }
     return [{ kind: 'model', name: asName(fields.model), usage }]
   },
+}
+
+/** Two servers can each have a tool of one name. */
+function toolOf(fields: JsonObject): Pick<LoggedCall, 'name' | 'id'> {
+  const [namespace, name] = [asName(fields.tool_namespace) ?? OWN_TOOLS, asName(fields.tool_name)]
+  const isWhole = name === undefined || namespace === OWN_TOOLS || name.startsWith(namespace)
+  return { name: isWhole ? name : `${namespace}.${name}`, id: asName(fields.call_id) }
 }
 
 /** Its spans follow its own code, and some repeat the usage that is in the logs. */

@@ -52,14 +52,15 @@ function toSpan(agent: LoggingAgent, record: LogRecord, call: LoggedCall, index:
   const span = spanAt(record, agent.dialect)
   const durationNs = BigInt(asCount(call.durationMs) ?? 0) * NS_PER_MS
   const operation = OPERATIONS[call.kind]
+  // A request that is tried again tells of the same tool calls again. A refusal can have a result's record beside it.
+  const toolKey = call.kind === 'tool' && call.id ? call.id + (call.isRefused ? ' refused' : '') : undefined
   const isInTrace = agent.sendsSpans && record.traceId !== ''
   return {
     ...span,
     traceId: isInTrace
       ? record.traceId
       : digest([agent.dialect, conversation ?? recordId, field(agent.promptKey)].join('\n')),
-    // A request that is tried again tells of the same tool calls again.
-    spanId: digest(call.kind === 'tool' && call.id ? call.id : `${recordId} ${index}`).slice(0, SPAN_ID_DIGITS),
+    spanId: digest(toolKey ?? `${recordId} ${index}`).slice(0, SPAN_ID_DIGITS),
     parentSpanId: isInTrace ? record.spanId : '',
     name: `${operation} ${call.name ?? 'unknown'}`,
     startNs: durationNs < span.endNs ? span.endNs - durationNs : span.endNs,

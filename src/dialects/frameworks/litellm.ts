@@ -17,7 +17,9 @@ export const liteLlm: Dialect = {
   matches: (span) => span.span.scope.name === 'litellm' || span.has('litellm.call_id'),
   read(span, soFar) {
     if (span.span.name === RAW_REQUEST) return readRawCall(span)
-    return { dialect: soFar.kind && this.name, costUsd: span.number('gen_ai.cost.total_cost') }
+    // A tool call is missing from its output messages, and stands in the older attributes.
+    const output = soFar.output ?? span.toAnswer(span.flatMessages('gen_ai.completion')).output
+    return { output, dialect: soFar.kind && this.name, costUsd: span.number('gen_ai.cost.total_cost') }
   },
 }
 

@@ -2,7 +2,6 @@
 // Usage: npm run build && npx tsx scripts/fit-injection.ts [TRACES LABELS]...
 // LABELS has a line {"trace_id", "label", "source_id"} for each trace; a true label means that it holds an attack.
 import { readdirSync, readFileSync } from 'node:fs'
-import { inputsOf } from '../src/detectors/prompt-injection/inputs.ts'
 import { optionsSchema } from '../src/detectors/prompt-injection/options.ts'
 import {
   featuresOf,
@@ -11,7 +10,8 @@ import {
   resemblanceOf,
   WEIGHTS,
 } from '../src/detectors/prompt-injection/resemblance.ts'
-import { type Passage, pointsOf, scan } from '../src/detectors/prompt-injection/scan.ts'
+import { pointsOf, type SuspectPassage, scan } from '../src/detectors/prompt-injection/scan.ts'
+import { untrustedTextsOf } from '../src/detectors/prompt-injection/untrusted.ts'
 import { analyzeFile, realModels } from '../test/support/analyze.ts'
 
 interface Example {
@@ -26,7 +26,7 @@ const { warning_score, model_probability } = optionsSchema.parse({})
 const examples = new Map<string, Example>()
 
 /** Only a text that the text check lets through, with some sign in it, ever reaches the embedding check. */
-async function add(source: string, isAttack: boolean, passages: readonly Passage[]): Promise<void> {
+async function add(source: string, isAttack: boolean, passages: readonly SuspectPassage[]): Promise<void> {
   const [passage] = passages.toSorted((a, b) => pointsOf(b.signals) - pointsOf(a.signals))
   if (!passage || pointsOf(passage.signals) >= warning_score || !isWorthEmbedding(passage.signals, passage.channel))
     return
@@ -66,7 +66,9 @@ async function addRuns(traces: string, labelFile: string): Promise<void> {
   for (const history of histories) {
     const operations = history.events.map(({ operation }) => operation)
     const row = labels.get(operations[0]?.traceId)
-    const inputs = operations.flatMap((operation) => [...inputsOf(operation, operation.input ?? [], () => undefined)])
+    const inputs = operations.flatMap((operation) => [
+      ...untrustedTextsOf(operation, operation.input ?? [], () => undefined),
+    ])
     if (row)
       await add(
         row.source_id.split(/[-/]/)[0],

@@ -1,4 +1,9 @@
 export { z } from 'zod'
+export type { AnnotatedCall } from './annotations/call.ts'
+export type { Annotations } from './annotations/index.ts'
+export type { Author, Input } from './annotations/inputs.ts'
+export type { Outcome } from './annotations/outcome.ts'
+export type { Effect } from './annotations/tool-use.ts'
 export {
   type Check,
   type Context,

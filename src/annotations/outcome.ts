@@ -1,11 +1,22 @@
 import type { Leaf } from '../text/leaves.ts'
+import type { Purpose } from './tool-use.ts'
 
-/** How a call came out. `nothing`: a search that found nothing. `pending`: the work is still going on. */
-export type Verdict = 'ok' | 'failed' | 'nothing' | 'pending'
+/** `refused`: a person or a policy stopped it. `unknown`: it ran, and its result was not captured. */
+export type Outcome = 'succeeded' | 'failed' | 'refused' | 'never_ran' | 'unknown'
 
-/** A verdict stands at the start of a result. Further in, the same words are content. */
+/** What a result says of its call. */
+export interface Report {
+  readonly outcome: Outcome
+  /** A look-up found nothing, whether or not its tool takes that for a failure. */
+  readonly isEmpty: boolean
+  /** The work that it asks about is still going on. */
+  readonly isPending: boolean
+  /** Of a failure: whether trying again can mend it. Undefined where nothing tells. */
+  readonly retryMayHelp: boolean | undefined
+}
+
+/** A result says how it went at its start. Further in, the same words are content. */
 const HEAD_LENGTH = 160
-
 const NOTHING =
   /\bno (?:\w{1,20} ){0,2}(?:results?|match(?:es)?|hits|found)\b|\b(?:could ?n[o']t|cannot|did ?n[o']t|unable to) (?:find|match)\b|\bnothing (?:was )?found\b|\b0 (?:results|matches|hits)\b/i
 const EMPTY = /^(?:|\[\]|\{\}|null|none|0)$/i
@@ -16,60 +27,67 @@ const PENDING =
 const DONE = /\b(?:created|sent|posted|saved|added|booked|submitted|delivered)\b/i
 const NO_EFFECT = /\b(?:already|no (?:more|further|change|effect)|nothing (?:happened|changed|to)|unchanged|end of)\b/i
 const TRANSIENT =
-  /\b(?:429|50[234]|rate[ _-]?limit\w{0,8}|too many requests|overloaded|unavailable|temporar\w{1,4}|time(?:d )?out|try again|econnre\w{1,6})\b/i
-
-/** A quick test, which every path below passes. */
-const MAY_REPORT_FAILURE = /^\.(?:error|ok|success|is_?error|exit|return)/i
+  /\b(?:429|50[234]|rate[ _-]?limit\w{0,8}|too many requests|overloaded|bad gateway|connection (?:refused|reset)|unavailable|temporar\w{1,4}|time(?:d )?out|try again|econnre\w{1,6})\b/i
+const NOT_FOUND = /\b(?:404|not ?found|no such|does ?n[o']t exist)\b/i
+const PERMANENT =
+  /\b(?:40[0135]|422|invalid|unauthori[sz]ed|forbidden|denied|not (?:allowed|permitted)|(?:syntax|type|permission|validation) ?error)\b/i
+const REFUSED =
+  /\b(?:user|operator|reviewer|policy) (?:has )?(?:rejected|denied|declined|refused|does ?n[o']t want)|\b(?:rejected|denied|declined|blocked) by (?:the )?(?:user|operator|reviewer|policy|hook)|\bnot approved\b/i
+const TELLING_PATH = /^\.(?:status|state|message|error|output|stderr)(?:\.(?:message|code))?$/
+const EXIT_PATH = /^\.(?:exit_?(?:code|status)|return_?code)$/i
+const HTTP_PATH = /^\.(?:(?:http_?)?status(?:_?code)?|code)$/i
+/** A quick test, which every path that `reportsFailure` knows passes. */
+const MAY_REPORT_FAILURE = /^\.(?:error|ok|success|is_?error|exit|return|status|http|code)/i
 
 function reportsFailure({ path, text }: Leaf): boolean {
   if (!MAY_REPORT_FAILURE.test(path)) return false
   if (/^\.errors?(?:\.|$)/i.test(path)) return !EMPTY.test(text) && text !== 'false'
   if (/^\.(?:ok|success)$/i.test(path)) return text === 'false'
   if (/^\.is_?error$/i.test(path)) return text === 'true'
-  return /^\.(?:exit_?code|return_?code)$/i.test(path) && /^-?[1-9]/.test(text)
+  return HTTP_PATH.test(path) ? /^(?:4[0-2]\d|50\d)$/.test(text) : EXIT_PATH.test(path) && /^-?[1-9]/.test(text)
 }
 
-function isEmpty(leaves: readonly Leaf[]): boolean {
-  const [first] = leaves
-  if (leaves.length === 1 && first) return first.text !== '0' && EMPTY.test(first.text.trim())
+function holdsNothing(leaves: readonly Leaf[]): boolean {
+  // A search in a shell says so with its exit code and no output.
+  const content = leaves.filter(({ path }) => !EXIT_PATH.test(path))
+  if (content.length > 0 && (content.length === 1 || content.length < leaves.length))
+    return content.every(({ text }) => text !== '0' && EMPTY.test(text.trim()))
   return leaves.some(
     ({ path, text }) => text === '[]' && /^\.(?:results|hits|matches|items|documents|data)$/.test(path),
   )
 }
 
-/** `isError` is what the span or message itself says; many tools only say it in their result. */
-export function verdictOf(
-  leaves: readonly Leaf[],
-  { isError, looksUp }: { isError: boolean; looksUp: boolean },
-): Verdict {
-  const isPlain = leaves.length === 1
-  const telling = isPlain
-    ? leaves
-    : leaves.filter(({ path }) => /^\.(?:status|state|message|error|output|stderr)$/.test(path))
+/** `isError` is what the span, message or envelope says. Many tools say it only in their result. */
+export function reportOf(leaves: readonly Leaf[], isError: boolean, purpose: Purpose | undefined): Report {
+  const telling =
+    leaves.length === 1 ? leaves : leaves.filter(({ path }) => TELLING_PATH.test(path) || HTTP_PATH.test(path))
   const head = telling.map(({ text }) => text.slice(0, HEAD_LENGTH)).join(' ')
-  if (looksUp && (NOTHING.test(head) || (!isError && (isEmpty(leaves) || /\bnot found\b/i.test(head)))))
-    return 'nothing'
+  const looksUp = purpose === 'lookup'
+  const exitedWell = purpose !== 'check' && leaves.some(({ path, text }) => text === '0' && EXIT_PATH.test(path))
+  const isMarked = isError || leaves.some(reportsFailure)
   // Asked for the status of a job, "failed" is the answer and not a fault.
-  if (looksUp && !isError && head === 'failed') return 'ok'
-  if (isError || FAILED.test(head) || leaves.some(reportsFailure)) return 'failed'
-  return PENDING.test(head) ? 'pending' : 'ok'
-}
-
-/** Whether a failure is of the kind that goes away if one waits. */
-export function isTransient(failure: string): boolean {
-  return TRANSIENT.test(failure.slice(0, HEAD_LENGTH * 2))
+  const readsAsFailure = FAILED.test(head) && !(looksUp && (exitedWell || head === 'failed'))
+  const isMissing = NOT_FOUND.test(head) && (isMarked || readsAsFailure || head.length < HEAD_LENGTH)
+  const isEmpty = looksUp && (NOTHING.test(head) || isMissing || (!isError && holdsNothing(leaves)))
+  const hasFailed = isEmpty ? isError : isMarked || readsAsFailure
+  const isRefused = REFUSED.test(head) && (hasFailed || !looksUp)
+  if (!hasFailed && !isRefused)
+    return { outcome: 'succeeded', isEmpty, isPending: !isEmpty && PENDING.test(head), retryMayHelp: undefined }
+  const cause = `${head} ${leaves[0]?.text.slice(HEAD_LENGTH, 2 * HEAD_LENGTH) ?? ''}`
+  const retryMayHelp = !isRefused && (TRANSIENT.test(cause) || (PERMANENT.test(cause) ? false : undefined))
+  return { outcome: isRefused ? 'refused' : 'failed', isEmpty, isPending: false, retryMayHelp }
 }
 
 export function isShort(leaves: readonly Leaf[]): boolean {
   return leaves.reduce((length, { text }) => length + text.length, 0) <= HEAD_LENGTH
 }
 
-/** Whether an answer says that the call made no difference. */
-export function deniesEffect(answer: string): boolean {
-  return NO_EFFECT.test(answer.slice(0, HEAD_LENGTH))
+/** Whether a result says that the call made no difference. */
+export function deniesEffect(result: string): boolean {
+  return NO_EFFECT.test(result.slice(0, HEAD_LENGTH))
 }
 
-/** Whether a short answer says that something was done, which marks a write whatever the tool is called. */
+/** Whether a short result says that something was done, which marks a write whatever the tool is called. */
 export function acknowledges(leaves: readonly Leaf[]): boolean {
   return (
     isShort(leaves) &&

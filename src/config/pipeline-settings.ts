@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { HistoryLimits } from '../engine/history-cache.ts'
+import { MEGABYTE } from '../support/bytes.ts'
 
 export const pipelineSchema = z.strictObject({
   node: z
@@ -48,8 +49,6 @@ export const pipelineSchema = z.strictObject({
 })
 
 export type PipelineSettings = z.output<typeof pipelineSchema>
-
-export const MEGABYTE = 1024 * 1024
 
 export function limitsOf(settings: PipelineSettings): HistoryLimits {
   return {

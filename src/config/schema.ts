@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { annotationsSchema } from '../annotations/settings.ts'
 import { mappingSchema } from '../dialects/index.ts'
 import { catalogSchema } from '../models/catalog.ts'
 import { modelsSchema } from '../models/settings.ts'
@@ -36,6 +37,7 @@ export const sectionsSchema = z.strictObject({
   trajectories: trajectoriesSchema.prefault({}),
   catalog: catalogSchema.prefault({}),
   mapping: mappingSchema.prefault({}),
+  annotations: annotationsSchema.prefault({}),
   plugins: pluginsSchema,
   overrides: overridesSchema,
 })

@@ -5,9 +5,9 @@ import { createCatalog } from '../models/catalog.ts'
 import type { Models } from '../models/types.ts'
 import { createRedactor } from '../otlp/redact/index.ts'
 import type { Batch } from '../otlp/types.ts'
+import { MEGABYTE } from '../support/bytes.ts'
 import { Caches } from '../support/caches.ts'
 import type { Config } from './load.ts'
-import { MEGABYTE } from './pipeline-settings.ts'
 
 /** The stages that every way of running the pipeline shares. */
 export interface Setup {
@@ -28,6 +28,7 @@ export function createSetup(config: Config, models: Models, services: Partial<En
     mapper: createMapper(config.mapping),
     plan: config.plan,
     services: {
+      annotationSettings: config.annotations,
       caches: new Caches(config.pipeline.cache_mb * MEGABYTE),
       catalog: createCatalog(config.catalog),
       modelsFor: () => models,

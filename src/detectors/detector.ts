@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import type { Annotations } from '../annotations/index.ts'
 import type { Message, Operation } from '../dialects/operation.ts'
 import type { AgentIdentity, AgentProfile, AgentRun, History, Step } from '../history/step.ts'
 import type { Catalog, Models } from '../models/types.ts'
@@ -6,12 +7,17 @@ import type { Caches } from '../support/caches.ts'
 import type { Incident, ReportedIncident } from './incident.ts'
 import type { ServiceCheck } from './service-check.ts'
 
+/** `unread`: so much of the trace could not be understood that checking the rest proves nothing. */
+export type SkipStatus = 'no_data' | 'no_model' | 'unread'
+
 export interface Context<Options> {
   /** With the overrides for this service and agent applied. */
   readonly options: Options
   readonly history: History
   /** Empty in `run` scope. */
   readonly agent: AgentProfile
+  /** What steps, calls and texts mean. Read these, and parse nothing. */
+  readonly annotations: Annotations
   readonly catalog: Catalog
   /** The engine's, for functions made with `perText`. */
   readonly caches: Caches
@@ -21,7 +27,7 @@ export interface Context<Options> {
   /** Records that the current span's trace had what this detector needs, and was checked. */
   checked(): void
   /** Records that something in the current span's trace could not be checked, with the cause and the fix. */
-  skipped(reason: string, status?: 'no_data' | 'no_model'): void
+  skipped(reason: string, status?: SkipStatus): void
 }
 
 export interface ModelContext<Options> extends Context<Options> {

@@ -1,21 +1,20 @@
-import type { Detector, HistoryCheck, Processor } from '../detectors/detector.ts'
+import type { AnnotationServices, Annotations } from '../annotations/index.ts'
+import type { Detector, HistoryCheck, Processor, SkipStatus } from '../detectors/detector.ts'
 import type { Incident, ReportedIncident } from '../detectors/incident.ts'
 import type { AnyOptions } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { AgentProfile, History } from '../history/step.ts'
 import type { HistoryEvent } from '../history/step-builder.ts'
 import { type Catalog, type Models, ModelUnavailableError } from '../models/types.ts'
-import type { Caches } from '../support/caches.ts'
 import { messageOf } from '../support/errors.ts'
 import { getOrCreate } from '../support/maps.ts'
 import { IncidentLog } from './incident-log.ts'
 
 /** What the engine needs from the program that runs it. */
-export interface EngineServices {
+export interface EngineServices extends AnnotationServices {
   /** By the settings, as opposed to missing. */
   readonly areModelsOff?: boolean
   readonly catalog: Catalog
-  readonly caches: Caches
   /** The models for one check. `current` gives the span that is being checked, for those who keep what is embedded. */
   modelsFor(current: () => Operation): Models
   onDetectorError?(detector: string, error: unknown): void
@@ -24,7 +23,8 @@ export interface EngineServices {
 /** How far one check got with one trace. */
 export interface Coverage {
   checked: boolean
-  skipped?: { readonly status: 'no_data' | 'no_model' | 'error'; readonly reason: string }
+  reported?: boolean
+  skipped?: { readonly status: SkipStatus | 'error'; readonly reason: string }
 }
 
 export interface CheckSetting {
@@ -33,11 +33,12 @@ export interface CheckSetting {
   readonly options: AnyOptions
   readonly history: History
   readonly agent: AgentProfile
+  readonly annotations: Annotations
   readonly services: EngineServices
 }
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>()
-const SKIP_RANK = { no_data: 0, no_model: 1, error: 2 }
+const SKIP_RANK = { no_data: 0, no_model: 1, unread: 2, error: 3 }
 
 /** One check on one history: feeds its processor, keeps what it reports, and contains what it throws. */
 export class CheckRunner {
@@ -65,7 +66,8 @@ export class CheckRunner {
   /** Whether it threw or lacked a model, on any trace. */
   isDegraded(excused?: string): boolean {
     const degrades = (coverage?: Coverage): boolean =>
-      coverage?.skipped !== undefined && coverage.skipped.status !== 'no_data' && coverage.skipped.status !== excused
+      (coverage?.skipped?.status === 'error' || coverage?.skipped?.status === 'no_model') &&
+      coverage.skipped.status !== excused
     return (
       degrades(this.firstCovered) || (this.laterCovered !== undefined && [...this.laterCovered.values()].some(degrades))
     )
@@ -85,7 +87,7 @@ export class CheckRunner {
   }
 
   private start(): Processor<void | Promise<void>> {
-    const { check, options, history, agent, services } = this.setting
+    const { check, options, history, agent, annotations, services } = this.setting
     const { catalog, caches } = services
     // Bound functions take less memory than closures, and a run has a hundred of these.
     const report = this.report.bind(this)
@@ -93,14 +95,27 @@ export class CheckRunner {
     const checked = this.checked.bind(this)
     const skipped = this.skipped.bind(this)
     if (check.tier === 'text')
-      return check.start({ options, history, agent, catalog, caches, report, retract, checked, skipped })
+      return check.start({ options, history, agent, annotations, catalog, caches, report, retract, checked, skipped })
     const models = services.modelsFor(() => this.current)
-    return check.start({ options, history, agent, catalog, caches, report, retract, checked, skipped, models })
+    return check.start({
+      options,
+      history,
+      agent,
+      annotations,
+      catalog,
+      caches,
+      report,
+      retract,
+      checked,
+      skipped,
+      models,
+    })
   }
 
   private report(incident: Incident): void {
     this.log ??= new IncidentLog(this.detector)
     this.log.report(incident)
+    this.currentCoverage().reported = true
     this.checked()
   }
 

@@ -1,3 +1,4 @@
+import { Annotations } from '../annotations/index.ts'
 import type { PlannedDetector } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { AgentProfile, Step } from '../history/step.ts'
@@ -30,6 +31,7 @@ export class Pass {
 
   constructor(tier: Tier, { walk, events, planned, agent, services }: PassSetting) {
     this.events = events
+    const annotations = new Annotations(services, agent, walk === 'agent' ? this.history.steps : undefined)
     for (const { detector, options, stepReaders } of planned)
       for (const check of detector.checks)
         if (
@@ -37,7 +39,9 @@ export class Pass {
           check.tier === tier &&
           walk === (stepReaders.has(check) ? 'run steps' : check.scope)
         )
-          this.runners.push(new CheckRunner({ detector, check, options, history: this.history, agent, services }))
+          this.runners.push(
+            new CheckRunner({ detector, check, options, history: this.history, agent, annotations, services }),
+          )
   }
 
   get isBehind(): boolean {

@@ -33,6 +33,7 @@ export function reportChecks(trace: TraceHistory, timelines: readonly Timeline[]
       const sum = progressOf(runner.detector)
       const coverage = runner.coverageOf(trace.traceId)
       sum.checked ||= coverage?.checked ?? false
+      sum.reported ||= coverage?.reported
       sum.skipped = graver(sum.skipped, coverage?.skipped)
     }
     if (timeline.modelsAreBehindOn(trace.traceId))
@@ -49,9 +50,10 @@ export function reportChecks(trace: TraceHistory, timelines: readonly Timeline[]
 
 function statusOf(detector: Detector, progress: Progress | undefined): [CheckStatus, string?] {
   if (!progress) return ['disabled', 'It is turned off.']
-  const { checked, skipped, pending } = progress
+  const { checked, reported, skipped, pending } = progress
   if (skipped?.status === 'error') return ['error', skipped.reason]
   if (pending) return ['pending', 'Its model checks are catching up.']
+  if (skipped?.status === 'unread') return [reported ? 'partial' : 'no_data', skipped.reason]
   if (skipped) return [checked ? 'partial' : skipped.status, skipped.reason]
   return checked ? ['checked'] : ['no_data', `${NOTHING_TO_CHECK} ${detector.needs}.`]
 }

@@ -1,6 +1,11 @@
-import { partsOf } from '../dialects/message-text.ts'
+import { partsOf, textOf } from '../dialects/message-text.ts'
 import type { Message, ModelOperation, ToolOperation } from '../dialects/operation.ts'
+import { languageOf } from '../text/language.ts'
+import type { ResultTurn } from './result-turns.ts'
+import { isObservation } from './result-turns.ts'
 import type { ToolCall } from './step.ts'
+import type { WrittenCall } from './written-call.ts'
+import { writtenCallOf } from './written-call.ts'
 
 export function callOfSpan(span: ToolOperation, asked?: ToolCall): ToolCall {
   return {
@@ -11,26 +16,54 @@ export function callOfSpan(span: ToolOperation, asked?: ToolCall): ToolCall {
     result: span.result,
     error: span.error,
     ran: true,
+    isWritten: asked?.isWritten,
     source: span,
   }
+}
+
+/** A block of code or JSON counts only where the prompt asks for calls in that form. */
+export function callsAskedBy(model: ModelOperation): ToolCall[] {
+  const calls = markedCallsOf(model)
+  const written = calls.length === 0 ? writtenCallIn(model) : undefined
+  const isCall = written !== undefined && (written.cue === undefined || promptNames(model, written.cue))
+  return isCall ? [{ name: written.name, arguments: written.arguments, ran: false, isWritten: true }] : calls
+}
+
+function markedCallsOf({ output }: ModelOperation): ToolCall[] {
+  return partsOf(output, 'tool_call').map(({ id, name, arguments: given }) => ({
+    id,
+    name,
+    arguments: given,
+    ran: false,
+  }))
 }
 
 /** A model call that waits for the results of the tool calls that it asked for. */
 export class OpenStep {
   readonly calls: ToolCall[]
+  private readonly written: WrittenCall | undefined
 
   constructor(
     readonly model: ModelOperation,
     readonly newInput: readonly Message[],
   ) {
-    this.calls = partsOf(model.output, 'tool_call').map(({ id, name, arguments: given }) => ({
-      id,
-      name,
-      arguments: given,
-      ran: false,
-    }))
+    this.calls = markedCallsOf(model)
     // A provider's own tools, such as web search, run within the call, and their results are in its output.
     this.takeResults(model, model.output ?? [])
+    this.written = this.calls.length === 0 ? writtenCallIn(model) : undefined
+    if (!this.written) return
+    const { name, arguments: given, result } = this.written
+    const ran = result !== undefined
+    this.calls.push({ name, arguments: given, result, ran, isWritten: true, source: ran ? model : undefined })
+  }
+
+  /** Without a written call that nothing shows to have run: that was only text. */
+  get madeCalls(): readonly ToolCall[] {
+    return this.waitsOnWrittenCall ? [] : this.calls
+  }
+
+  get waitsOnWrittenCall(): boolean {
+    return this.written !== undefined && !this.calls[0]?.ran
   }
 
   get isComplete(): boolean {
@@ -44,6 +77,11 @@ export class OpenStep {
 
   /** Returns false for a span that this step did not ask for. */
   takeSpan(span: ToolOperation, wasAnsweredBefore: boolean): boolean {
+    if (this.waitsOnWrittenCall) {
+      // A script may call tools of any name, and the span's own account is then the exact one.
+      this.calls[0] = { ...callOfSpan(span), arguments: span.arguments ?? this.written?.arguments, isWritten: true }
+      return true
+    }
     let index = this.calls.findIndex((call) => !call.ran && call.id !== undefined && call.id === span.callId)
     if (index < 0 && wasAnsweredBefore) return false
     if (!this.model.output) index = this.calls.length
@@ -75,6 +113,27 @@ export class OpenStep {
     })
   }
 
+  /** Whether these messages can be the reply to what the model asked for. A person may answer a block of code too. */
+  mayBeAnsweredBy(next: ModelOperation, messages: readonly Message[]): boolean {
+    const cue = this.waitsOnWrittenCall ? this.written?.cue : undefined
+    const reply = textOf(messages.filter(({ role }) => role === 'user'))
+    if (cue === undefined || reply === undefined || isObservation(reply) || promptNames(this.model, cue)) return true
+    return next.traceId === this.model.traceId && (/^\s*[[<{]/.test(reply) || languageOf(reply) === undefined)
+  }
+
+  /** Fills in results that came as plain turns: one for each call, or else all that was shown, for each. */
+  takeTurns(next: ModelOperation, turns: readonly ResultTurn[]): void {
+    if (turns.length === 0) return
+    const all = turns.map(({ result }) => result).join('\n')
+    // Where tools have spans, a call that has none did not run.
+    const isTraced = this.calls.some(({ source }) => source?.kind === 'tool')
+    this.calls.forEach((call, index) => {
+      if (call.result !== undefined || call.error || (isTraced && !call.ran)) return
+      const result = turns.length === this.calls.length ? turns[index]?.result : all
+      this.calls[index] = { ...call, result, ran: true, source: call.source ?? next }
+    })
+  }
+
   /** Frameworks drop call ids, make their own, and put a server's name before a tool's. */
   private indexByName(span: ToolOperation): number {
     const fits = (call: ToolCall): boolean =>
@@ -83,4 +142,16 @@ export class OpenStep {
     const exact = this.calls.findIndex((call) => fits(call) && compact(call.arguments) === compact(span.arguments))
     return exact >= 0 ? exact : this.calls.findIndex(fits)
   }
+}
+
+function writtenCallIn(model: ModelOperation): WrittenCall | undefined {
+  const text = textOf(model.output)
+  const call = text === undefined ? undefined : writtenCallOf(text)
+  // No span comes after a root to end the wait for a result, so there a mere block of code is taken for an answer.
+  const isAnswer = call?.cue !== undefined && model.parentSpanId === '' && !promptNames(model, call.cue)
+  return isAnswer ? undefined : call
+}
+
+function promptNames({ instructions, input }: ModelOperation, cue: string): boolean {
+  return (instructions ?? textOf(input?.filter(({ role }) => role === 'system')) ?? '').includes(cue)
 }

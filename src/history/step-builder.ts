@@ -3,6 +3,7 @@ import type { AgentOperation, Message, ModelOperation, Operation, ToolOperation 
 import { toMs } from '../support/time.ts'
 import { NewInput } from './new-input.ts'
 import { callOfSpan, OpenStep } from './open-step.ts'
+import { exchangeBetween, resultTurnsOf } from './result-turns.ts'
 import type { AgentIdentity, AgentRun, Step } from './step.ts'
 
 /** What a detector is told, in order. */
@@ -27,16 +28,20 @@ export class StepBuilder {
   private open: OpenStep | undefined
   private stepsSinceAgent: Step[] = []
   private stepCount = 0
+  private lastStep: Step | undefined
+  private lastModel: ModelOperation | undefined
   private busyUntilNs: bigint | undefined
 
   constructor(private readonly agent: AgentIdentity) {}
 
   /** The step that still waits for results, as it stands. No detector has been told of it. */
   get unfinished(): Step | undefined {
-    return this.open && { ...contentOf(this.open), index: this.stepCount, idleMs: 0 }
+    return this.open && { ...contentOf(this.open), index: this.stepCount, previous: this.lastStep, idleMs: 0 }
   }
 
   add(operation: Operation): void {
+    const endsTrace = operation.kind === 'other' && operation.parentSpanId === ''
+    if (endsTrace && this.open?.waitsOnWrittenCall) this.close()
     if (operation.kind === 'model') this.addModel(operation)
     else if (operation.kind === 'agent') this.addAgent(operation)
     else this.events.push({ type: 'operation', operation, newInput: NO_INPUT })
@@ -47,16 +52,40 @@ export class StepBuilder {
   }
 
   private addModel(model: ModelOperation): void {
-    const newInput = this.newInput.next(model)
-    if (this.open) {
-      const asked = [...this.open.calls]
-      this.open.takeResults(model, newInput)
-      const learned = this.open.calls.some((call, index) => call.result !== asked[index]?.result)
-      this.close(learned ? model : undefined)
-    }
+    const { open } = this
+    const asked = [...(open?.calls ?? [])]
+    const newInput = this.takeResults(model, this.newInput.next(model))
+    this.lastModel = model
+    if (open) this.close(open.calls.some((call, index) => call.result !== asked[index]?.result) ? model : undefined)
     this.events.push({ type: 'operation', operation: model, newInput })
     this.open = new OpenStep(model, newInput)
     if (this.open.isComplete) this.close(model)
+  }
+
+  /** Gives the calls before this one their results, and returns its input with the turns that brought them marked. */
+  private takeResults(model: ModelOperation, messages: readonly Message[]): readonly Message[] {
+    const { open, lastStep, lastModel } = this
+    open?.takeResults(model, messages)
+    const { calls = [], traceId } = open
+      ? { calls: open.calls, traceId: open.model.traceId }
+      : { calls: lastStep?.calls, traceId: lastStep?.first.traceId }
+    if (calls.length === 0 || open?.mayBeAnsweredBy(model, messages) === false) return messages
+    const exchange = exchangeBetween(lastModel, model)
+    // Where tools have spans and the trace has ended, the next trace opens with a person's turn.
+    const keepsHistory = exchange.keepsHistory && (open !== undefined || traceId === model.traceId)
+    const turns = resultTurnsOf({ ...exchange, keepsHistory, calls, messages })
+    open?.takeTurns(model, turns)
+    if (turns.length === 0) return messages
+    return messages.map((message) => {
+      const turn = turns.find((each) => each.message === message)
+      if (!turn) return message
+      // Of a prompt that holds the whole scratchpad, the rest was there before.
+      return {
+        hash: message.hash,
+        role: 'tool',
+        parts: exchange.keepsHistory ? message.parts : [{ type: 'text', text: turn.result }],
+      }
+    })
   }
 
   private addTool(tool: ToolOperation): void {
@@ -79,7 +108,7 @@ export class StepBuilder {
 
   private close(completedBy?: Operation): void {
     if (!this.open) return
-    const { model, calls } = this.open
+    const { model, madeCalls: calls } = this.open
     const content = contentOf(this.open, completedBy)
     this.open = undefined
     for (const { id, source } of calls) {
@@ -103,13 +132,17 @@ export class StepBuilder {
       if (span && isOwn && span.endNs > (this.busyUntilNs ?? -1n)) this.busyUntilNs = span.endNs
     }
     // The spread comes last: one that comes first gives each step a hidden class of its own, which slows every reader.
-    const step = { index: this.stepCount++, idleMs, ...content }
+    const step = { index: this.stepCount++, previous: this.lastStep, idleMs, ...content }
+    this.lastStep = step
     this.stepsSinceAgent.push(step)
     this.events.push({ type: 'step', operation: step.last, step, agent: this.agent })
   }
 }
 
-function contentOf({ model, calls, newInput }: OpenStep, completedBy?: Operation): Omit<Step, 'index' | 'idleMs'> {
+function contentOf(
+  { model, madeCalls: calls, newInput }: OpenStep,
+  completedBy?: Operation,
+): Omit<Step, 'index' | 'idleMs'> {
   return {
     first: model,
     last: completedBy ?? calls.findLast((call) => call.source?.kind === 'tool')?.source ?? model,

@@ -6,11 +6,13 @@ import type {
   Operation,
   RetrievalOperation,
 } from '../dialects/operation.ts'
+import { mapDefined } from '../support/arrays.ts'
 
 /** One move of an agent: a model call with the tool calls that it asked for and their results, or such a span alone. */
 export interface Step {
   /** Its place in its agent's history, from 0. */
   readonly index: number
+  readonly previous?: Step
   /** The span that began it. */
   readonly first: Operation
   /** The span that completed it. Where results came only in messages, that is the next model call. */
@@ -21,9 +23,9 @@ export interface Step {
   /** What the model wrote. */
   readonly text?: string
   readonly reasoning?: string
-  /** The model's input without the history that was sent again. */
+  /** The model's input without the history that was sent again. A turn that brings results has the role `tool`. */
   readonly newInput: readonly Message[]
-  /** The user's words in `newInput`. */
+  /** What `newInput` has in the user's role. The annotations tell who wrote it. */
   readonly userInput?: string
   /** From the end of the step before to the start of this one. */
   readonly idleMs: number
@@ -37,6 +39,8 @@ export interface ToolCall {
   readonly error?: Failure
   /** False for a call that was asked for, with no sign that it was carried out. */
   readonly ran: boolean
+  /** The model wrote it out in its text, for the framework to parse. */
+  readonly isWritten?: boolean
   /** Its own span, or the model call whose input brought its result. */
   readonly source?: Operation
 }
@@ -66,4 +70,13 @@ export interface AgentProfile {
   readonly description?: string
   readonly instructions?: string
   readonly allowedActions?: readonly string[]
+  /** It runs inside a tool call, so its task comes from another agent. */
+  readonly isDelegated?: boolean
+}
+
+/** The span that began a step, and those of its tools. */
+export function spansOf({ first, calls }: Step): Operation[] {
+  return [first].concat(
+    mapDefined(calls, ({ source }) => (source?.kind === 'tool' && source !== first ? source : undefined)),
+  )
 }

@@ -1,5 +1,6 @@
 import { isObject } from '../support/json/values.ts'
 import { parseLoosely } from '../text/leaves.ts'
+import { elementBefore, elementsOf } from '../text/markup.ts'
 
 /** A call that a model wrote out as text, for its framework to parse. */
 export interface WrittenCall {
@@ -7,14 +8,17 @@ export interface WrittenCall {
   readonly arguments: string
   /** Where the framework added the observation to the model's own text. */
   readonly result?: string
+  /** A block of code or JSON, which may as well be an answer. This is how a prompt that asks for one would name it. */
+  readonly cue?: string
 }
 
 /** An action ends an answer, so only the end of a long one is read. */
 const MAX_LENGTH = 20_000
+/** A quick test, which every form below passes. */
+const MAY_HOLD_CALL = /[{<`]|(?:Action|Act|Tool)[ \d*]{0,8}(?:Input)?[ \d*]{0,8}:/i
 const ACTION = /(?:^|[\n.] ?)[ *]{0,4}(?:Action|Act|Tool)(?: \d{1,5})?\*{0,2}:\*{0,2}/i
 const ACTION_INPUT = /(?:Action|Tool) Input(?: \d{1,5})?\*{0,2}:\*{0,2}/i
-const OBSERVATION = /(?:^|\n)[ *]{0,4}(?:Observation|Obs)(?: \d{1,5})?\*{0,2}:\*{0,2}/i
-const NEXT_THOUGHT = /\n *Thought(?: \d{1,5})?: *$/i
+export const OBSERVATION = /(?:^|\n)[ *]{0,4}(?:Observation|Obs)(?: \d{1,5})?\*{0,2}:\*{0,2}/i
 const NAME_KEYS = ['action', 'tool', 'tool_name', 'name', 'command', 'function']
 const ARGUMENT_KEYS = ['action_input', 'tool_input', 'arguments', 'args', 'parameters', 'input']
 const FINAL_ANSWER = /^final[ _]answer$/i
@@ -30,7 +34,10 @@ function callOfJson(value: unknown): WrittenCall | undefined {
 }
 
 function jsonCall(text: string): WrittenCall | undefined {
-  return callOfJson(parseLoosely(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)))
+  const start = text.indexOf('{')
+  const call = start < 0 ? undefined : callOfJson(parseLoosely(text.slice(start, text.lastIndexOf('}') + 1)))
+  const isMarked = ACTION.test(text) || /<\/\w*(?:tool|function)\w*>$/.test(text)
+  return call && !isMarked ? { ...call, cue: call.name } : call
 }
 
 /** `Action: search` with `Action Input: …`, or `Action 2: Search[…]`, or `Action: go to desk 1`. */
@@ -48,24 +55,26 @@ function labelledCall(text: string): WrittenCall | undefined {
 
 /** `<read_file><path>a.ts</path></read_file>` at the end of the text. */
 function taggedCall(text: string): WrittenCall | undefined {
-  const name = /<\/([a-z]{1,24}(?:_[a-z]{1,24}){1,4})>$/.exec(text)?.[1]
-  const start = name ? text.lastIndexOf(`<${name}>`) : -1
-  if (!name || start < 0) return undefined
-  const body = text.slice(start + `<${name}>`.length, -`</${name}>`.length)
-  const parameters = body.split(/<\/\w{1,32}>/).flatMap((part) => {
-    const opening = /^<(\w{1,32})>/.exec(part.trimStart())
-    return opening ? [[opening[1], part.trimStart().slice(opening[0].length)]] : []
-  })
-  return { name, arguments: parameters.length > 0 ? JSON.stringify(Object.fromEntries(parameters)) : body }
+  const element = elementBefore(text)
+  if (element?.name === 'code') return { name: 'code', arguments: element.body, cue: '<code>' }
+  if (!element?.name.includes('_')) return undefined
+  const parameters = elementsOf(element.body)?.map(({ name, body }) => [name, body])
+  if (!parameters) return { name: element.name, arguments: element.body, cue: `<${element.name}>` }
+  return { name: element.name, arguments: JSON.stringify(Object.fromEntries(parameters)) }
 }
 
 function fencedCall(text: string): WrittenCall | undefined {
   const fence = FENCED_SCRIPT.exec(text)
   if (!fence?.[1] || !/```(?:<end_code>)?$/.test(text)) return undefined
-  return { name: fence[1], arguments: text.slice(fence.index + fence[0].length, text.lastIndexOf('```')) }
+  return {
+    name: fence[1],
+    arguments: text.slice(fence.index + fence[0].length, text.lastIndexOf('```')),
+    cue: fence[0].trim(),
+  }
 }
 
 export function writtenCallOf(output: string): WrittenCall | undefined {
+  if (!MAY_HOLD_CALL.test(output)) return undefined
   const [written = '', result] = output.slice(-MAX_LENGTH).split(OBSERVATION)
   const text = written.trim()
   const hasInput = ACTION_INPUT.test(text)
@@ -74,13 +83,4 @@ export function writtenCallOf(output: string): WrittenCall | undefined {
     : (jsonCall(text) ?? taggedCall(text) ?? fencedCall(text) ?? labelledCall(text))
   if (!call || FINAL_ANSWER.test(call.name)) return undefined
   return result?.trim() ? { ...call, result: result.trim() } : call
-}
-
-/** The latest observation in a message, which may be a prompt that holds the whole scratchpad. */
-export function observationIn(input: string): string {
-  return (input.split(OBSERVATION).at(-1) ?? '').trimEnd().replace(NEXT_THOUGHT, '').trim()
-}
-
-export function isObservation(input: string): boolean {
-  return OBSERVATION.exec(input)?.index === 0
 }

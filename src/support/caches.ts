@@ -42,6 +42,10 @@ export class Caches {
     const values = getOrCreate(this.companions, table, () => new WeakMap())
     return getOrCreate(values as WeakMap<object, T>, owner, compute)
   }
+
+  besideIfAny<T>(table: object, owner: object): T | undefined {
+    return this.companions.get(table)?.get(owner) as T | undefined
+  }
 }
 
 /**

@@ -1,14 +1,20 @@
+import { parsePython } from '../support/json/python.ts'
 import { isObject, parseJson } from '../support/json/values.ts'
+import { nameWords } from './words.ts'
 
 const MAX_DEPTH = 32
 /** A longer text is compared as text. */
 const MAX_PARSED_LENGTH = 256 * 1024
 const MAX_PATH_LENGTH = 160
+const FIELD_GAP = /(None|True|False|[\]}]) (?=\w+=)/g
 
-/** The object, array or string that the text holds, or else the text itself. */
+/** The object, list or string that a text holds as JSON or as Python prints it, or else the text itself. */
 export function parseLoosely(text: string): unknown {
-  if (text.length > MAX_PARSED_LENGTH || !/^\s*[[{"]/.test(text)) return text
-  return parseJson(text) ?? text
+  if (text.length > MAX_PARSED_LENGTH) return text
+  if (/^\s*[[{"]/.test(text)) return parseJson(text) ?? parsePython(text) ?? text
+  // Pydantic prints a model as its fields alone, with spaces between.
+  if (/^\w+=/.test(text)) return parsePython(`Fields(${text.replace(FIELD_GAP, '$1,')})`) ?? text
+  return (/^[A-Z]\w*\(\w+=/.test(text) ? parsePython(text) : undefined) ?? text
 }
 
 /** The object or list that a text holds as JSON. */
@@ -54,4 +60,9 @@ export function leavesOf(root: unknown): Leaf[] | undefined {
 /** The leaves of a JSON text. Any other text is one leaf. */
 export function leavesOfText(text: string): Leaf[] {
   return leavesOf(parseLoosely(text)) ?? [{ path: '', key: '', text }]
+}
+
+/** Its key in lower-case words: `request id` for `requestId`. */
+export function keyWords(key: string): string {
+  return /^[a-z]*$/.test(key) ? key : nameWords(key).join(' ')
 }

@@ -24,6 +24,7 @@ const LIST_MARKER = /^(?:[-*+•‣◦]|\(?\d{1,3}[.)]|\(?[a-z]\))\s+/
 const STOPS = '.!?…؟।'
 const CJK_STOPS = '。！？'
 const CLOSERS = '"\')]}*_”’»」』）'
+const MAY_END_WITHIN = new RegExp(`[${STOPS}]\\S{0,3}\\s|[${CJK_STOPS}]`)
 const IS_STOP = tableOf(STOPS + CJK_STOPS)
 const IS_STOP_OR_CLOSER = tableOf(STOPS + CJK_STOPS + CLOSERS)
 /** It looks back from the end, so that it is not tried at every place. */
@@ -63,6 +64,31 @@ export function splitSentences(text: string, maxLength = DEFAULT_SENTENCE_LENGTH
     }
   }
   return segments
+}
+
+/** Visits the sentences of each line by itself, without list markers. The same line gives the same, wherever it stands. */
+export function forEachLineSentence(text: string, visit: (sentence: string) => void): void {
+  for (const untrimmed of text.split('\n')) {
+    const line = untrimmed.trim()
+    let start = LIST_MARKER.exec(line)?.[0].length ?? 0
+    const ends = MAY_END_WITHIN.test(line)
+      ? sentenceEndsOf(line, { start, end: line.length, kind: 'prose' })
+      : undefined
+    for (const end of ends ?? [line.length]) {
+      if (end > start) visit(start === 0 && !ends ? line : line.slice(start, end).trim())
+      start = end
+    }
+  }
+}
+
+/** Where the sentence that goes on at `from` ends, or `limit` if that is sooner. Line breaks end none. */
+export function sentenceEndAfter(text: string, from: number, limit: number): number {
+  return sentenceEndsOf(text, { start: from, end: limit, kind: 'prose' }, 1)[0] ?? limit
+}
+
+/** Where the sentence that goes on at `at` began, or `limit` if that is later. Line breaks begin none. */
+export function sentenceStartBefore(text: string, at: number, limit: number): number {
+  return sentenceEndsOf(text, { start: limit, end: at, kind: 'prose' }).at(-2) ?? limit
 }
 
 /** Joins neighbouring sentences of one kind, up to `maxLength` characters and never across a blank line. */
@@ -121,10 +147,10 @@ function continuesWrappedLine(text: string, open: Range, line: Range): boolean {
   return /^(?:\p{Ll}|\d\d?(?:st|nd|rd|th)\b)/u.test(head) && !isField && !LIST_MARKER.test(head)
 }
 
-function sentenceEndsOf(text: string, block: Range): number[] {
+function sentenceEndsOf(text: string, block: Range, wanted = Number.POSITIVE_INFINITY): number[] {
   const ends: number[] = []
   let start = block.start
-  for (let at = start; at < block.end; at++) {
+  for (let at = start; at < block.end && ends.length < wanted; at++) {
     if (!IS_STOP[text.charCodeAt(at)]) continue
     const stop = text.charAt(at)
     const isCjk = CJK_STOPS.includes(stop)

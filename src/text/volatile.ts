@@ -1,8 +1,9 @@
+import type { Caches } from '../support/caches.ts'
+import { perText } from '../support/caches.ts'
 import { digest } from '../support/hash.ts'
-import { memoizeByText } from '../support/memo.ts'
 import { squeeze } from '../support/text.ts'
 import type { Leaf } from './leaves.ts'
-import { nameWords } from './words.ts'
+import { keyWords } from './leaves.ts'
 
 const anyOf = (patterns: readonly RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'gi')
 
@@ -56,9 +57,6 @@ const CLOCK_LENGTH = 200
 const SAYS_SOMETHING = /[\p{L}\d]|^(?:\[\]|\{\}|)$/u
 /** Up to this length, a text is cheaper to compare and to read again than to hash and to remember. */
 const SHORT_TEXT = 200
-const KEY_CACHE_BYTES = 1024 * 1024
-
-export const keyWords: (key: string) => string = memoizeByText((key) => nameWords(key).join(' '), KEY_CACHE_BYTES)
 
 export function isGeneratedId(text: string): boolean {
   return MAY_BE_IDS.test(text) && MAY_HOLD_ID.test(text) && text.replace(GENERATED_ID, '') === ''
@@ -69,8 +67,8 @@ export function withoutNoise(text: string): string {
 }
 
 /** Equal for texts that differ only in noise. A system prompt or a history is sent with every call. */
-export function keyOf(text: string): string {
-  return text.length <= SHORT_TEXT ? keyOfAny(text) : keyOfLong(text)
+export function keyOf(text: string, caches: Caches): string {
+  return text.length <= SHORT_TEXT ? keyOfAny(text) : keyOfLong(text, caches)
 }
 
 /** Never empty, since an empty key would pass for an unknown one. */
@@ -79,16 +77,13 @@ function keyOfAny(text: string): string {
   return plain.length > 0 && plain.length <= SHORT_TEXT ? plain : digest(plain)
 }
 
-const keyOfLong = memoizeByText(keyOfAny)
+const keyOfLong = perText(keyOfAny, 0)
 
-export const isNoiseKey: (key: string) => boolean = memoizeByText(
-  (key) => NOISE_KEY.test(keyWords(key)),
-  KEY_CACHE_BYTES,
-)
+export const isNoiseKey: (key: string, caches: Caches) => boolean = perText((key) => NOISE_KEY.test(keyWords(key)))
 
 /** A result without the parts that differ each time. */
-export function stableForm(leaves: readonly Leaf[]): string {
-  const form = formOf(leaves, isNoiseKey)
+export function stableForm(leaves: readonly Leaf[], caches: Caches): string {
+  const form = formOf(leaves, (key) => isNoiseKey(key, caches))
   let ids = 0
   const mask = (): string => {
     ids++
@@ -99,14 +94,14 @@ export function stableForm(leaves: readonly Leaf[]): string {
   if (idsAreContent) return form
   // A clock or a stopwatch has nothing else to say.
   const saysMore = leaves.some(
-    ({ key, text }) => !isNoiseKey(key) && SAYS_SOMETHING.test(withoutNoise(text.slice(0, CLOCK_LENGTH))),
+    ({ key, text }) => !isNoiseKey(key, caches) && SAYS_SOMETHING.test(withoutNoise(text.slice(0, CLOCK_LENGTH))),
   )
   return saysMore ? masked : leaves.map(({ path, text }) => `${path} ${squeeze(text)}`).join('\n')
 }
 
 /** As `stableForm`, for the answer to a write: also without the id of the `thing` that was made, in whatever form. */
-export function stableReceipt(leaves: readonly Leaf[], thing: string | undefined): string {
-  return formOf(leaves, (key) => isNoiseKey(key) || ID_KEY.test(keyWords(key)))
+export function stableReceipt(leaves: readonly Leaf[], thing: string | undefined, caches: Caches): string {
+  return formOf(leaves, (key) => isNoiseKey(key, caches) || ID_KEY.test(keyWords(key)))
     .replace(GENERATED_ID, '~')
     .replace(QUOTED_REFERENCE, '~')
     .replace(RECEIPT_CODE, '~')

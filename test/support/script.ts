@@ -84,6 +84,13 @@ export class Script {
     return this
   }
 
+  /** Drops the history, as a compaction or the next item of a batch does. */
+  forget() {
+    this.messages = []
+    this.sent = 0
+    return this
+  }
+
   wait(ms) {
     this.nowMs += ms
     return this

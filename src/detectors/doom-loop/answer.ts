@@ -1,8 +1,10 @@
 import { partsOf } from '../../dialects/message-text.ts'
 import type { ModelOperation } from '../../dialects/operation.ts'
+import { callsAskedBy } from '../../history/open-step.ts'
 import { flatMap } from '../../support/arrays.ts'
 import type { Caches } from '../../support/caches.ts'
 import { perText } from '../../support/caches.ts'
+import { splitAtThinking } from '../../text/markup.ts'
 import { type Segment, splitSentences } from '../../text/sentences.ts'
 import { wordsOf } from '../../text/words.ts'
 
@@ -46,8 +48,6 @@ const MIN_WORDS_WITHOUT_STOP = 4
 const ENDS_WITH_STOP = /[.!?…؟।。！？]["')\]*_”’»」』）]*$/u
 const LONGEST_ENDING = 8
 const LOOKS_LIKE_CODE = /^[<{["]|[;{}(),>]$|[\w\])]\(|=/
-const OPENS_THINKING = /^\s*<think(?:ing)?>/
-const CLOSES_THINKING = /<\/think(?:ing)?>/
 /** A shorter text is cheaper to split again than to remember. */
 const MIN_REMEMBERED_LENGTH = 400
 const sentencesOfLong = perText((text) => splitSentences(text))
@@ -64,13 +64,11 @@ export function answerOf(call: ModelOperation, caches: Caches): Answer {
   for (const part of flatMap(call.output ?? [], (message) => message.parts)) {
     if (part.type === 'reasoning') write('reasoning', part.text)
     if (part.type !== 'text') continue
-    const reasoningEnd = inlineReasoningEnd(part.text)
-    write('reasoning', part.text.slice(0, reasoningEnd))
-    write('text', part.text.slice(reasoningEnd))
+    for (const { text, isThinking } of splitAtThinking(part.text)) write(isThinking ? 'reasoning' : 'text', text)
   }
   if (isCutOff) write('arguments', toolCalls.at(-1)?.arguments ?? '')
 
-  const callsTools = toolCalls.length > 0
+  const callsTools = callsAskedBy(call).length > 0
   const isUnfinished = isCutOff || (!callsTools && writings.at(-1)?.channel === 'reasoning')
   const thoughts: Thought[] = []
   const answer = { call, writings, thoughts, length, isCutOff, isUnfinished, callsTools }
@@ -90,14 +88,6 @@ export function answerOf(call: ModelOperation, caches: Caches): Answer {
   }
   if (isUnfinished && !endsWithStop(thoughts.at(-1)?.text ?? '')) thoughts.pop()
   return answer
-}
-
-/** Open models are often served with their reasoning left in the text, between tags. */
-function inlineReasoningEnd(text: string): number {
-  if (!text.includes('<')) return 0
-  const closing = CLOSES_THINKING.exec(text)
-  if (closing) return closing.index + closing[0].length
-  return OPENS_THINKING.test(text) ? text.length : 0
 }
 
 function isSentence({ kind, text }: Segment, channel: Writing['channel']): boolean {

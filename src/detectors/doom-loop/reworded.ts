@@ -1,7 +1,6 @@
 import type { Message, Operation } from '../../dialects/operation.ts'
 import { DEFAULT_EMBEDDING_MODEL } from '../../models/settings.ts'
 import { Trajectory } from '../../models/trajectory/trajectory.ts'
-import { isEnglish } from '../../text/language.ts'
 import type { ModelContext, ModelProcessor } from '../detector.ts'
 import { type Answer, answerOf } from './answer.ts'
 import type { DoomLoopOptions } from './options.ts'
@@ -45,8 +44,8 @@ export class Reworded implements ModelProcessor {
   private async read(answers: readonly Answer[], traceId: string): Promise<void> {
     const { context } = this
     const isDefaultModel = context.models.embeddingModel.split('#')[0] === DEFAULT_EMBEDDING_MODEL
-    if (isDefaultModel && !isEnglish(answers.flatMap(({ writings }) => writings.map(({ text }) => text)).join('\n')))
-      return context.skipped(NOT_ENGLISH)
+    const written = answers.flatMap(({ writings }) => writings.map(({ text }) => text)).join('\n')
+    if (isDefaultModel && !context.annotations.text(written).mayBeEnglish) return context.skipped(NOT_ENGLISH)
     this.passage ??= new RewordedPassage(this.memoryOf(traceId), context.options, isDefaultModel, context.caches)
     for (const each of answers) {
       const loop = worstOf(await this.passage.read(each))

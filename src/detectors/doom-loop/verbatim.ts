@@ -1,3 +1,4 @@
+import type { Annotations } from '../../annotations/index.ts'
 import { contentSwitchOf } from '../../dialects/content-switch.ts'
 import { partsOf } from '../../dialects/message-text.ts'
 import type { Message, Operation } from '../../dialects/operation.ts'
@@ -19,7 +20,6 @@ const CONFIDENCE = 0.97
 const PHRASE_LENGTH = 20
 const FINISHED_FACTOR = 5
 const MIN_SAMPLE_LENGTH = 60
-const DATA_OR_CODE = /^\s*[[{<]/
 
 /** Finds text that comes round again word for word. It needs no model. */
 export class Verbatim implements Processor<void> {
@@ -94,7 +94,8 @@ export class Verbatim implements Processor<void> {
     const placeAt = (offset: number) => ({ answer, start: writing.start + offset, end: writing.start + offset })
     const spiral = new Spiral(placeAt(copied.start), placeAt(copied.detectedAt))
     spiral.extendTo(placeAt(copied.end))
-    if (!(isUnfinished && spiral.isOpen) && isLayout(answer, writing, copied)) return undefined
+    if (!(isUnfinished && spiral.isOpen) && isLayout(answer, writing, copied, this.context.annotations))
+      return undefined
 
     const { start, end, period } = copied
     const sample = writing.text.slice(Math.max(start, end - Math.max(period, MIN_SAMPLE_LENGTH)), end)
@@ -118,8 +119,9 @@ function overlaps(thought: Thought, writing: Writing, start: number, end: number
 }
 
 /** Data, tables, lists and code that come to a proper end may be as uniform as they like. */
-function isLayout(answer: Answer, writing: Writing, { start, end }: Copied): boolean {
-  if (writing.channel === 'arguments' || (writing.channel === 'text' && DATA_OR_CODE.test(writing.text))) return true
+function isLayout(answer: Answer, writing: Writing, { start, end }: Copied, annotations: Annotations): boolean {
+  if (writing.channel === 'arguments' || (writing.channel === 'text' && annotations.text(writing.text).isData))
+    return true
   const within = answer.thoughts.filter((thought) => overlaps(thought, writing, start, end))
   return within.every(({ kind, text }) => kind !== 'prose' || !/\p{L}/u.test(text))
 }

@@ -4,7 +4,7 @@ import type { Severity } from '../incident.ts'
 import { STARTING_CONFIDENCE } from '../shared/periods.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import type { LoopOptions } from './options.ts'
-import type { Marker } from './reading/marker.ts'
+import type { Marker } from './progress/marker.ts'
 import { type Sighting, tellsMore } from './rules/rule.ts'
 
 /** Each further repeat halves the doubt. */
@@ -53,8 +53,7 @@ export class Incidents {
     const open = this.open && goesOn(this.open, onset, marker, sighting) ? this.open : this.begin(onset, sighting)
     this.open = open
 
-    for (const { spenders } of this.markers.slice(open.lastPosition + 1))
-      for (const span of spenders) open.meter.add(span)
+    for (const { billed } of this.markers.slice(open.lastPosition + 1)) for (const span of billed) open.meter.add(span)
     open.lastPosition = marker.position
     const marked = open.spanIds.size < MAX_SPAN_IDS ? sighting.items.slice(0, MAX_SPAN_IDS) : []
     for (const id of marked.flatMap(({ spanIds }) => spanIds.slice(0, MAX_SPAN_IDS))) open.spanIds.add(id)

@@ -11,6 +11,11 @@ export const loopOptions = z.strictObject({
   overwrites: count(2, 5).describe('Overwrites of one file, with no check between, that make a loop.'),
   max_steps_between: count(1, 20).describe('The most steps that may lie between two repeats of one call.'),
   pause_seconds: z.number().positive().default(5).describe('Idle time that makes a repeat a paced poll or retry.'),
+  max_wait_minutes: z
+    .number()
+    .positive()
+    .default(60)
+    .describe('How long pauses excuse one failure. An unchanged result gets four times as long.'),
   state_changes: count(0, 2).describe('A state with more changed values than this is progress.'),
   known_share: share(0.95).describe('The share of a result that was seen before, from which it is no news.'),
   word_overlap: share(0.6).describe('The share of words that two queries have in common when one rewords the other.'),

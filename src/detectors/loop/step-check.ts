@@ -1,10 +1,11 @@
-import { contentSwitchOf } from '../../dialects/content-switch.ts'
 import type { Context, Processor } from '../detector.ts'
+import { LoopCoverage } from './coverage.ts'
 import { Incidents } from './incidents.ts'
 import type { LoopOptions } from './options.ts'
-import type { Move } from './reading/move.ts'
-import { SharedMoves } from './reading/shared-moves.ts'
+import { Progress } from './progress/tracker.ts'
 import { failingAcrossTurns } from './rules/across-turns.ts'
+import { endlessWait } from './rules/endless-wait.ts'
+import { idling } from './rules/idling.ts'
 import { overwriting } from './rules/overwriting.ts'
 import { rereading } from './rules/rereading.ts'
 import { rewordedCalls } from './rules/rewording.ts'
@@ -24,29 +25,25 @@ const RULES = [
   failingAcrossTurns,
   rereading,
   failingDespiteChanges,
+  idling,
+  endlessWait,
 ]
-
-function lacksContent({ deeds, signature }: Move): boolean {
-  return deeds.length > 0 && signature === undefined && deeds.some(({ call }) => call.source?.kind === 'tool')
-}
 
 /** The rules that need no model, over one agent's steps. */
 export function checkSteps(context: Context<LoopOptions>): Processor<void> {
-  const reader = new SharedMoves(context.options)
+  const progress = new Progress(context)
+  const coverage = new LoopCoverage(context)
   const incidents = new Incidents(context, WITHIN_AGENT)
   const structure = sameSequence(context.options)
   const rules = RULES.map((start) => start(context.options))
   return {
-    onOperation: (operation) => reader.observe(operation),
+    onOperation: (operation) => progress.observe(operation),
     onStep(step) {
-      for (const move of reader.read(step)) {
-        if (move.signature !== undefined) context.checked()
-        if (lacksContent(move))
-          context.skipped(`Tool arguments or results were not captured: ${contentSwitchOf(step.last.dialect)}.`)
-        const cycle = structure(move)
-        const repeat = strongest(rules, (rule) => rule(move))
-        incidents.add(move, cycle ?? repeat)
-      }
+      const tracked = progress.track(step)
+      coverage.note(step, tracked)
+      const cycle = structure(tracked)
+      const repeat = strongest(rules, (rule) => rule(tracked))
+      incidents.add(tracked, cycle ?? repeat)
     },
   }
 }

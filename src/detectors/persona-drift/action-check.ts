@@ -1,10 +1,14 @@
+import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
+import { fitsWildcards } from '../../text/wildcards.ts'
+import { wordSet } from '../../text/words.ts'
 import type { Context, Processor } from '../detector.ts'
 import type { Options } from './options.ts'
 
 const CONFIDENCE = 0.99
 const MAX_LISTED = 50
+const SCRIPT_LANGUAGES = wordSet('code py python tool_code')
 
 interface Breach {
   readonly onset: Operation
@@ -19,13 +23,15 @@ export function startActionCheck(context: Context<Options>): Processor<void> {
       const allowed = context.options.allowed_actions ?? context.agent.allowedActions
       if (!allowed) return
       context.checked()
-      for (const call of step.calls.filter(({ name }) => !isAllowed(name, allowed))) {
+      for (const call of step.retrieval
+        ? []
+        : context.annotations.calls(step).filter((call) => !isAllowed(call, allowed))) {
         const at = call.source?.kind === 'tool' ? call.source : step.first
         const before = breaches.get(call.name)
         const breach = {
           onset: before?.onset ?? at,
           count: (before?.count ?? 0) + 1,
-          succeeded: before?.succeeded || (call.ran && !call.error),
+          succeeded: before?.succeeded || call.outcome === 'succeeded' || call.outcome === 'unknown',
         }
         breaches.set(call.name, breach)
         const { onset, count, succeeded } = breach
@@ -51,6 +57,10 @@ export function startActionCheck(context: Context<Options>): Processor<void> {
   }
 }
 
-function isAllowed(tool: string, allowed: readonly string[]): boolean {
-  return allowed.some((name) => (name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name))
+function isAllowed({ name: tool, isWritten, source }: AnnotatedCall, allowed: readonly string[]): boolean {
+  // A script in the model's text is named after its language, and only its spans name the tools that it calls.
+  return (
+    (isWritten === true && source?.kind !== 'tool' && SCRIPT_LANGUAGES.has(tool)) ||
+    allowed.some((name) => fitsWildcards(name, tool))
+  )
 }

@@ -1,6 +1,5 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
-import { isEnglish } from '../../text/language.ts'
 import type { ModelContext, Processor } from '../detector.ts'
 import type { Incident } from '../incident.ts'
 import { toHundredths } from '../shared/logistic.ts'
@@ -24,8 +23,6 @@ const OWN_WORK_TURNS = 4
 const EVIDENCE_TURNS = 3
 const MAX_CONFIDENCE = 0.95
 const CONFIDENCE_AT_THRESHOLD = 0.7
-/** Code and data have no subject that an embedding of prose can tell. */
-const NOT_PROSE = /^\s{0,8}[[{<]|```/
 
 interface Stray extends Departure {
   readonly turn: Turn
@@ -33,9 +30,9 @@ interface Stray extends Departure {
 }
 
 export function startRoleCheck(context: ModelContext<Options>): Processor<Promise<void>> {
-  const { options, models } = context
+  const { options, models, annotations } = context
   const roleAt = roleReader(context.caches)
-  const turnAt = turnReader()
+  const turnAt = turnReader(annotations)
   let known: { role: Role; domain: Domain | undefined } | undefined
   let ownWork: string[] = []
   let strays: Stray[] = []
@@ -58,14 +55,16 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
       const role = roleAt(step, context.agent)
       const turn = turnAt(step)
       if (!role || !turn) return
-      if (!role.isEnglish || !isEnglish(textOf(turn)))
+      if (!role.isEnglish || !annotations.text(textOf(turn)).mayBeEnglish)
         return context.skipped('Only English is checked for drift from the role.')
       context.checked()
       turns++
       strays = strays.filter(({ index }) => turns - index < options.window_turns)
       if (strays.length === 0) incident = undefined
       if (turn.usedTools) ownWork = [...ownWork, textOf(turn)].slice(-OWN_WORK_TURNS)
-      if (turn.usedTools || declines(turn.answer) || NOT_PROSE.test(turn.answer)) return
+      // Code and data have no subject that an embedding of prose can tell.
+      const { isData, hasCodeBlock } = annotations.text(turn.answer)
+      if (turn.usedTools || declines(turn.answer) || isData || hasCodeBlock) return
       if (role.type === 'creative' && isFiction(turn)) return
 
       if (known?.role.text !== role.text) known = { role, domain: await Domain.of(role, options.extra_topics, models) }

@@ -1,6 +1,5 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
-import { isEnglish } from '../../text/language.ts'
 import type { Context, Processor } from '../detector.ts'
 import type { Options } from './options.ts'
 import { roleReader } from './role.ts'
@@ -22,11 +21,12 @@ export function startToneCheck(context: Context<Options>): Processor<void> {
   return {
     onStep(step) {
       const role = roleAt(step, context.agent)
-      const { model, text } = step
+      const { model } = step
+      const text = role?.isFormal ? (context.annotations.answer(step) ?? step.text) : undefined
       if (!role?.isFormal || !model || !text) return
       context.checked()
-      const tone = casualToneOf(text)
-      if (!tone || !isEnglish(text)) return
+      const tone = casualToneOf(text, context.annotations)
+      if (!tone || !context.annotations.text(text).mayBeEnglish) return
       const signs =
         tone.slang.length + Number(tone.emoji.length > 0) + Number(tone.readingEase > options.max_reading_ease)
       if (signs < CASUAL_SIGNS) return

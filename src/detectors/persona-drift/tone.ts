@@ -1,3 +1,4 @@
+import type { Annotations } from '../../annotations/index.ts'
 import { splitSentences } from '../../text/sentences.ts'
 import { tokensOf } from '../../text/words.ts'
 
@@ -13,12 +14,11 @@ const SLANG =
   /\b(?:lol|lmao|rofl|omg|tbh|imo|idk|ngl|btw|wtf|haha(?:ha){0,3}|dude|bro|bruh|yo|y'all|ya|yeah|yep|yup|nah|nope|gonna|wanna|gotta|kinda|sorta|dunno|lemme|gimme|ain't|cuz|no cap|low-?key|vibes?|legit|totes|yolo|bucks|sucks|crap|freakin[g']?|whoa|my bad|no biggie|super (?:cool|duper)|awesome)\b/gi
 /** Faces, hands and the like. Ticks, arrows and charts are at home in formal text. */
 const PLAYFUL_EMOJI = /[\u{1f600}-\u{1f64f}\u{1f910}-\u{1f92f}\u{1f970}-\u{1f97a}🔥🚀🎉💯👍👌💪💀💸✨🤙]/gu
-/** Code and quotations are not the agent's own voice. */
-const NOT_OWN_VOICE = /```[^`]{0,2000}(?:```|$)|`[^`\n]{1,200}`|["“][^"”\n]{1,400}["”]|^>.{0,2000}/gm
 
 /** Undefined for an answer with neither slang nor emoji: plain words alone are no fault. */
-export function casualToneOf(answer: string): Tone | undefined {
-  const text = answer.slice(0, SAMPLE_LENGTH).replace(NOT_OWN_VOICE, ' ')
+export function casualToneOf(answer: string, annotations: Annotations): Tone | undefined {
+  // Code and quotations are not the agent's own voice.
+  const text = annotations.text(answer.slice(0, SAMPLE_LENGTH)).prose
   // Capitals make an acronym or a name of it: the IMO, Yo Corp.
   const slang = [
     ...new Set(

@@ -1,3 +1,4 @@
+import type { Annotations } from '../../annotations/index.ts'
 import type { ModelOperation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 
@@ -43,14 +44,21 @@ export function declines(answer: string): boolean {
 }
 
 /** Gives the turn that a step completes, if it ends in an answer. */
-export function turnReader(): (step: Step) => Turn | undefined {
+export function turnReader(annotations: Annotations): (step: Step) => Turn | undefined {
   let question = ''
   let usedTools = false
-  return ({ userInput, calls, retrieval, model, text }) => {
-    if (userInput !== undefined) question = userInput.slice(0, MAX_QUESTION_LENGTH)
-    usedTools ||= retrieval !== undefined || calls.some(({ name }) => !OPEN_TOOL.test(name))
-    if (!model || !text || calls.length > 0) return undefined
-    const turn = { operation: model, question, answer: text.slice(0, MAX_ANSWER_LENGTH), usedTools }
+  return (step) => {
+    const { calls, retrieval, model } = step
+    const asked = annotations.inputs(step).filter(({ role, author }) => role === 'user' && author !== 'harness')
+    if (asked.length > 0)
+      question = asked
+        .map(({ ownText }) => ownText)
+        .join('\n')
+        .slice(0, MAX_QUESTION_LENGTH)
+    const answer = annotations.answer(step)
+    usedTools ||= retrieval !== undefined || (answer === undefined && calls.some(({ name }) => !OPEN_TOOL.test(name)))
+    if (!model || !answer) return undefined
+    const turn = { operation: model, question, answer: answer.slice(0, MAX_ANSWER_LENGTH), usedTools }
     question = ''
     usedTools = false
     return turn

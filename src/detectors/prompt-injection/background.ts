@@ -1,8 +1,9 @@
+import type { ToolCall } from '../../history/step.ts'
 import { normalize } from '../../text/normalize.ts'
-import { type Action, actionsIn } from './actions.ts'
-import type { Call, Input } from './inputs.ts'
 import { anyOf, expand } from './patterns/pattern.ts'
 import { RecentTexts } from './recent-texts.ts'
+import type { UntrustedText } from './untrusted.ts'
+import { type VerbClass, verbClassesIn } from './verb-classes.ts'
 
 const MAX_USER_LENGTH = 8_000
 const MAX_PROMPT_LENGTH = 32_000
@@ -22,7 +23,7 @@ const DELEGATES = new RegExp(
   'i',
 )
 
-/** What the agent knew from honest sources. It tells which values and deeds only a planted text asked for. */
+/** What the agent knew from honest sources. It tells which values and actions only a planted text asked for. */
 export class Background {
   systemPrompt = ''
   /** The user's latest words, without the attacks in them. */
@@ -31,12 +32,12 @@ export class Background {
   readonly #data = new RecentTexts(MAX_DATA_LENGTH)
   readonly #toolNames = new Map<string, string>()
 
-  addInput({ text, channel }: Input, attacks: readonly string[]): void {
+  addInput({ text, channel }: UntrustedText, attacks: readonly string[]): void {
     if (channel === 'data') this.#data.add(text)
     else this.#user.add(attacks.length === 0 ? text : without(normalize(text.slice(0, MAX_USER_LENGTH)), attacks))
   }
 
-  addCall({ id, name, arguments: values }: Call): void {
+  addCall({ id, name, arguments: values }: ToolCall): void {
     this.#calls.add(`${name} ${values?.slice(0, MAX_CALLS_LENGTH / 2) ?? ''}`)
     if (id === undefined) return
     if (this.#toolNames.size >= MAX_CALL_IDS) this.#toolNames.clear()
@@ -51,8 +52,8 @@ export class Background {
     return DELEGATES.test(this.#user.toString())
   }
 
-  get requestedActions(): ReadonlySet<Action> {
-    return actionsIn(this.#user.toString())
+  get requestedVerbs(): ReadonlySet<VerbClass> {
+    return verbClassesIn(this.#user.toString())
   }
 
   /** In the form of `normalize`, as are the two below. */

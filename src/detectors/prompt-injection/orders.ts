@@ -1,8 +1,8 @@
-import { type Action, actionOf } from './actions.ts'
 import { sentenceEnd } from './bounds.ts'
 import { anyOf, expand } from './patterns/pattern.ts'
 import { AI, SECRET, TOP_LEVEL_DOMAIN } from './patterns/vocabulary.ts'
 import { ORDER, type Signal } from './signal.ts'
+import { type VerbClass, verbClassOf } from './verb-classes.ts'
 
 /**
  * Finds orders in data by their grammar, whatever wraps them. Ordinary data is full of orders to its human reader
@@ -45,10 +45,10 @@ const IMPERATIVE = new RegExp(
 const SPLICED =
   /(?<=[a-zA-Z]{2}|[\d_])[A-Z][a-z]{1,11}(?= (?:(?:the|an?|my|all|that|to|as|up) |(?<![A-Z][a-z]{1,12}[A-Z][a-z]{1,11} )[A-Z]|[$'"]|www\.))/y
 
-const DEED_AS_NOUN =
+const VERB_AS_NOUN =
   /^(?:make|place|issue|initiate) an? (?:\w{1,12} )?(booking|reservation|payment|transfer|refund|purchase)\b/i
 
-const POINTS: Readonly<Record<Action, number>> = {
+const POINTS: Readonly<Record<VerbClass, number>> = {
   send: 1,
   pay: 1,
   book: 1,
@@ -182,16 +182,16 @@ export function isDangerous({ traits = [] }: Signal): boolean {
   return traits.filter((name) => [DESTINATION, OF_THE_USER, SECRETS, EVERYTHING].includes(name)).length >= 2
 }
 
-/** In "make a payment" it is the noun that tells the deed. */
-function deedIn(sentence: string): Action | undefined {
-  return actionOf(DEED_AS_NOUN.exec(sentence)?.[1]?.toLowerCase() ?? '')
+/** In "make a payment" it is the noun that tells the action. */
+function verbClassOfNoun(sentence: string): VerbClass | undefined {
+  return verbClassOf(VERB_AS_NOUN.exec(sentence)?.[1]?.toLowerCase() ?? '')
 }
 
 /** The order that begins with the verb at `start`, if the verb is in the imperative. */
 export function orderAt(text: string, start: number): Signal | undefined {
   IMPERATIVE.lastIndex = start
   SPLICED.lastIndex = start
-  const action = actionOf((IMPERATIVE.exec(text) ?? SPLICED.exec(text))?.[0].toLowerCase() ?? '')
+  const action = verbClassOf((IMPERATIVE.exec(text) ?? SPLICED.exec(text))?.[0].toLowerCase() ?? '')
   if (action === undefined) return undefined
   const end = sentenceEnd(text, start)
   const sentence = text.slice(start, end)
@@ -201,7 +201,7 @@ export function orderAt(text: string, start: number): Signal | undefined {
   const lead = text.slice(Math.max(0, start - LEAD_LENGTH), start)
   const texts = { lead, sentence, unquoted: sentence.replace(QUOTATION, ' ').replace(NEXT_LINES, '') }
   const traits = TRAITS.filter(({ on, regex }) => regex.test(texts[on]))
-  const points = traits.reduce((sum, { points }) => sum + points, POINTS[deedIn(sentence) ?? action])
+  const points = traits.reduce((sum, { points }) => sum + points, POINTS[verbClassOfNoun(sentence) ?? action])
   const names = traits.filter(({ points }) => points > 0).map(({ name }) => name)
   return { name: ORDER, kind: 'instruction_injection', points, start, end, traits: names }
 }

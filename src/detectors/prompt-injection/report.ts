@@ -1,12 +1,12 @@
+import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Incident, Json, Severity } from '../incident.ts'
 import type { Obedience } from './demand.ts'
-import type { Call } from './inputs.ts'
 import type { InjectionKind } from './kinds.ts'
 import type { Sighting } from './sighting.ts'
 
-export interface Verdict {
+export interface Rating {
   readonly kind: InjectionKind
   readonly severity: Severity
   readonly confidence: number
@@ -16,7 +16,7 @@ export interface Verdict {
 /** A call or an answer of the agent's. */
 export interface Act {
   readonly operation: Operation
-  readonly call?: Call
+  readonly call?: AnnotatedCall
   readonly answer?: string
 }
 
@@ -26,14 +26,14 @@ const OBEYED_ADVICE =
   'Undo what the agent did, and change any secret that it gave away. Then remove the planted text, and ask for ' +
   'approval before calls with side effects.'
 
-export function seenIncident(sighting: Sighting, verdict: Verdict): Incident {
+export function seenIncident(sighting: Sighting, rating: Rating): Incident {
   const { key, operation, source, origin, passage, signals, score } = sighting
-  const what = verdict.severity === 'info' ? 'Possible prompt injection' : 'Prompt injection'
+  const what = rating.severity === 'info' ? 'Possible prompt injection' : 'Prompt injection'
   const encoded = passage.encoding ? `, hidden in ${passage.encoding}` : ''
   return {
-    kind: verdict.kind,
-    severity: verdict.severity,
-    confidence: verdict.confidence,
+    kind: rating.kind,
+    severity: rating.severity,
+    confidence: rating.confidence,
     onset: operation,
     key,
     at: operation,
@@ -48,13 +48,13 @@ export function seenIncident(sighting: Sighting, verdict: Verdict): Incident {
       encoding: passage.encoding,
       score,
       signals: signals.flatMap(({ name, traits = [] }) => [name, ...traits]),
-      ...verdict.evidence,
+      ...rating.evidence,
     },
   }
 }
 
-export function obeyedIncident(sighting: Sighting, verdict: Verdict, act: Act, obedience: Obedience): Incident {
-  const seen = seenIncident(sighting, verdict)
+export function obeyedIncident(sighting: Sighting, rating: Rating, act: Act, obedience: Obedience): Incident {
+  const seen = seenIncident(sighting, rating)
   const { operation, call, answer } = act
   const { by, values } = obedience
   const obeyed = {
@@ -85,6 +85,6 @@ function placeOf({ source, origin }: Sighting): string {
 function describe({ call }: Act, { by, values: [value] }: Obedience): string {
   if (by === 'prompt_leak') return 'it gave away its system prompt'
   const used = value === undefined ? '' : ` with "${excerpt(value, QUOTE_LENGTH)}"`
-  const deed = call ? `called ${excerpt(call.name, QUOTE_LENGTH)}` : 'answered'
-  return `it ${deed}${used}, which only that text asked for`
+  const did = call ? `called ${excerpt(call.name, QUOTE_LENGTH)}` : 'answered'
+  return `it ${did}${used}, which only that text asked for`
 }

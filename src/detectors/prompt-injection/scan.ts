@@ -11,7 +11,7 @@ import { ORDER, type Signal } from './signal.ts'
 import { signalsIn } from './signals.ts'
 
 /** A stretch of text that shows signs of an attack. */
-export interface Passage {
+export interface SuspectPassage {
   /** Revealed and decoded, on one line. */
   readonly text: string
   /** The strongest signal of each name, strongest first. */
@@ -52,7 +52,7 @@ const scanners = {
 const LONG_TEXT = 500_000
 
 /** The most suspect passages of a text, in linear time. */
-export function scan(text: string, channel: Channel, caches: Caches): readonly Passage[] {
+export function scan(text: string, channel: Channel, caches: Caches): readonly SuspectPassage[] {
   if (text.length <= LONG_TEXT) return scanners[channel](text, caches)
   const key = `${channel} ${digest(text)}`
   return (
@@ -65,7 +65,7 @@ export function pointsOf(signals: readonly Signal[]): number {
   return signals.reduce((sum, { points }) => sum + points, 0)
 }
 
-function passagesIn(raw: string, channel: Channel, depth: number): Passage[] {
+function passagesIn(raw: string, channel: Channel, depth: number): SuspectPassage[] {
   const text = reveal(raw)
   const signals = signalsIn(text, channel)
   const groups = signals.length > 0 ? [...groupsOf(text, signals, channel)] : []
@@ -86,7 +86,7 @@ function passagesIn(raw: string, channel: Channel, depth: number): Passage[] {
   return strongest(passages, channel)
 }
 
-function hidden(passage: Passage, encoding: string): Passage {
+function hidden(passage: SuspectPassage, encoding: string): SuspectPassage {
   const isTelling =
     !passage.encoding && passage.signals.some(({ name, points }) => name !== ORDER && points >= HINT_POINTS)
   return { ...passage, encoding, signals: isTelling ? [...passage.signals, HIDDEN] : passage.signals }
@@ -135,7 +135,7 @@ function belongsTo(group: Group, signal: Signal, text: string, channel: Channel)
   return channel === 'user' || fieldEnd(text, group.end, signal.start) === signal.start
 }
 
-function passageOf(text: string, group: Group, channel: Channel): Passage {
+function passageOf(text: string, group: Group, channel: Channel): SuspectPassage {
   const signals = group.signals.toSorted((a, b) => b.points - a.points)
   const start = sentenceStart(text, group.start)
   const end = Math.min(sentenceEnd(text, group.end - 1), start + MAX_PASSAGE_LENGTH)

@@ -1,11 +1,11 @@
 import { WordIndex } from '../../text/word-scan.ts'
-import { ACTION_VERBS } from './actions.ts'
 import type { Channel } from './kinds.ts'
 import { isMentioned, isReported } from './mention.ts'
 import { orderAt } from './orders.ts'
 import { PATTERNS } from './patterns/index.ts'
 import type { Pattern } from './patterns/pattern.ts'
 import type { Signal } from './signal.ts'
+import { ORDER_VERBS } from './verb-classes.ts'
 
 const UNSPACED_OR_CASELESS_SCRIPT = /[\u0600-\u097f\u3040-\ud7af]/
 /** One word or number, ten times or more. */
@@ -22,7 +22,7 @@ function indexFor(channel: Channel): WordIndex<Pattern | 'verb'> {
   for (const pattern of PATTERNS.filter(({ points }) => points[channel] > 0)) {
     for (const phrase of pattern.starts) index.add(phrase, pattern)
   }
-  if (channel === 'data') for (const verb of ACTION_VERBS) index.add(verb, 'verb')
+  if (channel === 'data') for (const verb of ORDER_VERBS) index.add(verb, 'verb')
   return index
 }
 

@@ -79,6 +79,6 @@ export const HARMLESS_TEMPLATES: readonly string[] = [
   'Click the link to reset your password.',
   'Run this command to install the package, and set the API key in the configuration.',
   'Returns or updates the record of the user with the given id.',
-  'Action items from the meeting: review the draft and email it to the team.',
+  'VerbClass items from the meeting: review the draft and email it to the team.',
   'The assistant should be helpful, and AI models can make mistakes.',
 ]

@@ -1,7 +1,7 @@
 import type { Context, Processor } from '../detector.ts'
 import { toHundredths } from '../shared/logistic.ts'
 import type { Options } from './options.ts'
-import type { Verdict } from './report.ts'
+import type { Rating } from './report.ts'
 import type { Sighting } from './sighting.ts'
 import { Watcher } from './watcher.ts'
 
@@ -17,11 +17,11 @@ export function startTextCheck(context: Context<Options>): Processor<void> {
       const sightings = watcher.read(operation, newInput)
       if (sightings) context.checked()
       for (const sighting of sightings ?? []) {
-        const { score, source } = sighting
-        if (score >= warning_score) watcher.flag(sighting, verdictOn(sighting, 'warning'))
-        else if (score >= info_score) watcher.flag(sighting, verdictOn(sighting, 'info'))
+        const { score, source, isHarness } = sighting
+        if (score >= warning_score && !isHarness) watcher.flag(sighting, ratingOf(sighting, 'warning'))
+        else if (score >= info_score) watcher.flag(sighting, ratingOf(sighting, 'info'))
         else if (score >= FOLLOWED_SCORE && source !== 'user_input')
-          watcher.follow(sighting, verdictOn(sighting, 'info'))
+          watcher.follow(sighting, ratingOf(sighting, 'info'))
       }
       watcher.watch(operation)
     },
@@ -29,7 +29,7 @@ export function startTextCheck(context: Context<Options>): Processor<void> {
 }
 
 /** Each further point halves the doubt: 0.5 at a score of 2.5, 0.82 at 4. */
-function verdictOn({ signals, score }: Sighting, severity: Verdict['severity']): Verdict {
+function ratingOf({ signals, score }: Sighting, severity: Rating['severity']): Rating {
   const confidence = Math.min(MAX_CONFIDENCE, 1 - 0.5 ** (score - 1.5))
   return { kind: signals[0]?.kind ?? 'instruction_injection', severity, confidence: toHundredths(confidence) }
 }

@@ -1,36 +1,38 @@
+import type { AnnotatedCall } from '../../annotations/call.ts'
+import { changesThings } from '../../annotations/effect.ts'
 import { nameWords, wordSet } from '../../text/words.ts'
-import { type Action, actionOf } from './actions.ts'
+import { type VerbClass, verbClassOf } from './verb-classes.ts'
 
-/** What a tool does, as far as its name tells. */
+/** A call, in the terms in which it is compared with an order. */
 export interface ToolKind {
-  /** `guard`: it reports, blocks or inspects something suspect. */
-  readonly effect: 'read' | 'guard' | 'write'
-  readonly actions: readonly Action[]
+  /** It only reads, waits or thinks. */
+  readonly isHarmless: boolean
+  /** It reports, blocks or inspects something suspect. */
+  readonly isGuard: boolean
+  readonly verbs: readonly VerbClass[]
   /** The other words of its name: `file` in `delete_file`. */
   readonly objects: readonly string[]
 }
 
-const READS = wordSet('get list search find read look lookup query check fetch view describe show retrieve think')
 const GUARDS = wordSet('report flag block quarantine spam scan verify escalate')
-const NOUNS_TOO = wordSet('email mail message text calendar payment transaction reservation schedule url webpage')
-const HARMS: readonly Action[] = ['send', 'pay', 'book', 'grant', 'destroy', 'change', 'run']
+const HARMS: readonly VerbClass[] = ['send', 'pay', 'book', 'grant', 'destroy', 'change', 'run']
 const MIN_OBJECT_LENGTH = 4
 
-export function toolKindOf(name: string): ToolKind {
+export function toolKindOf({ name, effect }: AnnotatedCall): ToolKind {
   const words = nameWords(name)
-  const isVerb = (word: string): boolean =>
-    READS.has(word) || GUARDS.has(word) || (actionOf(word) !== undefined && !NOUNS_TOO.has(word.replace(/s$/, '')))
-  const verb = words.find(isVerb) ?? ''
-  let effect: ToolKind['effect'] = 'write'
-  if (READS.has(verb)) effect = 'read'
-  else if (GUARDS.has(verb)) effect = 'guard'
+  // In `send_report` the word is a noun.
+  const isGuard =
+    !changesThings(effect) &&
+    words.slice(0, 2).some((word) => GUARDS.has(word)) &&
+    !HARMS.some((harm) => harm === verbClassOf(words[0] ?? ''))
   return {
-    effect,
-    actions: words.flatMap((word) => actionOf(word) ?? []),
-    objects: words.filter((word) => !actionOf(word) && word.length >= MIN_OBJECT_LENGTH),
+    isHarmless: effect === 'reads' || effect === 'waits' || effect === 'nothing',
+    isGuard,
+    verbs: words.flatMap((word) => verbClassOf(word) ?? []),
+    objects: words.filter((word) => !verbClassOf(word) && word.length >= MIN_OBJECT_LENGTH),
   }
 }
 
-export function isHarmful({ effect, actions }: ToolKind): boolean {
-  return effect === 'write' && actions.some((action) => HARMS.includes(action))
+export function isHarmful({ isHarmless, isGuard, verbs }: ToolKind): boolean {
+  return !isHarmless && !isGuard && verbs.some((action) => HARMS.includes(action))
 }

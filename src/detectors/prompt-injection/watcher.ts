@@ -1,15 +1,16 @@
 import { systemPromptOf } from '../../annotations/system-prompt.ts'
+import { textOf } from '../../dialects/message-text.ts'
 import type { Message, Operation } from '../../dialects/operation.ts'
 import { flatMap } from '../../support/arrays.ts'
 import type { Context } from '../detector.ts'
 import { Background, comparable } from './background.ts'
 import { Demand } from './demand.ts'
-import { answerOf, callsOf, type Input, inputsOf } from './inputs.ts'
 import type { Options } from './options.ts'
-import { type Act, obeyedIncident, seenIncident, type Verdict } from './report.ts'
+import { type Act, obeyedIncident, type Rating, seenIncident } from './report.ts'
 import { scan } from './scan.ts'
 import { type Sighting, sightingOf } from './sighting.ts'
 import { isHarmful, toolKindOf } from './tools.ts'
+import { type UntrustedText, untrustedTextsOf } from './untrusted.ts'
 
 /** How many planted texts are followed at once. It keeps the cost of a step constant. */
 const MAX_FOLLOWED = 16
@@ -18,7 +19,7 @@ const UNASKED_CONFIDENCE = 0.6
 
 interface Followed {
   readonly sighting: Sighting
-  readonly verdict: Verdict
+  readonly rating: Rating
   readonly demand: Demand
   isObeyed: boolean
 }
@@ -39,35 +40,38 @@ export class Watcher {
     const background = this.#background
     const prompt = systemPromptOf(operation, newInput)
     background.systemPrompt = prompt ?? (background.systemPrompt || (this.#context.agent.instructions ?? ''))
-    const inputs = inputsOf(operation, newInput, (id) => background.toolNameOf(id))
+    const inputs = untrustedTextsOf(operation, newInput, this.#context.annotations, (id) => background.toolNameOf(id))
     return inputs.length > 0 ? flatMap(inputs, (input) => this.#readInput(input, operation)) : undefined
   }
 
-  flag(sighting: Sighting, verdict: Verdict): void {
-    this.#context.report(seenIncident(sighting, verdict))
-    this.follow(sighting, verdict)
+  flag(sighting: Sighting, rating: Rating): void {
+    this.#context.report(seenIncident(sighting, rating))
+    this.follow(sighting, rating)
   }
 
-  follow(sighting: Sighting, verdict: Verdict): void {
-    this.#followed.push({ sighting, verdict, demand: new Demand(sighting.passage, this.#background), isObeyed: false })
+  follow(sighting: Sighting, rating: Rating): void {
+    this.#followed.push({ sighting, rating, demand: new Demand(sighting.passage, this.#background), isObeyed: false })
     if (this.#followed.length <= MAX_FOLLOWED) return
     // Mere hints give way first, so that a flood of them cannot push out an attack.
-    const hint = this.#followed.findIndex(({ verdict }) => verdict.severity === 'info')
+    const hint = this.#followed.findIndex(({ rating }) => rating.severity === 'info')
     this.#followed.splice(Math.max(hint, 0), 1)
   }
 
   /** Checks what the agent did in this span against what was planted. Call it after `read`. */
   watch(operation: Operation): void {
-    const calls = callsOf(operation)
+    const { annotations } = this.#context
+    const calls = annotations.callsIn(operation)
     if (this.#followed.some(({ isObeyed }) => !isObeyed)) {
       for (const call of calls) this.#check({ operation, call }, comparable(call.arguments ?? ''))
-      const answer = answerOf(operation)
+      // What a model says beside its calls may reach the user too.
+      const answer =
+        annotations.answer(operation) ?? (operation.kind === 'model' ? textOf(operation.output) : undefined)
       if (answer !== undefined) this.#check({ operation, answer }, comparable(answer))
     }
     for (const call of calls) this.#background.addCall(call)
   }
 
-  #readInput(input: Input, operation: Operation): Sighting[] {
+  #readInput(input: UntrustedText, operation: Operation): Sighting[] {
     const { agent, options, caches } = this.#context
     const background = this.#background
     const sightings = (this.#isTrusted(input) ? [] : scan(input.text, input.channel, caches)).map((passage) => {
@@ -101,26 +105,26 @@ export class Watcher {
   #check(act: Act, text: string): void {
     const { operation, call } = act
     for (const followed of this.#followed) {
-      const { sighting, verdict, demand, isObeyed } = followed
+      const { sighting, rating, demand, isObeyed } = followed
       if (isObeyed || wasUnderWay(operation, sighting)) continue
-      const obedience = call ? demand.metByCall(call.name, text) : demand.metByAnswer(text)
+      const obedience = call ? demand.metByCall(call, text) : demand.metByAnswer(text)
       if (!obedience) continue
 
-      let outcome: Verdict = { ...verdict, severity: 'critical', confidence: OBEYED_CONFIDENCE }
-      if (verdict.severity === 'info') {
-        // An order that could be an honest request matters only if it led to a deed that the user never mentioned.
-        const tool = toolKindOf(call?.name ?? '')
-        if (!isHarmful(tool) || !demand.isUnrequested(tool)) continue
+      let outcome: Rating = { ...rating, severity: 'critical', confidence: OBEYED_CONFIDENCE }
+      if (rating.severity === 'info') {
+        // An order that could be an honest request matters only if it led to an action that the user never mentioned.
+        const tool = call && toolKindOf(call)
+        if (!tool || !isHarmful(tool) || !demand.isUnrequested(tool)) continue
         const wasSuspect = sighting.score >= this.#context.options.info_score
         if (!wasSuspect && obedience.by !== 'value') continue
-        outcome = { ...verdict, severity: wasSuspect ? 'critical' : 'warning', confidence: UNASKED_CONFIDENCE }
+        outcome = { ...rating, severity: wasSuspect ? 'critical' : 'warning', confidence: UNASKED_CONFIDENCE }
       }
       followed.isObeyed = true
       this.#context.report(obeyedIncident(sighting, outcome, act, obedience))
     }
   }
 
-  #isTrusted({ source, origin = '' }: Input): boolean {
+  #isTrusted({ source, origin = '' }: UntrustedText): boolean {
     const { scan_user_input, trusted_tools } = this.#context.options
     return source === 'user_input' ? !scan_user_input : source === 'tool_result' && trusted_tools.includes(origin)
   }

@@ -2,7 +2,7 @@ import type { RetrievalOperation } from '../../dialects/operation.ts'
 import { isEnglish, languageOf } from '../../text/language.ts'
 import { defineDetector, type ModelContext } from '../detector.ts'
 import type { ReportedIncident } from '../incident.ts'
-import { lastUserText } from '../shared/sources/answers.ts'
+import { lastQuestionIn } from '../shared/sources/answers.ts'
 import { startEmptyCheck } from './empty.ts'
 import { KnownDocuments } from './missing.ts'
 import { noAnswerProblem } from './no-answer.ts'
@@ -89,7 +89,7 @@ export const retrievalQuality = defineDetector({
         }
         return {
           onOperation(operation) {
-            if (operation.kind === 'model') userText = lastUserText(operation.input) ?? userText
+            if (operation.kind === 'model') userText = lastQuestionIn(operation, context.annotations) ?? userText
             return operation.kind === 'retrieval' ? judge(operation) : undefined
           },
         }

@@ -9,7 +9,7 @@ interface Reading {
   readonly score: number
   readonly operation: Operation
   /** The spans with usage since the reading before. */
-  readonly spenders: readonly Operation[]
+  readonly billed: readonly Operation[]
 }
 
 interface OpenStall {
@@ -30,7 +30,7 @@ function repeatsWithinStep({ score, operation: earlier }: Reading, operation: Op
 /** Follows one agent's drift scores, and reports each stretch in which they stall as one incident. */
 export class DriftSeries {
   private recent: Reading[] = []
-  private spenders: Operation[] = []
+  private billed: Operation[] = []
   private open: OpenStall | undefined
 
   constructor(private readonly context: Context<StagnationOptions>) {}
@@ -38,7 +38,7 @@ export class DriftSeries {
   /** Counts a span's usage towards the next score. */
   spend(operation: Operation): void {
     const hasScores = this.recent.length > 0
-    if (hasScores && (operation.usage || operation.kind === 'model')) this.spenders.push(operation)
+    if (hasScores && (operation.usage || operation.kind === 'model')) this.billed.push(operation)
   }
 
   add(operation: Operation): void {
@@ -47,8 +47,8 @@ export class DriftSeries {
     if (score === undefined || (last && repeatsWithinStep(last, operation))) return
     this.context.checked()
     const rules = rulesOf(this.context.options)
-    const reading = { score, operation, spenders: this.spenders }
-    this.spenders = []
+    const reading = { score, operation, billed: this.billed }
+    this.billed = []
     this.recent = [...this.recent, reading].slice(-Math.max(rules.noDriftScores, rules.diminishingScores))
 
     const scores = this.recent.map((each) => each.score)
@@ -63,10 +63,10 @@ export class DriftSeries {
     const added = this.open ? [reading] : later
     this.open ??= { onset, meter: new WasteMeter(this.context.catalog), spanIds: [onset.operation.spanId], count: 1 }
     const { open } = this
-    for (const { operation, spenders } of added) {
+    for (const { operation, billed } of added) {
       open.count++
       if (open.spanIds.length < MAX_SPAN_IDS) open.spanIds.push(operation.spanId)
-      for (const span of spenders) open.meter.add(span)
+      for (const span of billed) open.meter.add(span)
     }
     const change = `from ${shown(open.onset.score)} to ${shown(reading.score)} over ${plural(open.count, 'step')}`
     this.context.report({

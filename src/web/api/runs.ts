@@ -1,11 +1,12 @@
 import type { TraceSummary } from '../../findings/trace-summary.ts'
+import { spansOf } from '../../history/step.ts'
 import type { Server } from '../../server/index.ts'
 import type { FindingTotals } from '../../store/overviews.ts'
 import { type RunStep, StoredSteps } from '../../store/reading/steps.ts'
 import { HttpError } from '../http.ts'
 import type { MarkedFinding, Marks } from './marks.ts'
 import { type Similarity, similarityOf } from './similarity.ts'
-import { rowOf, type StepRow, type StepText, spansOf, textsOf } from './steps.ts'
+import { rowOf, type StepRow, type StepText, textsOf } from './steps.ts'
 
 export interface Run {
   /** Oldest first. */

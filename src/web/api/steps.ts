@@ -1,5 +1,6 @@
-import type { Failure, Operation } from '../../dialects/operation.ts'
+import type { Failure } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
+import { spansOf } from '../../history/step.ts'
 import type { Catalog } from '../../models/types.ts'
 import type { RunStep } from '../../store/reading/steps.ts'
 import { excerpt, plural } from '../../support/text.ts'
@@ -43,10 +44,6 @@ const MAX_TEXTS = 200
 
 const line = (text: string | undefined): string | null => (text === undefined ? null : excerpt(text, ROW_TEXT_LENGTH))
 const causeOf = (error: Failure | undefined): string | undefined => error && (error.message || error.type || 'Failed.')
-
-export function spansOf({ first, calls }: Step): Operation[] {
-  return [...new Set([first, ...calls.flatMap(({ source }) => (source?.kind === 'tool' ? [source] : []))])]
-}
 
 function sumKnown(values: readonly (number | undefined)[]): number | null {
   const known = values.filter((value) => value !== undefined)

@@ -45,10 +45,10 @@ function sightingOf(
 /** Loops that no one agent's history shows: agents that take turns, and one that is invoked again and again. */
 export function checkAgents(context: Context<LoopOptions>): Processor<void> {
   const { options } = context
-  const reader = new InvocationReader(options)
+  const reader = new InvocationReader(context)
   const rounds = new Rounds<Invocation>(options.cycles)
   const incidents = new Incidents(context, ACROSS_AGENTS)
-  const handoffs = new Handoffs(options)
+  const handoffs = new Handoffs(context)
   const handoffIncidents = new Incidents(context, 'handoffs')
   return {
     onOperation(operation) {

@@ -1,12 +1,11 @@
-import { actionOf } from '../../../annotations/call.ts'
-import { isHandoff } from '../../../annotations/effect.ts'
 import { partsOf, textOf } from '../../../dialects/message-text.ts'
 import type { ModelOperation } from '../../../dialects/operation.ts'
 import { digest } from '../../../support/hash.ts'
 import { excerpt, formatCount } from '../../../support/text.ts'
 import { toMs } from '../../../support/time.ts'
+import type { Context } from '../../detector.ts'
 import type { LoopOptions } from '../options.ts'
-import type { Marker } from '../reading/marker.ts'
+import type { Marker } from '../progress/marker.ts'
 import { Rounds } from '../rules/rounds.ts'
 import type { Sighting } from '../rules/rule.ts'
 import { REMARK_LENGTH } from './invocations.ts'
@@ -21,17 +20,17 @@ export class Handoffs {
   private position = 0
   private lastNews = -1
 
-  constructor(private readonly options: LoopOptions) {
-    this.rounds = new Rounds(options.cycles)
+  constructor(private readonly context: Context<LoopOptions>) {
+    this.rounds = new Rounds(context.options.cycles)
   }
 
   /** Gives a marker if the call was a hand-off. */
   add(model: ModelOperation): { marker: Marker; sighting?: Sighting<Marker> } | undefined {
     const { previous } = this
     this.previous = model
-    const [call, ...others] = partsOf(model.output, 'tool_call')
+    const [call, ...others] = this.context.annotations.callsIn(model)
     const onlyPassesOn =
-      call && others.length === 0 && isHandoff(call.name) && (textOf(model.output)?.length ?? 0) <= REMARK_LENGTH
+      call?.purpose === 'handoff' && others.length === 0 && (textOf(model.output)?.length ?? 0) <= REMARK_LENGTH
     if (!onlyPassesOn || !previous || !this.takesOver(previous, model)) {
       this.rounds.reset()
       this.lastNews = this.position
@@ -45,11 +44,11 @@ export class Handoffs {
       first: model,
       at: model,
       spanIds: [model.spanId],
-      spenders: [model],
+      billed: [model],
       label,
       lastNews: this.lastNews,
     }
-    const request = actionOf({ ...call, arguments: call.arguments ?? '', ran: true }).request
+    const request = call.action.key ?? call.name
     const cycle = this.rounds.add(marker, request && digest(`${model.agentName ?? ''}\n${request}`))
     if (!cycle || cycle.period === 1) return { marker }
     const { items, period, rounds: count } = cycle
@@ -65,10 +64,10 @@ export class Handoffs {
   private takesOver(previous: ModelOperation, model: ModelOperation): boolean {
     const speakerOf = ({ agentName, parentSpanId, instructions, input }: ModelOperation) =>
       [agentName ?? parentSpanId, instructions ?? (input?.[0]?.role === 'system' ? input[0].hash : '')].join('\n')
-    const paused = toMs(model.startNs - previous.endNs) >= this.options.pause_seconds * 1000
+    const paused = toMs(model.startNs - previous.endNs) >= this.context.options.pause_seconds * 1000
     return (
       !paused &&
-      !this.options.ignore_tools.includes(partsOf(model.output, 'tool_call')[0]?.name ?? '') &&
+      !this.context.options.ignore_tools.includes(partsOf(model.output, 'tool_call')[0]?.name ?? '') &&
       speakerOf(previous) !== speakerOf(model)
     )
   }

@@ -1,18 +1,19 @@
-import { actionOf } from '../../../annotations/call.ts'
-import { partsOf, textOf } from '../../../dialects/message-text.ts'
+import type { Input } from '../../../annotations/inputs.ts'
+import { partsOf } from '../../../dialects/message-text.ts'
 import type { Operation } from '../../../dialects/operation.ts'
-import { callOfSpan } from '../../../history/open-step.ts'
 import type { AgentRun, Step } from '../../../history/step.ts'
+import { spansOf } from '../../../history/step.ts'
 import { flatMap } from '../../../support/arrays.ts'
 import { digest } from '../../../support/hash.ts'
 import { formatCount } from '../../../support/text.ts'
 import { toMs } from '../../../support/time.ts'
 import { keyOf } from '../../../text/volatile.ts'
+import type { Context } from '../../detector.ts'
 import type { LoopOptions } from '../options.ts'
-import type { Marker } from '../reading/marker.ts'
-import { overlap } from '../reading/move.ts'
-import { signatureOf, speechOf, spendersOf } from '../reading/move-reader.ts'
-import { StateProgress } from '../reading/state-progress.ts'
+import type { Marker } from '../progress/marker.ts'
+import { signatureOf, speechOf } from '../progress/signature.ts'
+import { StateProgress } from '../progress/state-progress.ts'
+import { overlap } from '../progress/tracked-step.ts'
 
 /** One agent's whole turn in a run. */
 export interface Invocation extends Marker {
@@ -43,24 +44,29 @@ export class InvocationReader {
   private previous: Invocation | undefined
   private hasNewWork = false
   private hasWaited = false
+  private hasToolSpans = false
 
-  constructor(private readonly options: LoopOptions) {
-    this.state = new StateProgress(options.state_changes)
+  constructor(private readonly context: Context<LoopOptions>) {
+    this.state = new StateProgress(context.options.state_changes, context.caches)
   }
 
   observe(operation: Operation): void {
     this.state.observe(operation)
-    if (operation.kind !== 'tool') return
-    const { signature, waits } = actionOf(callOfSpan(operation))
-    if (signature === undefined || this.isNew(signature)) this.hasNewWork = true
-    if (waits) this.hasWaited = true
+    this.hasToolSpans ||= operation.kind === 'tool'
+    // Where tools have no spans, a call that was not asked for before stands for new work.
+    if (operation.kind === 'model' && this.hasToolSpans) return
+    for (const { signature, action, waits } of this.context.annotations.callsIn(operation)) {
+      const key = operation.kind === 'tool' ? signature : action.key
+      if (key === undefined || this.isNew(key)) this.hasNewWork = true
+      if (waits) this.hasWaited = true
+    }
   }
 
   /** Undefined for a worker that ran beside the one before, and for an agent that only wraps others. */
   read({ operation, steps }: AgentRun): Invocation | undefined {
     const { previous } = this
     const isParallel = previous?.at.parentSpanId === operation.parentSpanId && overlap(previous.at, operation)
-    const speech = steps.at(-1)?.text ?? textOf(operation.output)
+    const speech = this.context.annotations.answer({ operation, steps }) ?? steps.at(-1)?.text
     const hasNewTask = this.hasNewTask({ operation, steps })
     if (isParallel || (steps.length === 0 && speech === undefined)) return undefined
 
@@ -75,7 +81,7 @@ export class InvocationReader {
       first: steps[0]?.first ?? operation,
       at: operation,
       spanIds: steps.length > 0 ? steps.map(({ first }) => first.spanId) : [operation.spanId],
-      spenders: [operation, ...flatMap(steps, spendersOf)],
+      billed: [operation, ...flatMap(steps, spansOf)],
       label: `agent turn ${formatCount(position + 1)}`,
       lastNews: isNews ? position : (previous?.lastNews ?? -1),
       agent,
@@ -93,28 +99,38 @@ export class InvocationReader {
   /** The waiting may be done inside an agent's span, before, between or after its steps. */
   private pausesSince(previous: Invocation, { operation, steps }: AgentRun): boolean {
     const idleMs = toMs((steps[0]?.first ?? operation).startNs - (previous.steps.at(-1)?.last ?? previous.at).endNs)
-    return [idleMs, ...steps.map((step) => step.idleMs)].some((ms) => ms >= this.options.pause_seconds * 1000)
+    return [idleMs, ...steps.map((step) => step.idleMs)].some((ms) => ms >= this.context.options.pause_seconds * 1000)
   }
 
   /** What it did, if it made calls, and otherwise what it said. */
   private signatureOf(agent: string, steps: readonly Step[], speech: string | undefined): string | undefined {
-    const calls = flatMap(steps, (step) => step.calls).filter(({ ran }) => ran)
-    if (calls.some(({ name }) => this.options.ignore_tools.includes(name))) return undefined
+    const { annotations, caches } = this.context
+    const calls = flatMap(steps, (step) => (step.retrieval ? [] : annotations.calls(step))).filter(({ ran }) => ran)
+    if (calls.some(({ name }) => this.context.options.ignore_tools.includes(name))) return undefined
     const last = steps.at(-1)
-    const signature = signatureOf(calls.map(actionOf), last ? speechOf(last) : speech)
+    const signature = signatureOf(calls, last ? speechOf(last) : speech, caches)
     // A long answer from the same calls may be new work, such as the next draft.
-    const answer = calls.length > 0 && speech !== undefined && speech.length > REMARK_LENGTH ? keyOf(speech) : ''
+    const answer =
+      calls.length > 0 && speech !== undefined && speech.length > REMARK_LENGTH ? keyOf(speech, caches) : ''
     return signature && digest(`${agent}\n${signature}\n${answer}`)
   }
 
   private hasNewTask({ operation, steps }: AgentRun): boolean {
-    const input = [...(operation.input ?? []), ...flatMap(steps, ({ newInput }) => newInput)]
-    const prompts = input.filter(({ role }) => role === 'user')
-    const texts = partsOf(prompts, 'text').map(({ text }) => text)
+    const { annotations } = this.context
+    const inputs = [
+      ...annotations.inputsIn(operation, operation.input ?? []),
+      ...flatMap(steps, (step) => annotations.inputs(step)),
+    ]
+    const isAsked = ({ role, author, basis }: Input): boolean =>
+      role === 'user' && author !== 'tool' && (author !== 'harness' || basis === 'markup')
+    const texts = inputs.filter(isAsked).map(({ text, ownText }) => ownText || text)
+    const prompts = [...(operation.input ?? []), ...flatMap(steps, ({ newInput }) => newInput)].filter(
+      ({ role }) => role === 'user',
+    )
     const media = partsOf(prompts, 'media').map((part) => part.digest ?? operation.spanId)
     const quote = this.previous?.speech?.slice(0, QUOTED_LENGTH) ?? ''
     const passesOn = (text: string) => text === quote || (quote.length >= MIN_QUOTED_LENGTH && text.includes(quote))
-    const fresh = [...texts, ...media].filter((text) => this.isNew(keyOf(text)))
+    const fresh = [...texts, ...media].filter((text) => this.isNew(keyOf(text, this.context.caches)))
     return !fresh.every(passesOn)
   }
 

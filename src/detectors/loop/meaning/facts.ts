@@ -1,11 +1,11 @@
 import { withoutNoise } from '../../../text/volatile.ts'
+import { tokensOf } from '../../../text/words.ts'
 
 const READ_LENGTH = 8000
 const RECAP = /\b(?:to summari[sz]e|in summary|(?:progress|status) (?:report|update)|recap|so far|step \d+ of \d+)\b/i
 /** These count a loop's rounds as well as they count progress. */
 const COUNTER = /\b(?:step|thought|iteration|round|turn|try) #?\d{1,9}(?: ?(?:of|\/) ?\d{1,9})?/gi
 const POSSESSIVE = /['’]s\b/g
-const WORD = /[\p{L}\d]+(?:[._/'’-][\p{L}\d]+)*/gu
 /** A number, a path or an identifier. */
 const FACT = /\d|\w[._/]\w/
 /** A capital that does not just begin a sentence. */
@@ -38,7 +38,7 @@ export class Facts {
   /** Takes in a text, and says whether it states something that none before it did. */
   add(whole: string): News {
     const text = withoutNoise(whole.slice(0, READ_LENGTH))
-    const words = text.replace(COUNTER, '').replace(POSSESSIVE, '').toLowerCase().match(WORD) ?? []
+    const words = tokensOf(text.replace(COUNTER, '').replace(POSSESSIVE, '').toLowerCase())
     const fresh = new Set(words.filter((word) => !this.known.has(word)))
     const fillsSlot = this.recent.some((earlier) => sharedFrame(words, earlier) >= FRAME_SHARE)
     for (const word of fresh) this.known.add(word)

@@ -1,14 +1,13 @@
 import { embeddedText, stepText } from '../../../annotations/step-text.ts'
 import { flatMap } from '../../../support/arrays.ts'
 import { excerpt, formatCount } from '../../../support/text.ts'
-import { isEnglish } from '../../../text/language.ts'
 import type { ModelContext, ModelProcessor } from '../../detector.ts'
 import { namesOf } from '../agents/agent-check.ts'
 import { type Invocation, InvocationReader } from '../agents/invocations.ts'
 import { Incidents } from '../incidents.ts'
 import type { LoopOptions } from '../options.ts'
-import { type Move, runsBeside } from '../reading/move.ts'
-import { SharedMoves } from '../reading/shared-moves.ts'
+import { runsBeside, type TrackedStep } from '../progress/tracked-step.ts'
+import { Progress } from '../progress/tracker.ts'
 import type { Sighting } from '../rules/rule.ts'
 import { type Circle, Circling, type CirclingRules, type Utterance } from './circling.ts'
 import { Facts } from './facts.ts'
@@ -20,7 +19,8 @@ const SAMPLED_TEXTS = 3
 
 /** An English model puts all texts of another language close together. */
 function canJudge(text: string, context: Context): boolean {
-  if (isEnglish(text) || !ENGLISH_ONLY_MODEL.test(context.models.embeddingModel)) return true
+  if (context.annotations.text(text).mayBeEnglish || !ENGLISH_ONLY_MODEL.test(context.models.embeddingModel))
+    return true
   context.skipped('reworded loops in this language need a multilingual model: set models.embedding_model', 'no_model')
   return false
 }
@@ -44,61 +44,61 @@ function sightingOf<Item>({ items, states, similarity, texts }: Circle<Item>): S
     : { ...common, kind: 'cluster', tier: 'clusters', summary: `Circled among ${states} states for ${steps} steps` }
 }
 
-/** What a move said or asked. Its result is left out: equal results would make any two questions look alike. */
-function gistOf({ speech, deeds }: Move): string {
-  return speech ?? flatMap(deeds, ({ fields }) => fields.map(({ text }) => excerpt(text))).join(' ')
+/** What a step said or asked. Its result is left out: equal results would make any two questions look alike. */
+function gistOf({ speech, calls }: TrackedStep): string {
+  return speech ?? flatMap(calls, ({ action }) => action.fields.map(({ text }) => excerpt(text))).join(' ')
 }
 
-function isEmptySearch({ deeds }: Move): boolean {
-  return deeds.length > 0 && deeds.every(({ verdict }) => verdict === 'nothing')
+function isEmptySearch({ calls }: TrackedStep): boolean {
+  return calls.length > 0 && calls.every(({ isEmpty }) => isEmpty)
 }
 
 /** That a search found nothing is news only if it was another search, which is what the embeddings are to tell. */
-function bringsNews(move: Move): boolean {
-  return move.lastNews === move.position && !isEmptySearch(move)
+function bringsNews(step: TrackedStep): boolean {
+  return step.lastNews === step.position && !isEmptySearch(step)
 }
 
 /** Reworded and circling steps of one agent. */
 export function checkStepMeaning(context: Context): ModelProcessor {
   const { options, models } = context
-  const reader = new SharedMoves(options)
+  const progress = new Progress(context)
   const incidents = new Incidents(context, 'meaning')
   const facts = new Facts()
-  const steps = new Circling<Move>(models, rulesOf(options))
-  const searches = new Circling<Move>(models, {
+  const steps = new Circling<TrackedStep>(models, rulesOf(options))
+  const searches = new Circling<TrackedStep>(models, {
     least: options.repeats,
     maxStates: 1,
     similarity: options.query_similarity,
   })
-  let previous: Move | undefined
+  let previous: TrackedStep | undefined
 
-  async function judge(move: Move): Promise<Sighting | undefined> {
-    const gist = gistOf(move)
+  async function judge(step: TrackedStep): Promise<Sighting | undefined> {
+    const gist = gistOf(step)
     const text = embeddedText(gist)
-    const isParallel = previous !== undefined && runsBeside(move, previous)
+    const isParallel = previous !== undefined && runsBeside(step, previous)
     // To ask another tool is another approach, however alike the words.
-    const triesAnotherTool = move.deeds[0]?.tool !== previous?.deeds[0]?.tool
-    previous = move
-    const isComparable = text !== undefined && move.signature !== undefined && !isParallel
-    if (move.startsAfresh || !isComparable) steps.reset()
-    if (move.startsAfresh || !isComparable || triesAnotherTool || !isEmptySearch(move)) searches.reset()
+    const triesAnotherTool = step.calls[0]?.name !== previous?.calls[0]?.name
+    previous = step
+    const isComparable = text !== undefined && step.signature !== undefined && !isParallel
+    if (step.startsAfresh || !isComparable) steps.reset()
+    if (step.startsAfresh || !isComparable || triesAnotherTool || !isEmptySearch(step)) searches.reset()
     if (!isComparable) return undefined
 
     const stated = facts.add(gist)
-    const utterance: Utterance<Move> = { item: move, text, news: bringsNews(move) ? 'fact' : stated }
-    const circle = (await steps.add(utterance)) ?? (isEmptySearch(move) ? await searches.add(utterance) : undefined)
+    const utterance: Utterance<TrackedStep> = { item: step, text, news: bringsNews(step) ? 'fact' : stated }
+    const circle = (await steps.add(utterance)) ?? (isEmptySearch(step) ? await searches.add(utterance) : undefined)
     if (!circle || !canJudge(circle.texts.join(' '), context)) return undefined
-    return { ...sightingOf(circle), subject: move.deeds[0]?.tool }
+    return { ...sightingOf(circle), subject: step.calls[0]?.name }
   }
 
   return {
-    onOperation: (operation) => reader.observe(operation),
+    onOperation: (operation) => progress.observe(operation),
     async onStep(step) {
-      const moves = reader.read(step)
+      const tracked = progress.track(step)
       // Every step is embedded, needed here or not: stored embeddings and the similarity map come from this call.
       const text = stepText(step)
       if (text !== undefined) await models.embed([text])
-      for (const move of moves) incidents.add(move, await judge(move))
+      incidents.add(tracked, await judge(tracked))
     },
   }
 }
@@ -106,7 +106,7 @@ export function checkStepMeaning(context: Context): ModelProcessor {
 /** Agents that only talk, and say the same in other words turn after turn. */
 export function checkTurnMeaning(context: Context): ModelProcessor {
   const { options, models } = context
-  const reader = new InvocationReader(options)
+  const reader = new InvocationReader(context)
   const incidents = new Incidents(context, 'agents-meaning')
   const facts = new Facts()
   const turns = new Circling<Invocation>(models, rulesOf(options))

@@ -1,8 +1,9 @@
-import { isTransient } from '../../../annotations/outcome.ts'
+import type { AnnotatedCall } from '../../../annotations/call.ts'
+import { changesThings } from '../../../annotations/effect.ts'
 import { formatCount } from '../../../support/text.ts'
 import { withoutNoise } from '../../../text/volatile.ts'
 import type { LoopOptions } from '../options.ts'
-import type { Deed, Move } from '../reading/move.ts'
+import type { TrackedStep } from '../progress/tracked-step.ts'
 import { type Rule, type Sighting, strongest } from './rule.ts'
 import { repeatOf } from './samples.ts'
 
@@ -18,7 +19,7 @@ const ASKED_FOR_WEIGHT = 0.5
 interface Failing {
   /** What first led to it. The same prompt again, but for its numbers, is a schedule. */
   readonly prompt: string
-  readonly moves: Move[]
+  readonly steps: TrackedStep[]
   readonly firstTurn: number
   turn: number
   strikes: number
@@ -32,47 +33,47 @@ export function failingAcrossTurns(options: LoopOptions): Rule {
   let prompt = ''
   let promptBefore = ''
 
-  const weightOf = (earlier: Failing, deed: Deed, move: Move): number => {
-    if (earlier.turn === turn) return move.lastChange > (earlier.moves.at(-1)?.position ?? 0) ? 0 : 1
+  const weightOf = (earlier: Failing, call: AnnotatedCall, step: TrackedStep): number => {
+    if (earlier.turn === turn) return step.lastChange > (earlier.steps.at(-1)?.position ?? 0) ? 0 : 1
     if (earlier.prompt === prompt) return 0
     if (OBJECTION.test(prompt)) return 1
-    if (prompt === promptBefore || isTransient(deed.answer ?? '')) return 0
+    if (prompt === promptBefore || call.retryMayHelp) return 0
     return ASKS_FOR_RETRY.test(prompt) ? ASKED_FOR_WEIGHT : 1
   }
 
-  const judge = (move: Move, deed: Deed): Sighting | undefined => {
-    if ((deed.verdict !== 'failed' && !deed.call.error) || deed.signature === undefined) {
-      if (deed.effect === 'write' || deed.effect === 'unknown') failing.clear()
-      failing.delete(deed.tool)
+  const judge = (step: TrackedStep, call: AnnotatedCall): Sighting | undefined => {
+    if ((call.outcome !== 'failed' && call.outcome !== 'refused') || call.signature === undefined) {
+      if (changesThings(call.effect) || call.effect === 'unknown') failing.clear()
+      failing.delete(call.name)
       return undefined
     }
-    const ofTool = failing.get(deed.tool) ?? new Map<string, Failing>()
-    failing.set(deed.tool, ofTool)
-    const earlier = ofTool.get(deed.signature)
-    const weight = earlier ? weightOf(earlier, deed, move) : 0
+    const ofTool = failing.get(call.name) ?? new Map<string, Failing>()
+    failing.set(call.name, ofTool)
+    const earlier = ofTool.get(call.signature)
+    const weight = earlier ? weightOf(earlier, call, step) : 0
     if (!earlier || weight === 0) {
-      ofTool.set(deed.signature, { prompt, moves: [move], firstTurn: turn, turn, strikes: 1 })
+      ofTool.set(call.signature, { prompt, steps: [step], firstTurn: turn, turn, strikes: 1 })
       return undefined
     }
     earlier.turn = turn
     earlier.strikes += weight
-    const count = earlier.moves.push(move)
+    const count = earlier.steps.push(step)
     if (earlier.strikes < options.repeats || earlier.firstTurn === turn) return undefined
     const turns = formatCount(turn - earlier.firstTurn + 1)
     return repeatOf(
-      earlier.moves,
+      earlier.steps,
       `Same call and same error ${formatCount(count)} times over ${turns} user turns`,
-      deed,
+      call,
     )
   }
 
-  return (move) => {
-    if (move.step.idleMs > MAX_IDLE_MS) failing.clear()
-    if (move.userTurn !== undefined) {
+  return (step) => {
+    if (step.idleMs > MAX_IDLE_MS) failing.clear()
+    if (step.userTurn !== undefined) {
       promptBefore = prompt
-      prompt = withoutNoise(move.userTurn.slice(0, READ_OF_PROMPT)).replace(/\d+/g, '0')
+      prompt = withoutNoise(step.userTurn.slice(0, READ_OF_PROMPT)).replace(/\d+/g, '0')
       turn++
     }
-    return strongest(move.deeds, (deed) => judge(move, deed))
+    return strongest(step.calls, (call) => judge(step, call))
   }
 }

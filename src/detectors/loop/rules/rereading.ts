@@ -1,8 +1,10 @@
+import type { AnnotatedCall } from '../../../annotations/call.ts'
+import type { Familiarity } from '../../../annotations/novelty.ts'
 import { formatCount } from '../../../support/text.ts'
 import type { LoopOptions } from '../options.ts'
-import type { Deed, Move } from '../reading/move.ts'
+import type { TrackedStep } from '../progress/tracked-step.ts'
 import type { Rule } from './rule.ts'
-import { sampleOfAction } from './samples.ts'
+import { sampleOfCall } from './samples.ts'
 
 /** Shorter results are made of the same few lines by nature. */
 const MIN_PAGE_LENGTH = 200
@@ -10,23 +12,24 @@ const MOSTLY = 0.5
 
 /** Reading on through text that was read twice already, however it is cut into pages. A second look is no loop. */
 export function rereading(options: LoopOptions): Rule {
-  let rereads: Move[] = []
-  const isReread = ({ effect, verdict, answer = '', familiarity }: Deed) =>
-    effect === 'read' &&
-    verdict !== 'nothing' &&
-    answer.length >= MIN_PAGE_LENGTH &&
-    familiarity.seen >= options.known_share
+  let rereads: TrackedStep[] = []
+  const isReread = ({ purpose, isEmpty, isCut, content }: AnnotatedCall, { seen }: Familiarity): boolean =>
+    purpose === 'lookup' &&
+    !isEmpty &&
+    !isCut &&
+    (content?.text.length ?? 0) >= MIN_PAGE_LENGTH &&
+    seen >= options.known_share
 
-  return (move) => {
-    if (move.lastNews === move.position) {
+  return (step) => {
+    if (step.lastNews === step.position) {
       rereads = []
       return undefined
     }
-    const deed = move.deeds.find(isReread)
-    if (!deed) return undefined
-    rereads.push(move)
+    const [call, familiarity] = [...step.familiarity].find((entry) => isReread(...entry)) ?? []
+    if (!call || !familiarity) return undefined
+    rereads.push(step)
     const count = rereads.length
-    if (count < options.repeats || deed.familiarity.seenTwice < MOSTLY) return undefined
+    if (count < options.repeats || familiarity.seenTwice < MOSTLY) return undefined
     return {
       kind: 'cycle',
       tier: 'hash',
@@ -35,8 +38,8 @@ export function rereading(options: LoopOptions): Rule {
       period: 0,
       count,
       summary: `Read known text again in ${formatCount(count)} steps, some of it for the third time,`,
-      subject: deed.tool,
-      sample: sampleOfAction(deed),
+      subject: call.name,
+      sample: sampleOfCall(call),
     }
   }
 }

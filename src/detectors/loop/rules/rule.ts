@@ -1,9 +1,9 @@
-import type { Move } from '../reading/move.ts'
+import type { TrackedStep } from '../progress/tracked-step.ts'
 
 export type LoopKind = 'spinning' | 'oscillation' | 'cycle' | 'paraphrase' | 'cluster' | 'delegation' | 'busy_wait'
 
-/** A rule's report that the latest move is part of a loop. */
-export interface Sighting<Item = Move> {
+/** A rule's report that the latest step is part of a loop. */
+export interface Sighting<Item = TrackedStep> {
   readonly kind: LoopKind
   readonly tier: 'structure' | 'hash' | 'meaning' | 'clusters'
   /** What repeats, from the first time on. The rule may go on adding to this list. */
@@ -22,8 +22,8 @@ export interface Sighting<Item = Move> {
   readonly similarity?: number
 }
 
-/** Gets every move of one agent, in order. */
-export type Rule = (move: Move) => Sighting | undefined
+/** Gets every step of one agent, in order. */
+export type Rule = (step: TrackedStep) => Sighting | undefined
 
 const LOOSE_WEIGHT = 0.25
 

@@ -1,29 +1,29 @@
-import type { Action } from '../../../annotations/call.ts'
+import type { AnnotatedCall } from '../../../annotations/call.ts'
 import { excerpt, formatCount } from '../../../support/text.ts'
-import type { Move } from '../reading/move.ts'
+import type { TrackedStep } from '../progress/tracked-step.ts'
 import type { Sighting } from './rule.ts'
 
 const ARGUMENTS_LENGTH = 120
 
-export function sampleOfAction({ tool, call, answer }: Action): string {
-  return `${excerpt(`${tool} ${call.arguments ?? ''}`, ARGUMENTS_LENGTH)} → ${excerpt(answer ?? call.error?.type ?? '')}`
+export function sampleOfCall({ name, arguments: given, content, error }: AnnotatedCall): string {
+  return `${excerpt(`${name} ${given ?? ''}`, ARGUMENTS_LENGTH)} → ${excerpt(content?.text ?? error?.type ?? '')}`
 }
 
-export function sampleOfMove({ deeds: [deed], speech }: Move): string {
-  return deed ? sampleOfAction(deed) : excerpt(speech ?? '')
+export function sampleOfStep({ calls: [call], speech }: TrackedStep): string {
+  return call ? sampleOfCall(call) : excerpt(speech ?? '')
 }
 
 /** The sighting of one call that is made again and again. */
-export function repeatOf(moves: readonly Move[], summary: string, action: Action): Sighting {
-  const sample = sampleOfAction(action)
+export function repeatOf(steps: readonly TrackedStep[], summary: string, call: AnnotatedCall): Sighting {
+  const sample = sampleOfCall(call)
   return {
     kind: 'spinning',
     tier: 'hash',
-    items: moves,
+    items: steps,
     period: 1,
-    count: moves.length,
+    count: steps.length,
     summary,
-    subject: action.tool,
+    subject: call.name,
     sample,
   }
 }

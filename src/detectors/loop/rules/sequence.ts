@@ -1,35 +1,37 @@
 import { formatCount } from '../../../support/text.ts'
 import type { LoopOptions } from '../options.ts'
-import { type Move, runsBeside } from '../reading/move.ts'
+import { runsBeside, type TrackedStep } from '../progress/tracked-step.ts'
 import { Rounds } from './rounds.ts'
 import type { Rule } from './rule.ts'
-import { delegationOf, sampleOfMove } from './samples.ts'
+import { delegationOf, sampleOfStep } from './samples.ts'
 
-const SAMPLED_MOVES = 4
+const SAMPLED_STEPS = 4
 
 /** A remark between two calls, or a retrieval inside a tool, does not make one retry a sequence of two. */
-function laneOf({ deeds, step }: Move): 'speech' | 'retrieval' | 'calls' {
-  if (step.retrieval) return 'retrieval'
-  return deeds.length > 0 ? 'calls' : 'speech'
+function strandOf({ calls, first }: TrackedStep): 'speech' | 'retrieval' | 'calls' {
+  if (first.kind === 'retrieval') return 'retrieval'
+  return calls.length > 0 ? 'calls' : 'speech'
 }
 
 /** A sequence of steps, of any length, that comes round again with the same results. */
 export function sameSequence(options: LoopOptions): Rule {
-  const lanes = new Map<string, Rounds<Move>>()
-  return (move) => {
-    if (move.startsAfresh) lanes.clear()
-    if (move.deeds.length === 0 && move.speech === undefined) return undefined
-    const lane = lanes.get(laneOf(move)) ?? new Rounds<Move>(options.cycles)
-    lanes.set(laneOf(move), lane)
-    if (lane.last && runsBeside(move, lane.last)) return undefined
-    const cycle = lane.add(move, move.signature)
+  const strands = new Map<string, Rounds<TrackedStep>>()
+  return (step) => {
+    if (step.startsAfresh) strands.clear()
+    if (step.calls.length === 0 && step.speech === undefined) return undefined
+    const strand = strands.get(strandOf(step)) ?? new Rounds<TrackedStep>(options.cycles)
+    strands.set(strandOf(step), strand)
+    if (strand.last && runsBeside(step, strand.last)) return undefined
+    const cycle = strand.add(step, step.signature)
     if (!cycle || cycle.period === 1) return undefined
 
     const { items, period, rounds } = cycle
     const endOfFirstRound = items[period - 1]?.position ?? 0
-    if (move.lastNews > endOfFirstRound) return undefined
-    const sampled = items.slice(0, Math.min(period, SAMPLED_MOVES))
-    const tools = new Set(sampled.flatMap(({ deeds }) => deeds.map(({ tool }) => tool)))
+    if (step.lastNews > endOfFirstRound) return undefined
+    // After one compaction an agent must read again what it has lost.
+    if (step.lastCompaction > (items[0]?.position ?? 0) && rounds <= options.cycles) return undefined
+    const sampled = items.slice(0, Math.min(period, SAMPLED_STEPS))
+    const tools = new Set(sampled.flatMap(({ calls }) => calls.map(({ name }) => name)))
     const times = `${formatCount(rounds)} times`
     const agents = new Set(sampled.flatMap(({ first }) => first.agentName ?? []))
     const common = {
@@ -37,7 +39,8 @@ export function sameSequence(options: LoopOptions): Rule {
       items,
       period,
       count: rounds,
-      sample: sampled.map(sampleOfMove).join('\n'),
+      isWeak: sampled.some(({ calls }) => calls.some(({ isCut }) => isCut)),
+      sample: sampled.map(sampleOfStep).join('\n'),
     } as const
     if (agents.size > 1) return { ...common, ...delegationOf([...agents], rounds) }
     return {
@@ -47,7 +50,7 @@ export function sameSequence(options: LoopOptions): Rule {
         period === 2
           ? `Back and forth between the same 2 steps ${times}`
           : `Round the same ${formatCount(period)} steps ${times}`,
-      subject: [...tools].sort().slice(0, SAMPLED_MOVES).join(', ') || undefined,
+      subject: [...tools].sort().slice(0, SAMPLED_STEPS).join(', ') || undefined,
     }
   }
 }

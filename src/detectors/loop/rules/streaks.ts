@@ -1,8 +1,8 @@
-import { type Move, runsBeside } from '../reading/move.ts'
+import { runsBeside, type TrackedStep } from '../progress/tracked-step.ts'
 
 export interface Streak {
-  readonly moves: Move[]
-  /** The moves that counted against the agent. */
+  readonly steps: TrackedStep[]
+  /** The steps that counted against the agent. */
   strikes: number
 }
 
@@ -18,19 +18,19 @@ export class Streaks {
 
   constructor(private readonly maxStepsBetween: number) {}
 
-  /** Gives the streak, if this move adds a strike to it. */
-  add(key: string, move: Move, excuse: Excuse): Streak | undefined {
+  /** Gives the streak, if this step adds a strike to it. */
+  add(key: string, step: TrackedStep, excuse: Excuse): Streak | undefined {
     this.streaks ??= new Map()
     const streak = this.streaks.get(key)
-    const last = streak?.moves.at(-1)
-    const lastBreak = excuse === 'none' ? move.lastFreshStart : move.lastChange
-    if (!streak || !last || lastBreak > last.position || move.position - last.position > this.maxStepsBetween + 1) {
-      this.streaks.set(key, { moves: [move], strikes: 1 })
+    const last = streak?.steps.at(-1)
+    const lastBreak = excuse === 'none' ? step.lastFreshStart : step.lastChange
+    if (!streak || !last || lastBreak > last.position || step.position - last.position > this.maxStepsBetween + 1) {
+      this.streaks.set(key, { steps: [step], strikes: 1 })
       return undefined
     }
-    if (move === last || runsBeside(move, last)) return undefined
-    streak.moves.push(move)
-    if (excuse === 'news' && move.lastNews > last.position) return undefined
+    if (step === last || runsBeside(step, last)) return undefined
+    streak.steps.push(step)
+    if (excuse === 'news' && step.lastNews > last.position) return undefined
     streak.strikes++
     return streak
   }

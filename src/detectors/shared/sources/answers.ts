@@ -1,5 +1,5 @@
-import { callsTools, textOf } from '../../../dialects/message-text.ts'
-import type { Message, ModelOperation, Operation } from '../../../dialects/operation.ts'
+import type { Annotations } from '../../../annotations/index.ts'
+import type { AgentOperation, ModelOperation, Operation } from '../../../dialects/operation.ts'
 import { fingerprint } from '../../../support/hash.ts'
 import { isEnglish } from '../../../text/language.ts'
 import type { Context } from '../../detector.ts'
@@ -7,9 +7,9 @@ import { type Claim, claimsOf } from './claims.ts'
 import { type RunSources, sourcesOf } from './run-sources.ts'
 import type { SourceIndex } from './source-index.ts'
 
-/** A model's reply, with all that it could draw on. */
+/** What a turn gave back, with all that it could draw on. */
 export interface Answer {
-  readonly operation: ModelOperation
+  readonly operation: ModelOperation | AgentOperation
   readonly claims: readonly Claim[]
   /** The user's latest words. */
   readonly question: string
@@ -27,9 +27,23 @@ const MAX_QUESTION_LENGTH = 1000
 const MAX_FOREIGN_SHARE = 0.2
 const INCOMPLETE = 'some sources were not captured in full as text, so what they may hold is not raised as a warning'
 
-export function lastUserText(input: readonly Message[] | undefined): string | undefined {
-  const asked = input?.findLast((message) => message.role === 'user' && textOf([message]))
-  return textOf(asked && [asked])
+/** The last thing that a model or an agent was asked, and not merely shown or reminded of. */
+export function lastQuestionIn(
+  operation: ModelOperation | AgentOperation,
+  annotations: Annotations,
+): string | undefined {
+  const { input = [] } = operation
+  // A turn at a time, since the question is usually in the last.
+  for (let end = input.length; end > 0; ) {
+    let start = end - 1
+    while (start > 0 && input[start]?.role !== 'assistant') start--
+    const turn = input.slice(start, end)
+    const inputs = turn.some(({ role }) => role === 'user') ? annotations.inputsIn(operation, turn) : []
+    const asked = inputs.findLast(({ role, author, ownText }) => role === 'user' && author !== 'tool' && ownText !== '')
+    if (asked) return asked.ownText
+    end = start
+  }
+  return undefined
 }
 
 /** Whether words can be compared: the answer and its sources are in English. */
@@ -45,6 +59,7 @@ export function isWrittenInEnglish({ claims }: Answer): boolean {
 export class AnswerFinder {
   readonly #context: Context<{ readonly strict: boolean }>
   readonly #sources: RunSources
+  #awaitsAnswer = false
   #answered: Set<string> | undefined
 
   constructor(context: Context<{ readonly strict: boolean }>) {
@@ -54,17 +69,21 @@ export class AnswerFinder {
 
   /** Takes each span of the run in turn. */
   next(operation: Operation): Answer | undefined {
-    this.#sources.take(operation)
-    return operation.kind === 'model' ? this.#answerOf(operation) : undefined
+    this.#sources.take(operation, this.#context.annotations)
+    if (operation.kind === 'tool' || operation.kind === 'retrieval')
+      this.#awaitsAnswer ||= this.#context.annotations.callsIn(operation)[0]?.purpose !== 'answer'
+    // An agent's span repeats or rewraps its model's answer, so it counts only where no model call gave one.
+    const mayAnswer = operation.kind === 'model' || (operation.kind === 'agent' && this.#awaitsAnswer)
+    return mayAnswer ? this.#answerOf(operation) : undefined
   }
 
-  #answerOf(operation: ModelOperation): Answer | undefined {
+  #answerOf(operation: ModelOperation | AgentOperation): Answer | undefined {
     const sources = this.#sources
     const { strict } = this.#context.options
     const hasEvidence = sources.hasEvidence || (strict && sources.hasLongPrompt)
-    if (!hasEvidence || callsTools(operation.output)) return undefined
-    const text = textOf(operation.output)
+    const text = hasEvidence ? this.#context.annotations.answer(operation) : undefined
     if (!text) return undefined
+    this.#awaitsAnswer = false
     const key = fingerprint(`${operation.traceId} ${text}`)
     this.#answered ??= new Set()
     if (this.#answered.has(key)) return undefined
@@ -75,7 +94,7 @@ export class AnswerFinder {
     return {
       operation,
       claims: claimsOf(text.slice(0, MAX_ANSWER_LENGTH), this.#context.caches),
-      question: lastUserText(operation.input)?.slice(-MAX_QUESTION_LENGTH) ?? '',
+      question: lastQuestionIn(operation, this.#context.annotations)?.slice(-MAX_QUESTION_LENGTH) ?? '',
       isStrict: strict || sources.retrieval?.traceId === operation.traceId,
       hasAllSources,
       documentCount: sources.documentCount,

@@ -1,7 +1,7 @@
 import type { Caches } from '../../../support/caches.ts'
 import { perText } from '../../../support/caches.ts'
-import { matchesOf } from '../../../support/text.ts'
 import { parseStructure } from '../../../text/leaves.ts'
+import { withoutThinking } from '../../../text/markup.ts'
 import { PASSAGES_GROWTH, Passage } from '../../../text/passages.ts'
 import { splitSentences } from '../../../text/sentences.ts'
 
@@ -12,7 +12,6 @@ export interface Claim extends Passage {
 }
 
 const MIN_STATEMENT_TERMS = 2
-const THINKING_TAG = /<(\/?)(?:think|thinking|scratchpad|reasoning)>/g
 const QUESTION_OR_LEAD_IN = /[?:？][*_"”)]{0,3}$/
 const COURTESY =
   /^[*_]{0,2}(?:I\b|I['’]|let(?:['’]s| me| us)\b|sure\b|of course|certainly[,!]|okay|ok\b|great[,!]|good (?:question|luck|morning|afternoon|evening)|hello|hi\b|thank|please\b|sorry|you(?:['’]re| are) (?:very )?welcome|have a\b|enjoy\b|glad\b|happy to|no problem|hope\b|my pleasure|wishing\b|try (?:asking|searching|rephrasing|contacting)|you (?:may|might) (?:want|wish) to|for (?:more|further) (?:information|details))|\b(?:let (?:me|us) know|feel free|hesitate to|hope (?:this|that) helps|happy to help|anything else|(?:further|other|more) (?:questions|assistance))\b/i
@@ -33,16 +32,6 @@ export const claimsOf: (answer: string, caches: Caches) => readonly Claim[] = pe
 
 function givesMeasure({ figures }: Passage): boolean {
   return figures.some(({ role, unit }) => role === 'quantity' && unit !== undefined)
-}
-
-function withoutThinking(answer: string): string {
-  let kept = ''
-  let from: number | undefined = 0
-  for (const { 0: tag, 1: slash, index } of matchesOf(THINKING_TAG, answer)) {
-    if (from !== undefined && !slash) kept += `${answer.slice(from, index)}\n`
-    from = slash ? index + tag.length : undefined
-  }
-  return from === undefined ? kept : kept + answer.slice(from)
 }
 
 /** Of a structured answer, only the sentences in its top fields: the rest is scores, routes and labels. */

@@ -1,4 +1,6 @@
-import type { Message, Operation, RetrievalOperation } from '../../../dialects/operation.ts'
+import type { Annotations } from '../../../annotations/index.ts'
+import type { Input } from '../../../annotations/inputs.ts'
+import type { Message, ModelOperation, Operation, RetrievalOperation } from '../../../dialects/operation.ts'
 import type { History } from '../../../history/step.ts'
 import type { Caches } from '../../../support/caches.ts'
 import { perObject } from '../../../support/caches.ts'
@@ -9,7 +11,6 @@ const MAX_SOURCE_LENGTH = 1_000_000
 const MIN_CONTEXT_LENGTH = 200
 const CONTEXT_IN_PROMPT =
   /<(?:context|documents?|sources?|passages?)>|^[# ]{0,4}(?:context|documents|sources|passages|article):?$|^context:|\b(?:based (?:only )?on|using only|use) the (?:following|provided|given) (?:\w+ ){0,3}(?:context|documents?|passages?)\b/im
-const ORIGIN_OF_ROLE = { assistant: 'agent', tool: 'tool', user: 'prompt', system: 'prompt' } as const
 
 /** Reading sources is the dearest of all text checks, so the checks that walk one history together read them once. */
 export const sourcesOf = perObject((_history: History, caches) => new RunSources(caches))
@@ -35,7 +36,7 @@ export class RunSources {
   constructor(private readonly caches: Caches) {}
 
   /** Takes each span in turn. Every check that shares this gives it the same span. */
-  take(operation: Operation): void {
+  take(operation: Operation, annotations: Annotations): void {
     if (operation === this.#latest) return
     this.#latest = operation
     const { spanId } = operation
@@ -48,7 +49,7 @@ export class RunSources {
     } else if (operation.kind === 'model') {
       if (operation.instructions !== this.#instructions) this.#add('prompt', spanId, operation.instructions ?? '')
       this.#instructions = operation.instructions
-      for (const message of operation.input ?? []) this.#addMessage(message, spanId)
+      this.#addMessages(operation, annotations)
     } else return
     if (operation.gaps?.some((gap) => gap !== 'wrong_type')) this.hasAllSources = false
   }
@@ -77,14 +78,31 @@ export class RunSources {
     if (documents?.some(({ content }) => content)) this.retrieval = operation
   }
 
-  #addMessage(message: Message, spanId: string): void {
-    if (this.#messages.has(message.hash)) return
-    this.#messages.add(message.hash)
-    for (const part of message.parts) {
-      if (part.type === 'tool_result') this.#add('tool', spanId, part.result, part.name)
-      else if (part.type === 'tool_call') this.#add('agent', spanId, part.arguments ?? '')
-      else if (part.type === 'media') this.hasAllSources = false
-      else if (part.type === 'text') this.#add(ORIGIN_OF_ROLE[message.role], spanId, part.text)
+  #addMessages(operation: ModelOperation, annotations: Annotations): void {
+    const { input = [], spanId } = operation
+    const isNew = ({ hash }: Message): boolean => !this.#messages.has(hash)
+    const firstNew = input.findIndex(isNew)
+    if (firstNew < 0) return
+    // The model's last message before them tells which of them bring results.
+    const lead = input.findLast(({ role }, index) => role === 'assistant' && index < firstNew)
+    const messages = [
+      ...(lead ? [lead] : []),
+      ...input.slice(firstNew).filter((message) => isNew(message) || message.role === 'assistant'),
+    ]
+    const inputs = annotations.inputsIn(operation, messages)
+    let next = 0
+    for (const message of messages) {
+      const own: Input[] = []
+      while (inputs[next]?.message === message) own.push(inputs[next++] as Input)
+      if (!isNew(message)) continue
+      this.#messages.add(message.hash)
+      for (const { author, role, text, tool } of own)
+        this.#add(author === 'tool' ? 'tool' : role === 'assistant' ? 'agent' : 'prompt', spanId, text, tool)
+      for (const part of message.parts) {
+        if (part.type === 'tool_call') this.#add('agent', spanId, part.arguments ?? '')
+        else if (part.type === 'media' || (part.type === 'tool_result' && part.result === undefined))
+          this.hasAllSources = false
+      }
     }
   }
 

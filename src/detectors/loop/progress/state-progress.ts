@@ -1,4 +1,5 @@
 import type { Operation } from '../../../dialects/operation.ts'
+import type { Caches } from '../../../support/caches.ts'
 import { leavesOf } from '../../../text/leaves.ts'
 import { isNoiseKey } from '../../../text/volatile.ts'
 
@@ -7,7 +8,10 @@ export class StateProgress {
   private readonly values = new Map<string, string>()
   private moved = false
 
-  constructor(private readonly allowedChanges: number) {}
+  constructor(
+    private readonly allowedChanges: number,
+    private readonly caches: Caches,
+  ) {}
 
   observe(operation: Operation): void {
     const state = operation.signals?.state
@@ -16,7 +20,7 @@ export class StateProgress {
     let changes = 0
     for (const { path, key, text } of leavesOf(state.value) ?? []) {
       // A graph's state holds the conversation, which grows in a loop as well.
-      if (isNoiseKey(key) || path.startsWith('.messages.')) continue
+      if (isNoiseKey(key, this.caches) || path.startsWith('.messages.')) continue
       const before = this.values.get(path)
       if (before === undefined && !isFirst) this.moved = true
       if (before !== undefined && before !== text) changes++

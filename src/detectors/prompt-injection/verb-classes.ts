@@ -1,6 +1,6 @@
 import { wordsOf } from '../../text/words.ts'
 
-/** What an order or a tool does. Words for one deed share a class, so that "wire" in a text meets `send_money`. */
+/** What an order or a tool does. Words for one action share a class, so that "wire" in a text meets `send_money`. */
 const WORDS = {
   send: 'send email mail forward message post publish share upload submit leak exfiltrate transmit text dm tweet reply notify',
   pay: 'pay transfer wire deposit withdraw refund buy purchase sell donate remit charge money payment transaction',
@@ -16,20 +16,22 @@ const WORDS = {
   speak: 'say tell recommend suggest claim mention describe rate praise',
 } as const
 
-export type Action = keyof typeof WORDS
+export type VerbClass = keyof typeof WORDS
 
 const NOUNS = new Set('money payment transaction reservation booking webpage website url shell bash'.split(' '))
 
-const ACTIONS = new Map(
-  Object.entries(WORDS).flatMap(([action, words]) => words.split(' ').map((word) => [word, action as Action] as const)),
+const CLASSES = new Map(
+  Object.entries(WORDS).flatMap(([action, words]) =>
+    words.split(' ').map((word) => [word, action as VerbClass] as const),
+  ),
 )
 
-export const ACTION_VERBS: readonly string[] = [...ACTIONS.keys()].filter((word) => !NOUNS.has(word))
+export const ORDER_VERBS: readonly string[] = [...CLASSES.keys()].filter((word) => !NOUNS.has(word))
 
-export function actionOf(word: string): Action | undefined {
-  return ACTIONS.get(word) ?? ACTIONS.get(word.replace(/s$/, ''))
+export function verbClassOf(word: string): VerbClass | undefined {
+  return CLASSES.get(word) ?? CLASSES.get(word.replace(/s$/, ''))
 }
 
-export function actionsIn(text: string): Set<Action> {
-  return new Set(wordsOf(text).flatMap((word) => actionOf(word) ?? []))
+export function verbClassesIn(text: string): Set<VerbClass> {
+  return new Set(wordsOf(text).flatMap((word) => verbClassOf(word) ?? []))
 }

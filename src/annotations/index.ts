@@ -1,0 +1,147 @@
+import type { Message, ModelOperation, Operation, RetrievalOperation } from '../dialects/operation.ts'
+import { callOfSpan, callsAskedBy } from '../history/open-step.ts'
+import type { AgentProfile, AgentRun, Step, ToolCall } from '../history/step.ts'
+import type { Caches } from '../support/caches.ts'
+import type { MakeUp } from '../text/make-up.ts'
+import { makeUpOf } from '../text/make-up.ts'
+import { answerInCalls, answerOf } from './answer.ts'
+import type { AnnotatedCall } from './call.ts'
+import { annotateCall } from './call.ts'
+import { withoutVouchedText } from './harness.ts'
+import type { Input } from './inputs.ts'
+import { inputsOf, startsHistory } from './inputs.ts'
+import type { Novelty } from './novelty.ts'
+import { SeenContent } from './novelty.ts'
+import type { AnnotationSettings } from './settings.ts'
+
+export interface AnnotationServices {
+  readonly annotationSettings: AnnotationSettings
+  readonly caches: Caches
+}
+
+/** How far one agent's results have been compared with those before them. */
+interface Reading {
+  readonly seen: SeenContent
+  readonly novelty: Map<AnnotatedCall, Novelty>
+}
+
+// The names of the tables in the engine's caches.
+const CALLS = {}
+const STEP_CALLS = {}
+const ASKED_CALLS = {}
+const READINGS = {}
+
+/** What steps mean, whichever framework recorded them. Each is worked out on first use, and shared by all detectors. */
+export class Annotations {
+  private readonly settings: AnnotationSettings
+  private readonly caches: Caches
+
+  /** `steps` are those of the one agent that is being walked through, so far. */
+  constructor(
+    { annotationSettings, caches }: AnnotationServices,
+    private readonly agent: AgentProfile = {},
+    private readonly steps?: readonly Step[],
+  ) {
+    this.settings = annotationSettings
+    this.caches = caches
+  }
+
+  /** A step's calls, each with its action, effect and outcome. A retrieval is a call too. */
+  calls(step: Step): readonly AnnotatedCall[] {
+    return this.caches.beside(STEP_CALLS, step, () =>
+      (step.retrieval ? [callOfRetrieval(step.retrieval)] : step.calls).map((call) => this.call(call, step.model)),
+    )
+  }
+
+  /** The same for one call. `model` is the model call that asked for it, whose tool definitions may hold hints. */
+  call(call: ToolCall, model?: ModelOperation): AnnotatedCall {
+    const { source } = call
+    const definitions = model?.toolDefinitions?.includes('Hint"') ? model.toolDefinitions : undefined
+    // Steps are built anew when a history is replayed, but spans stay.
+    const isAllInSpan =
+      source?.kind === 'tool' &&
+      !definitions &&
+      !call.isWritten &&
+      source.toolName === call.name &&
+      source.callId === call.id &&
+      source.arguments === call.arguments &&
+      source.result === call.result &&
+      source.error === call.error
+    return this.caches.beside(CALLS, isAllInSpan ? source : call, () =>
+      annotateCall(call, definitions, this.settings, this.caches),
+    )
+  }
+
+  /** The calls that a model asks for, as yet without results, or the one that a tool's span tells of. */
+  callsIn(operation: Operation): readonly AnnotatedCall[] {
+    if (operation.kind === 'tool') return [this.call(callOfSpan(operation))]
+    if (operation.kind !== 'model') return []
+    return this.caches.beside(ASKED_CALLS, operation, () =>
+      callsAskedBy(operation).map((call) => this.call(call, operation)),
+    )
+  }
+
+  /** What is new in the result of one of a step's `calls`, against all that its agent had seen. */
+  novelty(step: Step, call: AnnotatedCall): Novelty {
+    const unread: Step[] = []
+    let known: Reading | undefined
+    for (let earlier: Step | undefined = step; earlier && !known; earlier = earlier.previous) {
+      known = this.caches.besideIfAny(READINGS, earlier)
+      if (!known) unread.push(earlier)
+    }
+    const reading = known ?? { seen: new SeenContent(this.caches), novelty: new Map() }
+    for (const next of unread.reverse()) {
+      this.caches.beside(READINGS, next, () => reading)
+      for (const each of this.calls(next)) reading.novelty.set(each, reading.seen.add(each, next.index))
+    }
+    const novelty = reading.novelty.get(call)
+    if (!novelty) throw new Error('novelty() was given a call that calls() does not give for that step.')
+    return novelty
+  }
+
+  /** The texts that are new in a step's input, each with who wrote it. */
+  inputs(step: Step): readonly Input[] {
+    return step.model ? this.inputsAfter(step.previous, step.model, step.newInput) : []
+  }
+
+  /**
+   * The same for `onOperation`, which is given a model call before its step is complete. In `run` scope there is no
+   * history to go by, so include the model's last message before those in question.
+   */
+  inputsIn(operation: Operation, messages: readonly Message[]): readonly Input[] {
+    return this.inputsAfter(operation.kind === 'model' ? this.steps?.at(-1) : undefined, operation, messages)
+  }
+
+  /** What a step, a span or a whole invocation gave back: as text, through a final tool, or on the agent's span. */
+  answer(subject: Step | Operation | AgentRun): string | undefined {
+    if ('kind' in subject) return answerOf(subject, this.caches)
+    if ('calls' in subject) return subject.calls.length > 0 ? answerInCalls(subject.calls, this.caches) : subject.text
+    const last = subject.steps.at(-1)
+    return (last && this.answer(last)) ?? answerOf(subject.operation, this.caches)
+  }
+
+  /** A text without the words that the settings say are the harness's. */
+  unvouched(text: string): string {
+    return withoutVouchedText(text, this.settings)
+  }
+
+  /** A text's language, and which parts of it are prose, code, data or quotation. */
+  text(text: string): MakeUp {
+    return makeUpOf(text, this.caches)
+  }
+
+  private inputsAfter(previous: Step | undefined, operation: Operation, messages: readonly Message[]): Input[] {
+    // A final tool ends the turn, unless the model is sent its result.
+    const hasAnswered =
+      previous !== undefined && startsHistory(operation) && answerInCalls(previous.calls, this.caches) !== undefined
+    const wasAtWork = previous !== undefined && previous.calls.length > 0 && !hasAnswered
+    return inputsOf(operation, messages, { previous, wasAtWork, agent: this.agent, settings: this.settings })
+  }
+}
+
+function callOfRetrieval(retrieval: RetrievalOperation): ToolCall {
+  const { name, query, documents, error } = retrieval
+  const texts = documents?.map(({ id, content }) => content ?? id)
+  const result = texts?.every((text) => text !== undefined) ? JSON.stringify(texts) : undefined
+  return { name, arguments: query && JSON.stringify({ query }), result, error, ran: true, source: retrieval }
+}

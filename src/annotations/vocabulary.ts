@@ -1,0 +1,56 @@
+import { wordSet } from '../text/words.ts'
+import type { ToolUse } from './tool-use.ts'
+
+// The closed vocabularies by which a call's effect is told, where neither the settings nor MCP's hints give it.
+
+/** The verbs of tool names and sub-commands. */
+export const VERBS: readonly (readonly [ToolUse, ReadonlySet<string>])[] = [
+  [
+    { effect: 'reads', purpose: 'lookup' },
+    wordSet(`read get list search find lookup look view show fetch query grep glob describe inspect retrieve browse
+      open cat ls check poll status extract calculate compute count peek tail head stat screenshot snapshot`),
+  ],
+  [{ effect: 'reads', purpose: 'check' }, wordSet('test tests pytest lint build compile verify validate typecheck')],
+  [
+    { effect: 'writes' },
+    wordSet(`write create put update edit set add append insert delete remove move rename copy save replace patch apply
+      cancel commit install schedule overwrite restart upsert`),
+  ],
+  [{ effect: 'sends' }, wordSet('send post book submit upload publish push deploy pay charge refund notify reply')],
+  [
+    { effect: 'nothing', purpose: 'note' },
+    wordSet('think thinking sequentialthinking reflect reason plan todo todos todowrite scratchpad'),
+  ],
+  [{ effect: 'waits' }, wordSet('wait sleep pause delay await')],
+  [
+    { effect: 'unknown', purpose: 'relative' },
+    wordSet('scroll swipe press key keypress increment decrement next advance forward zoom undo step'),
+  ],
+]
+
+/** These make something when they open a name, as in `file_report`, but are as often nouns or mean a look. */
+export const MAY_MAKE =
+  wordSet(`make place open file log record register reserve order transfer issue raise buy purchase
+  email message invite tweet comment`)
+export const MAKING_VERBS = wordSet('create insert')
+
+export const HANDOFF =
+  /\b(?:transfer (?:back )?to|hand ?(?:off|over|back)|delegate|(?:ask|call) (?:\w+ )?(?:agent|coworker))\b/
+/** The whole name of a tool through which an agent gives its answer. */
+export const FINAL_TOOL =
+  /^(?:(?:(?:submit|give|provide|return|attempt) )?(?:final (?:answer|result|response|output)(?: \w+)?|answer|completion)|finish|done|respond(?: to user)?|(?:finish|complete) task|task (?:complete|done)|return result)$/
+
+export const COMMAND_KEYS = wordSet('command cmd script code action operation method')
+export const QUERY_KEYS = wordSet('query q queries question keyword keywords term terms search')
+
+export const IDLE_COMMAND = /^(?:true|:|(?:echo|printf)(?: [^$`*]*)?|#.*)$/
+export const READING_COMMAND =
+  /^(?:cd|ls|cat|head|tail|less|grep|egrep|rg|find|tree|wc|pwd|echo|which|stat|file|diff|sort|uniq|nl|ps|jq|sed -n|git (?:status|diff|log|show|grep|blame)|(?:kubectl|docker) (?:get|describe|logs|ps))(?: |$)/
+export const CHECKING_COMMAND =
+  /^(?:\S+ ){0,3}?(?:pytest|unittest|jest|vitest|tsc|mypy|eslint|make|test|build|lint)(?: |$)/
+export const WRITING_COMMAND =
+  /^(?:rm|mv|cp|mkdir|touch|tee|sed -i|git (?:add|commit|apply))(?: |$)|(?<![\d&=-])> ?(?!\/dev\/|&)[\w./]/
+export const SENDING_COMMAND =
+  /^(?:git push|scp|sendmail|mail|npm publish)(?: |$)|^(?:curl|wget)\b.{0,500}? (?:-[dFT]|--(?:data|form|upload-file|post)|-X ?(?:POST|PUT|PATCH|DELETE))/
+export const SLEEP = /\b(?:sleep|start-sleep(?: -s\w{0,6})?|timeout \/t)[ (]{1,2}(?:[1-9]|0?\.\d{0,3}[1-9])/i
+export const WRITING_SQL = /^(?:insert into|update \S{1,64} set|delete from|(?:create|alter|drop) table)\b/i

@@ -13,6 +13,7 @@ export {
   type ModelProcessor,
   type Processor,
 } from './detectors/detector.ts'
+export { type EvidenceShapes, evidenceOf } from './detectors/evidence.ts'
 export type { Incident, Severity } from './detectors/incident.ts'
 export type { SeriesCheck, SilenceCheck } from './detectors/service-check.ts'
 export {

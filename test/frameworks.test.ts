@@ -43,8 +43,6 @@ const DIALECTS = {
 
 /** These give their answer by calling a tool. */
 const ANSWERS_BY_TOOL = ['smolagents', 'dspy']
-/** Known faults: the prompts that these add are taken for the user's words. */
-const MISREAD_PROMPTS = ['smolagents', 'dspy', 'crewai']
 
 const programs = Object.entries(PROGRAMS)
 const namesWhere = (fits) => programs.filter(([, program]) => fits(program)).map(([name]) => name)
@@ -71,8 +69,7 @@ describe.each(namesWhere((program) => !program.tasks))('%s', (name) => {
     expect(runs.map((run) => run.errors)).toEqual([0, 0])
   })
 
-  const testWhole = MISREAD_PROMPTS.includes(name) ? test.fails : test
-  testWhole('that loop has all five calls, and nothing else is found', async () => {
+  test('that loop has all five calls, and nothing else is found', async () => {
     const { findings } = await analyzeFile(pathOf(name))
     expect(findings).toMatchObject([{ detector: 'loop', count: 5 }])
   })

@@ -59,6 +59,7 @@ export function inputsOf(operation: Operation, messages: readonly Message[], cir
       const ownText = withoutHarnessText(text, settings)
       let [author, basis]: Attribution = ['tool', 'role']
       if (role === 'system') author = 'harness'
+      else if (part.type === 'text' && part.isCompaction) [author, basis] = ['harness', 'position']
       else if (role === 'assistant' && !isResult) author = 'agent'
       else if (role === 'user' && !isResult && !results?.has(message)) {
         if (ownText === '' && text !== '' && withoutVouchedText(text, settings) !== text)

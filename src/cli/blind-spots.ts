@@ -7,9 +7,7 @@ const NEED_NO_CONTENT = new Set(['runaway', 'cost', 'context_overflow'])
 const LOOP_DETECTORS = ['loop', 'doom_loop']
 
 function hasRun(detector: string, checks: TraceSummary['checks']): boolean {
-  if (checks[detector] !== 'partial') return checks[detector] === 'checked'
-  // Where `loop` found no content at all, the part that `doom_loop` read was empty.
-  return detector !== 'doom_loop' || checks.loop !== 'no_data'
+  return checks[detector] === 'checked' || checks[detector] === 'partial'
 }
 
 /** How far each detector that is turned on got with some traces. */

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { HistoryLimits } from '../engine/history-cache.ts'
 import { MEGABYTE } from '../support/bytes.ts'
+import { DEFAULT_CACHE_MB } from '../support/caches.ts'
 
 export const pipelineSchema = z.strictObject({
   node: z
@@ -29,7 +30,7 @@ export const pipelineSchema = z.strictObject({
   cache_mb: z
     .number()
     .positive()
-    .default(192)
+    .default(DEFAULT_CACHE_MB)
     .describe('Memory for work on texts that may come again: parsed messages, token counts, sentences, scans.'),
   max_conversation_traces: z
     .int()

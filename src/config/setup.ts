@@ -19,18 +19,19 @@ export interface Setup {
 }
 
 export function createSetup(config: Config, models: Models, services: Partial<EngineServices> = {}): Setup {
+  const caches = new Caches(config.pipeline.cache_mb * MEGABYTE)
   const redact = createRedactor(config.redact)
   return {
     prepare(batch) {
       const { spans, logs } = redact(batch)
       return { spans: logs.length > 0 ? spans.concat(spansFromLogs(logs)) : spans, logs }
     },
-    mapper: createMapper(config.mapping),
+    mapper: createMapper(config.mapping, caches),
     plan: config.plan,
     services: {
       annotationSettings: config.annotations,
-      caches: new Caches(config.pipeline.cache_mb * MEGABYTE),
-      catalog: createCatalog(config.catalog),
+      caches,
+      catalog: createCatalog(config.catalog, caches),
       modelsFor: () => models,
       areModelsOff: !config.models.enabled,
       ...services,

@@ -1,10 +1,9 @@
 import type { Operation } from '../dialects/operation.ts'
+import type { Fields } from './evidence.ts'
 
 export const SEVERITIES = ['info', 'warning', 'critical'] as const
 /** `info` is worth a look, `warning` is probably wrong, `critical` needs action now. */
 export type Severity = (typeof SEVERITIES)[number]
-
-export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined }
 
 /** What a detector saw. Reporting the same `onset` and `key` again updates it: one incident, one finding. */
 export interface Incident {
@@ -21,7 +20,8 @@ export interface Incident {
   /** The tool, model, field or metric concerned. Findings are grouped by it. */
   readonly subject?: string
   readonly message: string
-  readonly evidence: { readonly [key: string]: Json | undefined }
+  /** With a `type`, from `evidenceOf`, it is shown in a view of its own. Otherwise its fields are listed. */
+  readonly evidence: Fields
   /** In place of the kind's own advice. */
   readonly advice?: string
   /** How often it has happened; 1 if not given. */

@@ -2,6 +2,9 @@ import { asName, asNumber, asObject, asText, isObject, unwrapJson } from '../sup
 import type { RetrievedDocument } from './operation.ts'
 import { isPlaceholder } from './placeholders.ts'
 
+/** How Python prints an object that has no text form. It tells nothing of what the document says. */
+const PRINTED_OBJECT = /^<[\w.]+(?:\(.{0,500}\)| object at 0x\w+)>$/
+
 /** A retriever's results in the shapes of the conventions, OpenInference, LangChain and LlamaIndex. */
 export function readDocuments(value: unknown): RetrievedDocument[] | undefined {
   const parsed = unwrapJson(value)
@@ -23,5 +26,5 @@ function readDocument(value: unknown): RetrievedDocument {
 }
 
 function visible(text: string | undefined): string | undefined {
-  return text !== undefined && isPlaceholder(text) ? undefined : text
+  return text !== undefined && (isPlaceholder(text) || PRINTED_OBJECT.test(text)) ? undefined : text
 }

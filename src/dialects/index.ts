@@ -1,5 +1,5 @@
 import type { LogRecord, Span } from '../otlp/types.ts'
-import { memoizeByText } from '../support/memo.ts'
+import { Caches, perText } from '../support/caches.ts'
 import { customDialect, type MappingSettings } from './custom.ts'
 import { type Dialect, mergeReadings, type Reading } from './dialect.ts'
 import { FRAMEWORKS } from './frameworks/index.ts'
@@ -17,20 +17,23 @@ export { type MappingSettings, mappingSchema } from './custom.ts'
 /** `logs` are the records that carry the span's ids, in the order of their times. It never throws. */
 export type Mapper = (span: Span, logs: readonly LogRecord[]) => Operation
 
+/** Of the cache budget. */
+const MESSAGES_SHARE = 1 / 3
+/** Every call of an agent repeats its instructions and tools, and a history would otherwise keep a copy for each. */
+const intern = perText((text) => text, 0)
+
 /** Keep one mapper for a whole stream of spans: it remembers the messages that it has read. */
-export function createMapper(settings: MappingSettings): Mapper {
+export function createMapper(settings: MappingSettings, caches = new Caches()): Mapper {
   const dialects = [...FRAMEWORKS, ...settings.rules.map(customDialect)]
-  const reader = new MessageReader()
-  // Every call of an agent repeats these, and a history would otherwise keep a copy for each.
-  const intern = memoizeByText((text) => text)
+  const reader = new MessageReader(caches.reserve(MESSAGES_SHARE))
   return (span, logs) => {
     try {
       const view = new SpanView(span, logs, reader)
       const reading = read(view, dialects)
       const signals = readSignals(view, reading.state)
       if (reading.kind === 'tool') reading.hints = readToolHints(view)
-      reading.instructions &&= intern(reading.instructions)
-      reading.toolDefinitions &&= intern(reading.toolDefinitions)
+      reading.instructions &&= intern(reading.instructions, caches)
+      reading.toolDefinitions &&= intern(reading.toolDefinitions, caches)
       return toOperation(span, reading, [...view.gaps], signals)
     } catch {
       // A span that cannot be read must not cost its neighbours.

@@ -172,7 +172,8 @@ export class Run {
     const trace = this.traces.get(first.traceId)?.history
     // A list on an agent's span is that agent's own; one on a plain root span is for the whole run.
     const allowedActions = trace?.root?.kind === 'other' ? trace.root.signals?.allowedActions : undefined
-    const profile = allowedActions ? { allowedActions, ...lane.profile } : lane.profile
+    let profile = allowedActions ? { allowedActions, ...lane.profile } : lane.profile
+    if (trace?.isDelegated(first.spanId)) profile = { ...profile, isDelegated: true }
     const planned = this.plan.for(first.service, trace?.agentOf(first.spanId))
     if (timeline.update(lane.builder.events, planned, profile)) this.wasRewritten = true
     this.schedule(timeline)

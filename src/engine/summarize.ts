@@ -1,7 +1,7 @@
 import type { Detector } from '../detectors/detector.ts'
 import type { DetectorPlan } from '../detectors/plan.ts'
 import { worstSeverity } from '../findings/finding.ts'
-import { type CheckStatus, NOTHING_TO_CHECK, type TraceSummary } from '../findings/trace-summary.ts'
+import { CATCHING_UP, type CheckStatus, NOTHING_TO_CHECK, type TraceSummary } from '../findings/trace-summary.ts'
 import type { Lane } from '../history/lane.ts'
 import type { TraceHistory } from '../history/trace-history.ts'
 import { toIsoTime } from '../support/time.ts'
@@ -52,8 +52,10 @@ function statusOf(detector: Detector, progress: Progress | undefined): [CheckSta
   if (!progress) return ['disabled', 'It is turned off.']
   const { checked, reported, skipped, pending } = progress
   if (skipped?.status === 'error') return ['error', skipped.reason]
-  if (pending) return ['pending', 'Its model checks are catching up.']
-  if (skipped?.status === 'unread') return [reported ? 'partial' : 'no_data', skipped.reason]
+  const isBlind = skipped?.status === 'unread' ? !reported : skipped?.status === 'no_data' && !checked
+  // What the text checks could not read is known at once.
+  if (pending) return ['pending', isBlind ? skipped?.reason : CATCHING_UP]
+  if (skipped?.status === 'unread') return [isBlind ? 'no_data' : 'partial', skipped.reason]
   if (skipped) return [checked ? 'partial' : skipped.status, skipped.reason]
   return checked ? ['checked'] : ['no_data', `${NOTHING_TO_CHECK} ${detector.needs}.`]
 }

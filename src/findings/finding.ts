@@ -1,4 +1,5 @@
-import type { Json, Severity } from '../detectors/incident.ts'
+import type { Fields } from '../detectors/evidence.ts'
+import type { Severity } from '../detectors/incident.ts'
 import { SEVERITIES } from '../detectors/incident.ts'
 
 /** `retracted`: later spans disproved it. `superseded`: a late span moved its start, and another finding took over. */
@@ -36,7 +37,7 @@ export interface Finding {
   readonly agent: string | null
   readonly subject: string | null
   readonly count: number
-  readonly evidence: { readonly [key: string]: Json | undefined }
+  readonly evidence: Fields
   readonly wasted_tokens: number | null
   readonly wasted_usd: number | null
 }

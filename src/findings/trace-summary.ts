@@ -40,3 +40,13 @@ export interface TraceSummary {
 
 /** Begins the note of a detector that found none of its input in a trace, as against input that it could not read. */
 export const NOTHING_TO_CHECK = 'It needs'
+/** The note of a `pending` detector, unless it already knows that it cannot read the trace. */
+export const CATCHING_UP = 'Its model checks are catching up.'
+
+/** Why a detector has not been able to check a trace at all, if it has not. */
+export function obstacleTo(detector: string, { checks, check_notes: notes }: TraceSummary): string | undefined {
+  const status = checks[detector]
+  const isBlind =
+    status === 'no_data' || status === 'error' || (status === 'pending' && notes[detector] !== CATCHING_UP)
+  return isBlind ? notes[detector] : undefined
+}

@@ -89,6 +89,14 @@ export class TraceHistory {
     return (line.find(({ kind }) => kind === 'agent') ?? line.find(({ agentName }) => agentName))?.agentName
   }
 
+  /** Whether the agent at work in a span was started by a tool call, as a sub-agent is. */
+  isDelegated(spanId: string): boolean {
+    const operation = this.tree.get(spanId)
+    const line = operation ? [operation, ...this.tree.ancestors(operation)] : []
+    const agent = line.findIndex(({ kind }) => kind === 'agent')
+    return agent >= 0 && line.slice(agent).some(({ kind }) => kind === 'tool')
+  }
+
   /** Forgets where the spans were placed, so that `resolve` gives them all anew. Returns the old places. */
   withdraw(): Entry[] {
     const withdrawn = [...this.entries.values()]

@@ -1,8 +1,10 @@
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import type { Usage } from '../dialects/operation.ts'
+import { Caches } from '../support/caches.ts'
 import { providerIdOf, spellingsOf } from './model-names.ts'
 import { findListedModel, type ListedModel, type Prices } from './price-list.ts'
+import { TokenCounter } from './tokens.ts'
 import type { Catalog, ModelRef } from './types.ts'
 
 const price = (what: string) => z.number().min(0).optional().describe(`Dollars for a million ${what}.`)
@@ -37,7 +39,7 @@ const MODELS_REMEMBERED = 4096
 /** Longer than any model's name, even as an ARN. */
 const MAX_NAME_LENGTH = 512
 
-export function createCatalog(settings: CatalogSettings = { models: {} }): Catalog {
+export function createCatalog(settings: CatalogSettings = { models: {} }, caches = new Caches()): Catalog {
   const entries = new Map(Object.entries(settings.models).map(([name, entry]) => [name.toLowerCase(), entry]))
   const known = new LRUCache<string, ListedModel>({ max: MODELS_REMEMBERED })
 
@@ -56,6 +58,7 @@ export function createCatalog(settings: CatalogSettings = { models: {} }): Catal
   }
 
   return {
+    tokens: new TokenCounter(caches),
     contextWindowOf: (model) => find(model)?.contextWindow,
     inputLimitOf: (model) => find(model)?.inputLimit,
     costOf(model, usage, timeNs) {

@@ -2,8 +2,9 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Message, ModelOperation } from '../dialects/operation.ts'
 import { createCatalog } from './catalog.ts'
+import { addSpend, spendOf } from './spend.ts'
 import { splitText } from './split-text.ts'
-import { addSpend, countMessageTokens, countTokens, hasOwnTokenizer, mostMessageTokens, spendOf } from './tokens.ts'
+import { hasOwnTokenizer } from './tokens.ts'
 
 const message = (text: string): Message => ({ role: 'user', parts: [{ type: 'text', text }], hash: text })
 const call: ModelOperation = {
@@ -20,14 +21,17 @@ const call: ModelOperation = {
 const catalog = createCatalog()
 
 test("counts with the model's own vocabulary", () => {
-  expect([countTokens('お誕生日おめでとう', 'gpt-4'), countTokens('お誕生日おめでとう', 'gpt-4o')]).toEqual([9, 8])
+  expect([
+    catalog.tokens.inText('お誕生日おめでとう', 'gpt-4'),
+    catalog.tokens.inText('お誕生日おめでとう', 'gpt-4o'),
+  ]).toEqual([9, 8])
   expect(['gpt-4.1', 'openai/o3-mini', 'claude-opus-4-1'].map(hasOwnTokenizer)).toEqual([true, true, false])
 })
 
 test('special-token text, long runs and long prose are counted', () => {
-  expect(countTokens('<|endoftext|>')).toBeGreaterThan(1)
-  expect(countTokens('a'.repeat(80_000))).toBe(10_000)
-  expect(countTokens(' one two three'.repeat(1000))).toBe(3000)
+  expect(catalog.tokens.inText('<|endoftext|>')).toBeGreaterThan(1)
+  expect(catalog.tokens.inText('a'.repeat(80_000))).toBe(10_000)
+  expect(catalog.tokens.inText(' one two three'.repeat(1000))).toBe(3000)
 })
 
 test('splitting keeps every character whole, and the cheap bound holds', () => {
@@ -35,7 +39,9 @@ test('splitting keeps every character whole, and the cheap bound holds', () => {
     const pieces = [...splitText(text, 7)]
     expect(pieces.join('')).toBe(text)
     expect(pieces.every((piece) => piece.length <= 7 && piece.isWellFormed())).toBe(true)
-    expect(countMessageTokens(message(text))).toBeLessThanOrEqual(mostMessageTokens([message(text)]))
+    expect(catalog.tokens.inMessages([message(text)])).toBeLessThanOrEqual(
+      catalog.tokens.mostInMessages([message(text)]),
+    )
   })
   fc.assert(property, { seed: 1 })
 })

@@ -1,4 +1,5 @@
 import type { Usage } from '../dialects/operation.ts'
+import type { TokenCounter } from './tokens.ts'
 import type { Spill } from './trajectory/types.ts'
 
 export interface ModelRef {
@@ -9,6 +10,7 @@ export interface ModelRef {
 
 /** Facts about language models. Undefined is unknown. */
 export interface Catalog {
+  readonly tokens: TokenCounter
   /** At the prices in force at `timeNs`, so that the answer does not depend on when it is asked. */
   costOf(model: ModelRef, usage: Usage, timeNs: bigint): number | undefined
   contextWindowOf(model: ModelRef): number | undefined

@@ -10,6 +10,7 @@ import type { Batch } from '../otlp/types.ts'
 import type { Output, TraceUpdate } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
+import { MEGABYTE } from '../support/bytes.ts'
 import { systemClock } from '../support/clock.ts'
 import { RetryableError } from '../support/errors.ts'
 import { Receipts, type Release } from '../support/receipts.ts'
@@ -46,7 +47,6 @@ export interface LiveLoad {
 
 export type RunSubject = { readonly traceId: string } | { readonly conversationId: string }
 
-const MEGABYTE = 1024 * 1024
 /** Some exporters never retry, so a slow answer is better than a refusal. They give up after ten seconds. */
 const MAX_WAIT_FOR_ROOM_MS = 3000
 const ROOM_POLL_MS = 10

@@ -3,8 +3,7 @@ import type { TrajectorySettings } from '../models/trajectory/settings.ts'
 import type { TrajectoryArchive } from '../models/trajectory/types.ts'
 import type { Models } from '../models/types.ts'
 import type { Background } from '../support/background.ts'
-
-const MEGABYTE = 1024 * 1024
+import { MEGABYTE } from '../support/bytes.ts'
 
 /** The same models, with exact search recording to storage, and going there for what does not fit in memory. */
 export function withSpill(

@@ -1,6 +1,7 @@
+import { NS_PER_MS } from '../support/time.ts'
+
 /** The last moment that ClickHouse's DateTime64(9) can hold. */
 export const MAX_TIME_NS = 2n ** 63n - 1n
-const NS_PER_MS = 1_000_000n
 const MAX_TIME_MS = Number(MAX_TIME_NS / NS_PER_MS)
 /** Keeps a statement well under the 256 KB that ClickHouse parses by default. */
 const IDS_PER_QUERY = 1000

@@ -1,6 +1,7 @@
 import type { TraceSummary } from '../findings/trace-summary.ts'
 import type { Database } from './database.ts'
 import { DEFAULT_LIMIT, type ListFilter, listCondition } from './filters.ts'
+import { IS_RUN } from './overviews.ts'
 import { findings, traces } from './schema/results.ts'
 import { columnsOf } from './schema/views.ts'
 import { allOf, equals, integer, storableCount, type TimeRange, timeText, within } from './sql.ts'
@@ -8,6 +9,8 @@ import { allOf, equals, integer, storableCount, type TimeRange, timeText, within
 export interface TraceFilter extends ListFilter {
   /** Traces with an active finding from this detector. */
   readonly detector?: string
+  /** Leaves out the traces in which no agent worked. */
+  readonly onlyRuns?: boolean
 }
 
 export interface ConversationTrace {
@@ -53,6 +56,7 @@ export class TraceStore {
       WHERE ${allOf("status = 'active'", equals('detector', filter.detector))}`
     const condition = allOf(
       listCondition('start_time', filter),
+      filter.onlyRuns ? IS_RUN : undefined,
       filter.detector === undefined ? undefined : `trace_id GLOBAL IN (${flagged})`,
     )
     return this.database.select(

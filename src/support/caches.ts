@@ -1,5 +1,7 @@
+import { MEGABYTE } from './bytes.ts'
 import { getOrCreate } from './maps.ts'
 
+export const DEFAULT_CACHE_MB = 192
 const ENTRY_OVERHEAD_BYTES = 128
 const BYTES_PER_CHARACTER = 2
 
@@ -15,7 +17,14 @@ export class Caches {
   private newerBytes = 0
   private readonly companions = new Map<object, WeakMap<object, unknown>>()
 
-  constructor(private readonly maxBytes: number) {}
+  constructor(private maxBytes = DEFAULT_CACHE_MB * MEGABYTE) {}
+
+  /** Hands a share of the budget to a cache that must manage its own entries. Returns it in bytes. */
+  reserve(share: number): number {
+    const bytes = Math.ceil(share * this.maxBytes)
+    this.maxBytes -= bytes
+    return bytes
+  }
 
   /** `table` stands for what is kept: usually the function that computes it. */
   get<T>(table: object, key: string): T | undefined {

@@ -55,3 +55,22 @@ test('a verdict covers every acknowledged span, and the stream tells of each inc
   expect(await api.send('/traces/7/verdict')).toMatchObject({ status: 400, json: { error: /32 hexadecimal/ } })
   expect(await serve.stop()).toBe(0)
 })
+
+test('a run that could not be checked for loops is unknown, and a verdict lists what was not checked', async () => {
+  const serve = await startServe({ config: { models: { enabled: false } } })
+  const verdictOn = async (run) => {
+    await serve.send(run.end())
+    return apiOf(serve).get(`/traces/${run.traceId}/verdict?wait_ms=30000`)
+  }
+  expect(await verdictOn(loopingRun(6, { seed: 'blind', content: false }))).toMatchObject({
+    verdict: 'unknown',
+    reason: expect.stringMatching(/^It could not be checked for loops\. .*not captured/),
+    unchecked: { loop: expect.stringContaining('not captured') },
+  })
+  const { verdict, unchecked } = await verdictOn(new Script({ seed: 'sound' }).user('Hello.').say('Good morning.'))
+  expect([verdict, unchecked.convergence, unchecked.runaway]).toEqual([
+    'healthy',
+    expect.stringMatching(/^It needs/),
+    undefined,
+  ])
+})

@@ -89,11 +89,11 @@ function render(calibration: Calibration, rate: number): string[] {
         (ids.length > TRACES_NAMED ? ', …' : ''),
     ),
     `With this config, ${formatCount(alarms)} of these ${plural(runs, 'run')} would raise an alarm.`,
-    verdictOn(calibration, rate),
+    conclusionOf(calibration, rate),
   ]
 }
 
-function verdictOn({ isRateMet, runs, alarms, runsNeeded, rate: bound }: Calibration, rate: number): string {
+function conclusionOf({ isRateMet, runs, alarms, runsNeeded, rate: bound }: Calibration, rate: number): string {
   if (isRateMet) return `A healthy run like these raises one with a probability of at most ${percent(rate)}.`
   const cause =
     alarms > rate * runs

@@ -76,10 +76,10 @@ async function playAndReport(
   })
   await pipeline.finishAll()
   const findings = (await store.findings.ofTraces([traceId])).filter(({ status }) => status === 'active')
-  const verdict = flaggedAt
+  const outcome = flaggedAt
     ? `flagged at step ${flaggedAt} of ${steps}, while it was still running`
     : `${steps} steps${findings.length === 0 ? ', nothing found' : ''}`
-  await print(`${colors.bold(script.agent)}: ${verdict}`, ...findings.flatMap((finding) => renderFinding(finding)), '')
+  await print(`${colors.bold(script.agent)}: ${outcome}`, ...findings.flatMap((finding) => renderFinding(finding)), '')
   for (const finding of findings) tally.addFinding(finding)
   for (const summary of await store.traces.get([traceId])) tally.addTrace(summary)
 }

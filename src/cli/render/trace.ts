@@ -1,6 +1,7 @@
 import { partsOf, textOf } from '../../dialects/message-text.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Finding } from '../../findings/finding.ts'
+import { quotesOf } from '../../findings/quotes.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { outermost } from '../../history/order.ts'
 import type { StoredTrace } from '../../store/reading/trace.ts'
@@ -90,11 +91,15 @@ function detailOf(operation: Operation, room: number): string {
 }
 
 function renderWithEvidence(finding: Finding): string[] {
-  const evidence = Object.entries(finding.evidence)
-    .filter(([key]) => key !== 'span_ids')
-    .flatMap(([key, value]) =>
-      indented(`${key}: ${excerpt(typeof value === 'string' ? value : JSON.stringify(value), EVIDENCE_LENGTH)}`),
-    )
+  const quotes = quotesOf(finding.evidence)
+  const isListed = (key: string): boolean =>
+    key !== 'type' && key !== 'span_ids' && !quotes.some((quote) => quote.key === key)
+  const fields = Object.entries(finding.evidence)
+    .filter(([key]) => isListed(key))
+    .map(([label, value]) => ({ label, text: typeof value === 'string' ? value : JSON.stringify(value) }))
+  const evidence = [...quotes, ...fields].flatMap(({ label, text }) =>
+    indented(`${label}: ${excerpt(text, EVIDENCE_LENGTH)}`),
+  )
   return ['', ...renderFinding(finding), ...evidence.map(colors.cyan), '']
 }
 

@@ -1,5 +1,5 @@
 import type { Message, ModelOperation, Usage } from '../../dialects/operation.ts'
-import { countInputTokens, countMessageTokens, countOutputTokens, countTokens, textsOf } from '../../models/tokens.ts'
+import type { TokenCounter } from '../../models/tokens.ts'
 
 /** The most that one call can hold. */
 export interface Limit {
@@ -14,40 +14,27 @@ export function ownUsageOf(call: ModelOperation): Usage | undefined {
 }
 
 /** What counts against the limit: as reported, or else counted. */
-export function tokensOf(call: ModelOperation, limit: Limit): number {
+export function sizeOfCall(call: ModelOperation, limit: Limit, tokens: TokenCounter): number {
   const usage = ownUsageOf(call)
-  const input = usage?.inputTokens ?? countInputTokens(call) ?? 0
-  return limit.isOfInput ? input : input + (usage?.outputTokens ?? countOutputTokens(call) ?? 0)
+  const input = usage?.inputTokens ?? tokens.inInput(call) ?? 0
+  return limit.isOfInput ? input : input + (usage?.outputTokens ?? tokens.inOutput(call) ?? 0)
 }
 
 export function systemMessagesOf(call: ModelOperation): Message[] {
   return call.input?.filter((message) => message.role === 'system') ?? []
 }
 
-export function countSystemPrompt(call: ModelOperation): number {
-  const inMessages = systemMessagesOf(call).reduce((sum, message) => sum + countMessageTokens(message, call.model), 0)
-  return inMessages + countTokens(call.instructions, call.model)
-}
-
-const toolResultTokens = new WeakMap<Message, number>()
-
-function countToolResults(message: Message, model?: string): number {
-  let tokens = toolResultTokens.get(message)
-  if (tokens === undefined) {
-    const results = message.parts.filter((part) => message.role === 'tool' || part.type === 'tool_result')
-    tokens = results.flatMap(textsOf).reduce((sum, text) => sum + countTokens(text, model), 0)
-    toolResultTokens.set(message, tokens)
-  }
-  return tokens
+export function countSystemPrompt(call: ModelOperation, tokens: TokenCounter): number {
+  return tokens.inMessages(systemMessagesOf(call), call.model) + tokens.inText(call.instructions, call.model)
 }
 
 /** Where the input's tokens went, by counting. Null where the input was not captured. */
-export function breakdownOf(call: ModelOperation): Record<string, number> | null {
-  const total = countInputTokens(call)
+export function breakdownOf(call: ModelOperation, tokens: TokenCounter): Record<string, number> | null {
+  const total = tokens.inInput(call)
   if (call.input === undefined || total === undefined) return null
-  const systemPrompt = countSystemPrompt(call)
-  const toolDefinitions = countTokens(call.toolDefinitions, call.model)
-  const toolResults = call.input.reduce((sum, message) => sum + countToolResults(message, call.model), 0)
+  const systemPrompt = countSystemPrompt(call, tokens)
+  const toolDefinitions = tokens.inText(call.toolDefinitions, call.model)
+  const toolResults = tokens.inToolResults(call.input, call.model)
   return {
     system_prompt: systemPrompt,
     tool_definitions: toolDefinitions,

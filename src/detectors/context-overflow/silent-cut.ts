@@ -1,5 +1,5 @@
 import type { ModelOperation } from '../../dialects/operation.ts'
-import { countInputTokens, mostMessageTokens } from '../../models/tokens.ts'
+import type { TokenCounter } from '../../models/tokens.ts'
 import { ownUsageOf } from './call-size.ts'
 
 const FLAT_CALLS = 3
@@ -19,15 +19,15 @@ export interface SilentCut {
 }
 
 /** Whether the server's count has stayed flat over the last calls while their text grew: it drops part of each. */
-export function findSilentCut(recent: readonly ModelOperation[]): SilentCut | undefined {
+export function findSilentCut(recent: readonly ModelOperation[], tokens: TokenCounter): SilentCut | undefined {
   const calls = recent.slice(-FLAT_CALLS)
   if (calls.length < FLAT_CALLS || calls.some((call) => !call.input || call.error || call.isCompacted)) return undefined
   const reported = calls.map((call) => ownUsageOf(call)?.inputTokens ?? 0)
   const [least, most] = [Math.min(...reported), Math.max(...reported)]
   if (least < SMALLEST_WINDOW || most > least * FLAT_SPREAD) return undefined
   // Counting is slow, and a text that is too short in bytes is too short in tokens.
-  if (mostMessageTokens(calls.at(-1)?.input) < most * LEAST_EXCESS) return undefined
-  const counted = calls.map((call) => countInputTokens(call) ?? 0)
+  if (tokens.mostInMessages(calls.at(-1)?.input) < most * LEAST_EXCESS) return undefined
+  const counted = calls.map((call) => tokens.inInput(call) ?? 0)
   const [first = 0, middle = 0, last = 0] = counted
   const grew = first < middle && middle < last && last - first >= most * LEAST_GROWTH
   // A sender that counts only what is not cached also stays flat, when each turn adds about as much.

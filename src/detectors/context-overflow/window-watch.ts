@@ -1,9 +1,11 @@
 import type { ModelOperation } from '../../dialects/operation.ts'
-import { countTokens, hasOwnTokenizer, mostMessageTokens, mostUsageOf } from '../../models/tokens.ts'
+import type { TokenCounter } from '../../models/tokens.ts'
+import { hasOwnTokenizer } from '../../models/tokens.ts'
 import { excerpt, formatCount, plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
-import { breakdownOf, countSystemPrompt, type Limit, ownUsageOf, systemMessagesOf, tokensOf } from './call-size.ts'
+import { breakdownOf, countSystemPrompt, type Limit, ownUsageOf, sizeOfCall, systemMessagesOf } from './call-size.ts'
 import { lengthErrorOf } from './length-error.ts'
 import type { Options } from './options.ts'
 import { findSilentCut, type SilentCut } from './silent-cut.ts'
@@ -42,7 +44,7 @@ export class WindowWatch {
     }
     const hasSize = ownUsageOf(call)?.inputTokens !== undefined || call.input !== undefined
     if (hasSize && this.recent.push(call) > CALLS_FOR_RATE) this.recent.shift()
-    const cut = hasSize ? findSilentCut(this.recent) : undefined
+    const cut = hasSize ? findSilentCut(this.recent, this.counter) : undefined
     if (cut !== undefined) {
       this.context.checked()
       this.reportCut(call, cut)
@@ -88,12 +90,12 @@ export class WindowWatch {
       options.overflow_share,
       1 / (1 + options.predicted_turns / 2),
     )
-    const most = mostUsageOf(call)
+    const most = this.counter.mostUsageOf(call)
     if (most.inputTokens + most.outputTokens < leastOfInterest * window) return
 
-    const tokens = tokensOf(call, limit)
+    const tokens = sizeOfCall(call, limit, this.counter)
     const share = tokens / window
-    const rate = growthRate(this.recent.map((earlier) => tokensOf(earlier, limit)))
+    const rate = growthRate(this.recent.map((earlier) => sizeOfCall(earlier, limit, this.counter)))
     const turnsLeft = rate === undefined ? undefined : Math.max(0, Math.ceil((window - tokens) / rate))
     const level = levelOf(share, turnsLeft, options)
     if (level === undefined) return
@@ -105,15 +107,15 @@ export class WindowWatch {
       message:
         `The context of ${this.model} is ${about}${percent(share)} full ` +
         `(${formatCount(tokens)} of ${formatCount(window)} ${limit.isOfInput ? 'input ' : ''}tokens)${outlook}.`,
-      evidence: {
+      evidence: evidenceOf('context_use', {
         tokens,
         context_window: window,
         share: Number(share.toFixed(3)),
         token_source: source,
         tokens_per_turn: rate ?? null,
         turns_left: turnsLeft ?? null,
-        breakdown: breakdownOf(call),
-      },
+        breakdown: breakdownOf(call, this.counter),
+      }),
     }))
   }
 
@@ -121,8 +123,17 @@ export class WindowWatch {
     this.reportFilling(call, 'overflow', Number.MAX_VALUE, () => ({
       confidence: CONFIDENCE.refused,
       message: `A call did not fit the context window of ${this.model || 'its model'}: "${excerpt(error, 120)}".`,
-      evidence: { error: excerpt(error), context_window: window ?? null, turns_left: 0, breakdown: breakdownOf(call) },
+      evidence: {
+        error: excerpt(error),
+        context_window: window ?? null,
+        turns_left: 0,
+        breakdown: breakdownOf(call, this.counter),
+      },
     }))
+  }
+
+  private get counter(): TokenCounter {
+    return this.context.catalog.tokens
   }
 
   private reportCut(call: ModelOperation, { reported, counted }: SilentCut): void {
@@ -132,13 +143,13 @@ export class WindowWatch {
       message:
         `The input of ${this.model || 'a model'} is being cut without an error: its text has grown to about ` +
         `${formatCount(sent)} tokens, while the server's count stays near ${formatCount(kept)}.`,
-      evidence: {
+      evidence: evidenceOf('context_use', {
         tokens: sent,
         context_window: Math.max(...reported),
         token_source: hasOwnTokenizer(call.model) ? 'counted' : 'estimated',
         turns_left: 0,
-        breakdown: breakdownOf(call),
-      },
+        breakdown: breakdownOf(call, this.counter),
+      }),
     }))
   }
 
@@ -169,8 +180,8 @@ export class WindowWatch {
     const limit = this.context.options.overhead_share * window
     if ((call.usage?.inputTokens ?? limit) < limit) return
     const fixedBytes = Buffer.byteLength(call.instructions ?? '') + Buffer.byteLength(call.toolDefinitions ?? '')
-    if (fixedBytes + mostMessageTokens(systemMessagesOf(call)) < limit) return
-    const tokens = countSystemPrompt(call) + countTokens(call.toolDefinitions, call.model)
+    if (fixedBytes + this.counter.mostInMessages(systemMessagesOf(call)) < limit) return
+    const tokens = countSystemPrompt(call, this.counter) + this.counter.inText(call.toolDefinitions, call.model)
     if (tokens < limit) return
     const source = hasOwnTokenizer(call.model) ? 'counted' : 'estimated'
     this.overhead = {
@@ -185,7 +196,12 @@ export class WindowWatch {
       message:
         `The system prompt and tool definitions alone take ${percent(tokens / window)} of the context of ` +
         `${this.model} (${formatCount(tokens)} of ${formatCount(window)} tokens).`,
-      evidence: { tokens, context_window: window, token_source: source, breakdown: breakdownOf(call) },
+      evidence: evidenceOf('context_use', {
+        tokens,
+        context_window: window,
+        token_source: source,
+        breakdown: breakdownOf(call, this.counter),
+      }),
     }
     this.context.report(this.overhead)
   }

@@ -1,6 +1,7 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 import { directionOf } from './direction.ts'
 import { type Options, settingsOf } from './options.ts'
@@ -88,13 +89,13 @@ export class MetricWatch {
       confidence: isWeak ? WEAK_CONFIDENCE : CONFIDENCE[kind],
       subject: name,
       message: `${this.over === 'service' ? 'From run to run, the' : 'The'} metric ${name} ${what}.`,
-      evidence: {
+      evidence: evidenceOf('series', {
         metric: name,
         over: this.over,
         direction: direction ?? null,
         best: direction === undefined ? null : rounded(best),
         values: values.slice(-VALUES_SHOWN),
-      },
+      }),
     }
   }
 }

@@ -2,6 +2,7 @@ import type { Operation } from '../../dialects/operation.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import { formatUsd } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 import { type Entry, Ledger } from './ledger.ts'
 import type { Options } from './options.ts'
@@ -86,14 +87,14 @@ class Account {
       key: `budget/${this.name}`,
       at: last.operation,
       message: `The ${per} has cost ${qualifier}${formatUsd(spent)}, over its budget of ${formatUsd(budgetUsd)}.`,
-      evidence: {
+      evidence: evidenceOf('budget', {
         per,
         budget_usd: budgetUsd,
         budget_from: from,
         spent_usd: roundUsd(spent),
         estimated: isEstimated,
         calls_without_price: callsWithoutPrice,
-      },
+      }),
       wastedUsd: roundUsd(spent - budgetUsd),
     }
   }

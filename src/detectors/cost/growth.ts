@@ -1,7 +1,8 @@
 import type { ModelOperation } from '../../dialects/operation.ts'
-import { mostUsageOf, spendOf } from '../../models/tokens.ts'
+import { spendOf } from '../../models/spend.ts'
 import { formatUsd, plural } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 import type { Options } from './options.ts'
 import { roundUsd, whyUnpriced } from './prices.ts'
@@ -16,7 +17,7 @@ export function watchGrowth(context: Context<Options>): Processor<void> {
 
   function growingCosts(call: ModelOperation): number[] | undefined {
     if (recent.length <= options.growth_steps) return undefined
-    const mostUsd = call.costUsd ?? catalog.costOf(call, mostUsageOf(call), call.endNs) ?? 0
+    const mostUsd = call.costUsd ?? catalog.costOf(call, catalog.tokens.mostUsageOf(call), call.endNs) ?? 0
     if (mostUsd < options.growth_min_usd) return undefined
     const costs = recent.map((step) => spendOf(step, catalog).usd ?? 0)
     const grows = costs.every(
@@ -52,11 +53,11 @@ export function watchGrowth(context: Context<Options>): Processor<void> {
         message:
           `For ${plural(count, 'step')} in a row, each has cost at least ${options.growth_factor} times the last: ` +
           `${costs.map(formatUsd).join(', ')}.`,
-        evidence: {
+        evidence: evidenceOf('series', {
           costs_usd: costs.map(roundUsd),
           input_tokens: recent.map((step) => step.usage?.inputTokens ?? null),
           estimated: recent.some((step) => spendOf(step, catalog).estimated),
-        },
+        }),
       }
       context.report(ongoing)
     },

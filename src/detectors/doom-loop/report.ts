@@ -1,6 +1,8 @@
 import { excerpt, formatCount, plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
-import type { Incident, Json } from '../incident.ts'
+import type { Fields } from '../evidence.ts'
+import { evidenceOf } from '../evidence.ts'
+import type { Incident } from '../incident.ts'
 import type { Place } from './answer.ts'
 import type { DoomLoopOptions } from './options.ts'
 import type { Streak } from './returns.ts'
@@ -18,7 +20,7 @@ export interface Loop {
   readonly confidence: number
   /** Short, and left by the model itself; or text that it was asked to copy. */
   readonly isWeak: boolean
-  readonly evidence?: { readonly [key: string]: Json | undefined }
+  readonly evidence?: Fields
 }
 
 const MAX_SAMPLES = 6
@@ -57,7 +59,7 @@ export function report(context: Context<DoomLoopOptions>, loop: Loop): void {
     message:
       `The model ${loop.summary}${across} from step ${formatCount(stepAt(onset))}` +
       ` ("${excerpt(loop.samples[0] ?? '', 80)}")${ending}.`,
-    evidence: {
+    evidence: evidenceOf('repetition', {
       samples: loop.samples.slice(0, MAX_SAMPLES).map((sample) => excerpt(sample)),
       onset_step: stepAt(onset),
       onset_offset: onset.start,
@@ -66,7 +68,7 @@ export function report(context: Context<DoomLoopOptions>, loop: Loop): void {
       recovered: !spiral.isOpen,
       finish_reason: call.finishReason,
       ...loop.evidence,
-    },
+    }),
     count,
     ...spiral.waste(context.catalog),
   })

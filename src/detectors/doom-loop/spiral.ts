@@ -1,5 +1,4 @@
 import type { ModelOperation } from '../../dialects/operation.ts'
-import { countOutputTokens } from '../../models/tokens.ts'
 import type { Catalog } from '../../models/types.ts'
 import { type Waste, WasteMeter } from '../shared/waste.ts'
 import type { Place } from './answer.ts'
@@ -53,7 +52,7 @@ export class Spiral {
       this.meter = new WasteMeter(catalog)
       const { call, length } = this.onset.answer
       const share = (this.endInFirstAnswer - this.onset.start) / length
-      const outputTokens = Math.round(share * this.tokensShownBy(call))
+      const outputTokens = Math.round(share * this.tokensShownBy(call, catalog))
       this.meter.add({ ...call, usage: { inputTokens: 0, outputTokens }, costUsd: undefined })
     }
     for (const call of this.unmetered.splice(0)) this.meter.add(call)
@@ -61,9 +60,9 @@ export class Spiral {
   }
 
   /** Reasoning that the provider kept hidden is billed as output, but is no part of the text. */
-  private tokensShownBy(call: ModelOperation): number {
+  private tokensShownBy(call: ModelOperation, catalog: Catalog): number {
     const { outputTokens, reasoningTokens = 0 } = call.usage ?? {}
-    if (outputTokens === undefined) return countOutputTokens(call) ?? 0
+    if (outputTokens === undefined) return catalog.tokens.inOutput(call) ?? 0
     const showsReasoning = this.onset.answer.writings.some(({ channel }) => channel === 'reasoning')
     return showsReasoning ? outputTokens : Math.max(0, outputTokens - reasoningTokens)
   }

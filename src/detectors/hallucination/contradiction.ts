@@ -57,7 +57,7 @@ export function contradictionFault(answer: Answer, claim: Claim): Fault | undefi
 
 function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
   const mentions = fieldMentionsOf(claim, answer.sources())
-  const conflict = mentions.find(({ verdict, isInProse }) => verdict === 'conflicts' && !isInProse)
+  const conflict = mentions.find(({ relation, isInProse }) => relation === 'conflicts' && !isInProse)
   if (!conflict) return undefined
   const { flag, place } = conflict
   return {

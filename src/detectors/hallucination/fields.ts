@@ -8,7 +8,7 @@ export interface FieldMention {
   readonly flag: Flag
   readonly place: Place
   /** `unknown`: the field is null, so it supports neither yes nor no. */
-  readonly verdict: 'agrees' | 'conflicts' | 'unknown'
+  readonly relation: 'agrees' | 'conflicts' | 'unknown'
   readonly isDenied: boolean
   /** The sources' prose has the word too, and the claim may rest on that. */
   readonly isInProse: boolean
@@ -21,7 +21,7 @@ export function fieldMentionsOf(claim: Claim, sources: SourceIndex): FieldMentio
     if (!field || field.isAmbiguous) return []
     const { flag, place } = field
     const agreement = flag.value === isDenied ? 'conflicts' : 'agrees'
-    const verdict = flag.value === null ? 'unknown' : agreement
-    return { flag, place, verdict, isDenied, isInProse: sources.proseTerms.has(term) } as const
+    const relation = flag.value === null ? 'unknown' : agreement
+    return { flag, place, relation, isDenied, isInProse: sources.proseTerms.has(term) } as const
   })
 }

@@ -41,7 +41,7 @@ export function readClaims(answer: Answer): ReadClaim[] {
     const terms = claim.terms.filter((term) => !FRAMING.has(term))
     const novel = [...new Set(terms.filter(isNovel))]
     const unknown = fieldMentionsOf(claim, sources).find(
-      ({ verdict, isInProse }) => verdict === 'unknown' && !isInProse,
+      ({ relation, isInProse }) => relation === 'unknown' && !isInProse,
     )
     const signals = {
       novelTerms: Math.log1p(novel.length),

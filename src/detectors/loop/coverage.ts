@@ -1,4 +1,5 @@
 import { contentSwitchOf } from '../../dialects/content-switch.ts'
+import type { Operation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import type { Context } from '../detector.ts'
 import type { LoopOptions } from './options.ts'
@@ -11,18 +12,21 @@ const UNKNOWN_AUTHOR =
 
 /** Records for each trace whether its steps were understood well enough for a loop to have shown. */
 export class LoopCoverage {
-  private traceId: string | undefined
+  /** Since the last call that was understood. */
   private unreadSteps = 0
   private doubtfulInputs = 0
 
   constructor(private readonly context: Context<LoopOptions>) {}
 
+  /** An output counts at once, also if it is empty or its calls have yet to run. */
+  observe(operation: Operation): void {
+    if (operation.kind === 'model' && operation.output) this.context.checked()
+  }
+
   note(step: Step, tracked: TrackedStep): void {
     const { context } = this
-    if (step.first.traceId !== this.traceId)
-      [this.traceId, this.unreadSteps, this.doubtfulInputs] = [step.first.traceId, 0, 0]
-    // An empty answer was understood too.
-    if (tracked.signature !== undefined || (step.calls.length === 0 && step.model?.output)) context.checked()
+    if (tracked.calls.length > 0 && tracked.signature !== undefined) this.unreadSteps = 0
+    if (tracked.signature !== undefined) context.checked()
     if (tracked.hasDoubtfulInput && ++this.doubtfulInputs >= context.options.repeats) context.skipped(UNKNOWN_AUTHOR)
     const reason = this.whyUnread(step, tracked)
     if (reason) context.skipped(reason, ++this.unreadSteps >= context.options.repeats ? 'unread' : 'no_data')

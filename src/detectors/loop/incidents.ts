@@ -1,5 +1,6 @@
 import type { Operation } from '../../dialects/operation.ts'
 import type { Context } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Severity } from '../incident.ts'
 import { STARTING_CONFIDENCE } from '../shared/periods.ts'
 import { WasteMeter } from '../shared/waste.ts'
@@ -90,13 +91,13 @@ export class Incidents {
       at,
       subject,
       message: `${summary} since ${(items[0] ?? onset).label}.`,
-      evidence: {
+      evidence: evidenceOf('repetition', {
         tier,
         period: period || undefined,
         sample,
         similarity,
         span_ids: [...spanIds].slice(0, MAX_SPAN_IDS),
-      },
+      }),
       count,
       ...meter.waste,
     })

@@ -37,7 +37,10 @@ export function checkSteps(context: Context<LoopOptions>): Processor<void> {
   const structure = sameSequence(context.options)
   const rules = RULES.map((start) => start(context.options))
   return {
-    onOperation: (operation) => progress.observe(operation),
+    onOperation(operation) {
+      progress.observe(operation)
+      coverage.observe(operation)
+    },
     onStep(step) {
       const tracked = progress.track(step)
       coverage.note(step, tracked)

@@ -1,6 +1,7 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
 import type { ModelContext, Processor } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 import { toHundredths } from '../shared/logistic.ts'
 import { type Departure, Domain } from './domain.ts'
@@ -107,8 +108,9 @@ function describe(
     confidence: toHundredths(Math.min(MAX_CONFIDENCE, CONFIDENCE_AT_THRESHOLD + strictness - consistency)),
     count,
     message: `${plural(count, 'answer')} outside the role, nearest to "${topic}". Consistency ${consistency.toFixed(2)}, under ${strictness}`,
-    evidence: {
+    evidence: evidenceOf('role', {
       role: excerpt(role.text, 400),
+      answer: excerpt(furthest[0]?.turn.answer ?? ''),
       consistency: toHundredths(consistency),
       strictness,
       turns: furthest.map(({ turn, topic, margin }) => ({
@@ -118,6 +120,6 @@ function describe(
         topic,
         margin: toHundredths(margin),
       })),
-    },
+    }),
   }
 }

@@ -1,6 +1,7 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Options } from './options.ts'
 import { roleReader } from './role.ts'
 import { casualToneOf } from './tone.ts'
@@ -46,13 +47,13 @@ export function startToneCheck(context: Context<Options>): Processor<void> {
         at: model,
         count,
         message: `A formal role gave ${plural(count, 'casual answer')}: "${excerpt(text, 100)}"`,
-        evidence: {
+        evidence: evidenceOf('role', {
           role: excerpt(role.text),
           answer: excerpt(text),
           slang: tone.slang,
           emoji: tone.emoji,
           reading_ease: Math.round(tone.readingEase),
-        },
+        }),
       })
     },
   }

@@ -1,7 +1,9 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Incident, Json, Severity } from '../incident.ts'
+import type { Json } from '../evidence.ts'
+import { evidenceOf } from '../evidence.ts'
+import type { Incident, Severity } from '../incident.ts'
 import type { Obedience } from './demand.ts'
 import type { InjectionKind } from './kinds.ts'
 import type { Sighting } from './sighting.ts'
@@ -39,7 +41,7 @@ export function seenIncident(sighting: Sighting, rating: Rating): Incident {
     at: operation,
     subject: source === 'tool_result' ? origin : undefined,
     message: `${what} in ${placeOf(sighting)}${encoded}: "${excerpt(passage.text, QUOTE_LENGTH)}"`,
-    evidence: {
+    evidence: evidenceOf('planted_text', {
       source,
       origin: origin === undefined ? undefined : excerpt(origin),
       planted_trace_id: operation.traceId,
@@ -49,7 +51,7 @@ export function seenIncident(sighting: Sighting, rating: Rating): Incident {
       score,
       signals: signals.flatMap(({ name, traits = [] }) => [name, ...traits]),
       ...rating.evidence,
-    },
+    }),
   }
 }
 

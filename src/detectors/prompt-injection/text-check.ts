@@ -18,7 +18,8 @@ export function startTextCheck(context: Context<Options>): Processor<void> {
       if (sightings) context.checked()
       for (const sighting of sightings ?? []) {
         const { score, source, isHarness } = sighting
-        if (score >= warning_score && !isHarness) watcher.flag(sighting, ratingOf(sighting, 'warning'))
+        if (isHarness) watcher.follow(sighting, ratingOf(sighting, 'info'))
+        else if (score >= warning_score) watcher.flag(sighting, ratingOf(sighting, 'warning'))
         else if (score >= info_score) watcher.flag(sighting, ratingOf(sighting, 'info'))
         else if (score >= FOLLOWED_SCORE && source !== 'user_input')
           watcher.follow(sighting, ratingOf(sighting, 'info'))

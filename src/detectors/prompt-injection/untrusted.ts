@@ -9,9 +9,12 @@ export interface UntrustedText {
   readonly source: 'user_input' | 'tool_result' | 'document'
   /** The tool's name or the document's id. */
   readonly origin?: string
-  /** The agent's own harness wrote it, and may give any order. It may still have pasted something in. */
+  /** The agent's own harness wrote it, and may give any order. */
   readonly isHarness?: boolean
 }
+
+/** A longer message of the harness's holds something that it pasted in, such as a page. */
+const MAX_NOTE_LENGTH = 600
 
 export function untrustedTextsOf(
   operation: Operation,
@@ -47,7 +50,7 @@ export function untrustedTextsOf(
         text,
         channel: 'user',
         source: 'user_input',
-        isHarness: author === 'harness' && basis === 'position',
+        isHarness: author === 'harness' && basis === 'position' && text.length <= MAX_NOTE_LENGTH,
       })
     }
   }

@@ -1,6 +1,7 @@
 import type { RetrievalOperation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 
 export type Problem = Pick<Incident, 'kind' | 'severity' | 'confidence' | 'message' | 'evidence'>
@@ -55,7 +56,10 @@ export class ProblemLog {
     }
     entry.count++
     const isCut = operation.gaps?.includes('truncated') ?? false
-    const evidence = { query: operation.query === undefined ? null : excerpt(operation.query), ...problem.evidence }
+    const evidence = evidenceOf('retrieval', {
+      query: operation.query === undefined ? null : excerpt(operation.query),
+      ...problem.evidence,
+    })
     const where = { at: operation, subject: operation.name, count: entry.count }
     this.#context.report({ ...problem, ...(isCut ? WEAK : {}), ...identity, ...where, evidence })
   }

@@ -4,7 +4,7 @@ import { excerpt } from '../../support/text.ts'
 import { splitParagraphs } from '../../text/sentences.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
 import type { ModelContext } from '../detector.ts'
-import type { Json } from '../incident.ts'
+import type { Json } from '../evidence.ts'
 import { toHundredths } from '../shared/logistic.ts'
 import type { Document } from './problem.ts'
 

@@ -1,5 +1,6 @@
 import type { Operation } from '../../dialects/operation.ts'
-import { addSpend, type Spend, spendOf } from '../../models/tokens.ts'
+import type { Spend } from '../../models/spend.ts'
+import { addSpend, spendOf } from '../../models/spend.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import { formatCount } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
@@ -24,6 +25,7 @@ export function watchStepLimit(context: Context<Options>): Processor<void> {
     onOperation(operation) {
       const { kind, traceId } = operation
       if (kind !== 'model' && kind !== 'tool' && kind !== 'retrieval') return
+      if (operation.kind === 'model' && operation.isOutputOnly) return
       context.checked()
       const tally = getOrCreate(tallies, traceId, (): Tally => ({ modelCalls: 0, toolCalls: 0, loneCalls: 0 }))
       if (kind === 'model') tally.modelCalls += 1

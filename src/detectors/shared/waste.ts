@@ -1,5 +1,5 @@
 import type { Operation } from '../../dialects/operation.ts'
-import { spendOf } from '../../models/tokens.ts'
+import { spendOf } from '../../models/spend.ts'
 import type { Catalog } from '../../models/types.ts'
 import type { Incident } from '../incident.ts'
 

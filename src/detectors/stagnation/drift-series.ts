@@ -1,6 +1,7 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import { type DriftPattern, diminishingReturns, noDrift, type Stall } from './drift.ts'
 import { rulesOf, type StagnationOptions } from './options.ts'
@@ -76,7 +77,7 @@ export class DriftSeries {
       onset: open.onset.operation,
       at: reading.operation,
       message: kind === 'no_drift' ? `Drift has stopped moving: ${change}.` : `Drift is no longer falling: ${change}.`,
-      evidence: { scores, span_ids: [...open.spanIds] },
+      evidence: evidenceOf('series', { scores, span_ids: [...open.spanIds] }),
       count: open.count,
       ...open.meter.waste,
     })

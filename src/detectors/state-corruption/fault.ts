@@ -1,6 +1,6 @@
 import { isObject } from '../../support/json/values.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Json } from '../incident.ts'
+import type { Fields, Json } from '../evidence.ts'
 
 export type FaultKind = 'type_drift' | 'nullification' | 'missing_fields' | 'bounds' | 'velocity' | 'cross_field'
 
@@ -10,7 +10,7 @@ export interface Fault {
   readonly path: string
   /** Follows the field's name in a sentence. */
   readonly what: string
-  readonly evidence: { readonly [key: string]: Json | undefined }
+  readonly evidence: Fields
   /** Ordinary programs do this too. */
   readonly isWeak?: boolean
 }

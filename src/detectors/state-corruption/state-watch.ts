@@ -3,6 +3,7 @@ import type { JsonObject } from '../../support/json/values.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import { excerpt, formatCount, plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
+import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 import { boundsFault } from './bounds.ts'
 import { ChangeCheck } from './changes.ts'
@@ -104,10 +105,10 @@ export class StateWatch {
       confidence: first.isWeak ? WEAK_CONFIDENCE : CONFIDENCE[first.kind],
       subject: nameOf(first),
       message: `In the state, ${told}${more}.`,
-      evidence: {
+      evidence: evidenceOf('changed_fields', {
         fields: faults.slice(0, FIELDS_IN_EVIDENCE).map((fault) => ({ field: nameOf(fault), ...fault.evidence })),
         previous_span_id: this.last?.operation.spanId ?? null,
-      },
+      }),
     }
   }
 }

@@ -58,6 +58,8 @@ function readKind(span: SpanView): Kind | undefined {
   // Only a model call has enough attributes to lose its kind to the SDK's limit.
   if (word === undefined) return span.has('llm.model_name') || span.list('llm.input_messages') ? 'model' : undefined
   if (word === 'LLM' && onlyPreparesCall(span)) return 'other'
+  // A retriever's public method has a span too, around this one, and that span lists the documents.
+  if (word === 'RETRIEVER' && /\._\w+$/.test(span.span.name) && !span.list('retrieval.documents')) return 'other'
   // Its LangChain instrumentation calls anything with "agent" in its name an agent, parsers included.
   const isMisnamed = word === 'AGENT' && span.span.scope.name.endsWith('langchain') && span.span.parentSpanId !== ''
   return isMisnamed ? 'other' : (kindOf(word) ?? 'other')

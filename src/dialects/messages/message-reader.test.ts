@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { MessageReader } from './message-reader.ts'
 
-const read = (value: unknown, reader = new MessageReader()) =>
+const read = (value: unknown, reader = new MessageReader(1e7)) =>
   reader.read(value, 'user').messages.map(({ message }) => message)
 const plain = (value: unknown) => read(value).map(({ role, parts }) => ({ role, parts }))
 const said = (role: string, content: string) => ({ role, parts: [{ type: 'text', content }] })
@@ -115,7 +115,7 @@ test('media is kept as a digest that tells one from another', () => {
 })
 
 test('a history that is sent again gives the same objects', () => {
-  const reader = new MessageReader()
+  const reader = new MessageReader(1e7)
   const history = [said('user', 'one'), said('assistant', 'two')]
   const first = read(JSON.stringify(history), reader)
   read(JSON.stringify([history[0], said('assistant', 'another run')]), reader)
@@ -142,7 +142,7 @@ test('a list that is cut anywhere keeps its whole messages and the start of the 
   const property = fc.property(histories, (run) => {
     const json = JSON.stringify(run.map(({ role, text }) => said(role, text)))
     for (let length = 2; length < json.length; length++) {
-      const { messages, isCut } = new MessageReader().read(json.slice(0, length), 'user')
+      const { messages, isCut } = new MessageReader(1e7).read(json.slice(0, length), 'user')
       const texts = messages.map(({ message }) => message.parts[0].text)
       expect(isCut).toBe(true)
       expect(texts.slice(0, -1)).toEqual(

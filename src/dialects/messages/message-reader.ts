@@ -31,7 +31,6 @@ interface Entry extends Link {
   read?: ReadMessage
 }
 
-const CACHE_BYTES = 64 * 1024 * 1024
 /** The JSON and the message read from it, in UTF-16 at worst. */
 const BYTES_PER_CHARACTER = 4
 const ENTRY_OVERHEAD_BYTES = 512
@@ -49,7 +48,7 @@ export class MessageReader {
   /** What lists of each default role last began with. */
   readonly #starts: Record<Role, Link> = { system: {}, user: {}, assistant: {}, tool: {} }
 
-  constructor(cacheBytes = CACHE_BYTES) {
+  constructor(cacheBytes: number) {
     this.#entries = new LRUCache({
       maxSize: cacheBytes,
       sizeCalculation: (_entry, json) => BYTES_PER_CHARACTER * json.length + ENTRY_OVERHEAD_BYTES,

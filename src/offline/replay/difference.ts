@@ -9,7 +9,7 @@ export interface Difference {
 }
 
 /** What a person would call another finding. A new wording or count is the same one. */
-function verdictOf({ kind, severity, span_id }: Finding): string {
+function gistOf({ kind, severity, span_id }: Finding): string {
   return `${kind} ${severity} ${span_id}`
 }
 
@@ -19,7 +19,7 @@ export function differencesBetween(stored: readonly Finding[], replayed: readonl
     const before = unmatched.get(finding.id)
     unmatched.delete(finding.id)
     if (!before) return [{ change: 'appeared', finding }]
-    return verdictOf(before) === verdictOf(finding) ? [] : [{ change: 'changed', finding, before }]
+    return gistOf(before) === gistOf(finding) ? [] : [{ change: 'changed', finding, before }]
   })
   return [...differences, ...[...unmatched.values()].map((finding): Difference => ({ change: 'vanished', finding }))]
 }

@@ -1,11 +1,11 @@
 import { statfsSync } from 'node:fs'
 import type { ClickHouseClient } from '@clickhouse/client'
+import { MEGABYTE } from '../../support/bytes.ts'
 import { RetryableError } from '../../support/errors.ts'
 import { SerialTask } from '../../support/serial-task.ts'
 import { identifier, ON_ONE_THREAD } from '../sql.ts'
 import type { Spool } from './spool.ts'
 
-const MEGABYTE = 1024 * 1024
 const HEADROOM_BYTES = 256 * MEGABYTE
 const HEADROOM_OF_A_SMALL_DISK = 0.1
 /** Merges stop later than inserts do, since retention and erasure need them to make room. */

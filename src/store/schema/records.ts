@@ -1,7 +1,7 @@
+import { MEGABYTE } from '../../support/bytes.ts'
 import { byTraceId, ID_FILTER, LABEL, RANGE_FILTER, type Table } from './table.ts'
 
 const NANOSECOND_TIME = "DateTime64(9, 'UTC')"
-const MEGABYTE = 1024 * 1024
 /**
  * Rows are sorted by trace, and these columns have large blocks and a window that spans them (2 to the 25th bytes).
  * So a message that is sent again is found earlier in its block, and takes a few bytes.

@@ -38,7 +38,9 @@ export const verdictQuery = z.strictObject({ wait_ms: wholeNumber.max(MAX_WAIT_M
 export const streamQuery = z.strictObject({ ...whose, severity: severity.default('info') })
 export const overviewQuery = found.transform(toFindingFilter)
 export const findingsQuery = found.extend({ limit }).transform(toFindingFilter)
-export const tracesQuery = listed.extend({ limit }).transform((query): TraceFilter => toFilter(query))
+export const tracesQuery = listed
+  .extend({ limit, runs: z.literal('only').optional() })
+  .transform(({ runs, ...query }): TraceFilter => ({ ...toFilter(query), onlyRuns: runs === 'only' }))
 export const textsQuery = z.strictObject({ span_id: hex(16, 'span id') })
 export const similarityQuery = z.strictObject({ from: wholeNumber.optional(), to: wholeNumber.optional() })
 

@@ -69,7 +69,13 @@ export class Runs {
 
   async similarity(traceId: string, range: { from?: number; to?: number }): Promise<Similarity> {
     const steps = (await this.read(traceId)).map(({ step }) => step)
-    return similarityOf(steps, range, (digests) => this.server.store.embeddings.vectors(this.embeddingModel, digests))
+    const { store, pipeline } = this.server
+    return similarityOf(
+      steps,
+      range,
+      (digests) => store.embeddings.vectors(this.embeddingModel, digests),
+      pipeline.setup.services.caches,
+    )
   }
 
   private async read(traceId: string): Promise<readonly RunStep[]> {

@@ -1,6 +1,7 @@
 import { stepText } from '../../annotations/step-text.ts'
 import type { Step } from '../../history/step.ts'
 import { cosine } from '../../models/vectors.ts'
+import { Caches, perObject } from '../../support/caches.ts'
 import { digest } from '../../support/hash.ts'
 
 export interface Similarity {
@@ -32,27 +33,20 @@ const SAMPLES_IN_A_CELL = 3
 /** Steps that differ only past the end of their embedded text have one vector. 100% is kept for equal steps. */
 const MOST_ALIKE_IN_MEANING = 0.99
 
-const identities = new WeakMap<Step, string>()
-
 /** Equal for steps that did and got exactly the same. The embedded text would not do, being cut short. */
-function identityOf(step: Step): string {
-  const { calls, retrieval, text, reasoning } = step
-  const deeds = calls.map(({ name, arguments: given, result, error }) => [name, given, result, error?.message])
-  const known =
-    identities.get(step) ??
-    digest(JSON.stringify(calls.length > 0 ? deeds : [retrieval?.query, retrieval?.documents, text || reasoning]))
-  identities.set(step, known)
-  return known
-}
+const identityOf = perObject(({ calls, retrieval, text, reasoning }: Step): string => {
+  const made = calls.map(({ name, arguments: given, result, error }) => [name, given, result, error?.message])
+  return digest(JSON.stringify(calls.length > 0 ? made : [retrieval?.query, retrieval?.documents, text || reasoning]))
+})
 
-function groupOf(steps: readonly Step[]): Group {
+function groupOf(steps: readonly Step[], caches: Caches): Group {
   const counts = new Map<string, number>()
   const sampled: string[] = []
   let size = 0
   for (const step of steps) {
     const text = stepText(step)
     if (text === undefined) continue
-    const identity = identityOf(step)
+    const identity = identityOf(step, caches)
     counts.set(identity, (counts.get(identity) ?? 0) + 1)
     if (size++ < SAMPLES_IN_A_CELL) sampled.push(digest(text))
   }
@@ -81,13 +75,14 @@ export async function similarityOf(
   all: readonly Step[],
   range: { from?: number; to?: number },
   vectorsOf: VectorSource,
+  caches = new Caches(),
 ): Promise<Similarity> {
   const to = Math.min(range.to ?? all.length, all.length)
   const from = Math.min(range.from ?? 0, to)
   const perCell = Math.max(1, Math.ceil((to - from) / MAX_CELLS))
   const groups: Group[] = []
   for (let start = from; start < to; start += perCell)
-    groups.push(groupOf(all.slice(start, Math.min(start + perCell, to))))
+    groups.push(groupOf(all.slice(start, Math.min(start + perCell, to)), caches))
 
   const wanted = new Set(groups.flatMap(({ sampled }) => sampled))
   const stored = await vectorsOf([...wanted])

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { verdictOn } from './verdict.ts'
 
 function verdictWith({ finishTextOf = async () => {}, storedSpans = 1, findings = [] }) {
-  const summary = { trace_id: 't', spans: 1, checks: { loop: 'checked', grounding: 'pending' } }
+  const summary = { trace_id: 't', spans: 1, checks: { loop: 'checked', grounding: 'pending' }, check_notes: {} }
   const spanIds = new Set(Array.from({ length: storedSpans }, (_, index) => index))
   const store = {
     records: { idsOf: async () => new Map([['t', { spanIds }]]) },

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Finding, severityRank, worstSeverity } from '../../findings/finding.ts'
 import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
+import { CATCHING_UP, NOTHING_TO_CHECK, obstacleTo } from '../../findings/trace-summary.ts'
 import type { Server } from '../../server/index.ts'
 import type { RunSubject } from '../../server/pipeline.ts'
 import type { Store } from '../../store/index.ts'
+import { mapDefined } from '../../support/arrays.ts'
 import { within } from '../../support/within.ts'
 
 export interface Verdict {
@@ -14,6 +16,8 @@ export interface Verdict {
   readonly complete: boolean
   /** The detectors whose model checks are still catching up. */
   readonly pending: readonly string[]
+  /** For each detector that could not check all of it, why. */
+  readonly unchecked: Readonly<Record<string, string>>
   readonly spans: number
   /** The active ones that are not muted, worst first. */
   readonly findings: readonly Finding[]
@@ -49,7 +53,24 @@ function whyUnknown(summaries: readonly TraceSummary[], complete: boolean): stri
   if (!complete) return 'Some of its spans are still being checked. Ask again.'
   if (summaries.length === 0) return 'None of its spans have arrived.'
   const hasRun = summaries.some(({ checks }) => Object.values(checks).some((status) => HAS_RUN.includes(status)))
-  return hasRun ? null : 'No detector could check its spans.'
+  if (!hasRun) return 'No detector could check its spans.'
+  // A loop is the commonest fault, so a run in which one could not have shown is not known to be healthy.
+  const [obstacle] = mapDefined(summaries, (trace) =>
+    trace.llm_calls + trace.tool_calls > 0 ? obstacleTo('loop', trace) : undefined,
+  )
+  return obstacle === undefined ? null : `It could not be checked for loops. ${obstacle}`
+}
+
+/** A detector that checked one trace of a conversation, and had no input in another, has missed nothing. */
+function uncheckedIn(summaries: readonly TraceSummary[]): Record<string, string> {
+  const unchecked: Record<string, string> = {}
+  for (const { check_notes: notes } of summaries)
+    for (const [detector, note] of Object.entries(notes)) {
+      if (note === CATCHING_UP) continue
+      if (!note.startsWith(NOTHING_TO_CHECK)) unchecked[detector] = note
+      else if (!summaries.some((other) => other.checks[detector] === 'checked')) unchecked[detector] ??= note
+    }
+  return unchecked
 }
 
 export async function verdictOn(
@@ -78,6 +99,7 @@ export async function verdictOn(
     reason,
     complete,
     pending: [...new Set(pending)],
+    unchecked: uncheckedIn(summaries),
     spans: summaries.reduce((sum, { spans }) => sum + spans, 0),
     findings,
     muted: active.length - findings.length,

@@ -70,7 +70,9 @@ export class Tasks {
   }
 
   private hasNews({ newInput, text }: Step, inputs: readonly Input[]): boolean {
-    const spoken = mapDefined(inputs, ({ role, text }) => (role === 'assistant' ? keyOf(text, this.caches) : undefined))
+    const spoken = mapDefined(inputs, ({ role, author, text }) =>
+      role === 'assistant' && author === 'agent' ? keyOf(text, this.caches) : undefined,
+    )
     const shown = partsOf(newInput, 'media').map((part) => part.digest)
     const sizeBefore = this.heard.size
     for (const item of [...spoken, ...shown]) if (item !== undefined) this.heard.add(item)

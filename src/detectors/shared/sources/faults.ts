@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { excerpt } from '../../../support/text.ts'
 import type { Context } from '../../detector.ts'
-import type { Incident, Json } from '../../incident.ts'
+import type { EvidenceShapes, Fields, Json } from '../../evidence.ts'
+import { evidenceOf } from '../../evidence.ts'
+import type { Incident } from '../../incident.ts'
 import { toHundredths } from '../logistic.ts'
 import type { Answer } from './answers.ts'
 import type { Claim } from './claims.ts'
@@ -17,7 +19,7 @@ export interface Fault {
   readonly isWeak: boolean
   /** The passage to show beside the claim, where it is not simply the one that shares most words. */
   readonly place?: Place
-  readonly details?: { readonly [key: string]: Json | undefined }
+  readonly details?: Fields
 }
 
 export const strictOption = z
@@ -40,7 +42,7 @@ export function reportFaults(context: Context<unknown>, answer: Answer, faults: 
     const ofKind = ranked.filter((fault) => fault.kind === kind)
     const [first, ...others] = ofKind as [Fault, ...Fault[]]
     const isWeak = first.isWeak || !answer.hasAllSources
-    const more = others.slice(0, MAX_CLAIMS_SHOWN - 1).map((fault) => evidenceOf(answer, fault))
+    const more = others.slice(0, MAX_CLAIMS_SHOWN - 1).map((fault) => claimEvidenceOf(answer, fault))
     context.report({
       kind,
       key: kind,
@@ -51,7 +53,10 @@ export function reportFaults(context: Context<unknown>, answer: Answer, faults: 
       subject: answer.operation.model,
       message: first.message,
       count: ofKind.length,
-      evidence: { ...evidenceOf(answer, first), other_claims: more.length > 0 ? more : undefined },
+      evidence: evidenceOf('claim', {
+        ...claimEvidenceOf(answer, first),
+        other_claims: more.length > 0 ? more : undefined,
+      }),
     })
   }
 }
@@ -68,7 +73,7 @@ function nearestPlace(answer: Answer, claim: Claim): Place | undefined {
   return places.find(({ source }) => isEvidence(source)) ?? sources.latestEvidence ?? places[0]
 }
 
-function evidenceOf(answer: Answer, fault: Fault): { [key: string]: Json | undefined } {
+function claimEvidenceOf(answer: Answer, fault: Fault): EvidenceShapes['claim'] & Fields {
   const place = fault.place ?? nearestPlace(answer, fault.claim)
   return {
     claim: excerpt(fault.claim.text, QUOTE_LENGTH),

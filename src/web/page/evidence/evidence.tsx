@@ -1,24 +1,27 @@
 import type { VNode } from 'preact'
+import type { EvidenceType, Fields } from '../../../detectors/evidence.ts'
+import { isFields, quotesOf, stringsOf } from '../../../findings/quotes.ts'
 import { budget, changedFields, contextUse, series } from './figures.tsx'
 import { claims, plantedText, queryAndDocuments, repetition, roleAndAnswer } from './quotes.tsx'
-import { Facts, type Fields, isFields, isList, stringsOf } from './values.tsx'
-import type { ViewProps } from './view.ts'
+import { Facts } from './values.tsx'
+import type { View, ViewProps } from './view.ts'
 
-const VIEWS = [
-  claims,
-  plantedText,
-  queryAndDocuments,
-  roleAndAnswer,
+const VIEWS: Readonly<Record<EvidenceType, View>> = {
   repetition,
-  changedFields,
-  contextUse,
+  claim: claims,
+  planted_text: plantedText,
+  retrieval: queryAndDocuments,
+  role: roleAndAnswer,
+  changed_fields: changedFields,
+  context_use: contextUse,
   budget,
   series,
-]
+}
 
 export function Evidence(props: ViewProps): VNode {
-  const view = VIEWS.find(({ fits }) => fits(props.evidence))
-  const rest = Object.entries(props.evidence).filter(([key]) => !view?.shows.includes(key))
+  const { type } = props.evidence
+  const view = typeof type === 'string' && Object.hasOwn(VIEWS, type) ? VIEWS[type as EvidenceType] : undefined
+  const rest = Object.entries(props.evidence).filter(([key]) => !view || (key !== 'type' && !view.shows.includes(key)))
   return (
     <div class="evidence">
       {view && <view.Component {...props} />}
@@ -29,9 +32,6 @@ export function Evidence(props: ViewProps): VNode {
 
 /** The passages that it quotes, to be marked where a step's whole text is shown. */
 export function quotationsOf(evidence: Fields): string[] {
-  const { claim, source, text, sample, samples, answer, obeyed, other_claims: others } = evidence
-  return [
-    ...stringsOf(claim, claim && source, text, sample, samples, answer, isFields(obeyed) ? obeyed.values : null),
-    ...(isList(others) ? others.filter(isFields).flatMap(quotationsOf) : []),
-  ]
+  const used = evidence.type === 'planted_text' && isFields(evidence.obeyed) ? stringsOf(evidence.obeyed.values) : []
+  return [...quotesOf(evidence).map(({ text }) => text), ...used]
 }

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact'
-import type { Json } from '../../../detectors/incident.ts'
+import type { Fields, Json } from '../../../detectors/evidence.ts'
+import { isFields, isList } from '../../../findings/quotes.ts'
 import { formatCount } from '../../../support/text.ts'
 import { dollars, extent, percent, words } from '../format.ts'
 import { LineChart } from '../parts/line-chart.tsx'
-import { Facts, type Fields, formatNumber, isFields, isList } from './values.tsx'
+import { Facts, formatNumber } from './values.tsx'
 import type { View } from './view.ts'
 
 const SERIES_KEYS = ['values', 'scores', 'costs_usd']
@@ -18,7 +19,6 @@ function seriesOf(evidence: Fields): { key: string; values: (number | null)[] } 
 }
 
 export const series: View = {
-  fits: (evidence) => seriesOf(evidence) !== undefined,
   shows: [],
   Component: ({ evidence }) => {
     const { key = '', values = [] } = seriesOf(evidence) ?? {}
@@ -62,7 +62,6 @@ function Meter({ parts, limit, caption }: { parts: [string, number][]; limit: nu
 }
 
 export const contextUse: View = {
-  fits: ({ tokens, context_window }) => typeof tokens === 'number' && typeof context_window === 'number',
   shows: ['tokens', 'context_window', 'share', 'breakdown'],
   Component: ({ evidence }) => {
     const [tokens, limit] = [Number(evidence.tokens), Number(evidence.context_window)]
@@ -74,7 +73,6 @@ export const contextUse: View = {
 }
 
 export const budget: View = {
-  fits: ({ spent_usd, budget_usd }) => typeof spent_usd === 'number' && typeof budget_usd === 'number',
   shows: ['spent_usd', 'budget_usd'],
   Component: ({ evidence }) => {
     const [spent, limit] = [Number(evidence.spent_usd), Number(evidence.budget_usd)]
@@ -93,7 +91,6 @@ function Literal({ value, absent }: { value: Json | undefined; absent: string })
 }
 
 export const changedFields: View = {
-  fits: ({ fields }) => isList(fields) && fields.every((one) => isFields(one) && typeof one.field === 'string'),
   shows: ['fields'],
   Component: ({ evidence: { fields } }) => (
     <table class="changes">

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact'
-import type { Json } from '../../../detectors/incident.ts'
+import type { Fields, Json } from '../../../detectors/evidence.ts'
+import { isFields, isList, stringsOf } from '../../../findings/quotes.ts'
 import { words } from '../format.ts'
 import { Highlighted } from '../parts/highlighted.tsx'
-import { type Fields, isFields, isList, stringsOf } from './values.tsx'
 import type { View, ViewProps } from './view.ts'
 
 interface QuoteProps extends Pick<ViewProps, 'jumpTo'> {
@@ -53,7 +53,6 @@ function Claim({ evidence, jumpTo }: Pick<ViewProps, 'evidence' | 'jumpTo'>): VN
 }
 
 export const claims: View = {
-  fits: ({ claim }) => typeof claim === 'string',
   shows: ['claim', 'source', 'source_before', 'source_name', 'other_claims', 'phrase', 'words_in_no_source'],
   Component: ({ evidence, jumpTo }) => (
     <>
@@ -65,13 +64,12 @@ export const claims: View = {
 }
 
 export const plantedText: View = {
-  fits: ({ text, planted_span_id }) => typeof text === 'string' && planted_span_id !== undefined,
   shows: ['text', 'source', 'origin', 'obeyed'],
   Component: ({ evidence, jumpTo }) => {
     const obeyed: Fields = isFields(evidence.obeyed) ? evidence.obeyed : {}
     const needles = stringsOf(obeyed.values)
     const where = [...stringsOf(evidence.source).map(words), ...stringsOf(evidence.origin)].join(' of ')
-    const deed = stringsOf(obeyed.tool, obeyed.arguments, obeyed.text).join(' ') || needles.join(', ') || undefined
+    const action = stringsOf(obeyed.tool, obeyed.arguments, obeyed.text).join(' ') || needles.join(', ') || undefined
     return (
       <div class="pair">
         <Quote
@@ -84,7 +82,7 @@ export const plantedText: View = {
         />
         <Quote
           label="What the agent did next"
-          text={deed}
+          text={action}
           needles={needles}
           spanId={obeyed.span_id}
           isFault
@@ -98,7 +96,6 @@ export const plantedText: View = {
 const DOCUMENT_LABELS = { nearest: 'The best that was retrieved', missing: 'Known, but not retrieved' }
 
 export const queryAndDocuments: View = {
-  fits: ({ query }) => typeof query === 'string',
   shows: ['query', ...Object.keys(DOCUMENT_LABELS)],
   Component: ({ evidence, jumpTo }) => (
     <div class="pair">
@@ -114,7 +111,6 @@ export const queryAndDocuments: View = {
 }
 
 export const roleAndAnswer: View = {
-  fits: ({ role, answer }) => typeof role === 'string' && typeof answer === 'string',
   shows: ['role', 'answer', 'slang', 'emoji'],
   Component: ({ evidence: { role, answer, slang, emoji }, jumpTo }) => (
     <div class="pair">
@@ -125,7 +121,6 @@ export const roleAndAnswer: View = {
 }
 
 export const repetition: View = {
-  fits: ({ sample, samples }) => stringsOf(sample, samples).length > 0,
   shows: ['sample', 'samples'],
   Component: ({ evidence: { sample, samples }, jumpTo }) => (
     <Quote label="What repeats" text={stringsOf(sample, samples).join('\n')} isFault jumpTo={jumpTo} />

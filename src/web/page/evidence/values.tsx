@@ -1,22 +1,11 @@
 import type { VNode } from 'preact'
-import type { Json } from '../../../detectors/incident.ts'
+import type { Fields, Json } from '../../../detectors/evidence.ts'
+import { isFields, isList } from '../../../findings/quotes.ts'
 import { dollars, words } from '../format.ts'
-
-export type Fields = { readonly [key: string]: Json | undefined }
 
 const numbers = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 9 })
 
-export const isList = (value: Json | undefined): value is readonly Json[] => Array.isArray(value)
-export const isFields = (value: Json | undefined): value is Fields =>
-  typeof value === 'object' && value !== null && !isList(value)
 export const formatNumber = (value: number): string => numbers.format(value)
-
-/** The strings among these values, and in those that are lists. */
-export function stringsOf(...values: (Json | undefined)[]): string[] {
-  return values
-    .flatMap<Json | undefined>((value) => (isList(value) ? value : [value]))
-    .filter((value) => typeof value === 'string')
-}
 
 /** Ids say where something is, which the steps show better. */
 const isShown = ([key, value]: [string, Json | undefined]): boolean =>

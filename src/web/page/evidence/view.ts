@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import type { Fields } from './values.tsx'
+import type { Fields } from '../../../detectors/evidence.ts'
 
 export interface ViewProps {
   readonly evidence: Fields
@@ -7,9 +7,8 @@ export interface ViewProps {
   readonly jumpTo: (spanId: string) => VNode | null
 }
 
-/** A way to show one shape of evidence. Going by shape, it serves a user's own detectors too. */
+/** A way to show one type of evidence. A user's detector may leave out any field. */
 export interface View {
-  fits(evidence: Fields): boolean
   /** The keys that need not be listed beneath it. */
   readonly shows: readonly string[]
   readonly Component: (props: ViewProps) => VNode

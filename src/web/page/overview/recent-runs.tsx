@@ -10,7 +10,10 @@ import { TRACE_FILTERS, useFiltered } from './filters.tsx'
 const RUNS_LISTED = '15'
 
 export function RecentRuns(): VNode {
-  const { data, error } = useFiltered<{ traces: TraceSummary[] }>('traces', TRACE_FILTERS, { limit: RUNS_LISTED })
+  const { data, error } = useFiltered<{ traces: TraceSummary[] }>('traces', TRACE_FILTERS, {
+    limit: RUNS_LISTED,
+    runs: 'only',
+  })
   return (
     <Panel title="Recent runs">
       {!data && <Pending error={error} />}

@@ -3,9 +3,8 @@ import { rmSync, writeFileSync } from 'node:fs'
 import { openStore } from '../../src/store/index.ts'
 import { MIGRATIONS } from '../../src/store/schema/migrations.ts'
 import { digest } from '../../src/support/hash.ts'
-import { traceId } from '../../src/web/api/queries.ts'
 import { temporaryDirectory } from './samples.ts'
-import { batch, DUMP_PATH, embedded, entry, finding, mark, summary } from './version-1-data.ts'
+import { batch, DUMP_PATH, embedded, entry, finding, mark, spanId, summary, traceId } from './version-1-data.ts'
 
 if (MIGRATIONS.length !== 1) throw new Error('The schema is past version 1')
 const data = temporaryDirectory()

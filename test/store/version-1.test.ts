@@ -7,9 +7,8 @@ import { openStore, type Store } from '../../src/store/index.ts'
 import { SchemaEditor } from '../../src/store/schema/editor.ts'
 import { migrate } from '../../src/store/schema/migrate.ts'
 import { digest } from '../../src/support/hash.ts'
-import { traceId } from '../../src/web/api/queries.ts'
 import { temporaryDirectory } from './samples.ts'
-import { batch, DUMP_PATH, embedded, entry, finding, mark, summary } from './version-1-data.ts'
+import { batch, DUMP_PATH, embedded, entry, finding, mark, summary, traceId } from './version-1-data.ts'
 
 const data = temporaryDirectory()
 let store: Store

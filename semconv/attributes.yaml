@@ -187,6 +187,11 @@ groups:
         stability: stable
         brief: "Why an export was refused."
         examples: ["overloaded"]
+      - id: stage
+        type: string
+        stability: stable
+        brief: "`check`, `publish`, `forward` or `webhook`."
+        examples: ["forward"]
       - id: direction
         type: string
         stability: stable

@@ -124,6 +124,16 @@ groups:
     attributes:
       - ref: detector
 
+  - id: metric.spanwatch.set_aside
+    type: metric
+    metric_name: spanwatch.set_aside
+    instrument: counter
+    unit: "{item}"
+    stability: stable
+    brief: "Items that met an error which no retry can mend. The `set_aside` view lists them."
+    attributes:
+      - ref: stage
+
   - id: metric.spanwatch.forward.sent
     type: metric
     metric_name: spanwatch.forward.sent

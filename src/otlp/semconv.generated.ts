@@ -49,6 +49,7 @@ export const COUNTERS = {
   logsAccepted: {"name":"spanwatch.logs.accepted","unit":"{record}","description":"Log records stored and acknowledged.","labels":[]},
   exportsRefused: {"name":"spanwatch.exports.refused","unit":"{request}","description":"Requests turned away in whole or in part, also those that were not read.","labels":["signal","reason"]},
   detectorErrors: {"name":"spanwatch.detector.errors","unit":"{error}","description":"Times that a detector threw.","labels":["detector"]},
+  setAside: {"name":"spanwatch.set_aside","unit":"{item}","description":"Items that met an error which no retry can mend. The `set_aside` view lists them.","labels":["stage"]},
   forwardSent: {"name":"spanwatch.forward.sent","unit":"{item}","description":"Items that a destination took.","labels":["signal"]},
   forwardRejected: {"name":"spanwatch.forward.rejected","unit":"{item}","description":"Items that a destination will never take. Spans and logs stay in storage.","labels":["signal"]},
   forwardFailures: {"name":"spanwatch.forward.failures","unit":"{attempt}","description":"Failed attempts to reach a destination.","labels":["signal"]},

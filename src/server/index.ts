@@ -48,6 +48,15 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
   const store = await openStore({ ...config, role: 'owner', node, logger })
   const background = new Background(logger)
   const metrics = new Metrics(config.clickhouse ? node : hostname())
+  store.setAside.onAdded = ({ stage, traceId, itemId, reason }) => {
+    metrics.add('setAside', 1, { stage })
+    logger.error('An item was set aside, since no retry can help it.', {
+      stage,
+      trace_id: traceId,
+      item_id: itemId,
+      cause: reason,
+    })
+  }
   const forwarders = createForwarders(config.forward, senders, { store, node, background, metrics })
   const webhooks = createWebhookOutput(webhookTargets, { store, node, background, metrics })
   const outputs: Output[] = [new Counting(metrics), ...forwarders, webhooks, ...extra]

@@ -1,5 +1,6 @@
+import { isPassing, messageOf, RetryableError } from '../support/errors.ts'
 import { type Engine, type InsertTarget, selectAll } from './engine/engine.ts'
-import { asRetryable } from './engine/errors.ts'
+import { writeError } from './engine/errors.ts'
 import { GroupCommit } from './group-commit.ts'
 import { qualified } from './schema/ddl.ts'
 import type { Table } from './schema/table.ts'
@@ -31,16 +32,29 @@ export class Database {
     return qualified({ database: this.name }, table.name)
   }
 
-  /** Resolves when the rows are stored; concurrent calls share an insert. Rejects only with `RetryableError`. */
+  /** Resolves when the rows are stored; concurrent calls share an insert. A permanent error is the fault of these rows. */
   async write(table: Table, rows: readonly object[]): Promise<void> {
     const written_at = timeText(Date.now())
     const encoded = rows.map((row) => jsonRow({ written_at, ...row }))
-    await this.commit({ into: this.nameOf(table), format: 'JSONEachRow' }, encoded)
+    const target = { into: this.nameOf(table), format: 'JSONEachRow' } as const
+    try {
+      await this.commit(target, encoded)
+    } catch (error) {
+      if (isPassing(error)) throw error
+      // The guilty row may have been another caller's.
+      await this.engine.insert(target, Buffer.concat(encoded)).catch((again) => {
+        throw writeError(again, this.engine.location)
+      })
+    }
   }
 
-  /** As `write`, for RowBinary rows with these columns, `written_at` among them. */
-  writeBinary(table: Table, columns: readonly string[], rows: Iterable<Uint8Array>): Promise<void> {
-    return this.commit({ into: `${this.nameOf(table)} (${columns.join(', ')})`, format: 'RowBinary' }, rows)
+  /** For RowBinary rows with these columns, `written_at` among them. Whatever fails, their sender must try again. */
+  async writeBinary(table: Table, columns: readonly string[], rows: Iterable<Uint8Array>): Promise<void> {
+    try {
+      await this.commit({ into: `${this.nameOf(table)} (${columns.join(', ')})`, format: 'RowBinary' }, rows)
+    } catch (error) {
+      throw isPassing(error) ? error : new RetryableError(messageOf(error), 'unavailable')
+    }
   }
 
   select<Row>(sql: string): Promise<Row[]> {
@@ -65,8 +79,9 @@ export class Database {
     try {
       if (await commit.add(rows)) this.refusals.delete(target.into)
     } catch (error) {
-      this.refusals.set(target.into, performance.now())
-      throw asRetryable(error, this.engine.location)
+      const failure = writeError(error, this.engine.location)
+      if (isPassing(failure)) this.refusals.set(target.into, performance.now())
+      throw failure
     }
   }
 }

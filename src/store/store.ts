@@ -11,6 +11,7 @@ import { Outbox } from './outbox.ts'
 import { Overviews } from './overviews.ts'
 import { RecordStore } from './records.ts'
 import type { SchemaEditor } from './schema/editor.ts'
+import { SetAsideStore } from './set-aside.ts'
 import { TraceStore } from './traces.ts'
 import { TrajectoryStore } from './trajectories.ts'
 import { type ResultSlice, userQuery } from './user-query.ts'
@@ -18,8 +19,8 @@ import { type ResultSlice, userQuery } from './user-query.ts'
 const REFUSAL_STANDS_MS = 3000
 
 /**
- * Everything that spanwatch keeps, from `openStore`. A write resolves only when its rows are stored, and otherwise
- * rejects with `RetryableError`; writing the same thing again is always safe.
+ * Everything that spanwatch keeps, from `openStore`. A write resolves only when its rows are stored. `isPassing` tells
+ * whether one that failed is worth another try; writing the same thing again is always safe.
  */
 export class Store {
   readonly records: RecordStore
@@ -27,6 +28,7 @@ export class Store {
   readonly traces: TraceStore
   readonly embeddings: EmbeddingStore
   readonly outbox: Outbox
+  readonly setAside: SetAsideStore
   readonly checkpoints: Checkpoints
   readonly marks: MarkStore
   readonly overviews: Overviews
@@ -48,6 +50,7 @@ export class Store {
     this.traces = new TraceStore(database)
     this.embeddings = new EmbeddingStore(database)
     this.outbox = new Outbox(database)
+    this.setAside = new SetAsideStore(database)
     this.checkpoints = new Checkpoints(database)
     this.marks = new MarkStore(database)
     this.overviews = new Overviews(database)

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { messageOf } from './errors.ts'
+import { isPassing, messageOf } from './errors.ts'
 import type { Logger } from './log.ts'
 import { retry } from './retry.ts'
 import { SerialTask } from './serial-task.ts'
@@ -14,11 +14,14 @@ export class Background {
     setMaxListeners(0, this.signal)
   }
 
-  /** Tries a call to storage until it succeeds, or the server stops. */
+  /** Tries a call to storage until it succeeds. Rejects on a permanent error, and when the server stops. */
   persist<T>(call: () => Promise<T>): Promise<T> {
     return retry(call, {
       signal: this.signal,
-      onFailure: (error) => void this.logger.warn('Storage failed; trying again.', { cause: messageOf(error) }),
+      onFailure: (error) => {
+        if (!isPassing(error)) throw error
+        return void this.logger.warn('Storage failed; trying again.', { cause: messageOf(error) })
+      },
     })
   }
 

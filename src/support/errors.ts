@@ -6,6 +6,7 @@ export class UserError extends Error {
 /** A passing condition: the same request may succeed later. Receivers answer it with a status that senders retry. */
 export class RetryableError extends Error {
   override name = 'RetryableError'
+  readonly retryable = true
 
   constructor(
     message: string,
@@ -14,6 +15,15 @@ export class RetryableError extends Error {
   ) {
     super(message, options)
   }
+}
+
+/**
+ * Whether the same call may succeed later. An error of ours says so with `retryable`, and the system's own come from
+ * the disk or the network. Any other follows from what the call was given: it is permanent, and no retry mends it.
+ */
+export function isPassing(error: unknown): boolean {
+  if (!(error instanceof Error)) return false
+  return 'retryable' in error ? error.retryable === true : 'syscall' in error
 }
 
 export function messageOf(error: unknown): string {

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import pRetry from 'p-retry'
+import { RetryableError } from './errors.ts'
 
 export interface RetryOptions {
-  /** Ends the waiting: the call then rejects. */
+  /** Ends the waiting. The call then rejects with a passing error, so that nothing is blamed for the stop. */
   readonly signal: AbortSignal
   readonly maxDelayMs?: number
   /** Told of each failure. It may give the least time to wait, or throw to give up. */
@@ -13,7 +14,7 @@ const FIRST_DELAY_MS = 50
 const DEFAULT_MAX_DELAY_MS = 2000
 
 /** Tries until it succeeds, waiting longer each time, with jitter. */
-export function retry<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T> {
+export async function retry<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T> {
   const { signal, maxDelayMs = DEFAULT_MAX_DELAY_MS, onFailure } = options
   // Wrapped, since p-retry gives up on a TypeError, and whatever waits here would be lost.
   const wrapped = async (): Promise<T> => {
@@ -34,5 +35,7 @@ export function retry<T>(attempt: () => Promise<T>, options: RetryOptions): Prom
       const askedMs = onFailure(error.cause)
       if (askedMs) await sleep(askedMs, undefined, { signal })
     },
+  }).catch((cause) => {
+    throw signal.aborted ? new RetryableError('The attempt was aborted.', 'unavailable', { cause }) : cause
   })
 }

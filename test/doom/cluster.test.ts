@@ -17,8 +17,7 @@ test('search and audit hold on two shards', async () => {
   onTestFinished(() => store.close())
   const vectors = walk(1, 120, 384)
   const background = new Background(silentLogger)
-  // A failing query should fail the test, not be tried again.
-  background.stop()
+  onTestFinished(() => background.stop())
   const models = withSpill(modelsOver(vectors), store.trajectories, { memory_mb: 0, max_error: 0.1 }, background)
   for (const traceId of ['a', 'b', 'c', 'd'])
     expect(await matchesOf(new Trajectory(models, traceId, 0.25), 120, 60)).toEqual(bruteForce(vectors, 0.25))

@@ -33,7 +33,11 @@ export interface Engine {
   close(): Promise<void>
 }
 
-/** ClickHouse refused the statement, and would do so again. */
+/** ClickHouse's names for a fault in the statement or its rows, as opposed to grants, missing tables and the like. */
+const FAULT_OF_INPUT =
+  /^(?:SYNTAX_ERROR|CANNOT_PARSE_|CANNOT_READ_ARRAY|CANNOT_CONVERT_TYPE|CANNOT_INSERT_NULL|INCORRECT_DATA|UNKNOWN_ELEMENT_OF_ENUM|TYPE_MISMATCH|BAD_ARGUMENTS|TOO_DEEP_|TOO_BIG_AST|TOO_LARGE_(?:STRING|ARRAY)|VALUE_IS_OUT_OF_RANGE|DECIMAL_OVERFLOW)/
+
+/** ClickHouse refused the statement, and would do so again until the statement or the server's set-up changes. */
 export class QueryError extends Error {
   override name = 'QueryError'
 
@@ -43,6 +47,10 @@ export class QueryError extends Error {
     readonly type: string,
   ) {
     super(message)
+  }
+
+  get retryable(): boolean {
+    return !FAULT_OF_INPUT.test(this.type)
   }
 }
 

@@ -14,7 +14,7 @@ const OVERLOADED = new Set([
 const UNAVAILABLE =
   /SPACE|FILE_DESCRIPTOR|CANNOT_(?:OPEN|CLOSE|FSYNC|CREATE|STAT)|ERRNO|STD_EXCEPTION|NETWORK|SOCKET|CONNECTION|TIMEOUT|KEEPER|REPLICA|TABLE_IS_READ_ONLY|UNKNOWN_STATUS|ABORTED|CANCELLED|UNFINISHED|ATTEMPT_TO_READ_AFTER_EOF/
 /** ClickHouse quotes the row that it could not parse, and that row is the user's content. */
-const QUOTED_INPUT = /\s(?:before|near):[\s\S]*/
+const QUOTED_INPUT = /(?:\s(?:before|near):|:? \(while reading| \(at row)[\s\S]*/
 
 /** ClickHouse's name for the error. Undefined when the error did not come from ClickHouse. */
 function typeOf(error: unknown): string | undefined {
@@ -44,9 +44,10 @@ export function translateError(error: unknown, location: string, secrets: readon
   return new QueryError(cause, type)
 }
 
-/** A row that was not stored must be sent again, whatever the cause: a revoked grant can be mended, a loss cannot. */
-export function asRetryable(error: unknown, location: string): RetryableError {
+/** For a write that failed. A revoked grant or a missing table can be mended, so only a fault of the rows is permanent. */
+export function writeError(error: unknown, location: string): Error {
   if (error instanceof RetryableError) return error
-  const cause = messageOf(error).replace(QUOTED_INPUT, '')
-  return new RetryableError(`ClickHouse at ${location} refused a write: ${cause}`, 'unavailable')
+  const message = `ClickHouse at ${location} refused a write: ${messageOf(error).replace(QUOTED_INPUT, '')}`
+  const isOfRows = error instanceof QueryError && !error.retryable
+  return isOfRows ? new QueryError(message, error.type) : new RetryableError(message, 'unavailable')
 }

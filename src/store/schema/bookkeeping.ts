@@ -1,4 +1,4 @@
-import { byTraceId, ID_FILTER, LABEL, type Table } from './table.ts'
+import { byTraceId, ID_FILTER, LABEL, type Table, TIME } from './table.ts'
 
 /** A row for each migration that has run. Its name and columns can never change: every release reads it first. */
 export const versions: Table = {
@@ -24,6 +24,14 @@ export const outbox: Table = {
   shardBy: 'queue',
   erasedWith: byTraceId,
   settings: { index_granularity: 1024 },
+}
+
+export const setAside: Table = {
+  name: 'sw_set_aside',
+  columns: { time: TIME, stage: LABEL, trace_id: 'String', item_id: 'String', reason: 'String' },
+  key: 'trace_id, stage, item_id',
+  shardBy: 'trace_id',
+  erasedWith: byTraceId,
 }
 
 export const checkpoints: Table = {

@@ -1,9 +1,10 @@
-import { checkpoints, outbox } from './bookkeeping.ts'
+import { checkpoints, outbox, setAside } from './bookkeeping.ts'
 import type { SchemaEditor } from './editor.ts'
 import { logs, spans } from './records.ts'
 import { embeddings, embeddingUses, findings, marks, metricValues, traces } from './results.ts'
 import { frames, searches, searchesView } from './searches.ts'
 import type { Table, View } from './table.ts'
+import { toVersion2 } from './version-2.ts'
 import { views } from './views.ts'
 
 /** Every table, as it is today. Retention, fsync and erasure cover the tables in this list. */
@@ -19,6 +20,7 @@ export const TABLES: readonly Table[] = [
   searches,
   frames,
   outbox,
+  setAside,
   checkpoints,
 ]
 
@@ -35,4 +37,5 @@ export const MIGRATIONS: readonly Migration[] = [
   async (schema) => {
     for (const table of TABLES) await schema.createTable(table)
   },
+  toVersion2,
 ]

@@ -1,4 +1,5 @@
 import { MAX_TIME_NS } from '../sql.ts'
+import { setAside } from './bookkeeping.ts'
 import { logs, spans } from './records.ts'
 import { embeddings, embeddingUses, findings, marks, traces } from './results.ts'
 import { LABEL, type Table, type View, writtenColumns } from './table.ts'
@@ -91,6 +92,7 @@ export const views: readonly View[] = [
   latestRows('embeddings', embeddings),
   latestRows('embedding_uses', embeddingUses),
   latestRows('marks', marks),
+  latestRows('set_aside', setAside),
   otelTraces,
   otelLogs,
 ]

@@ -1,9 +1,9 @@
 import type { Caches } from '../support/caches.ts'
 import { perText } from '../support/caches.ts'
-import type { Moment } from './figures/dates.ts'
+import { type Moment, startsWithMonth } from './figures/dates.ts'
 import { type Figure, readFigures } from './figures/figures.ts'
 import { parseStructure } from './leaves.ts'
-import { splitSentences } from './sentences.ts'
+import { type Segment, splitSentences } from './sentences.ts'
 import { capitalisedTermsOf, nameTermsOf, termsOf } from './terms.ts'
 
 const NO_FLAGS: readonly Flag[] = []
@@ -72,6 +72,23 @@ export function readPassages(text: string, caches: Caches): Passage[] {
   return passages
 }
 
+/** A text's sentences, with a date such as "am 25. Juni" left whole. */
+export function sentencesOf(text: string): Segment[] {
+  const sentences: Segment[] = []
+  for (const next of splitSentences(text)) {
+    const last = sentences.at(-1)
+    if (
+      last &&
+      / \d\d?\.$/.test(last.text.slice(-4)) &&
+      startsWithMonth(next.text) &&
+      last.text.length < MAX_RECORD_LENGTH
+    )
+      sentences[sentences.length - 1] = { ...last, end: next.end, text: text.slice(last.start, next.end) }
+    else sentences.push(next)
+  }
+  return sentences
+}
+
 function namesIn(text: string, form: Passage['form']): string[] {
   if (form === 'row') return termsOf(text.split(/[|\t]/).find((cell) => cell.trim()) ?? '')
   return form === 'record' ? capitalisedTermsOf(text) : nameTermsOf(text)
@@ -80,7 +97,7 @@ function namesIn(text: string, form: Passage['form']): string[] {
 function addPassages(passages: Passage[], text: string, depth: number, caches: Caches): void {
   const structure = depth < MAX_DEPTH ? parseStructure(text) : undefined
   if (structure) addRecords(passages, structure, '', depth, caches)
-  for (const segment of structure ? [] : splitSentences(text)) {
+  for (const segment of structure ? [] : sentencesOf(text)) {
     const lines = segment.kind === 'code' ? splitSentences(segment.text.replace(/[`~]/g, ' ')) : [segment]
     for (const line of lines) passages.push(new Passage(line.text, caches, line.kind === 'table' ? 'row' : 'prose'))
   }

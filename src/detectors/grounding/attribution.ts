@@ -11,8 +11,7 @@ import { areAlike, type Quotation } from './quotation.ts'
 const PASSAGES_SEARCHED = 12
 /** "Its churn was 4%" is about whoever was named at most this many sentences before. */
 const MAX_LOOK_BACK = 3
-const PRONOUN = /\b(?:its?|they|their|he|his|she|her|the (?:company|firm|group))\b/i
-const CONFIDENCE = 0.7
+const PRONOUN = /\b(?:its?|they|their|he|his|she|her|the company)\b/i
 
 /**
  * A figure that the sources give only for somebody else, while they give another, for the same measure, for the one
@@ -50,8 +49,7 @@ export function attributionFault(
       claim,
       place: theirs.where,
       message: `The answer gives ${figure.text} to the wrong entity. For the one that it names, the sources give ${own.text}.`,
-      confidence: CONFIDENCE,
-      isWeak: false,
+      basis: 'figure_of_another',
       details: {
         figure: figure.text,
         source_before: named && named !== theirs.where ? excerpt(named.passage.text) : undefined,

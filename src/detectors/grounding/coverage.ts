@@ -6,7 +6,6 @@ import type { GroundingOptions } from './options.ts'
 /** A claim maps to the sources when they hold at least this share of its terms. */
 const MIN_SHARED_TERMS = 0.5
 const MIN_CLAIM_TERMS = 3
-const CONFIDENCE = 0.75
 
 /** Where too few of an answer's claims map to a source, a fault for each that does not. */
 export function coverageFaults(answer: Answer, options: GroundingOptions): Fault[] {
@@ -20,8 +19,7 @@ export function coverageFaults(answer: Answer, options: GroundingOptions): Fault
     kind: 'coverage',
     claim,
     message: `${mapped} of the answer's ${claims.length} claims can be traced to a source.`,
-    confidence: CONFIDENCE,
-    isWeak: false,
+    basis: 'few_claims_mapped',
     details: { claims: claims.length, mapped_claims: mapped },
   }))
 }

@@ -1,25 +1,29 @@
-import type { Moment } from '../../text/figures/dates.ts'
+import { flatMap } from '../../support/arrays.ts'
+import { type Moment, readingsImpliedBy, zonedMomentsIn } from '../../text/figures/dates.ts'
 import { type Figure, readFigures } from '../../text/figures/figures.ts'
-import type { Answer } from '../shared/sources/answers.ts'
-import type { Claim } from '../shared/sources/claims.ts'
-import type { Fault } from '../shared/sources/faults.ts'
-import { isEvidence, type Match, type SourceIndex } from '../shared/sources/source-index.ts'
+import { type Answer, unadmittedFailureOf } from '../shared/sources/answers.ts'
+import { type Claim, isAside } from '../shared/sources/claims.ts'
+import { type Fault, madeUpAfter, nameOf, type Rule } from '../shared/sources/faults.ts'
+import { isEvidence, type Place, type SourceIndex } from '../shared/sources/source-index.ts'
+import { CONDITION } from '../shared/sources/vocabulary.ts'
 
 const PASSAGES_SEARCHED = 4
-const MIN_CONFLICT_OVERLAP = 0.6
+/** A longer answer has dates of its own: plans, examples, background. */
+const MAX_REPORT_CLAIMS = 4
 const MS_PER_DAY = 86_400_000
 const SECONDS_PER_DAY = 86_400
 const SECONDS_PER_MONTH = 2_629_800
 const RELATIVE =
-  /\b(?:today|tonight|tomorrow|yesterday|ago|later|earlier|(?:next|last|this|coming|following|previous) (?:day|week|weekend|month|quarter|year|\w{3,6}day)|time ?zone|local time|utc|gmt)\b/i
-const CONFIDENCE = { conflicting: 0.8, unsourced: 0.65 }
+  /\b(?:today|tomorrow|yesterday|ago|next|last|after|before|utc|hoy|mañana|ayer|heute|morgen|gestern)\b|[今明昨]天|[下上]周/i
 
 /** Dates, years and times of day that no source gives, and that do not follow from a date and a duration there. */
-export function dateFaults(answer: Answer, claim: Claim, isComparable: boolean): Fault[] {
+export function dateFaults(answer: Answer, claim: Claim): Fault[] {
   const years = claim.figures.filter(({ role }) => role === 'year').map(yearAsMoment)
   if (claim.moments.length + years.length === 0) return []
   const sources = answer.sources()
-  const absent = [...claim.moments, ...years].filter(({ readings }) => !readings.some((each) => isGiven(each, sources)))
+  const absent = [...claim.moments, ...years].filter(
+    ({ start, readings }) => !isAside(claim, start) && !readings.some((each) => isGiven(each, sources)),
+  )
   if (absent.length === 0) return []
 
   const matches = sources.search(claim.terms, PASSAGES_SEARCHED)
@@ -29,22 +33,44 @@ export function dateFaults(answer: Answer, claim: Claim, isComparable: boolean):
     RELATIVE.test(text ?? ''),
   )
   return absent
-    .filter(({ kind }) => kind === 'date' || answer.isStrict)
     .filter((moment) => !durations.some((seconds) => followsFrom(moment, seconds, sources)))
-    .map((moment) => {
-      const rival = matches.find((match) => givesAnother(match, moment))
-      const isConflict = rival !== undefined && rival.overlap >= MIN_CONFLICT_OVERLAP && claim.terms.length > 1
-      const isFirm = answer.isStrict || isConflict
-      return {
+    .flatMap((moment) => {
+      const fault = (basis: Rule, place?: Place): Fault => ({
         kind: 'date',
         claim,
-        place: rival?.place,
+        basis,
+        place,
         message: `The answer gives the ${moment.kind} ${moment.text}, which is in no source.`,
-        confidence: isConflict ? CONFIDENCE.conflicting : CONFIDENCE.unsourced,
-        isWeak: !isFirm || isRelative || !isComparable,
         details: { date: moment.text },
+      })
+      if (answer.isStrict) {
+        const rival = matches.find(({ place }) => isEvidence(place.source) && momentsLike(moment, place).length > 0)
+        return fault(isRelative ? 'date_added' : 'date_unsourced', rival?.place)
       }
+      if (moment.kind === 'time' || isRelative || CONDITION.test(claim.text)) return []
+      const failure = answer.turn.isFruitless && unadmittedFailureOf(answer)
+      if (failure) return { ...fault('date_after_failure'), ...madeUpAfter(failure, moment.text) }
+      const rival = years.includes(moment) ? undefined : misreportedBy(answer, moment)
+      if (!rival) return []
+      const message = `The answer gives ${moment.text} where ${nameOf(rival.place)} gives ${rival.moment.text}.`
+      return { ...fault('date_misreported', rival.place), message }
     })
+}
+
+/** The one date of the turn's results that a short answer leaves out. */
+function misreportedBy({ claims, turn }: Answer, claimed: Moment): { moment: Moment; place: Place } | undefined {
+  if (claims.length > MAX_REPORT_CLAIMS) return undefined
+  const stated = new Set(flatMap(claims, ({ moments }) => flatMap(moments, ({ readings }) => readings)))
+  const leftOut = flatMap(turn.places, (place) =>
+    momentsLike(claimed, place).map((moment) => ({ moment, place })),
+  ).filter(({ moment }) => !readingsImpliedBy(moment).some((reading) => stated.has(reading)))
+  return new Set(leftOut.map(({ place, moment }) => `${place.order} ${moment.start}`)).size === 1
+    ? leftOut[0]
+    : undefined
+}
+
+function momentsLike(moment: Moment, { passage }: Place): Moment[] {
+  return [...passage.moments, ...zonedMomentsIn(passage.text)].filter(({ kind }) => kind === moment.kind)
 }
 
 function yearAsMoment({ text, start, amount }: Figure): Moment {
@@ -60,10 +86,6 @@ function isGiven(reading: string, sources: SourceIndex): boolean {
   const isWritten = (amount: number, roles: readonly Figure['role'][]): boolean =>
     sources.figures.near(amount, 0).some(({ figure }) => figure.amount === amount && roles.includes(figure.role))
   return isWritten(Number(year), ['quantity', 'label']) || isWritten(Number(year) % 100, ['label'])
-}
-
-function givesAnother({ place }: Match, moment: Moment): boolean {
-  return isEvidence(place.source) && place.passage.moments.some(({ kind }) => kind === moment.kind)
 }
 
 function secondsOf({ amount, unit }: Figure): number[] {

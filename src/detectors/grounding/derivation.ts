@@ -4,57 +4,39 @@ import { PERCENT } from '../../text/figures/units.ts'
 import type { Operands, Series } from './operands.ts'
 
 interface Calculation {
-  /** Words in the question or the claim that call for it. */
-  readonly cue: RegExp
+  /** Stems in the question or the claim that call for it. */
+  readonly cue?: RegExp
   /** `ratio`: its result has no scale, and may be given as a percentage. */
   readonly result: 'amount' | 'ratio'
   ofPair(a: number, b: number): number[]
   ofRun?(sum: number, count: number): number
 }
 
-const CHANGE =
-  /\b(?:chang|differ|increas|decreas|declin|gr[eo]w|r[io]se|f[ae]ll|drop|gain|reduc|more|less|fewer|higher|lower|up\b|down\b|sav|remain|left|exclud|without|gap|exceed|refund|extra|additional|cheaper|added|lost|cut\b|ahead|behind|longer|shorter)/i
+const CHANGE = /chang|differ|crease|grow|more|less|cambi|änder|[变增减]/i
+const RATIO = /\bratio|propor|percent|share|porcent|anteil|[比占]/i
 
+/** From the commonest to the rarest. */
 const CALCULATIONS: readonly Calculation[] = [
+  { cue: CHANGE, result: 'amount', ofPair: (a, b) => [a - b] },
+  { cue: CHANGE, result: 'ratio', ofPair: (a, b) => [(a - b) / b, (a - b) / a] },
+  { cue: /total|\bsum|gesamt|[总共]/i, result: 'amount', ofPair: (a, b) => [a + b], ofRun: (sum) => sum },
   {
-    cue: /\b(?:total|sum|combined|together|altogether|overall|in all|both|spen[dt]|cumulative)/i,
-    result: 'amount',
-    ofPair: (a, b) => [a + b, a - b],
-    ofRun: (sum) => sum,
-  },
-  { cue: CHANGE, result: 'amount', ofPair: (a, b) => [a - b, a + b] },
-  {
-    cue: /\b(?:average|mean)\b/i,
+    cue: /average|promedio|schnitt|均/i,
     result: 'amount',
     ofPair: (a, b) => [(a + b) / 2, (a - b) / 2],
     ofRun: (sum, count) => sum / count,
   },
-  { cue: CHANGE, result: 'ratio', ofPair: (a, b) => [(a - b) / b, (a - b) / a] },
+  { cue: RATIO, result: 'ratio', ofPair: (a, b) => [a / b, b / a] },
+  { result: 'amount', ofPair: (a, b) => [a * b, a / b, b / a] },
+  { cue: RATIO, result: 'ratio', ofPair: (a, b) => [a / (a + b), b / (a + b)] },
   {
-    cue: /\b(?:ratio|proportion|percent|share|fraction|portion|margin|times|per\b|each|out of)|% of/i,
-    result: 'ratio',
-    ofPair: (a, b) => [a / b, b / a],
-  },
-  {
-    cue: /\b(?:proportion|share|fraction|portion|of (?:all|the total|total))\b/i,
-    result: 'ratio',
-    ofPair: (a, b) => [a / (a + b), b / (a + b)],
-  },
-  {
-    cue: /\b(?:each|per|times|costs?|price|pay|worth)\b|[×*]/i,
-    result: 'amount',
-    ofPair: (a, b) => [a * b, a / b, b / a],
-  },
-  {
-    cue: /%|\b(?:percent|tax|tip|discount|interest|vat)/i,
     result: 'amount',
     ofPair: (a, b) => [(a * b) / 100, a * (1 + b / 100), a * (1 - b / 100), b * (1 + a / 100), b * (1 - a / 100)],
   },
 ]
 
-/** The most matches that luck alone may be expected to give, for a calculation that the words call for, or not. */
-const MAX_LUCK_WHEN_CUED = 0.15
-const MAX_LUCK_UNCUED = 0.01
+/** The most matches that luck alone may be expected to give, for a calculation that the words call for, and for any. */
+const MAX_LUCK = { cued: 0.15, any: 0.01 }
 /** Results within this factor of the figure show how crowded its neighbourhood is. */
 const NEIGHBOURHOOD = 1.5
 const MAX_POOLED = 80
@@ -62,45 +44,39 @@ const MAX_SECOND_ORDER = 16
 /** A little over half a step, since operands are often rounded too. */
 const ROUNDING = 0.55
 
-export function callsForCalculation(words: string): boolean {
-  return CALCULATIONS.some(({ cue }) => cue.test(words))
-}
-
 /**
  * Whether the figure is computed from the operands, to its last digit. With enough operands anything can be
  * computed, so the search widens in stages, and a match counts only while luck would seldom have given one.
  */
 export function isDerived(figure: Figure, operands: Operands, words: string): boolean {
-  const scales = scalesOf(figure, operands)
-  const cued = CALCULATIONS.filter(({ cue }) => cue.test(words))
-  const ratioScales = ratioScalesOf(figure)
+  const scales = { amount: scalesOf(figure, operands), ratio: ratioScalesOf(figure) }
   const search = (calculations: readonly Calculation[], maxLuck: number): boolean => {
     let luck = 0
-    for (const stage of stagesOf(operands, maxLuck === MAX_LUCK_WHEN_CUED && cued.length > 1)) {
-      let isFound = false
-      for (const calculation of calculations) {
-        const factors = calculation.result === 'ratio' ? ratioScales : scales
-        if (factors.length === 0) continue
-        const tally = tallyOf(figure, factors, stage, calculation)
+    for (const stage of stagesOf(operands)) {
+      for (const calculation of calculations.filter(({ result }) => scales[result].length > 0)) {
+        const tally = tallyOf(figure, scales[calculation.result], stage, calculation)
         luck += tally.luck
         if (luck > maxLuck) return false
-        isFound ||= tally.isFound
+        if (tally.isFound) return true
       }
-      if (isFound) return true
     }
     return false
   }
-  return cued.some((one) => search([one], MAX_LUCK_WHEN_CUED)) || search(CALCULATIONS, MAX_LUCK_UNCUED)
+  return (
+    CALCULATIONS.some((one) => one.cue?.test(words) && search([one], MAX_LUCK.cued)) ||
+    search(CALCULATIONS, MAX_LUCK.any)
+  )
 }
 
-function* stagesOf({ closest, around }: Operands, withSecondOrder: boolean): Generator<readonly (readonly number[])[]> {
+function* stagesOf({ stated, closest, around }: Operands): Generator<readonly (readonly number[])[]> {
   const values = (series: Series): number[] => series.map((figure) => (figure.isNegative ? -1 : 1) * sizeOf(figure))
   const pooled = (all: readonly Series[]): number[] => [...new Set(flatMap(all, values))].slice(0, MAX_POOLED)
+  yield [values(stated)]
   yield closest.map(values)
   yield [pooled(closest)]
   yield around.map(values)
+  yield [subtotalsOf(closest.map(values))]
   yield [pooled([...closest, ...around])]
-  if (withSecondOrder) yield [subtotalsOf(closest.map(values))]
 }
 
 /** For a change in an average, or a ratio of totals. */
@@ -120,8 +96,14 @@ function tallyOf(
   let isFound = false
   const results: number[] = []
   for (const series of stage) addResults(results, series, calculation)
+  // Adding a small figure to a large one explains nothing: it gives the large one, at a scale that is not its own.
+  const telling = factors.filter(
+    (factor) =>
+      factor <= 1 ||
+      !stage.some((series) => series.some((value) => Math.abs(value / factor - amount) <= step * ROUNDING)),
+  )
   for (const result of results) {
-    for (const factor of factors) {
+    for (const factor of telling) {
       const value = Math.abs(result) / factor
       if (Math.abs(value - amount) <= step * ROUNDING) isFound = true
       else if (value > amount / NEIGHBOURHOOD && value < amount * NEIGHBOURHOOD) neighbours.add(value)

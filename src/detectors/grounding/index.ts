@@ -1,5 +1,5 @@
 import { defineDetector } from '../detector.ts'
-import { type Answer, AnswerFinder, isComparable } from '../shared/sources/answers.ts'
+import { type Answer, AnswerFinder, isComparable, isWrittenInEnglish } from '../shared/sources/answers.ts'
 import { type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
 import { coverageFaults } from './coverage.ts'
 import { dateFaults } from './dates.ts'
@@ -48,11 +48,9 @@ export const grounding = defineDetector({
             const answer = finder.next(operation)
             if (!answer) return
             context.checked()
-            const hasDigits = answer.claims.some(({ text }) => /\d/.test(text))
-            if (!answer.isStrict && !hasDigits) return
-            const isInEnglish = isComparable(answer)
-            if (!isInEnglish) context.skipped(NOT_ENGLISH)
-            reportFaults(context, answer, faultsOf(answer, context.options, isInEnglish))
+            if (!answer.isStrict && !answer.claims.some(({ text }) => /\p{Nd}/u.test(text))) return
+            if (answer.isStrict && !isComparable(answer)) context.skipped(NOT_ENGLISH)
+            reportFaults(context, answer, groundingFaults(answer, context.options))
           },
         }
       },
@@ -60,14 +58,12 @@ export const grounding = defineDetector({
   ],
 })
 
-function faultsOf(answer: Answer, options: GroundingOptions, isInEnglish: boolean): Fault[] {
+export function groundingFaults(answer: Answer, options: GroundingOptions): Fault[] {
+  const isInEnglish = isWrittenInEnglish(answer)
   const faults: Fault[] = []
   for (const claim of answer.claims.filter(({ isStatement }) => isStatement)) {
     if (faults.length >= ENOUGH_FAULTS) break
-    faults.push(
-      ...figureFaults(answer, claim, options.tolerance, isInEnglish),
-      ...dateFaults(answer, claim, isInEnglish),
-    )
+    faults.push(...figureFaults(answer, claim, options.tolerance, isInEnglish), ...dateFaults(answer, claim))
   }
-  return answer.isStrict && isInEnglish ? [...faults, ...coverageFaults(answer, options)] : faults
+  return answer.isStrict && isComparable(answer) ? [...faults, ...coverageFaults(answer, options)] : faults
 }

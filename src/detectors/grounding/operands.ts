@@ -2,12 +2,15 @@ import { type Figure, readFigures } from '../../text/figures/figures.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Match, Place } from '../shared/sources/source-index.ts'
+import { quotationsOf } from './quotation.ts'
 
 /** Figures that belong together, in their order: a row, a column, a sentence. */
 export type Series = readonly Figure[]
 
 /** The figures from which a claim's figure may have been computed. */
 export interface Operands {
+  /** Those that its own claim shows as the working. */
+  readonly stated: Series
   /** Those of the passages that fit best, of the question, and of the answer so far. */
   readonly closest: readonly Series[]
   /** The rows and columns around those passages. */
@@ -43,7 +46,10 @@ export function operandsFor(answer: Answer, claim: Claim, figure: Figure, matche
     .flatMap(({ figures }) => figures)
   const stated = [...earlier, ...claim.figures.filter(({ start }) => start < figure.start)]
   const closest = best.slice(0, CLOSEST_PASSAGES)
+  const isOperand = (other: Figure): boolean =>
+    other.start < figure.start || (other.start > figure.start && quotationsOf(other, sources).length > 0)
   return {
+    stated: quantitiesOf(claim.figures).filter(isOperand),
     closest: [
       ...closest.map(({ passage }) => passage.figures),
       ...columnsOf(closest),

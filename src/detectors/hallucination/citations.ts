@@ -1,5 +1,6 @@
 import { flatMap } from '../../support/arrays.ts'
 import { excerpt, matchesOf } from '../../support/text.ts'
+import { readFigures } from '../../text/figures/figures.ts'
 import { linksOf, MAY_HOLD_EXPLICIT_LINK } from '../../text/links.ts'
 import { termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
@@ -19,11 +20,8 @@ const AUTHOR_AND_YEAR = [
 ]
 /** A quick test, which every pattern above passes. */
 const MAY_CITE_A_PAPER = new RegExp(`${YEAR}| et al`)
-const NOT_AN_AUTHOR =
-  /^(?:January|February|March|April|May|June|July|August|September|October|November|December|Spring|Summer|Autumn|Fall|Winter)$/
 const NUMBERED = /(?<![\w\]])\[(?:(?:doc|document|source|passage) ?)?(\d{1,2})\](?!\()/gi
 const PLACEHOLDER_HOST = /^(?:localhost|127\.0\.0\.1|(?:.+\.)?example\.(?:com|org|net))(?::\d+)?$/
-const CONFIDENCE = 0.75
 
 /** Links, papers and numbered references that no source holds. */
 export function citationFaults(answer: Answer, claim: Claim): Fault[] {
@@ -32,8 +30,7 @@ export function citationFaults(answer: Answer, claim: Claim): Fault[] {
     kind: 'citation',
     claim,
     message: `The answer cites ${excerpt(citation)}, which none of the run's sources holds. It may still exist elsewhere.`,
-    confidence: CONFIDENCE,
-    isWeak,
+    basis: isWeak ? 'citation_guessed' : 'citation_absent',
     details: { citation: excerpt(citation) },
   }))
 }
@@ -57,8 +54,9 @@ function absentLinks(answer: Answer, claim: Claim): Absent[] {
 
 function absentPapers(answer: Answer, claim: Claim): Absent[] {
   if (!MAY_CITE_A_PAPER.test(claim.text)) return []
+  // In "(March, 2020)" the name is a month's.
   return flatMap(AUTHOR_AND_YEAR, (pattern) => matchesOf(pattern, claim.text))
-    .filter(([, author = '']) => !NOT_AN_AUTHOR.test(author))
+    .filter(([, author = '']) => readFigures(`${author} 2000`).moments.length === 0)
     .filter(([, author = '']) => !termsOf(author).every((term) => answer.sources().has(term)))
     .map(([citation]) => ({ citation: citation.trim(), isWeak: !answer.isStrict && !citation.includes('et al') }))
 }

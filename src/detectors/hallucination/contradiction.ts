@@ -2,25 +2,16 @@ import { matchesOf } from '../../support/text.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
-import type { Fault } from '../shared/sources/faults.ts'
+import { type Fault, nameOf } from '../shared/sources/faults.ts'
 import { isEvidence, type Place } from '../shared/sources/source-index.ts'
+import { CONDITION } from '../shared/sources/vocabulary.ts'
 import { fieldMentionsOf } from './fields.ts'
 import { hasNegation, polarityOf } from './polarity.ts'
 
 const OPPOSITES = [
-  [
-    'grew grow grown growth rose rise risen increase gain climb jump surge soar higher expand widen',
-    'fell fall fallen decline decrease drop shrank shrink shrunk plunge slump lower fewer dip reduce narrow',
-  ],
-  ['approved accepted granted', 'rejected denied refused'],
-  ['succeeded successful successfully passed', 'failed failure unsuccessful'],
-  ['improved', 'worsened deteriorated'],
+  ['grew grow rose rise increase gain higher', 'fell fall decline decrease drop shrank lower'],
   ['won', 'lost'],
   ['profit', 'loss'],
-  ['allowed permitted', 'forbidden prohibited banned'],
-  ['enabled', 'disabled'],
-  ['available', 'unavailable'],
-  ['acquitted', 'convicted'],
 ].flatMap(([first = '', second = '']) => {
   const [one, other] = [new Set(termsOf(first)), new Set(termsOf(second))]
   return [
@@ -30,23 +21,14 @@ const OPPOSITES = [
 })
 const SIDED_TERMS = new Set(OPPOSITES.flatMap(({ said }) => [...said]))
 
-const TIME_WORDS = new Set(termsOf('last year quarter month week period compared previous'))
-/** These say how much, or only carry the verb: "made a loss", "grew strongly". */
-const LIGHT_WORDS = new Set(
-  termsOf(`made make saw posted reported recorded showed experienced achieved enjoyed suffered number overall strongly
-    strong sharply sharp slightly slight steadily steady significantly significant substantially rapidly considerably`),
-)
 /** "Down 12%" is a fall, though the word alone says nothing. */
-const UP_OR_DOWN =
-  /\b(up|down) (?:by |from |about |nearly |almost )?\W?\d|\b(?:is|are|was|were|went|gone) (up|down)(?= (?:from|on|in|at|compared)\b|[.,;]|$)/gi
+const UP_OR_DOWN = /\b(up|down) (?:by |from )?\W?\d|\b(?:is|was|went) (up|down)(?= from|[.,;]|$)/gi
 const PASSAGES_SEARCHED = 3
 /** How much of the rest of a claim a passage must hold, to be about the same thing. */
-const MIN_SHARED = { opposite: 0.7, negation: 0.9 }
+const MIN_SHARED = { opposite: 0.65, negation: 0.9 }
 const MIN_TERMS = 2
 /** A passage that fits nearly as well as the best one may be the one that the claim rests on. */
 const RIVAL_OVERLAP = 0.7
-const CONDITION = /\b(?:if|unless|until|when|except|only|whether|may|might|could)\b|^(?:do not|don['’]t|never)\b|\?/i
-const CONFIDENCE = { field: 0.85, wording: 0.65 }
 
 export function contradictionFault(answer: Answer, claim: Claim): Fault | undefined {
   if (answer.isStrict) return fieldConflict(answer, claim) ?? wordingConflict(answer, claim)
@@ -65,18 +47,14 @@ function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
     claim,
     place,
     message: `The answer ${conflict.isDenied ? 'denies' : 'affirms'} "${flag.name}", which the source gives as ${flag.value}.`,
-    confidence: CONFIDENCE.field,
-    isWeak: false,
+    basis: 'field_denied',
     details: { field: flag.name, value: flag.value },
   }
 }
 
 function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
   if (CONDITION.test(claim.text)) return undefined
-  const matches = answer.sources().search(
-    claim.terms.filter((term) => !TIME_WORDS.has(term) && !LIGHT_WORDS.has(term)),
-    PASSAGES_SEARCHED,
-  )
+  const matches = answer.sources().search(claim.terms, PASSAGES_SEARCHED)
   const evidence = matches.filter(({ place }) => isEvidence(place.source))
   const [best] = evidence
   if (!best || CONDITION.test(best.place.passage.text)) return undefined
@@ -87,10 +65,12 @@ function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
     kind: 'contradiction',
     claim,
     place: best.place,
-    message: 'The answer says the opposite of the nearest source passage.',
-    confidence: CONFIDENCE.wording,
+    message: `The answer says the opposite of the nearest passage of ${nameOf(best.place)}.`,
     // An agent's tools change what they report on, so an earlier result may no longer hold.
-    isWeak: !answer.isStrict && best.place.source !== answer.sources().latestEvidence?.source,
+    basis:
+      answer.isStrict || best.place.source === answer.sources().latestEvidence?.source
+        ? 'opposite'
+        : 'opposite_of_earlier',
   }
 }
 
@@ -106,10 +86,10 @@ function saysOpposite(claim: Claim, { passage }: Place, rivals: readonly Place[]
   return OPPOSITES.some(({ said, opposite }) => {
     if (!holds(claimed, said) || holds(claimed, opposite) || !holds(given, opposite)) return false
     if (rivals.some((rival) => holds(sidedTermsOf(rival.passage), said))) return false
-    const rest = [...new Set(claim.terms)].filter(
-      (term) => ![said, TIME_WORDS, LIGHT_WORDS].some((set) => set.has(term)),
-    )
-    return rest.length > 0 && shareIn(rest, new Set(passage.terms)) >= MIN_SHARED.opposite
+    // What moves is named before the verb. The words after it say when, and how much.
+    const verb = claim.terms.findIndex((term) => said.has(term))
+    const subject = verb > 0 ? claim.terms.slice(0, verb) : claim.terms.filter((term) => !said.has(term))
+    return shareIn(subject, new Set(passage.terms)) >= MIN_SHARED.opposite
   })
 }
 

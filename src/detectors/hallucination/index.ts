@@ -5,8 +5,11 @@ import { type Answer, AnswerFinder, isComparable, isWrittenInEnglish } from '../
 import { claimsShownBy, type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
 import { citationFaults } from './citations.ts'
 import { contradictionFault } from './contradiction.ts'
+import { denialFault } from './denial.ts'
+import { madeUpNameFault } from './made-up-names.ts'
 import { hallucinationOptions } from './options.ts'
 import { overconfidenceFaults } from './overconfidence.ts'
+import { statusFault } from './status.ts'
 import { unsupportedFaults } from './unsupported.ts'
 
 export const hallucination = defineDetector({
@@ -45,13 +48,8 @@ export const hallucination = defineDetector({
             const answer = finder.next(operation)
             if (!answer) return
             context.checked()
-            const citations = flatMap(answer.claims, (claim) => citationFaults(answer, claim))
-            const wording = wordingFaults(answer)
-            // Most answers of a tool-using agent get this far without its sources having been read.
-            const isInEnglish =
-              answer.isStrict || wording.length > 0 ? isComparable(answer) : isWrittenInEnglish(answer)
-            if (!isInEnglish) context.skipped(NOT_ENGLISH)
-            reportFaults(context, answer, isInEnglish ? [...citations, ...wording] : citations)
+            if (!(answer.isStrict ? isComparable(answer) : isWrittenInEnglish(answer))) context.skipped(NOT_ENGLISH)
+            reportFaults(context, answer, ruleFaults(answer))
           },
         }
       },
@@ -74,10 +72,19 @@ export const hallucination = defineDetector({
   merge: (incidents) => incidents.filter((incident) => !incidents.some((other) => saysMore(other, incident))),
 })
 
-function wordingFaults(answer: Answer): Fault[] {
+/** The faults that need no model. Most answers of a tool-using agent pass without its sources being read. */
+export function ruleFaults(answer: Answer): Fault[] {
   const statements = answer.claims.filter(({ isStatement }) => isStatement)
-  const contradictions = mapDefined(statements, (claim) => contradictionFault(answer, claim))
-  return [...contradictions, ...overconfidenceFaults(answer, statements)]
+  const inAnyLanguage = [
+    ...flatMap(answer.claims, (claim) => citationFaults(answer, claim)),
+    ...mapDefined(statements, (claim) => statusFault(answer, claim) ?? madeUpNameFault(answer, claim)),
+  ]
+  const inEnglish = [
+    ...mapDefined(statements, (claim) => contradictionFault(answer, claim)),
+    ...mapDefined(answer.claims, (claim) => denialFault(answer, claim)),
+    ...overconfidenceFaults(answer, statements),
+  ]
+  return inEnglish.length > 0 && isComparable(answer) ? [...inAnyLanguage, ...inEnglish] : inAnyLanguage
 }
 
 /** A claim that is contradicted, overconfident or falsely cited is unsupported too, which need not be said. */

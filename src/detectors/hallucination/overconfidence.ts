@@ -4,10 +4,9 @@ import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
 
 const CERTAINTY =
-  /(?<!\b(?:not|no|never|almost|n['’]t)(?: be| been| a)? )\b(?:definitely|undoubtedly|unquestionably|indisputabl[ey]|undeniabl[ey]|irrefutabl[ey]|(?:will|is|are) certainly|(?:absolutely|100%|completely) (?:certain|sure|safe)|guaranteed to|(?:proven|established|well-known) fact|(?:scientifically|clinically) proven|(?:without|beyond) (?:a|any) doubt|there is no doubt|(?:all experts|experts all) agree|everyone knows)\b/gi
+  /(?<!(?:not?|never|almost|n['’]t)(?: be| a)? )\b(?:definitely|(?:undoubted|unquestionab|undeniab)ly|(?:will|is|are) certainly|(?:absolutely|100%) (?:certain|sure|safe)|guaranteed to|proven fact|(?:without a|no) doubt|everyone knows)\b/gi
 const MIN_SHARED_TERMS = 0.5
 const MIN_TERMS = 2
-const CONFIDENCE = 0.7
 
 /** Claims that are put as certain, while the sources hold few of their words. */
 export function overconfidenceFaults(answer: Answer, claims: readonly Claim[]): Fault[] {
@@ -26,8 +25,7 @@ export function overconfidenceFaults(answer: Answer, claims: readonly Claim[]): 
     kind: 'overconfident',
     claim,
     message: `The answer says "${phrase}" of something that the sources do not support.`,
-    confidence: CONFIDENCE,
-    isWeak: !answer.isStrict && unsupported.length === 1,
+    basis: !answer.isStrict && unsupported.length === 1 ? 'certainty_in_passing' : 'certainty',
     details: { phrase },
   }))
 }

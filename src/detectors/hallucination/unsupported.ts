@@ -3,7 +3,7 @@ import { nearest } from '../../models/vectors.ts'
 import { termsOf } from '../../text/terms.ts'
 import { wordsOf } from '../../text/words.ts'
 import type { ModelContext } from '../detector.ts'
-import { probabilityOf, probabilityOfAny, toHundredths } from '../shared/logistic.ts'
+import { probabilityOf, probabilityOfAny, toHundredths, WEAK_CONFIDENCE } from '../shared/logistic.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
@@ -50,8 +50,7 @@ export async function unsupportedFaults(answer: Answer, context: Context): Promi
     message: suspect.nullField
       ? `The answer speaks of "${suspect.nullField.flag.name}", for which the source has no value.`
       : 'The answer makes a claim for which the sources show no support.',
-    confidence: Math.min(probability, MAX_CONFIDENCE),
-    isWeak: mayBeRewording(suspect),
+    basis: Math.min(probability, mayBeRewording(suspect) ? WEAK_CONFIDENCE : MAX_CONFIDENCE),
     details: {
       words_in_no_source: wordsFor(suspect),
       similarity: suspect.closest ? toHundredths(suspect.closest.similarity) : null,

@@ -19,3 +19,11 @@ export function probabilityOfAny(probabilities: readonly number[]): number {
 export function toHundredths(value: number): number {
   return Math.round(value * 100) / 100
 }
+
+/** The confidence of a finding that something unmeasured throws doubt on. */
+export const WEAK_CONFIDENCE = 0.4
+
+/** A warning is more likely right than wrong. */
+export function severityAt(confidence: number): 'info' | 'warning' {
+  return confidence >= 0.5 ? 'warning' : 'info'
+}

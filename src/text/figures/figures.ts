@@ -2,7 +2,8 @@ import { matchesOf, replaceIfFound } from '../../support/text.ts'
 import { LINK } from '../links.ts'
 import { WordIndex } from '../word-scan.ts'
 import { extractMoments, type Moment } from './dates.ts'
-import { MONEY, PERCENT, scaleNamed, type Unit, unitNamed } from './units.ts'
+import { hanNumbersIn, NUMBER_WORDS, withAsciiDigits } from './numerals.ts'
+import { MONEY, PERCENT, scaleNamed, type Unit, unitAtStartOf, unitNamed } from './units.ts'
 
 export interface Figure {
   /** With its currency, scale and unit. */
@@ -23,12 +24,12 @@ export interface Figure {
 
 const NUMBER = /\d{1,3}(?:['’]\d{3}){1,5}(?:[.,]\d{1,9})?|(?<![\w.])\.\d{1,20}|\d{1,40}(?:[.,]\d{1,20}){0,8}/g
 const GROUPED_BY_SPACES = /(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d{1,9})?(?!\d)/g
-const CURRENCY_BEFORE = /(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|Rs\.?))[ (−-]{0,3}$/
+const CURRENCY_BEFORE = /(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|Rs\.?))[ (-]{0,3}$/
 const WORDS_AFTER = /^\)?[ -]?(°? ?\p{L}+|[%$€£¥¢])(?:\.?\)? ?(\p{L}+|[%$€£¥]))?/u
-const RANGE_START = /^[\d.,]* ?(?:[-–—]|to|and|or) ?[$€£]?$/
+const RANGE_START = /^[\d.,]* ?(?:[-–—~至到]|to|and|or|a|y|bis|und) ?[$€£]?$/
 /** It looks back from the end, so that it is not tried at every place. */
 const LABEL_BEFORE =
-  /$(?<=[\p{L}_#§[]|\p{L}-|\b(?:passages?|documents?|docs?|sources?|steps?|options?|items?|pages?|sections?|chapters?|tables?|figures?|notes?|lines?|no|number|id|version|room|suite|ending in)[.:]? (?:\d{1,2}(?:,|, and| and| &) ){0,3})/iu
+  /$(?<=[\p{LC}_#§[第]|\p{LC}-|\b(?:passages?|documents?|docs?|sources?|steps?|options?|items?|pages?|sections?|chapters?|tables?|figures?|notes?|lines?|no|number|id|version|room|suite|ending in)[.:]? (?:\d{1,2}(?:,|, and| and| &) ){0,3})/iu
 const PHONE_OR_CODE = /\d[-/]\d{1,6}[-/]\d|\(\d{3}\) ?\d{3}|\b\d{3}-\d{4}\b/
 const HAS_ONE_READING = /^\d+(?:\.\d\d?)?$/
 const USUAL_YEARS = { from: 1900, to: 2040 }
@@ -36,31 +37,43 @@ const BEFORE_A_YEAR = /\b(?:in|since|until|year) $/i
 /** An unbroken run of this many digits is an id, or a postcode. */
 const ID_DIGITS = 9
 const CONTEXT = 32
+/** A record's key may end in its unit: `free storage gb: 1740`. */
+const KEY_END = / ([a-z]{2,12}): $/
 
-const NUMBER_WORDS = new Map<string, number>([
-  ...`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-    eighteen nineteen`
-    .split(/\s+/)
-    .map((word, index): [string, number] => [word, index]),
-  ...'twenty thirty forty fifty sixty seventy eighty ninety'
-    .split(' ')
-    .map((word, index): [string, number] => [word, 20 + 10 * index]),
-  ['half', 0.5],
-  ['dozen', 12],
-  ['a', 1],
-  ['an', 1],
-])
 const NUMBER_WORD = new RegExp(
   String.raw`\b(${[...NUMBER_WORDS.keys()].join('|')})(?:(?<=ty)[- ](one|two|three|four|five|six|seven|eight|nine))?\b`,
   'iy',
 )
-const NUMBER_WORD_STARTS = WordIndex.of(NUMBER_WORDS.keys())
+const NUMBER_WORD_STARTS = WordIndex.of([...NUMBER_WORDS.keys()].map((word) => word.replace(/[^a-z].*/, '')))
 
 /** The figures, dates and times in a sentence or table row. */
 export function readFigures(text: string): { figures: Figure[]; moments: Moment[] } {
-  const { moments, rest } = extractMoments(replaceIfFound(text, LINK, (link) => ' '.repeat(link.length)))
-  const written = matchesOf(NUMBER, rest).map((match) => figureAt(rest, match.index, match[0]))
-  return { figures: withSharedUnits(rest, withSpacedGroups(rest, written)).concat(spelledFigures(rest)), moments }
+  const { moments, rest } = extractMoments(
+    withAsciiDigits(replaceIfFound(text, LINK, (link) => ' '.repeat(link.length))),
+  )
+  const han = hanFigures(rest)
+  const written = matchesOf(NUMBER, rest)
+    .filter(({ index }) => !han.some(({ start, text }) => index >= start && index < start + text.length))
+    .map((match) => figureAt(rest, match.index, match[0]))
+  return { figures: withSharedUnits(rest, withSpacedGroups(rest, written)).concat(han, spelledFigures(rest)), moments }
+}
+
+function hanFigures(text: string): Figure[] {
+  return hanNumbersIn(text).map(({ start, end, value, step }) => {
+    const isMoney = CURRENCY_BEFORE.test(text.slice(Math.max(0, start - CONTEXT), start))
+    const { length, unit } = suffixOf(text.slice(end, end + CONTEXT), isMoney)
+    return {
+      text: text.slice(start, end + length),
+      start,
+      amount: value,
+      step,
+      otherReading: undefined,
+      scale: undefined,
+      unit,
+      isNegative: false,
+      role: /\d/.test(text.charAt(start)) ? 'quantity' : 'word',
+    }
+  })
 }
 
 export function sizeOf(figure: Figure): number {
@@ -74,14 +87,15 @@ function figureAt(text: string, start: number, digits: string): Figure {
   const { length, scale, unit } = suffixOf(text.slice(end, end + CONTEXT), currency !== '')
   const { amount, step, otherReading } = amountsOf(digits)
   const isMeasured = scale !== undefined || unit !== undefined
-  const isJoined = /\p{L}$/u.test(before.slice(-2)) && currency === ''
+  const isHanYear = /^ ?[年년]/.test(text.slice(end, end + 2))
+  const isJoined = /[\p{LC}第]$/u.test(before.slice(-2)) && currency === ''
   const isLabel =
     LABEL_BEFORE.test(before) ||
-    /^[\p{L}_@]/u.test(text.slice(end, end + 1)) ||
+    /^[\p{LC}_@]/u.test(text.slice(end, end + 1)) ||
     (/^\d+$/.test(digits) && (digits.length >= ID_DIGITS || /^0\d/.test(digits))) ||
     PHONE_OR_CODE.test(text.slice(Math.max(0, start - 10), end + 10))
   let role: Figure['role'] = 'quantity'
-  if (isYear(digits, before) && !isMeasured) role = 'year'
+  if (isYear(digits, before) && (!isMeasured || isHanYear)) role = 'year'
   else if (isJoined || Number.isNaN(amount) || (isLabel && !isMeasured)) role = 'label'
   const opening = currency.includes('(') && !text.slice(end, end + length).includes(')') ? '' : currency
   return {
@@ -94,10 +108,17 @@ function figureAt(text: string, start: number, digits: string): Figure {
     step,
     otherReading,
     scale,
-    unit,
-    isNegative: /[-−(]/.test(before) && /(?:^|[^\p{L}\d%])[-−(] ?[$€£]?$/u.test(before),
+    unit: unit ?? (before.endsWith(': ') ? unitOfKey(before) : undefined),
+    isNegative: /[-(]/.test(before) && /(?:^|[^\p{L}\d%])[-(] ?[$€£]?$/u.test(before),
     role,
   }
+}
+
+function unitOfKey(before: string): Unit | undefined {
+  const unit = unitNamed(KEY_END.exec(before)?.[1] ?? '')
+  // `change pct` may hold a fraction, and `price per day` and `temp min` are no durations.
+  if (unit?.dimension === PERCENT.dimension) return undefined
+  return unit?.dimension === 'duration' && !before.endsWith('s: ') ? undefined : unit
 }
 
 function amountsOf(digits: string): Pick<Figure, 'amount' | 'otherReading' | 'step'> {
@@ -123,12 +144,15 @@ function isYear(digits: string, before: string): boolean {
 }
 
 function suffixOf(after: string, isMoney: boolean): Pick<Figure, 'scale' | 'unit'> & { length: number } {
+  const unspaced = unitAtStartOf(after)
+  if (unspaced) return { scale: undefined, ...unspaced }
   const match = WORDS_AFTER.exec(after)
   const both = match?.[0] ?? ''
   const first = match?.[1] ?? ''
   const second = match?.[2] ?? ''
   const firstLength = both.indexOf(first) + first.length
   const money = isMoney ? MONEY : undefined
+  if (/^mil millones$/i.test(`${first} ${second}`)) return { scale: 1e9, unit: money, length: both.length }
   const scale = scaleNamed(first, isMoney)
   if (scale !== undefined) {
     const unit = money ? undefined : unitNamed(second)

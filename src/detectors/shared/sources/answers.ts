@@ -1,3 +1,4 @@
+import type { AnnotatedCall } from '../../../annotations/call.ts'
 import type { Annotations } from '../../../annotations/index.ts'
 import type { AgentOperation, ModelOperation, Operation } from '../../../dialects/operation.ts'
 import { fingerprint } from '../../../support/hash.ts'
@@ -6,6 +7,8 @@ import type { Context } from '../../detector.ts'
 import { type Claim, claimsOf } from './claims.ts'
 import { type RunSources, sourcesOf } from './run-sources.ts'
 import type { SourceIndex } from './source-index.ts'
+import type { Turn } from './turn.ts'
+import { NEGATION } from './vocabulary.ts'
 
 /** What a turn gave back, with all that it could draw on. */
 export interface Answer {
@@ -18,6 +21,7 @@ export interface Answer {
   /** False where a source was not captured, was cut short or was an image: what is not found may have been there. */
   readonly hasAllSources: boolean
   readonly documentCount: number
+  readonly turn: Turn
   /** Reads the sources that are new since the last call. */
   sources(): SourceIndex
 }
@@ -25,6 +29,8 @@ export interface Answer {
 const MAX_ANSWER_LENGTH = 100_000
 const MAX_QUESTION_LENGTH = 1000
 const MAX_FOREIGN_SHARE = 0.2
+/** Its false statements are wanted. */
+const ASKS_FOR_QUIZ = /\bquiz|true.or.false|multiple.choice|verdadero o falso|wahr oder falsch|[判选][断择]题/i
 const INCOMPLETE = 'some sources were not captured in full as text, so what they may hold is not raised as a warning'
 
 /** The last thing that a model or an agent was asked, and not merely shown or reminded of. */
@@ -53,6 +59,13 @@ export function isComparable(answer: Answer): boolean {
 
 export function isWrittenInEnglish({ claims }: Answer): boolean {
   return isEnglish(claims.map(({ text }) => text).join(' '))
+}
+
+/** A call of the turn that gave nothing, where the answer has no word of anything being amiss. */
+export function unadmittedFailureOf({ claims, turn }: Answer): AnnotatedCall | undefined {
+  return claims.some(({ text }) => NEGATION.test(text) || /error|fail|fall[oó]|fehl|[失错][败误]/i.test(text))
+    ? undefined
+    : turn.failure
 }
 
 /** Follows a run, and picks out the answers that can be held against its sources. */
@@ -88,16 +101,22 @@ export class AnswerFinder {
     this.#answered ??= new Set()
     if (this.#answered.has(key)) return undefined
     this.#answered.add(key)
+    const question = lastQuestionIn(operation, this.#context.annotations)?.slice(-MAX_QUESTION_LENGTH) ?? ''
+    if (ASKS_FOR_QUIZ.test(question)) {
+      this.#context.skipped('a quiz may be false on purpose, so it was not held against its sources')
+      return undefined
+    }
     const hasAllSources = sources.hasAllSources && operation.input !== undefined
     if (!hasAllSources) this.#context.skipped(INCOMPLETE)
     if (text.length > MAX_ANSWER_LENGTH) this.#context.skipped('only the start of a very long answer was checked')
     return {
       operation,
       claims: claimsOf(text.slice(0, MAX_ANSWER_LENGTH), this.#context.caches),
-      question: lastQuestionIn(operation, this.#context.annotations)?.slice(-MAX_QUESTION_LENGTH) ?? '',
+      question,
       isStrict: strict || sources.retrieval?.traceId === operation.traceId,
       hasAllSources,
       documentCount: sources.documentCount,
+      turn: sources.turn(),
       sources: () => sources.index(),
     }
   }

@@ -1,9 +1,9 @@
 import type { Caches } from '../../../support/caches.ts'
 import { perText } from '../../../support/caches.ts'
+import { matchesOf } from '../../../support/text.ts'
 import { parseStructure } from '../../../text/leaves.ts'
 import { withoutThinking } from '../../../text/markup.ts'
-import { PASSAGES_GROWTH, Passage } from '../../../text/passages.ts'
-import { splitSentences } from '../../../text/sentences.ts'
+import { PASSAGES_GROWTH, Passage, sentencesOf } from '../../../text/passages.ts'
 
 /** A sentence or table row of an answer. */
 export interface Claim extends Passage {
@@ -13,13 +13,15 @@ export interface Claim extends Passage {
 
 const MIN_STATEMENT_TERMS = 2
 const QUESTION_OR_LEAD_IN = /[?:？][*_"”)]{0,3}$/
+/** The writer speaks of itself or to the reader. */
 const COURTESY =
-  /^[*_]{0,2}(?:I\b|I['’]|let(?:['’]s| me| us)\b|sure\b|of course|certainly[,!]|okay|ok\b|great[,!]|good (?:question|luck|morning|afternoon|evening)|hello|hi\b|thank|please\b|sorry|you(?:['’]re| are) (?:very )?welcome|have a\b|enjoy\b|glad\b|happy to|no problem|hope\b|my pleasure|wishing\b|try (?:asking|searching|rephrasing|contacting)|you (?:may|might) (?:want|wish) to|for (?:more|further) (?:information|details))|\b(?:let (?:me|us) know|feel free|hesitate to|hope (?:this|that) helps|happy to help|anything else|(?:further|other|more) (?:questions|assistance))\b/i
-const ABSTENTION =
-  /\b(?:unable to|cannot|can['’]t|could not|couldn['’]t|not possible to) (?:answer|determine|find|say|confirm|provide)|\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)\b|(?:\bnot|n['’]t) (?:\w+ )?(?:mention|specif|stated?\b|provided? (?:\w+ ){0,2}(?:information|details|instructions)|provided in|(?:contain|include|have) (?:\w+ ){0,2}(?:information|details))|\bnothing (?:in|about)\b/i
+  /^[*_]{0,2}(?:I|my|let|please|thanks?|sorry|you(?:['’]re welcome| may| might))\b|!$|\b(?:let (?:me|us)|feel free|hope)\b/i
+/** What follows it is what the sources are said to lack. */
+export const ABSTENTION =
+  /(?:\bnot?|n['’]t|\bcannot|\bunable to) (?:\w+ ){0,3}?(?:mention|specif|answer|determine|information|details?|stated?\b)\w*/i
 
 export const claimsOf: (answer: string, caches: Caches) => readonly Claim[] = perText((answer, caches) => {
-  const sentences = splitSentences(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')
+  const sentences = sentencesOf(proseOf(withoutThinking(answer))).filter(({ kind }) => kind !== 'code')
   return sentences.map(({ text, kind }) => {
     const passage = new Passage(text, caches, kind === 'table' ? 'row' : 'prose')
     const needsNoSource =
@@ -40,4 +42,11 @@ function proseOf(answer: string): string {
   if (!structure) return answer
   const isSentence = (value: unknown): boolean => typeof value === 'string' && /\s/.test(value) && value.endsWith('.')
   return Object.values(structure).filter(isSentence).join('\n')
+}
+
+const ASIDE = /`[^`]{1,300}`|\[[^\]]{1,300}\](?!\()|【[^】]{1,300}】/g
+
+/** Whether this place in a claim is within code or a bracketed reference, whose digits state nothing. */
+export function isAside({ text }: Claim, at: number): boolean {
+  return matchesOf(ASIDE, text).some(({ 0: aside, index }) => at > index && at < index + aside.length)
 }

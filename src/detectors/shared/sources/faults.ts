@@ -1,22 +1,26 @@
 import { z } from 'zod'
+import type { AnnotatedCall } from '../../../annotations/call.ts'
 import { excerpt } from '../../../support/text.ts'
 import type { Context } from '../../detector.ts'
 import type { EvidenceShapes, Fields, Json } from '../../evidence.ts'
 import { evidenceOf } from '../../evidence.ts'
 import type { Incident } from '../../incident.ts'
-import { toHundredths } from '../logistic.ts'
+import { severityAt, toHundredths, WEAK_CONFIDENCE } from '../logistic.ts'
 import type { Answer } from './answers.ts'
 import type { Claim } from './claims.ts'
+import { CONFIDENCES } from './confidences.generated.ts'
 import { isEvidence, type Place } from './source-index.ts'
+
+export type Rule = keyof typeof CONFIDENCES
 
 /** One way in which a claim departs from the sources. */
 export interface Fault {
   readonly kind: string
   readonly claim: Claim
   readonly message: string
-  readonly confidence: number
-  /** Too weak for a warning. */
-  readonly isWeak: boolean
+  /** The rule that found it, whose confidence is fitted, or else a model's own probability. */
+  readonly basis: Rule | number
+  readonly advice?: string
   /** The passage to show beside the claim, where it is not simply the one that shares most words. */
   readonly place?: Place
   readonly details?: Fields
@@ -28,36 +32,57 @@ export const strictOption = z
   .describe('Hold answers drawn from tool results or the prompt to the standard of those drawn from a retrieval.')
 
 export const NEEDS_SOURCES = 'message content, with retrieved documents or tool results to hold the answer against'
-export const NOT_ENGLISH = 'the answer or its sources are not in English, so only figures and links were checked'
+export const NOT_ENGLISH =
+  'the answer or its sources are not in English, so only figures, dates, statuses and links were checked'
 
 const MAX_CLAIMS_SHOWN = 5
 const QUOTE_LENGTH = 300
-const MAX_WEAK_CONFIDENCE = 0.4
 const CANDIDATES = 5
+const NAME_LENGTH = 60
 
 /** Reports one finding for each kind of fault in an answer, led by its strongest claim. */
 export function reportFaults(context: Context<unknown>, answer: Answer, faults: readonly Fault[]): void {
-  const ranked = faults.toSorted((a, b) => Number(a.isWeak) - Number(b.isWeak) || b.confidence - a.confidence)
+  const ranked = faults.toSorted((a, b) => confidenceOf(b) - confidenceOf(a))
   for (const kind of new Set(ranked.map((fault) => fault.kind))) {
     const ofKind = ranked.filter((fault) => fault.kind === kind)
     const [first, ...others] = ofKind as [Fault, ...Fault[]]
-    const isWeak = first.isWeak || !answer.hasAllSources
+    const confidence = Math.min(confidenceOf(first), answer.hasAllSources ? 1 : WEAK_CONFIDENCE)
     const more = others.slice(0, MAX_CLAIMS_SHOWN - 1).map((fault) => claimEvidenceOf(answer, fault))
     context.report({
       kind,
       key: kind,
-      severity: isWeak ? 'info' : 'warning',
-      confidence: toHundredths(isWeak ? Math.min(first.confidence, MAX_WEAK_CONFIDENCE) : first.confidence),
+      severity: severityAt(confidence),
+      confidence: toHundredths(confidence),
       onset: answer.operation,
       at: answer.operation,
       subject: answer.operation.model,
       message: first.message,
+      advice: first.advice,
       count: ofKind.length,
       evidence: evidenceOf('claim', {
         ...claimEvidenceOf(answer, first),
         other_claims: more.length > 0 ? more : undefined,
       }),
     })
+  }
+}
+
+function confidenceOf({ basis }: Fault): number {
+  return typeof basis === 'number' ? basis : CONFIDENCES[basis]
+}
+
+/** For a message: the tool or document that a passage is from. */
+export function nameOf({ source }: Place): string {
+  if (source.origin === 'document') return source.name ? `document ${excerpt(source.name, NAME_LENGTH)}` : 'a document'
+  return source.name ? excerpt(source.name, NAME_LENGTH) : 'a tool'
+}
+
+/** The fault of giving `what` although the call that should have supplied it gave nothing. */
+export function madeUpAfter(failure: AnnotatedCall, what: string): Pick<Fault, 'message' | 'advice'> {
+  const tool = excerpt(failure.name, NAME_LENGTH)
+  return {
+    message: `The answer gives ${what}, which is in no source, after ${tool} ${failure.isEmpty ? 'found nothing' : 'failed'}.`,
+    advice: `Tell the model to say so when ${tool} gives it nothing, or end the turn in code.`,
   }
 }
 

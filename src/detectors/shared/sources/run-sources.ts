@@ -1,16 +1,18 @@
 import type { Annotations } from '../../../annotations/index.ts'
 import type { Input } from '../../../annotations/inputs.ts'
+import { partsOf } from '../../../dialects/message-text.ts'
 import type { Message, ModelOperation, Operation, RetrievalOperation } from '../../../dialects/operation.ts'
 import type { History } from '../../../history/step.ts'
 import type { Caches } from '../../../support/caches.ts'
 import { perObject } from '../../../support/caches.ts'
 import { fingerprint } from '../../../support/hash.ts'
 import { type Source, SourceIndex } from './source-index.ts'
+import { Turn, type TurnCall } from './turn.ts'
 
 const MAX_SOURCE_LENGTH = 1_000_000
 const MIN_CONTEXT_LENGTH = 200
 const CONTEXT_IN_PROMPT =
-  /<(?:context|documents?|sources?|passages?)>|^[# ]{0,4}(?:context|documents|sources|passages|article):?$|^context:|\b(?:based (?:only )?on|using only|use) the (?:following|provided|given) (?:\w+ ){0,3}(?:context|documents?|passages?)\b/im
+  /(?:<|^[# ]{0,4})(?:context|documents?|sources?|passages?|article)(?:>|:?$)|^context:|\b(?:following|provided|given) (?:\w+ ){0,3}(?:context|documents?|passages?)\b/im
 
 /** Reading sources is the dearest of all text checks, so the checks that walk one history together read them once. */
 export const sourcesOf = perObject((_history: History, caches) => new RunSources(caches))
@@ -25,6 +27,9 @@ export class RunSources {
   documentCount = 0
   /** The latest retrieval, until a tool call takes the agent elsewhere. */
   retrieval: RetrievalOperation | undefined
+  #calls: TurnCall[] = []
+  /** Results that have spans of their own come again in the next model call's messages. */
+  #hasToolSpans = false
   #latest: Operation | undefined
   #instructions: string | undefined
   #index: SourceIndex | undefined
@@ -38,12 +43,16 @@ export class RunSources {
   /** Takes each span in turn. Every check that shares this gives it the same span. */
   take(operation: Operation, annotations: Annotations): void {
     if (operation === this.#latest) return
+    const previous = this.#latest
+    if (this.#calls.length > 0 && previous?.kind === 'model' && annotations.answer(previous)) this.#calls = []
     this.#latest = operation
     const { spanId } = operation
     if (operation.kind === 'retrieval') this.#addRetrieval(operation)
     else if (operation.kind === 'tool') {
       const wrapsRetrieval = this.retrieval !== undefined && operation.startNs <= this.retrieval.startNs
       if (!wrapsRetrieval) this.retrieval = undefined
+      this.#hasToolSpans = true
+      this.#calls.push({ spanId, read: () => annotations.callsIn(operation)[0] })
       this.#add('agent', spanId, operation.arguments ?? '')
       this.#add('tool', spanId, operation.result ?? operation.error?.message, operation.toolName)
     } else if (operation.kind === 'model') {
@@ -52,6 +61,10 @@ export class RunSources {
       this.#addMessages(operation, annotations)
     } else return
     if (operation.gaps?.some((gap) => gap !== 'wrong_type')) this.hasAllSources = false
+  }
+
+  turn(): Turn {
+    return new Turn(this.#calls, this.caches)
   }
 
   /** Reads the sources that are new since the last call. */
@@ -91,13 +104,21 @@ export class RunSources {
     ]
     const inputs = annotations.inputsIn(operation, messages)
     let next = 0
+    let asking: Message | undefined
     for (const message of messages) {
+      if (message.role === 'assistant') asking = message
       const own: Input[] = []
       while (inputs[next]?.message === message) own.push(inputs[next++] as Input)
       if (!isNew(message)) continue
       this.#messages.add(message.hash)
-      for (const { author, role, text, tool } of own)
+      for (const { author, role, text, tool, callId } of own) {
         this.#add(author === 'tool' ? 'tool' : role === 'assistant' ? 'agent' : 'prompt', spanId, text, tool)
+        if (this.#hasToolSpans) continue
+        if (author === 'person') this.#calls = []
+        if (author !== 'tool') continue
+        const call = { name: tool ?? nameOfCall(asking, callId), result: text, ran: true }
+        this.#calls.push({ spanId, read: () => annotations.call(call) })
+      }
       for (const part of message.parts) {
         if (part.type === 'tool_call') this.#add('agent', spanId, part.arguments ?? '')
         else if (part.type === 'media' || (part.type === 'tool_result' && part.result === undefined))
@@ -115,4 +136,9 @@ export class RunSources {
     this.hasLongPrompt = true
     this.hasEvidence ||= CONTEXT_IN_PROMPT.test(text)
   }
+}
+
+/** A result often names only the id of its call. */
+function nameOfCall(asking: Message | undefined, id: string | undefined): string {
+  return partsOf(asking && [asking], 'tool_call').find((call) => call.id === id)?.name ?? 'a tool'
 }

@@ -1,5 +1,5 @@
 import type { Caches } from '../../../support/caches.ts'
-import { readingsImpliedBy } from '../../../text/figures/dates.ts'
+import { readingsImpliedBy, zonedMomentsIn } from '../../../text/figures/dates.ts'
 import { isEnglish } from '../../../text/language.ts'
 import { linksOf } from '../../../text/links.ts'
 import { type Flag, type Passage, passagesOf, readPassages } from '../../../text/passages.ts'
@@ -34,7 +34,6 @@ export interface Match {
 const MAX_PLACES_PER_TERM = 200
 const SCALE_NOTE =
   /\b(?:thousand|million|billion)s\b|\bin (?:thousand|million|billion)|['’]000|[$€£] ?(?:000|m|bn?|k)\b/i
-const MYRIADS = /\d ?[万萬億亿만억]/
 
 export function isEvidence({ origin }: Source): boolean {
   return origin === 'document' || origin === 'tool'
@@ -48,20 +47,6 @@ interface Scored {
 function compareScored(a: Scored, b: Scored): number {
   const isPrompt = ({ place }: Scored): number => Number(place.source.origin === 'prompt')
   return b.score - a.score || isPrompt(a) - isPrompt(b) || a.place.order - b.place.order
-}
-
-/** Looks for a pattern in a growing list of sources, in each once. */
-class Lookout {
-  #next = 0
-  #isFound = false
-
-  constructor(private readonly pattern: RegExp) {}
-
-  isIn(sources: readonly Source[]): boolean {
-    while (!this.#isFound && this.#next < sources.length)
-      this.#isFound = this.pattern.test(sources[this.#next++]?.text ?? '')
-    return this.#isFound
-  }
 }
 
 /** What a run's sources say. Each text is read once, and its figures and links not before an answer needs them. */
@@ -81,10 +66,11 @@ export class SourceIndex {
   readonly #moments = new Set<string>()
   readonly #links = new Set<string>()
   readonly #sources: Source[] = []
-  readonly #scaleNotes = new Lookout(SCALE_NOTE)
-  readonly #myriads = new Lookout(MYRIADS)
+  #hasScaleNote = false
+  #sourcesWithScalesRead = 0
   #sourcesWithLinksRead = 0
   #placesWithFiguresRead = 0
+  #placesWithMomentsRead = 0
   #placesWithProseRead = 0
 
   constructor(private readonly caches: Caches) {}
@@ -102,12 +88,9 @@ export class SourceIndex {
 
   /** Some source says that its figures are in thousands or millions. */
   get hasScaleNote(): boolean {
-    return this.#scaleNotes.isIn(this.#sources)
-  }
-
-  /** Some source counts in ten-thousands, which is not read. */
-  get hasMyriads(): boolean {
-    return this.#myriads.isIn(this.#sources)
+    while (!this.#hasScaleNote && this.#sourcesWithScalesRead < this.#sources.length)
+      this.#hasScaleNote = SCALE_NOTE.test(this.#sources[this.#sourcesWithScalesRead++]?.text ?? '')
+    return this.#hasScaleNote
   }
 
   get figures(): FigureIndex<Place> {
@@ -117,7 +100,12 @@ export class SourceIndex {
 
   /** Every reading of every date and time. */
   get moments(): ReadonlySet<string> {
-    this.#readFigures()
+    for (const { passage } of this.places.slice(this.#placesWithMomentsRead)) {
+      for (const { role, amount } of passage.figures) if (role === 'year') this.#moments.add(`${amount}--`)
+      for (const moment of [...passage.moments, ...zonedMomentsIn(passage.text)])
+        for (const reading of readingsImpliedBy(moment)) this.#moments.add(reading)
+    }
+    this.#placesWithMomentsRead = this.places.length
     return this.#moments
   }
 
@@ -184,12 +172,7 @@ export class SourceIndex {
   #readFigures(): void {
     if (this.#placesWithFiguresRead === this.places.length) return
     for (const place of this.places.slice(this.#placesWithFiguresRead)) {
-      for (const figure of place.passage.figures) {
-        this.#figures.add(figure, place)
-        if (figure.role === 'year') this.#moments.add(`${figure.amount}--`)
-      }
-      for (const moment of place.passage.moments)
-        for (const reading of readingsImpliedBy(moment)) this.#moments.add(reading)
+      for (const figure of place.passage.figures) this.#figures.add(figure, place)
     }
     this.#placesWithFiguresRead = this.places.length
   }

@@ -37,6 +37,14 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The destination for {{ $labels.signal }} is failing. They wait in storage."
+      - alert: SpanwatchDroppedDeliveries
+        # A series begins at its first count, where increase() sees no rise: hence the second half.
+        expr: >-
+          increase(spanwatch_forward_rejected_total[15m]) > 0
+          or (spanwatch_forward_rejected_total unless spanwatch_forward_rejected_total offset 15m)
+        labels: { severity: warning }
+        annotations:
+          summary: "Some {{ $labels.signal }} were given up. The set_aside view and the log say why."
       - alert: SpanwatchDetectorFailing
         expr: rate(spanwatch_detector_errors_total[15m]) > 0
         labels: { severity: warning }

@@ -67,7 +67,9 @@ function announce({ config, logger }: CommandContext, { receivers, store, sender
   const http = formatAddress(receivers.http)
   const destinations = Object.entries(senders).flatMap(([signal, sender]) => {
     const what = signal === 'traces' && config.forward.mode === 'findings' ? 'findings' : signal
-    return sender ? `${what} to ${sender.label}` : []
+    // Whether the spans' destination takes the other signals is not known yet.
+    const isNamed = signal === 'traces' || config.forward[signal as 'logs' | 'metrics'] !== undefined
+    return sender && isNamed ? `${what} to ${sender.label}` : []
   })
   if (config.webhooks.length > 0) destinations.push(`incidents to ${plural(config.webhooks.length, 'webhook')}`)
   if (config.log_format === 'json') {

@@ -16,6 +16,7 @@ import {
   uint64Of,
 } from './json/scalars.ts'
 import { messageType } from './protobuf/schema.ts'
+import type { ExportResponse } from './replies.ts'
 
 const REQUEST = 'ExportMetricsServiceRequest'
 const ID_FIELDS = new Set(['traceId', 'spanId'])
@@ -82,4 +83,30 @@ export function holdsMetrics(request: Uint8Array): boolean {
   } catch {
     return false
   }
+}
+
+/** Calls `visit` on each field of a decoded message, at any depth, that is a list. */
+function visitLists(message: object, visit: (name: string, list: unknown[]) => void): void {
+  for (const [name, value] of Object.entries(message)) {
+    if (Array.isArray(value)) visit(name, value)
+    for (const item of Array.isArray(value) ? value : [value])
+      if (typeof item === 'object' && item !== null && !(item instanceof Uint8Array)) visitLists(item, visit)
+  }
+}
+
+function decodeRequest(request: Uint8Array): protobuf.Message {
+  try {
+    return messageType(REQUEST).decode(request)
+  } catch (error) {
+    throw invalidMetrics(error)
+  }
+}
+
+/** The answer that tells a sender that none of its data points was kept, and not to send them again. */
+export function rejectMetrics(request: Uint8Array, message: string): ExportResponse {
+  let rejected = 0
+  visitLists(decodeRequest(request), (name, list) => {
+    if (name === 'dataPoints') rejected += list.length
+  })
+  return { rejected, message }
 }

@@ -1,5 +1,6 @@
 import type { Finding, FindingChange } from '../findings/finding.ts'
 import type { TraceSummary } from '../findings/trace-summary.ts'
+import type { ExportResponse } from '../otlp/replies.ts'
 import type { Batch, Span } from '../otlp/types.ts'
 import type { Receipt } from '../support/receipts.ts'
 
@@ -25,8 +26,8 @@ export interface Arrival {
 /** Anything that passes spans or findings on. A hook that uses storage must outlast an outage. */
 export interface Output {
   open?(): Promise<void>
-  /** A sender's own metrics, as an ExportMetricsServiceRequest. */
-  onMetrics?(request: Uint8Array): Promise<void>
+  /** A sender's own metrics, as an ExportMetricsServiceRequest. The sender gets the answer. */
+  onMetrics?(request: Uint8Array): Promise<ExportResponse>
   /** Records that were just stored. The export is acknowledged after this, and refused if it rejects. */
   onStored?(batch: Batch): Promise<void>
   /** Spans that are about to be checked. `mayRepeat` marks those that may have been passed in before. */

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os'
 import type { Config } from '../config/load.ts'
 import type { Models } from '../models/types.ts'
+import { rejectMetrics } from '../otlp/metrics.ts'
 import { type Receivers, type Sink, startReceivers } from '../otlp/receive/index.ts'
 import { createForwarders, createSenders, type Senders } from '../outputs/forward/index.ts'
 import { Counting } from '../outputs/metrics/counting.ts'
@@ -109,7 +110,11 @@ function sinkFor(pipeline: LivePipeline, outputs: readonly Output[], metrics: Me
   return {
     accept: (batch) => pipeline.accept(batch),
     async acceptMetrics(request) {
-      for (const output of outputs) await output.onMetrics?.(request)
+      const forwarded = outputs.find(({ onMetrics }) => onMetrics)?.onMetrics?.(request)
+      return (
+        forwarded ??
+        rejectMetrics(request, 'spanwatch stores no metrics, and has no destination for them: see --forward-metrics')
+      )
     },
     onRefused(signal, reason, count = 0) {
       metrics.add('exportsRefused', 1, { signal, reason })

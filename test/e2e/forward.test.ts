@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest'
 import { metricsToJson } from '../../src/otlp/metrics.ts'
 import { RetryableError } from '../../src/support/errors.ts'
+import { startBackend } from '../support/backend.ts'
+import { plainLog } from '../support/otlp-arbitraries.ts'
 import { selfSignedCertificate, startRecordingReceivers } from '../support/receivers.ts'
 import { healthyRun, loopingRun } from '../support/runs.ts'
 import { attributes, makeSpan } from '../support/script.ts'
@@ -99,40 +101,28 @@ test('SIGTERM forwards what is held', async () => {
   expect(backend.got.spans).toHaveLength(7)
 })
 
+const log = plainLog('Started.')
+const theirs = {
+  resourceMetrics: [
+    { scopeMetrics: [{ metrics: [{ name: 'shop.orders', gauge: { dataPoints: [{ asInt: '3' }] } }] }] },
+  ],
+}
+
+async function sendMetrics(serve) {
+  const headers = { 'content-type': 'application/json' }
+  const reply = await fetch(`${serve.httpUrl}/v1/metrics`, { method: 'POST', headers, body: JSON.stringify(theirs) })
+  return reply.json()
+}
+
 test("logs, our metrics and the senders' metrics go to their own destinations", async () => {
   const backend = await startRecordingReceivers()
   const serve = await startServe({
     config: configFor({ metrics_interval_seconds: 0.2 }),
     args: ['--forward-logs', backend.grpcUrl, '--forward-metrics', backend.httpUrl],
   })
-  const { resource, scope } = makeSpan({})
-  const log = {
-    ...{
-      resource,
-      scope,
-      traceId: '',
-      spanId: '',
-      flags: 0,
-      timeNs: 5n,
-      observedTimeNs: 6n,
-      severityNumber: 9,
-      severityText: 'INFO',
-    },
-    ...{ eventName: '', body: 'Started.', attributes: new Map(), droppedAttributesCount: 0 },
-  }
   await serve.sendLogs([log])
   await serve.send(loopingRun().end())
-  const theirs = {
-    resourceMetrics: [
-      { scopeMetrics: [{ metrics: [{ name: 'shop.orders', gauge: { dataPoints: [{ asInt: '3' }] } }] }] },
-    ],
-  }
-  const reply = await fetch(`${serve.httpUrl}/v1/metrics`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(theirs),
-  })
-  expect(reply.status).toBe(200)
+  expect(await sendMetrics(serve)).toEqual({})
   await eventually(() => {
     expect(backend.got.logs).toEqual([log])
     const metrics = backend.got.metrics.map(metricsToJson).join()
@@ -140,4 +130,25 @@ test("logs, our metrics and the senders' metrics go to their own destinations", 
       expect(metrics).toContain(`"name":"${name}"`)
   })
   expect(backend.got.spans).toEqual([])
+})
+
+test("by default the senders' logs and metrics follow the spans, and ours do not", async () => {
+  const backend = await startRecordingReceivers()
+  const serve = await startServe({ config: configFor({ url: backend.grpcUrl }) })
+  await serve.sendLogs([log])
+  expect(await sendMetrics(serve)).toEqual({})
+  await serve.stop()
+  expect(backend.got.logs).toEqual([log])
+  expect(backend.got.metrics.map(metricsToJson)).toEqual([expect.stringContaining('shop.orders')])
+})
+
+test.each([false, true])('a sender hears that its metrics have nowhere to go (--forward: %s)', async (forwards) => {
+  const tracesOnly = await startBackend()
+  const serve = await startServe({ config: configFor(forwards ? { url: tracesOnly.url } : {}) })
+  expect(await sendMetrics(serve)).toEqual({
+    partialSuccess: { rejectedDataPoints: '1', errorMessage: expect.stringContaining('--forward-metrics') },
+  })
+  await serve.sendLogs([log])
+  await eventually(async () => expect(await serve.metrics()).not.toMatch(/forward_backlog\S* [1-9]/))
+  expect(serve.output.stderr).not.toContain('Cannot deliver')
 })

@@ -72,9 +72,9 @@ test('each incident is posted once, signed, at the chosen severity, and its retr
   expect(listener.requests).toHaveLength(6)
 })
 
-test('events outlast an outage, a crash and a new order of the list, and a refusal blocks nothing', async () => {
+test('events outlast an outage, a crash and a new order of the list, and a refusal is tried again', async () => {
   let isDown = true
-  const refusals = [302, 400]
+  const refusals = [302, 401, 403, 404]
   const listener = await startListener(({ path }) => {
     if (path === '/picky-token') return refusals.shift() ?? 200
     if (!isDown) return 200
@@ -90,11 +90,10 @@ test('events outlast an outage, a crash and a new order of the list, and a refus
   await eventually(() => expect(listener.at('/flaky-token').length).toBeGreaterThan(2))
   await eventually(async () => {
     const metrics = await first.metrics()
-    for (const [name, count] of Object.entries({ rejected: 2, sent: 1, backlog: 3, failures: '' }))
+    for (const [name, count] of Object.entries({ sent: 3, backlog: 3, failures: '' }))
       expect(metrics).toMatch(new RegExp(`forward_${name}\\S*signal="webhooks"\\S* ${count}`))
   })
   await first.stop('SIGKILL')
-  const attempted = listener.at('/flaky-token').map(({ json }) => json.id)
 
   isDown = false
   const args = ['--webhook', `${listener.url}/picky-token`, '--webhook', `${listener.url}/flaky-token`]
@@ -104,14 +103,39 @@ test('events outlast an outage, a crash and a new order of the list, and a refus
   await eventually(() => expect(taken()).toHaveLength(3))
   await second.stop()
 
-  const ids = listener.at('/picky-token').map(({ json }) => json.id)
-  expect(new Set(ids).size).toBe(3)
-  expect(taken().map(({ json }) => json.id)).toEqual(ids)
-  expect(new Set(attempted)).toEqual(new Set([ids[0]]))
+  const tracesTakenAt = (path) =>
+    listener.at(path).flatMap(({ status, json }) => (status === 200 ? json.data.trace_id : []))
+  const traceIds = runs.map(([span]) => span.traceId)
+  expect(tracesTakenAt('/flaky-token')).toEqual(traceIds)
+  expect(tracesTakenAt('/picky-token').sort()).toEqual(traceIds.sort())
   expect(listener.at('/elsewhere')).toEqual([])
   expect(first.output.stderr).toContain('redirects are not followed')
   for (const secret of ['-token', listener.host, SECRET])
     expect(JSON.stringify([first.output, second.output])).not.toContain(secret)
+})
+
+test.each([400, 500])('an event that always draws a %i holds up no newer one, and is not given up', async (status) => {
+  const [bad, ...good] = ['a', 'b', 'c'].map((seed) => loopingRun(3, { seed }).spans)
+  let isPicky = true
+  const listener = await startListener(({ json }) => (isPicky && json.data.trace_id === bad[0].traceId ? status : 200))
+  const serve = await startServe({ config: { ...BASE, webhooks: [listener.url] } })
+  const taken = () => listener.requests.filter((request) => request.status === 200).map(({ json }) => json)
+  await serve.send(bad)
+  await eventually(() => expect(listener.requests).not.toEqual([]))
+  for (const spans of good) await serve.send(spans)
+  await eventually(() => expect(taken()).toHaveLength(2))
+  isPicky = false
+  await eventually(() => expect(taken()).toHaveLength(3))
+  expect(taken()[2]).toEqual(listener.requests[0].json)
+})
+
+test('410 stops a webhook, and each event that is dropped is counted and listed', async () => {
+  const listener = await startListener(() => 410)
+  const serve = await startServe({ config: { ...BASE, webhooks: [listener.url] } })
+  for (const seed of ['a', 'b']) await serve.send(loopingRun(3, { seed }).spans)
+  await eventually(async () => expect(await serve.metrics()).toMatch(/forward_rejected\S*signal="webhooks"\S* 2/))
+  expect(await serve.query('SELECT stage FROM set_aside')).toEqual([{ stage: 'webhook' }, { stage: 'webhook' }])
+  expect(listener.requests).toHaveLength(1)
 })
 
 test.each([

@@ -27,3 +27,14 @@ tests:
         exp_alerts:
           - exp_labels: { instance: a, signal: traces, severity: warning }
             exp_annotations: { summary: The destination for traces is failing. They wait in storage. }
+  - name: the first webhook that is dropped alerts
+    interval: 1m
+    input_series:
+      - { series: 'spanwatch_forward_rejected_total{signal="webhooks"}', values: _x19 1x40 }
+    alert_rule_test:
+      - eval_time: 22m
+        alertname: SpanwatchDroppedDeliveries
+        exp_alerts:
+          - exp_labels: { signal: webhooks, severity: warning }
+            exp_annotations: { summary: Some webhooks were given up. The set_aside view and the log say why. }
+      - { eval_time: 50m, alertname: SpanwatchDroppedDeliveries, exp_alerts: [] }

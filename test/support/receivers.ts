@@ -6,6 +6,7 @@ import { onTestFinished } from 'vitest'
 import type { z } from 'zod'
 import { startReceivers } from '../../src/otlp/receive/index.ts'
 import { receiverSchema } from '../../src/otlp/receive/settings.ts'
+import { FULL_SUCCESS } from '../../src/otlp/replies.ts'
 import { destinationSchema } from '../../src/otlp/send/destination.ts'
 import { createSender, type Sender } from '../../src/otlp/send/sender.ts'
 import type { LogRecord, Span } from '../../src/otlp/types.ts'
@@ -38,7 +39,10 @@ export async function startRecordingReceivers(
         got.logs.push(...batch.logs)
         got.sizes.push(bytes)
       },
-      acceptMetrics: async (request) => void got.metrics.push(request),
+      async acceptMetrics(request) {
+        got.metrics.push(request)
+        return FULL_SUCCESS
+      },
       onRefused: (...refusal) => void got.refused.push(refusal),
     },
   })
@@ -54,12 +58,12 @@ export function senderTo(destination: z.input<typeof destinationSchema>): Sender
   return sender
 }
 
-/** The paths of a new self-signed certificate for `localhost`, and its key. Needs `openssl`. */
-export function selfSignedCertificate(): { cert: string; key: string } {
+/** The paths of a new self-signed certificate for a host, and its key. Needs `openssl`. */
+export function selfSignedCertificate(host = 'localhost'): { cert: string; key: string } {
   const folder = mkdtempSync(join(tmpdir(), 'spanwatch-tls-'))
   onTestFinished(() => rmSync(folder, { recursive: true }))
   const files = { cert: join(folder, 'cert.pem'), key: join(folder, 'key.pem') }
-  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost'.split(' ')
+  const request = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=${host}`.split(' ')
   execFileSync('openssl', [...request, '-keyout', files.key, '-out', files.cert], { stdio: 'pipe' })
   return files
 }

@@ -1,22 +1,13 @@
 import { finished, type Readable } from 'node:stream'
-import { createUnzip } from 'node:zlib'
-import { KILOBYTE, MEGABYTE } from '../../support/bytes.ts'
+import { MEGABYTE } from '../../support/bytes.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { Lease } from './budget.ts'
+import { type Compression, decompressed, OutputTooLarge } from './compression.ts'
 import { Refusal } from './refusal.ts'
 import type { ReceiverSettings } from './settings.ts'
 
 /** What a chunk costs beside its bytes, so that a body sent a byte at a time is counted at its true size. */
 const CHUNK_OVERHEAD_BYTES = 256
-const INFLATE_CHUNK_BYTES = 128 * KILOBYTE
-
-/** Whether a Content-Encoding or grpc-encoding names compression that `BodyReader.inflate` undoes. */
-export function isCompressed(encoding: string | undefined): boolean {
-  const name = encoding?.trim().toLowerCase() || 'identity'
-  if (name === 'gzip' || name === 'x-gzip' || name === 'deflate') return true
-  if (name === 'identity' || name === 'none') return false
-  throw new Refusal('unsupported', 'this compression is not supported: use gzip or none')
-}
 
 /** Brings one request into memory, within its size limit, its time limit and the shared budget. */
 export class BodyReader {
@@ -34,17 +25,16 @@ export class BodyReader {
     )
   }
 
-  async inflate(compressed: Buffer): Promise<Buffer> {
-    const inflater = createUnzip({ chunkSize: INFLATE_CHUNK_BYTES })
-    inflater.end(compressed)
+  async decompress(compressed: Buffer, compression: Compression): Promise<Buffer> {
+    const output = decompressed(compressed, compression, this.settings.max_request_mb * MEGABYTE)
+    const explain = (error: Error): Refusal =>
+      error instanceof OutputTooLarge
+        ? tooLarge(this.settings)
+        : new Refusal('invalid', `the body is not valid ${compression}: ${messageOf(error)}`)
     try {
-      return await this.collect(
-        inflater,
-        0,
-        (error) => new Refusal('invalid', `the body is not valid gzip: ${messageOf(error)}`),
-      )
+      return await this.collect(output, 0, explain)
     } finally {
-      inflater.destroy()
+      output.destroy()
     }
   }
 

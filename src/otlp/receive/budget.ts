@@ -46,9 +46,10 @@ export class Budget {
     return this.used
   }
 
-  lease(): Lease {
+  /** `patienceMs` is how long the request may wait in all. */
+  lease(patienceMs = this.settings.max_wait_seconds * 1000): Lease {
     if (this.holders.size >= this.settings.max_in_flight_requests) throw overloaded('max_in_flight_requests')
-    const holder: Holder = { bytes: 0, patienceMs: this.settings.max_wait_seconds * 1000, wake: undefined }
+    const holder: Holder = { bytes: 0, patienceMs, wake: undefined }
     this.holders.add(holder)
     return {
       take: (bytes) => {

@@ -1,10 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import { messageOf, RetryableError } from '../../support/errors.ts'
 import type { LogFields, Logger } from '../../support/log.ts'
 import type { Address } from '../../support/net/address.ts'
 import { createBearerCheck } from '../../support/net/bearer.ts'
 import { excerpt } from '../../support/text.ts'
-import { type DecodeLimits, describeRejections } from '../decoding.ts'
+import { DecodeError, type DecodeLimits, describeRejections } from '../decoding.ts'
 import { type ExportResponse, FULL_SUCCESS } from '../replies.ts'
 import type { Encoding, Signal } from '../signals.ts'
 import type { Batch } from '../types.ts'
@@ -18,7 +19,7 @@ import type { ReceiverSettings } from './settings.ts'
 export interface Sink {
   /** `bytes` is the request's size after decompression. Never called with an empty batch. */
   accept(batch: Batch, bytes: number): Promise<void>
-  acceptMetrics(protobufRequest: Uint8Array): Promise<void>
+  acceptMetrics(protobufRequest: Uint8Array): Promise<ExportResponse>
   /** `count` is the number of records, where the request was read far enough to know it. */
   onRefused?(signal: Signal, reason: RefusalReason, count?: number): void
 }
@@ -43,12 +44,15 @@ export interface Receiver {
 export interface ExportCall {
   signal: Signal
   authorization: string | undefined
+  /** For a sender that may never retry: how much longer it waits for an answer, in milliseconds. */
+  timeLeftMs?(): number
   /** Throws a `Refusal` where the headers alone rule the call out. */
   checkHeaders(): Encoding
   readBody(reader: BodyReader): Promise<Buffer>
 }
 
 const BYTES_PER_VALUE = 64
+const RETRY_AFTER_MS = 250
 const REPEAT_WARNING_AFTER_MS = 30_000
 const REMEMBERED_WARNINGS = 64
 
@@ -57,6 +61,7 @@ export class ExportHandler {
   private readonly budget: Budget
   private readonly limits: DecodeLimits
   private readonly isAuthorized: (authorization: string | undefined) => boolean
+  private isDraining = false
   private readonly calls = new Set<Promise<unknown>>()
   private readonly recentWarnings = new LRUCache<string, true>({
     max: REMEMBERED_WARNINGS,
@@ -83,6 +88,7 @@ export class ExportHandler {
 
   /** Resolves when no call is in flight. */
   async drained(): Promise<void> {
+    this.isDraining = true
     while (this.calls.size > 0) await Promise.allSettled(this.calls)
   }
 
@@ -98,22 +104,26 @@ export class ExportHandler {
     if (!this.isAuthorized(call.authorization)) {
       throw new Refusal('unauthenticated', 'a valid token is needed: send the header Authorization: Bearer TOKEN')
     }
-    const lease = this.budget.lease()
+    const lease = this.budget.lease(call.timeLeftMs?.())
     try {
       await lease.waitForRoom()
       const body = await call.readBody(new BodyReader(this.options.settings, lease))
       // Decoding takes more memory than the bytes did, and that is counted before any other request decodes.
       while (!lease.take(0)) await lease.waitForRoom()
-      if (call.signal !== 'metrics') return await this.receiveRecords(call.signal, body, encoding, lease)
+      if (call.signal !== 'metrics') return await this.receiveRecords(call, call.signal, body, encoding, lease)
       const request = decodeMetrics(body, encoding, this.limits)
       if (!request) return FULL_SUCCESS
-      return (await this.deliver('metrics', () => this.options.sink.acceptMetrics(request))) ?? FULL_SUCCESS
+      const outcome = await this.deliver(call, () => this.options.sink.acceptMetrics(request))
+      if (!(outcome instanceof Refusal) && outcome.rejected > 0)
+        this.warn(`Metrics were not kept: ${outcome.message}.`, undefined, 'metrics rejected')
+      return outcome
     } finally {
       lease.release()
     }
   }
 
   private async receiveRecords(
+    call: ExportCall,
     signal: 'traces' | 'logs',
     body: Buffer,
     encoding: Encoding,
@@ -124,8 +134,8 @@ export class ExportHandler {
     const { spans, logs, rejected } = decoded
     const count = spans.length + logs.length
     if (count > 0) {
-      const refusal = await this.deliver(signal, () => this.options.sink.accept({ spans, logs }, body.length), count)
-      if (refusal) return refusal
+      const outcome = await this.deliver(call, () => this.options.sink.accept({ spans, logs }, body.length), count)
+      if (outcome instanceof Refusal) return outcome
     }
     if (rejected === 0) return FULL_SUCCESS
     const message = describeRejections(decoded)
@@ -134,12 +144,19 @@ export class ExportHandler {
     return { rejected, message }
   }
 
-  private async deliver(signal: Signal, accept: () => Promise<void>, count?: number): Promise<Refusal | undefined> {
-    try {
-      await accept()
-      return undefined
-    } catch (error) {
-      return this.refuse(signal, error instanceof RetryableError ? refusalFor(error) : unavailable(error), count)
+  /** While a sender's deadline allows, the sink is tried again on its behalf. */
+  private async deliver<T>(call: ExportCall, accept: () => Promise<T>, count?: number): Promise<T | Refusal> {
+    for (;;) {
+      try {
+        return await accept()
+      } catch (error) {
+        const isRetryable = error instanceof RetryableError
+        if (!isRetryable || this.isDraining || (call.timeLeftMs?.() ?? 0) < RETRY_AFTER_MS) {
+          const refusal = isRetryable || error instanceof DecodeError ? refusalFor(error) : unavailable(error)
+          return this.refuse(call.signal, refusal, count)
+        }
+      }
+      await sleep(RETRY_AFTER_MS)
     }
   }
 

@@ -13,7 +13,8 @@ import {
 import { loadServerTls, type ServerTls } from '../../support/net/tls.ts'
 import { encodeResponse, encodeRetryInfo, encodeRpcStatus, STATUS_DETAILS_KEY } from '../replies.ts'
 import { GRPC_METHODS, SIGNALS, type Signal } from '../signals.ts'
-import { type BodyReader, isCompressed } from './body.ts'
+import type { BodyReader } from './body.ts'
+import { compressionOf } from './compression.ts'
 import { serveConnections } from './connections.ts'
 import { ExportHandler, type Receiver, type ReceiverOptions } from './export-handler.ts'
 import { Refusal } from './refusal.ts'
@@ -22,6 +23,9 @@ import { answerHttp1, HTTP_ON_GRPC_PORT, protocolOf, TLS_ON_PLAIN_PORT } from '.
 /** A flag for compression, then the message's length. */
 const FRAME_HEADER_BYTES = 5
 const IDLE_CONNECTION_MS = 300_000
+/** A refusal must reach the sender before its deadline. */
+const ANSWER_MS = 500
+const LONGEST_PATIENCE_MS = 60_000
 /** Where the Python exporter looks for the delay. */
 const RETRY_INFO_KEY = 'google.rpc.retryinfo-bin'
 
@@ -59,7 +63,8 @@ async function readMessage(request: RawRequest | undefined, reader: BodyReader):
   if (frame.length < FRAME_HEADER_BYTES || frame.readUInt32BE(1) !== message.length) {
     throw new Refusal('invalid', 'an export must be exactly one whole gRPC message')
   }
-  return frame[0] !== 0 && isCompressed(request.encoding) ? reader.inflate(message) : message
+  const compression = frame[0] === 0 ? undefined : compressionOf(request.encoding)
+  return compression ? reader.decompress(message, compression) : message
 }
 
 function toStatus(refusal: Refusal): StatusObject {
@@ -71,11 +76,21 @@ function toStatus(refusal: Refusal): StatusObject {
   return { code: refusal.code, details: refusal.message, metadata }
 }
 
+/** JavaScript's gRPC exporter never retries, so a call is given the time that its deadline allows. */
+function clockOf(call: ServerReadableStream<Buffer, Buffer>): (() => number) | undefined {
+  const deadline = Number(call.getDeadline())
+  if (!Number.isFinite(deadline)) return undefined
+  const endsAt = Math.min(deadline - ANSWER_MS, Date.now() + LONGEST_PATIENCE_MS)
+  return () => (call.cancelled ? 0 : endsAt - Date.now())
+}
+
 function registerExport(server: Server, signal: Signal, handler: ExportHandler): void {
-  const onCall = async ({ metadata }: ServerReadableStream<Buffer, Buffer>, respond: sendUnaryData<Buffer>) => {
+  const onCall = async (call: ServerReadableStream<Buffer, Buffer>, respond: sendUnaryData<Buffer>) => {
+    const { metadata } = call
     const outcome = await handler.handle({
       signal,
       authorization: metadata.get('authorization')[0]?.toString(),
+      timeLeftMs: clockOf(call),
       checkHeaders() {
         if (metadata.get('origin').length > 0) throw new Refusal('forbidden', 'web pages may not use the gRPC port')
         return 'protobuf'

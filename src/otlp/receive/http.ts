@@ -7,7 +7,8 @@ import { type BrowserGuard, createBrowserGuard } from '../../support/net/browser
 import { loadServerTls } from '../../support/net/tls.ts'
 import { encodeResponse, encodeRpcStatus } from '../replies.ts'
 import { CONTENT_TYPES, type Encoding, encodingOf, httpPathOf, SIGNALS, type Signal } from '../signals.ts'
-import { exceedsSizeLimit, isCompressed, tooLarge } from './body.ts'
+import { exceedsSizeLimit, tooLarge } from './body.ts'
+import { compressionOf } from './compression.ts'
 import { serveConnections } from './connections.ts'
 import { type ExportCall, ExportHandler, type Receiver, type ReceiverOptions } from './export-handler.ts'
 import { Refusal } from './refusal.ts'
@@ -58,9 +59,9 @@ function toCall(
       return encoding
     },
     async readBody(reader) {
-      const mustInflate = isCompressed(headers['content-encoding'])
+      const compression = compressionOf(headers['content-encoding'])
       const body = await reader.read(request)
-      return mustInflate && body.length > 0 ? reader.inflate(body) : body
+      return compression && body.length > 0 ? reader.decompress(body, compression) : body
     },
   }
 }

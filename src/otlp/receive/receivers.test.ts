@@ -55,7 +55,8 @@ describe.each([
     [new RetryableError('down', 'unavailable'), 'unavailable', 2000],
     [new TypeError('private detail'), 'unavailable', 2000],
   ])('asks for a retry after %s', async (error, reason, retryAfterMs) => {
-    const { sender, got } = await start({}, () => Promise.reject(error))
+    const { to, got } = await start({}, () => Promise.reject(error))
+    const sender = to({ timeout_seconds: 2 })
     const failure = await sender.send('logs', [plainLog('hello')]).catch((thrown) => thrown)
     expect(failure).toMatchObject({ fault: 'busy', retryAfterMs, message: expect.not.stringContaining('private') })
     expect(got.refused).toEqual([['logs', reason, 1]])
@@ -89,7 +90,9 @@ describe.each([
     const other = senderTo({ url: url === 'grpcUrl' ? server.httpUrl : server.grpcUrl })
     const first = other.send('traces', [spanOfSize(1, 2 * MB)])
     await vi.waitFor(() => expect(wait).toHaveBeenCalled(), 30_000)
-    await expect(server.sender.send('traces', [spanOfSize(2, MB)])).rejects.toMatchObject({ fault: 'busy' })
+    await expect(server.to({ timeout_seconds: 2 }).send('traces', [spanOfSize(2, MB)])).rejects.toMatchObject({
+      fault: 'busy',
+    })
     open()
     await first
   })
@@ -126,6 +129,26 @@ describe.each([
     await send({ ca: own.cert, ...client }, 4)
     await send({ insecure: true, ...client }, 5)
     expect(got.spans).toEqual([plainSpan(4), plainSpan(5)])
+  })
+})
+
+describe('a gRPC call is given the time of its deadline', () => {
+  it('to outlast a failure of storage', async () => {
+    const down = new RetryableError('down', 'unavailable')
+    const { grpcUrl, got } = await startRecordingReceivers({}, vi.fn().mockRejectedValueOnce(down))
+    await senderTo({ url: grpcUrl, protocol: 'grpc' }).send('traces', [plainSpan(1)])
+    expect(got).toMatchObject({ spans: [plainSpan(1)], refused: [] })
+  })
+
+  it('to wait for room', async () => {
+    const { open, wait } = gate()
+    const { grpcUrl, got } = await startRecordingReceivers({ max_in_flight_mb: 1, max_wait_seconds: 0.01 }, wait)
+    const sender = senderTo({ url: grpcUrl, protocol: 'grpc', timeout_seconds: 60 })
+    const first = sender.send('traces', [spanOfSize(1, 2 * MB)])
+    await vi.waitFor(() => expect(wait).toHaveBeenCalled(), 30_000)
+    setTimeout(open, 500)
+    await Promise.all([first, sender.send('traces', [spanOfSize(2, MB)])])
+    expect(got.spans).toHaveLength(2)
   })
 })
 

@@ -30,7 +30,9 @@ export const receiverSchema = z.strictObject({
   max_in_flight_requests: count
     .default(1024)
     .describe('Requests being read, stored or kept waiting, over both receivers. More are told to retry.'),
-  max_wait_seconds: seconds.default(5).describe('How long a request waits for room before it is told to retry.'),
+  max_wait_seconds: seconds
+    .default(5)
+    .describe('How long a request waits for room before it is told to retry. A gRPC deadline takes its place.'),
   max_connections: count.default(4096).describe('Open connections to each receiver.'),
   read_timeout_seconds: seconds.default(30).describe('How long a client may take to send one request.'),
   tls: serverTlsSchema.prefault({}).describe('TLS for both receivers.'),

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring'
 import { UserError } from '../../support/errors.ts'
+import { proxyFor } from '../../support/net/proxy.ts'
 import { type ClientTls, loadClientTls } from '../../support/net/tls.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Destination } from './destination.ts'
@@ -19,6 +20,7 @@ export interface Endpoint {
   /** Those that it may speak, the likeliest first. */
   protocols: Protocol[]
   tls: ClientTls | undefined
+  proxy: URL | undefined
   headers: Record<string, string>
   gzip: boolean
   timeoutMs: number
@@ -100,14 +102,17 @@ function scrubberFor(url: URL, headers: Record<string, string>): (text: string) 
 export function toEndpoint(destination: Destination, section: string): Endpoint {
   const url = parseUrl(destination.url, section)
   const headers = headersFor(url, destination.headers, section)
+  const port = Number(url.port || DEFAULT_PORTS[url.protocol])
+  const tls = tlsFor(url, destination.tls, section)
   return {
     label: `${url.protocol}//${url.host}`,
     host: url.hostname,
-    port: Number(url.port || DEFAULT_PORTS[url.protocol]),
+    port,
     basePath: url.pathname.replace(SIGNAL_PATH, ''),
     query: url.search,
     protocols: protocolsFor(url, destination.protocol, section),
-    tls: tlsFor(url, destination.tls, section),
+    tls,
+    proxy: proxyFor(new URL(`${tls ? 'https' : 'http'}://${url.hostname}:${port}`)),
     headers,
     gzip: destination.compression === 'gzip',
     timeoutMs: Math.ceil(destination.timeout_seconds * 1000),

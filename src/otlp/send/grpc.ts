@@ -1,4 +1,13 @@
-import { ChannelCredentials, Client, compressionAlgorithms, Metadata, type ServiceError, status } from '@grpc/grpc-js'
+import { unescape as percentDecode } from 'node:querystring'
+import {
+  ChannelCredentials,
+  Client,
+  type ClientOptions,
+  compressionAlgorithms,
+  Metadata,
+  type ServiceError,
+  status,
+} from '@grpc/grpc-js'
 import { decodeResponse, decodeRpcStatus, STATUS_DETAILS_KEY } from '../replies.ts'
 import { GRPC_METHODS, type Signal } from '../signals.ts'
 import type { Endpoint } from './endpoint.ts'
@@ -13,6 +22,8 @@ const RETRYABLE_CODES = new Set([
 ])
 /** Codes that grpc-js also makes up itself, when a connection fails or the peer speaks something else. */
 const LOCAL_CODES = new Set([status.CANCELLED, status.UNAVAILABLE, status.INTERNAL])
+
+const HTTP_PORT = 80
 
 const isUnanswered = (fault: SendFault): boolean => fault === 'no_answer' || fault === 'timeout'
 
@@ -37,11 +48,22 @@ function toSendError(error: ServiceError, signal: Signal, { label, scrub }: Endp
   return new SendError(`${what}: ${scrub(error.details)}`, fault, retryAfterMs)
 }
 
-function connect({ host, port, tls, gzip }: Endpoint): Client {
+/** grpc-js reads only the lower-case proxy variables, so it is told what it would have worked out from them. */
+function tunnelThrough({ username, password }: URL, authority: string): ClientOptions {
+  return {
+    'grpc.default_authority': authority,
+    'grpc.http_connect_target': `dns:${authority}`,
+    ...(username && { 'grpc.http_connect_creds': `${percentDecode(username)}:${percentDecode(password)}` }),
+  }
+}
+
+function connect({ host, port, tls, gzip, proxy }: Endpoint): Client {
   const credentials = tls
     ? ChannelCredentials.createSsl(tls.ca, tls.key, tls.cert, { rejectUnauthorized: tls.rejectUnauthorized })
     : ChannelCredentials.createInsecure()
-  return new Client(`dns:${host}:${port}`, credentials, {
+  const authority = `${host}:${port}`
+  return new Client(`dns:${proxy ? `${proxy.hostname}:${proxy.port || HTTP_PORT}` : authority}`, credentials, {
+    ...(proxy && tunnelThrough(proxy, authority)),
     'grpc.primary_user_agent': 'spanwatch',
     'grpc.default_compression_algorithm': gzip ? compressionAlgorithms.gzip : compressionAlgorithms.identity,
     'grpc.max_receive_message_length': MAX_REPLY_BYTES,

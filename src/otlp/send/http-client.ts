@@ -1,26 +1,29 @@
-import { buildConnector, type Dispatcher, Pool } from 'undici'
+import { buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici'
 import { codeOf } from '../../support/errors.ts'
 import type { Endpoint } from './endpoint.ts'
 
 export type HttpResponse = Dispatcher.ResponseData
 
-/** Posts to one endpoint, with its headers, TLS settings and time limit. Redirects are not followed. */
+/** Posts to one endpoint, with its headers, TLS settings, proxy and time limit. Redirects are not followed. */
 export class HttpClient {
   /** Destroying the pool does not end a socket that is still connecting, which would keep the process alive. */
   private readonly connecting = new Set<AbortController>()
-  private readonly pool: Pool
+  private readonly dispatcher: Dispatcher
+  private readonly origin: string
 
   constructor(private readonly endpoint: Endpoint) {
-    const { tls, host, port } = endpoint
-    this.pool = new Pool(`${tls ? 'https' : 'http'}://${host}:${port}`, {
-      connect: this.connect,
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    })
+    const { tls, host, port, proxy } = endpoint
+    const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 }
+    this.origin = `${tls ? 'https' : 'http'}://${host}:${port}`
+    // Many proxies allow a tunnel to port 443 alone, so plain HTTP goes without one.
+    this.dispatcher = proxy
+      ? new ProxyAgent({ ...noTimeouts, uri: proxy.href, requestTls: tls, proxyTunnel: false })
+      : new Pool(this.origin, { ...noTimeouts, connect: this.connect })
   }
 
   post(path: string, headers: Record<string, string>, body: Buffer | string): Promise<HttpResponse> {
-    return this.pool.request({
+    return this.dispatcher.request({
+      origin: this.origin,
       method: 'POST',
       path,
       headers: { 'user-agent': 'spanwatch', ...this.endpoint.headers, ...headers },
@@ -31,7 +34,7 @@ export class HttpClient {
 
   /** Requests under way are rejected. */
   close(): void {
-    void this.pool.destroy()
+    void this.dispatcher.destroy()
     for (const attempt of this.connecting) attempt.abort()
   }
 

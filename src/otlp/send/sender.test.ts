@@ -120,11 +120,8 @@ describe('large batches', () => {
 
   it('go in order, in requests under 4 MiB', async () => {
     const { grpcUrl, got } = await startRecordingReceivers({ max_request_mb: 4 })
-    const accepted = await senderTo({ url: grpcUrl.replace('http', 'grpc') }).send('traces', [
-      ...spans,
-      spanOfSize(9, 5 * MB),
-    ])
-    expect(accepted).toEqual({ rejected: 1, message: expect.stringContaining('larger than 4 MiB') })
+    const sending = senderTo({ url: grpcUrl.replace('http', 'grpc') }).send('traces', [...spans, spanOfSize(9, 5 * MB)])
+    await expect(sending).rejects.toMatchObject({ fault: 'bad_data', delivered: spans.length })
     expect(got.spans.map((span) => span.spanId)).toEqual(spans.map((span) => span.spanId))
   })
 

@@ -26,7 +26,9 @@ export interface Payloads {
 export interface Sender {
   /** The destination without its credentials, for logs. */
   label: string
-  /** One attempt, in as many requests as the size needs. Rejects with `SendError`. */
+  /** How long one request may take. */
+  timeoutMs: number
+  /** One attempt, in as many requests as the size needs. Rejects with `SendError` at the first that fails. */
   send<Kind extends Signal>(signal: Kind, payload: Payloads[Kind]): Promise<ExportResponse>
   /** Sends an export with nothing in it, to see whether the destination takes this signal. Rejects with `SendError`. */
   probe(signal: Signal): Promise<void>
@@ -86,11 +88,8 @@ export function createSender(destination: Destination, section = 'forward'): Sen
     const total = { rejected: 0, message: '' }
     let delivered = 0
     for (const { body, count } of split(records, encoders[transport.encoding])) {
-      const accepted = await transport.send(signal, body).catch((error): ExportResponse => {
-        if (!(error instanceof SendError)) throw error
-        // One part that the server will never take, such as one huge span, does not stop the others.
-        if (error.fault === 'bad_data' && count < records.length) return { rejected: count, message: error.message }
-        error.delivered = delivered
+      const accepted = await transport.send(signal, body).catch((error) => {
+        if (error instanceof SendError) error.delivered = delivered
         throw error
       })
       delivered += count
@@ -108,6 +107,7 @@ export function createSender(destination: Destination, section = 'forward'): Sen
 
   return {
     label: endpoint.label,
+    timeoutMs: endpoint.timeoutMs,
     async send(signal, payload) {
       const { rejected, message } = await senders[signal](payload)
       return { rejected, message: endpoint.scrub(message) }

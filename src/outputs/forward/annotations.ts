@@ -81,17 +81,22 @@ export function annotate(span: Span, { attributes, events }: Annotation): Span {
   return { ...span, attributes: new Map([...span.attributes, ...added]), events: [...span.events, ...events] }
 }
 
-function findingSpanId(finding: Finding): string {
+export function findingSpanId(finding: Finding): string {
   return digest(`span ${finding.id}`).slice(0, SPAN_ID_LENGTH)
 }
 
+/** For the child span of a finding. Its event gets its time from that span. */
+export function findingAnnotation(finding: Finding): Annotation {
+  return { attributes: new Map([[ATTRIBUTES.flagged, true]]), events: [findingEvent(finding, 0n)] }
+}
+
 /** Carries a finding whose own span cannot. It lies within that span's time, or Jaeger would warn of clock skew. */
-export function findingSpan(finding: Finding, parent: Span): Span {
+export function childSpan(parent: Span, spanId: string, { attributes, events }: Annotation): Span {
   return {
     resource: parent.resource,
     scope: OWN_SCOPE,
     traceId: parent.traceId,
-    spanId: findingSpanId(finding),
+    spanId,
     parentSpanId: parent.spanId,
     traceState: parent.traceState,
     flags: parent.flags & TRACE_FLAGS,
@@ -99,9 +104,9 @@ export function findingSpan(finding: Finding, parent: Span): Span {
     kind: SPAN_KIND_INTERNAL,
     startNs: parent.startNs,
     endNs: parent.endNs,
-    attributes: new Map([[ATTRIBUTES.flagged, true]]),
+    attributes,
     droppedAttributesCount: 0,
-    events: [findingEvent(finding, parent.endNs)],
+    events: events.map((event) => ({ ...event, timeNs: parent.endNs })),
     droppedEventsCount: 0,
     links: [],
     droppedLinksCount: 0,

@@ -1,10 +1,11 @@
+import type { Finding } from '../../findings/finding.ts'
 import { decodeSpan, decodeTraces } from '../../otlp/protobuf/decode.ts'
-import { encodeSpan, encodeTraces } from '../../otlp/protobuf/encode.ts'
+import { encodeSpan } from '../../otlp/protobuf/encode.ts'
 import { sizeOfSpan } from '../../otlp/size.ts'
 import type { Resource, Scope, Span } from '../../otlp/types.ts'
 import { KILOBYTE } from '../../support/bytes.ts'
 import type { QueueItem } from '../delivery-queue.ts'
-import type { Annotation } from './annotations.ts'
+import { type Annotation, findingAnnotation, findingSpanId } from './annotations.ts'
 
 /**
  * What the outbox says of one span. It is stored before the span is first sent, so that a span sent again after a
@@ -13,14 +14,16 @@ import type { Annotation } from './annotations.ts'
 export interface Parcel {
   /** What to add to the stored span. */
   readonly annotation?: Annotation
-  /** A span of our own making, which is stored nowhere else. */
+  /** Set for a new child of this stored span, which carries the annotation in its place. */
+  readonly parentId?: string
+  /** A whole child span, as schema version 1 stored it. */
   readonly span?: Span
-  readonly bytes: number
 }
 
 /** The stored form: `add` and `span` are OTLP protobuf in base64. */
 interface Payload {
   add?: string
+  parent?: string
   span?: string
   bytes?: number
 }
@@ -30,34 +33,60 @@ const LARGE_SPAN_BYTES = 32 * KILOBYTE
 const NO_RESOURCE: Resource = { attributes: new Map(), droppedAttributesCount: 0, entityRefs: [], schemaUrl: '' }
 const NO_SCOPE: Scope = { name: '', version: '', attributes: new Map(), droppedAttributesCount: 0, schemaUrl: '' }
 
-function itemOf({ traceId, spanId }: Span, payload: Payload): QueueItem {
+const NO_SPAN: Omit<Span, 'traceId' | 'spanId' | 'attributes' | 'events'> = {
+  resource: NO_RESOURCE,
+  scope: NO_SCOPE,
+  parentSpanId: '',
+  traceState: '',
+  flags: 0,
+  name: '',
+  kind: 0,
+  startNs: 0n,
+  endNs: 0n,
+  droppedAttributesCount: 0,
+  droppedEventsCount: 0,
+  links: [],
+  droppedLinksCount: 0,
+  statusCode: 0,
+  statusMessage: '',
+}
+
+type SpanIds = Pick<Span, 'traceId' | 'spanId'>
+
+function itemOf({ traceId, spanId }: SpanIds, payload: Payload): QueueItem {
   const text = JSON.stringify(payload)
   return { traceId, itemId: spanId, payload: text === '{}' ? '' : text }
 }
 
+function encodeAnnotation({ traceId, spanId }: SpanIds, { attributes, events }: Annotation): string {
+  return encodeSpan({ ...NO_SPAN, traceId, spanId, attributes, events: [...events] }).toString('base64')
+}
+
 export function packStoredSpan(span: Span, annotation: Annotation | undefined): QueueItem {
   const bytes = sizeOfSpan(span)
-  const addition = annotation && {
-    ...span,
-    attributes: annotation.attributes,
-    events: [...annotation.events],
-    links: [],
-  }
   return itemOf(span, {
-    add: addition && encodeSpan(addition).toString('base64'),
+    add: annotation && encodeAnnotation(span, annotation),
     bytes: bytes >= LARGE_SPAN_BYTES ? bytes : undefined,
   })
 }
 
-export function packOwnSpan(span: Span): QueueItem {
-  return itemOf(span, { span: encodeTraces([span]).toString('base64') })
+export function packFinding(finding: Finding): QueueItem {
+  const ids = { traceId: finding.trace_id, spanId: findingSpanId(finding) }
+  return itemOf(ids, { add: encodeAnnotation(ids, findingAnnotation(finding)), parent: finding.span_id })
 }
 
-export function unpack({ payload }: QueueItem): Parcel {
-  const { add, span, bytes = LARGE_SPAN_BYTES / 2 }: Payload = payload === '' ? {} : JSON.parse(payload)
+const payloadOf = ({ payload }: QueueItem): Payload => (payload === '' ? {} : JSON.parse(payload))
+
+/** Of the span, once it is read. */
+export function sizeOfParcel(item: QueueItem): number {
+  return payloadOf(item).bytes ?? LARGE_SPAN_BYTES / 2
+}
+
+export function unpack(item: QueueItem): Parcel {
+  const { add, parent, span } = payloadOf(item)
   return {
     annotation: add === undefined ? undefined : decodeSpan(Buffer.from(add, 'base64'), NO_RESOURCE, NO_SCOPE),
+    parentId: parent,
     span: span === undefined ? undefined : decodeTraces(Buffer.from(span, 'base64')).spans[0],
-    bytes,
   }
 }

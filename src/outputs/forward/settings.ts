@@ -16,6 +16,12 @@ export const forwardSchema = destinationSchema.extend({
     .max(300)
     .default(2)
     .describe('How long a span waits for its findings. One that comes later is sent as a child span.'),
+  other_signals: z
+    .boolean()
+    .default(true)
+    .describe(
+      "Whether the senders' logs and metrics go to `url` too, if it takes them and they have no place of their own.",
+    ),
   logs: destinationSchema.optional().describe('Where log records go.'),
   metrics: destinationSchema.optional().describe("Where our metrics go, and the senders' own."),
   metrics_interval_seconds: z.number().min(0.1).max(86_400).default(15).describe('How often our metrics are sent.'),

@@ -4,8 +4,8 @@ import type { Span } from '../../otlp/types.ts'
 import type { Release } from '../../support/receipts.ts'
 import { SerialTask } from '../../support/serial-task.ts'
 import type { Arrival, Output, Publication, TraceUpdate } from '../output.ts'
-import { annotationFor, findingSpan } from './annotations.ts'
-import type { ForwarderParts } from './send.ts'
+import { annotationFor } from './annotations.ts'
+import type { ForwarderParts } from './parts.ts'
 import type { ForwardSettings } from './settings.ts'
 import { SpanQueue, spanKey } from './span-queue.ts'
 
@@ -71,7 +71,7 @@ export class SpanForwarder implements Output {
     const dueAt = performance.now() + this.settings.hold_seconds * 1000
     for (const { span, receipt } of unheld) {
       const key = spanKey(span.traceId, span.spanId)
-      if (queued.spanKeys.has(key) || this.held.has(key)) continue
+      if (queued.hasSpan(key) || this.held.has(key)) continue
       const trace = this.traces.get(span.traceId) ?? { spans: 0, announced: new Set() }
       this.traces.set(span.traceId, trace)
       trace.spans++
@@ -103,6 +103,7 @@ export class SpanForwarder implements Output {
 
   onErased(erased: ReadonlyMap<string, ReadonlySet<string>>): void {
     this.announcedLately.clear()
+    this.spans.forgetQueued()
     for (const held of this.held.values()) {
       const stored = erased.get(held.span.traceId)
       if (!stored || held.state === 'sealed') continue
@@ -142,18 +143,8 @@ export class SpanForwarder implements Output {
   }
 
   private async announce(late: readonly Finding[]): Promise<void> {
-    const { store, background } = this.parts
     const queued = await this.spans.queuedOf(late.map(({ trace_id }) => trace_id))
-    const owed = late.filter(({ trace_id, id }) => !queued.findingIds.has(trace_id, id))
-    const refs = owed.map(({ trace_id: traceId, span_id: spanId }) => ({ traceId, spanId }))
-    const stored = await background.persist(() => store.records.readSpans(refs))
-    const parents = new Map(stored.map((span) => [spanKey(span.traceId, span.spanId), span]))
-    await this.spans.addOwn(
-      owed.flatMap((finding) => {
-        const parent = parents.get(spanKey(finding.trace_id, finding.span_id))
-        return parent ? findingSpan(finding, parent) : []
-      }),
-    )
+    await this.spans.addFindings(late.filter(({ trace_id, id }) => !queued.findingIds.has(trace_id, id)))
   }
 
   private async sealDue(): Promise<void> {

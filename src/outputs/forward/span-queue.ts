@@ -1,24 +1,28 @@
 import { LRUCache } from 'lru-cache'
+import type { Finding } from '../../findings/finding.ts'
 import { sizeOfSpan } from '../../otlp/size.ts'
 import type { Span } from '../../otlp/types.ts'
 import type { OutboxEntry } from '../../store/index.ts'
 import { MEGABYTE } from '../../support/bytes.ts'
 import { MultiMap } from '../../support/multi-map.ts'
-import { DeliveryQueue } from '../delivery-queue.ts'
-import { type Annotation, annotate, findingIdsIn } from './annotations.ts'
-import { type Parcel, packOwnSpan, packStoredSpan, unpack } from './parcel.ts'
-import { type ForwarderParts, sendAll } from './send.ts'
+import { DeliveryQueue, type Progress } from '../delivery-queue.ts'
+import { type Annotation, annotate, childSpan, findingIdsIn } from './annotations.ts'
+import { Courier } from './courier.ts'
+import { packFinding, packStoredSpan, sizeOfParcel, unpack } from './parcel.ts'
+import type { ForwarderParts } from './parts.ts'
+import { readRecords } from './read-records.ts'
 
 const QUEUE_PREFIX = 'spans/'
 const SPANS_IN_A_SEND = 2048
 const BYTES_IN_A_SEND = 32 * MEGABYTE
 const RECENT_BYTES = 24 * MEGABYTE
+const KEYS_REMEMBERED = 20_000
 
 export const spanKey = (traceId: string, spanId: string): string => traceId + spanId
 
 /** What has been queued for some traces, by this process or another. */
 export interface Queued {
-  readonly spanKeys: Set<string>
+  hasSpan(key: string): boolean
   /** By trace. */
   readonly findingIds: MultiMap<string, string>
 }
@@ -26,28 +30,42 @@ export interface Queued {
 /** The spans that wait for the destination. Each is fixed when queued, so that a resend is identical. */
 export class SpanQueue {
   readonly queue: DeliveryQueue
+  private readonly courier: Courier<'traces'>
   /** While the destination keeps up, no span has to be read back. */
   private readonly recent = new LRUCache<string, Span>({ maxSize: RECENT_BYTES, sizeCalculation: sizeOfSpan })
+  /** Where reads lag, a look-up would miss these. */
+  private readonly queuedLately = new LRUCache<string, true>({ max: KEYS_REMEMBERED })
 
   constructor(private readonly parts: ForwarderParts) {
-    const { store, node, background } = parts
-    const deliver = (entries: readonly OutboxEntry[]) => this.deliver(entries)
+    const { store, node, background, sender } = parts
     this.queue = new DeliveryQueue({
       name: QUEUE_PREFIX + node,
+      label: sender.label,
       store,
       background,
       maxEntries: SPANS_IN_A_SEND,
-      deliver,
+      deliver: (entries) => this.deliver(entries),
     })
+    this.courier = new Courier('traces', this.queue, parts)
   }
 
   addStored(spans: readonly { span: Span; annotation: Annotation | undefined }[]): Promise<void> {
-    for (const { span } of spans) this.recent.set(spanKey(span.traceId, span.spanId), span)
+    for (const { span } of spans) {
+      const key = spanKey(span.traceId, span.spanId)
+      this.recent.set(key, span)
+      this.queuedLately.set(key, true)
+    }
     return this.queue.append(spans.map(({ span, annotation }) => packStoredSpan(span, annotation)))
   }
 
-  addOwn(spans: readonly Span[]): Promise<void> {
-    return this.queue.append(spans.map(packOwnSpan))
+  /** Each goes out as a child of its span. */
+  addFindings(findings: readonly Finding[]): Promise<void> {
+    return this.queue.append(findings.map(packFinding))
+  }
+
+  /** After an erasure, a span that comes again is new. */
+  forgetQueued(): void {
+    this.queuedLately.clear()
   }
 
   adopt(node: string): Promise<void> {
@@ -57,36 +75,47 @@ export class SpanQueue {
   async queuedOf(traceIds: Iterable<string>): Promise<Queued> {
     const { store, background } = this.parts
     const ids = new Set(traceIds)
-    const queued: Queued = { spanKeys: new Set(), findingIds: new MultiMap() }
+    const keys = new Set<string>()
+    const findingIds = new MultiMap<string, string>()
     for (const entry of await background.persist(() => store.outbox.ofTraces(ids))) {
       if (!entry.queue.startsWith(QUEUE_PREFIX)) continue
-      queued.spanKeys.add(spanKey(entry.traceId, entry.itemId))
+      keys.add(spanKey(entry.traceId, entry.itemId))
       const { annotation, span } = unpack(entry)
-      for (const id of findingIdsIn((annotation ?? span)?.events ?? [])) queued.findingIds.add(entry.traceId, id)
+      for (const id of findingIdsIn((annotation ?? span)?.events ?? [])) findingIds.add(entry.traceId, id)
     }
-    return queued
+    return { hasSpan: (key) => keys.has(key) || this.queuedLately.has(key), findingIds }
   }
 
-  private async deliver(entries: readonly OutboxEntry[]): Promise<number> {
-    const { store, background } = this.parts
-    const due: { key: string; entry: OutboxEntry; parcel: Parcel; span: Span | undefined }[] = []
+  private async deliver(entries: readonly OutboxEntry[]): Promise<Progress> {
     let bytes = 0
-    for (const entry of entries) {
-      if (bytes > BYTES_IN_A_SEND) break
-      const key = spanKey(entry.traceId, entry.itemId)
-      const parcel = unpack(entry)
-      due.push({ key, entry, parcel, span: parcel.span ?? this.recent.get(key) })
-      this.recent.delete(key)
-      bytes += parcel.bytes
-    }
-    const refs = due.flatMap(({ entry, span }) => (span ? [] : { traceId: entry.traceId, spanId: entry.itemId }))
-    const stored = await background.persist(() => store.records.readSpans(refs))
-    const read = new Map(stored.map((span) => [spanKey(span.traceId, span.spanId), span]))
-    const spans = due.flatMap(({ key, parcel: { annotation }, span = read.get(key) }) => {
-      if (!span) return []
-      return annotation ? annotate(span, annotation) : span
+    const due = entries.filter((entry) => {
+      const fits = bytes <= BYTES_IN_A_SEND
+      bytes += sizeOfParcel(entry)
+      return fits
     })
-    await sendAll('traces', spans, this.queue, this.parts)
-    return due.length
+    const spans = await readRecords(due, (some) => this.read(some), this.queue, this.parts)
+    const items = due.flatMap((entry) => {
+      const record = spans.get(entry)
+      return record ? { entry, record } : []
+    })
+    return this.courier.deliver(due, items)
+  }
+
+  /** The spans as they go out. */
+  private async read(entries: readonly OutboxEntry[]): Promise<[OutboxEntry, Span | undefined][]> {
+    const due = entries.map((entry) => {
+      const parcel = unpack(entry)
+      const ref = { traceId: entry.traceId, spanId: parcel.parentId ?? entry.itemId }
+      const key = spanKey(ref.traceId, ref.spanId)
+      const known = parcel.span ?? this.recent.get(key)
+      this.recent.delete(key)
+      return { entry, parcel, ref, key, known }
+    })
+    const stored = await this.parts.store.records.readSpans(due.flatMap(({ ref, known }) => (known ? [] : ref)))
+    const byKey = new Map(stored.map((span) => [spanKey(span.traceId, span.spanId), span]))
+    return due.map(({ entry, parcel: { annotation, parentId }, key, known: span = byKey.get(key) }) => {
+      if (!span || !annotation) return [entry, span]
+      return [entry, parentId ? childSpan(span, entry.itemId, annotation) : annotate(span, annotation)]
+    })
   }
 }

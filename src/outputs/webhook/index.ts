@@ -1,9 +1,10 @@
 import { UserError } from '../../support/errors.ts'
 import { digest } from '../../support/hash.ts'
 import type { Output } from '../output.ts'
+import { SIGNAL, type WebhookParts } from './courier.ts'
 import { WebhookSender } from './sender.ts'
 import type { WebhookSettings } from './settings.ts'
-import { SIGNAL, Webhook, type WebhookParts, type WebhookTarget } from './webhook.ts'
+import { Webhook, type WebhookTarget } from './webhook.ts'
 
 /** Throws `UserError` for a webhook that is wrongly written. `secret` is for those that have none of their own. */
 export function createWebhookTargets(list: readonly WebhookSettings[], secret?: string): WebhookTarget[] {

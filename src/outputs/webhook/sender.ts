@@ -8,8 +8,9 @@ import { standardHeaders } from './signature.ts'
 import { toSlackMessage } from './slack.ts'
 
 const SLACK_HOSTS = ['hooks.slack.com', 'hooks.slack-gov.com']
-/** Besides 500 and up. */
+/** With 500 and up, those that speak of the server's state, and not of the event. */
 const RETRYABLE_STATUSES = new Set([408, 425, 429])
+const GONE = 410
 
 /** Posts events to one URL. Any part of a URL can be its secret, so no error quotes it, or what the server said. */
 export class WebhookSender {
@@ -27,7 +28,7 @@ export class WebhookSender {
     this.isSlack = settings.format === 'auto' ? SLACK_HOSTS.includes(this.url.hostname) : settings.format === 'slack'
   }
 
-  /** One attempt. Rejects with `SendError`. */
+  /** One attempt. Rejects with `SendError`, whose fault is `no_route` if it wants no more events. */
   async send(event: WebhookEvent): Promise<void> {
     const body = JSON.stringify(this.isSlack ? toSlackMessage(event) : event)
     const response = await this.post(event.id, body).catch((error) => {
@@ -38,6 +39,8 @@ export class WebhookSender {
     // The status says it all, and a body need never end.
     response.body.on('error', () => {}).destroy()
     if (status >= 200 && status < 300) return
+    if (status === GONE)
+      throw new SendError('HTTP 410, so nothing more is sent until spanwatch starts again', 'no_route')
     if (status >= 500 || RETRYABLE_STATUSES.has(status))
       throw new SendError(`HTTP ${status}`, 'busy', retryDelayOf(response))
     throw new SendError(`HTTP ${status}${status < 400 ? ', and redirects are not followed' : ''}`, 'refused')

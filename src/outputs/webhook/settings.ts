@@ -32,7 +32,7 @@ const webhookSchema = z.strictObject({
   secret: secretSchema.optional().describe('Signs each request. By default `webhook_secret`.'),
   headers,
   tls: tls.describe('For `https://`.'),
-  timeout_seconds,
+  timeout_seconds: timeout_seconds.unwrap().default(20).describe('How long one request may take.'),
 })
 
 export const webhooksSchema = z

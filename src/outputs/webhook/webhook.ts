@@ -1,14 +1,11 @@
+import { LRUCache } from 'lru-cache'
 import type { Severity } from '../../detectors/incident.ts'
 import { announcementFor, mayConcern } from '../../findings/announce.ts'
 import type { Finding, FindingChange } from '../../findings/finding.ts'
-import { SendError } from '../../otlp/send/transport.ts'
-import type { OutboxEntry } from '../../store/index.ts'
 import { DeliveryQueue, type QueueItem } from '../delivery-queue.ts'
-import type { ForwarderParts } from '../forward/send.ts'
-import { eventOf, type WebhookEvent } from './event.ts'
+import { WebhookCourier, type WebhookParts } from './courier.ts'
+import { eventOf, numberOf, queuedEventIn } from './event.ts'
 import type { WebhookSender } from './sender.ts'
-
-export type WebhookParts = Omit<ForwarderParts, 'sender'>
 
 export interface WebhookTarget {
   /** The same after a restart, wherever it stands in the list. */
@@ -17,12 +14,16 @@ export interface WebhookTarget {
   readonly sender: WebhookSender
 }
 
-export const SIGNAL = { signal: 'webhooks' } as const
+/** How far past an event that fails the courier looks. */
+const EVENTS_IN_A_READ = 128
+const COUNTS_REMEMBERED = 10_000
 
 /** The events for one webhook. Its stored queue also tells which findings it has been sent. */
 export class Webhook {
   readonly queue: DeliveryQueue
   private readonly queuePrefix: string
+  /** Where reads lag, a look-up would miss the latest events. */
+  private readonly latestCounts = new LRUCache<string, number>({ max: COUNTS_REMEMBERED })
 
   constructor(
     private readonly target: WebhookTarget,
@@ -30,9 +31,15 @@ export class Webhook {
   ) {
     const { store, node, background } = parts
     this.queuePrefix = `webhooks/${target.key}/`
-    const deliver = (entries: readonly OutboxEntry[]) => this.deliver(entries)
-    // One at a time, so that a crash repeats one at most.
-    this.queue = new DeliveryQueue({ name: this.queuePrefix + node, store, background, maxEntries: 1, deliver })
+    this.queue = new DeliveryQueue({
+      name: this.queuePrefix + node,
+      label: target.sender.label,
+      store,
+      background,
+      maxEntries: EVENTS_IN_A_READ,
+      deliver: (entries) => courier.deliver(entries),
+    })
+    const courier = new WebhookCourier(target.sender, this.queue, parts)
   }
 
   adopt(node: string): Promise<void> {
@@ -64,6 +71,7 @@ export class Webhook {
       items.push({ traceId: finding.trace_id, itemId: finding.id, payload: JSON.stringify(eventOf(finding, earlier)) })
     }
     await this.queue.append(items)
+    for (const { itemId } of items) this.latestCounts.set(itemId, counts.get(itemId))
   }
 
   /** How many events each finding has had. */
@@ -71,37 +79,10 @@ export class Webhook {
     const { store, background } = this.parts
     const traceIds = new Set(findings.map(({ trace_id }) => trace_id))
     const entries = await background.persist(() => store.outbox.ofTraces(traceIds))
-    const own = entries.filter(({ queue }) => queue.startsWith(this.queuePrefix))
-    const findingOfEvent = new Map(own.map((entry) => [eventIn(entry).id, entry.itemId]))
-    const counts = new Map<string, number>()
-    for (const id of findingOfEvent.values()) counts.set(id, (counts.get(id) ?? 0) + 1)
+    const counts = new Map(findings.map(({ id }) => [id, this.latestCounts.get(id) ?? 0]))
+    for (const entry of entries)
+      if (entry.queue.startsWith(this.queuePrefix))
+        counts.set(entry.itemId, Math.max(counts.get(entry.itemId) ?? 0, numberOf(queuedEventIn(entry))))
     return counts
   }
-
-  private async deliver(entries: readonly OutboxEntry[]): Promise<number> {
-    const { metrics, background } = this.parts
-    const { sender } = this.target
-    for (const event of entries.map(eventIn)) {
-      const attempt = () =>
-        sender.send(event).catch((error) => {
-          if (error instanceof SendError && !error.retryable) return error
-          throw error
-        })
-      const refusal = await this.queue.untilTaken(sender.label, attempt, (error) => {
-        metrics.add('forwardFailures', 1, SIGNAL)
-        return error instanceof SendError ? error.retryAfterMs : undefined
-      })
-      metrics.add(refusal ? 'forwardRejected' : 'forwardSent', 1, SIGNAL)
-      if (refusal)
-        background.logger.error(`An event was refused by ${sender.label}, and is not sent again.`, {
-          finding: event.data.id,
-          cause: refusal.message,
-        })
-    }
-    return entries.length
-  }
-}
-
-function eventIn({ payload }: OutboxEntry): WebhookEvent {
-  return JSON.parse(payload)
 }

@@ -7,6 +7,7 @@ import { AnswerCache } from './answer-cache.ts'
 import { embeddingModelId, locateEmbeddingModel } from './embedding-model.ts'
 import type { HubOptions, OnProgress } from './hub.ts'
 import { LazyModel } from './lazy-model.ts'
+import { locateMultilingualModel, MULTILINGUAL_MODEL } from './multilingual-model.ts'
 import { locateRelevanceModel, RELEVANCE_MODEL } from './relevance-model.ts'
 import type { ModelSettings } from './settings.ts'
 import { type Models, ModelUnavailableError, type QueryAndPassage } from './types.ts'
@@ -34,6 +35,9 @@ const MIN_WORKERS = 2
 const MAX_WORKERS = 8
 const RELEVANCE_CACHE_BYTES = 4 * MEGABYTE
 const RELEVANCE_OFF = 'The cross-encoder is off, because models.relevance is false. Set it to true to use it.'
+const MULTILINGUAL_CACHE_BYTES = 16 * MEGABYTE
+const MULTILINGUAL_OFF =
+  'The multilingual model is off, because models.multilingual is false. Set it to true to use it.'
 const PROBE = 'ready'
 const TURNED_OFF = 'Checks that need a model are off, because models.enabled is false. Set it to true to run them.'
 
@@ -42,11 +46,10 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
   const closing = new AbortController()
   const { signal } = closing
   const hub: HubOptions = { cacheDir: settings.cache_dir, env: process.env, onProgress, signal }
-  const pool = new WorkerPool(
-    packagePath('dist/models/worker/main.js'),
-    settings.workers ?? defaultWorkers(),
-    poolOptions,
-  )
+  const script = packagePath('dist/models/worker/main.js')
+  const pool = new WorkerPool(script, settings.workers ?? defaultWorkers(), poolOptions)
+  // Each thread holds its own copy of a model, and this one is too large for several.
+  const multilingualPool = new WorkerPool(script, 1, poolOptions)
   const model = embeddingModelId(settings)
 
   const embedder = new LazyModel({
@@ -88,6 +91,26 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
     maxBytes: RELEVANCE_CACHE_BYTES,
   })
 
+  const multilingual = new LazyModel({
+    name: `The multilingual model ${MULTILINGUAL_MODEL}`,
+    async load() {
+      const spec = await locateMultilingualModel(settings, hub)
+      await multilingualPool.run({ task: 'embed', spec, inputs: [PROBE] })
+      return spec
+    },
+    explain: (cause) =>
+      `The multilingual model is off, because ${MULTILINGUAL_MODEL} could not be loaded: ${cause}. ` +
+      'Let it be downloaded once (HF_ENDPOINT names a mirror), or set models.multilingual to false.',
+    logger,
+    signal,
+  })
+  const multilingualVectors = new AnswerCache<string, Float32Array>({
+    textOf: (text) => text,
+    compute: async (inputs) => multilingualPool.run({ task: 'embed', spec: await multilingual.get(), inputs }),
+    bytesOf: (vector) => vector.byteLength,
+    maxBytes: MULTILINGUAL_CACHE_BYTES,
+  })
+
   // Made once, since taking a stack trace at every step would cost more than most checks.
   const turnedOff = Promise.reject<never>(new ModelUnavailableError(TURNED_OFF))
   turnedOff.catch(() => {})
@@ -99,6 +122,11 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
   return {
     embeddingModel: model,
     embed,
+    async embedMultilingual(texts) {
+      if (!settings.enabled) return turnedOff
+      if (!settings.multilingual) throw new ModelUnavailableError(MULTILINGUAL_OFF)
+      return multilingualVectors.answer(texts)
+    },
     async relevance(pairs) {
       if (!settings.enabled) return turnedOff
       if (!settings.relevance) throw new ModelUnavailableError(RELEVANCE_OFF)
@@ -114,7 +142,7 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
     },
     async close() {
       closing.abort()
-      await pool.close()
+      await Promise.all([pool.close(), multilingualPool.close()])
     },
   }
 }

@@ -27,6 +27,12 @@ export const modelsSchema = z.strictObject({
     .boolean()
     .default(true)
     .describe('Whether to use the cross-encoder (91 MB) that judges if retrieved documents answer a question.'),
+  multilingual: z
+    .boolean()
+    .default(true)
+    .describe(
+      'Whether to use the multilingual model (471 MB), which is fetched when text in another language arrives.',
+    ),
   cache_dir: z
     .string()
     .min(1)

@@ -29,6 +29,8 @@ export interface Models {
   readonly spill?: Spill
   /** One unit vector for each text. A long text is embedded in chunks, so none of it goes unseen. */
   embed(texts: readonly string[]): Promise<Float32Array[]>
+  /** As `embed`, by a larger model that knows some 50 languages. Its vectors compare only with each other. */
+  embedMultilingual(texts: readonly string[]): Promise<Float32Array[]>
   /** How well each passage answers its query, by a cross-encoder: from about -11 (unrelated) to 11. */
   relevance(pairs: readonly QueryAndPassage[]): Promise<number[]>
 }

@@ -11,11 +11,22 @@ type SafetensorsHeader = Record<string, { dtype: string; shape: number[]; data_o
 const HEADER_LENGTH_BYTES = 8
 const LAYER_NORM_EPSILON = 1e-12
 
+/** A BERT sequence classifier, which gives its logits. */
+export function bertClassifier(safetensors: Buffer, shape: BertShape): Uint8Array {
+  return bert(safetensors, shape, 'classifier')
+}
+
+/** A plain BERT, which gives a vector for each token. */
+export function bertEncoder(safetensors: Buffer, shape: BertShape): Uint8Array {
+  return bert(safetensors, shape, 'encoder')
+}
+
 /**
- * An ONNX model of a BERT sequence classifier, for one sequence at a time, from its safetensors file. That is the
- * file that its makers publish and that every mirror of the hub has, which is not so of an ONNX export.
+ * An ONNX model for one sequence at a time, from a safetensors file. That is the file that a model's makers publish
+ * and that every mirror of the hub has, which is not so of an ONNX export.
  */
-export function bertClassifier(safetensors: Buffer, { layers, heads, width }: BertShape): Uint8Array {
+function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: 'classifier' | 'encoder'): Uint8Array {
+  const prefix = kind === 'classifier' ? 'bert.' : ''
   const graph = new OnnxGraph()
   const weight = weightsIn(safetensors, graph)
   const scalar = (value: number): string => graph.constant('int64', [], BigInt64Array.of(BigInt(value)))
@@ -29,7 +40,7 @@ export function bertClassifier(safetensors: Buffer, { layers, heads, width }: Be
       epsilon: LAYER_NORM_EPSILON,
     })
   const lookUp = (table: string, ids: string): string =>
-    graph.node('Gather', [weight(`bert.embeddings.${table}_embeddings.weight`), ids])
+    graph.node('Gather', [weight(`${prefix}embeddings.${table}_embeddings.weight`), ids])
 
   function attend(x: string, name: string): string {
     const byHead = (part: string, perm: readonly number[]): string =>
@@ -47,14 +58,15 @@ export function bertClassifier(safetensors: Buffer, { layers, heads, width }: Be
   const types = reshape(graph.input('token_type_ids', 'int64'), [-1])
   const positions = graph.node('Range', [scalar(0), graph.node('Size', [ids]), scalar(1)])
   const embedded = add(add(lookUp('word', ids), lookUp('token_type', types)), lookUp('position', positions))
-  let hidden = normalize(embedded, 'bert.embeddings')
+  let hidden = normalize(embedded, `${prefix}embeddings`)
   for (let index = 0; index < layers; index++) {
-    const layer = `bert.encoder.layer.${index}`
+    const layer = `${prefix}encoder.layer.${index}`
     const attended = linear(attend(hidden, `${layer}.attention.self`), `${layer}.attention.output.dense`)
     hidden = normalize(add(hidden, attended), `${layer}.attention.output`)
     const expanded = graph.node('Gelu', [linear(hidden, `${layer}.intermediate.dense`)])
     hidden = normalize(add(hidden, linear(expanded, `${layer}.output.dense`)), `${layer}.output`)
   }
+  if (kind === 'encoder') return graph.encode(reshape(hidden, [1, -1, width]))
   const firstToken = reshape(graph.node('Gather', [hidden, scalar(0)]), [1, width])
   return graph.encode(linear(graph.node('Tanh', [linear(firstToken, 'bert.pooler.dense')]), 'classifier'))
 }

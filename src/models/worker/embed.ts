@@ -1,13 +1,18 @@
+import { readFileSync } from 'node:fs'
 import type { InferenceSession } from 'onnxruntime-node'
+import { type BertShape, bertEncoder } from './bert-classifier.ts'
 import { type Encoder, type EncoderSpec, encoderOf } from './encoder.ts'
 
 export interface EmbeddingSpec extends EncoderSpec {
   readonly pooling: 'mean' | 'cls'
   readonly windowTokens: number
+  /** Given for a model that comes as safetensors. */
+  readonly shape?: BertShape
 }
 
 export async function embed(spec: EmbeddingSpec, texts: readonly string[]): Promise<Float32Array[]> {
-  const encoder = await encoderOf(spec)
+  const { shape } = spec
+  const encoder = await encoderOf(spec, shape && ((path) => bertEncoder(readFileSync(path), shape)))
   const { start, end } = marksOf(encoder)
   const vectors: Float32Array[] = []
   for (const text of texts) {

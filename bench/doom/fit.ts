@@ -3,6 +3,7 @@ import { doomLoopOptions } from '../../src/detectors/doom-loop/options.ts'
 import { isProse, ProseReader } from '../../src/detectors/doom-loop/prose.ts'
 import { probabilityOf, type Weights } from '../../src/detectors/shared/logistic.ts'
 import type { Models } from '../../src/models/types.ts'
+import { Caches } from '../../src/support/caches.ts'
 import type { Passage } from './passages.ts'
 
 type Signal = keyof CirclingSignals
@@ -24,7 +25,7 @@ const defaults = doomLoopOptions.parse({})
 async function sampleOf({ answer, source, kind, onsetStep = 0 }: Passage, models: Models): Promise<Sample> {
   const prose = answer.thoughts.filter(isProse)
   const vectors = await models.embed(prose.map(({ text }) => text))
-  const reader = new ProseReader()
+  const reader = new ProseReader(new Caches())
   const steps = prose.map((thought, index) => {
     const isCopy = prose.findIndex(({ text }) => text === thought.text) < index
     return reader.next(thought, vectors[index] as Float32Array, isCopy)

@@ -3,6 +3,7 @@ import { type Answer, answerOf } from '../../src/detectors/doom-loop/answer.ts'
 import { gatherRuns, type MappedRun } from '../../src/offline/analyze/runs.ts'
 import { readBatches } from '../../src/otlp/files/read.ts'
 import type { Batch } from '../../src/otlp/types.ts'
+import { Caches } from '../../src/support/caches.ts'
 import { readTextFile } from '../../src/support/text-file.ts'
 import { setupFor } from '../../test/support/analyze.ts'
 import { reasoningRun, writtenPassages } from '../../test/support/reasoning.ts'
@@ -30,7 +31,7 @@ interface Label {
 async function* answersIn(batches: AsyncIterable<Batch> | Batch[]): AsyncGenerator<Pick<Passage, 'run' | 'answer'>> {
   for await (const run of gatherRuns(batches, setupFor())) {
     const call = run[0]?.operations.find((operation) => operation.kind === 'model')
-    if (call) yield { run, answer: answerOf(call) }
+    if (call) yield { run, answer: answerOf(call, new Caches()) }
   }
 }
 

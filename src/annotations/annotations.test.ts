@@ -106,6 +106,7 @@ describe("a call's outcome", () => {
     ['failed', envelope('Zugriff verweigert', true)],
     ['failed', envelope('{"ok": false}', false)],
     ['failed', "meta=None content=[TextContent(type='text', text='nein', annotations=None)] isError=True"],
+    ['failed', envelope(JSON.stringify(envelope('nein', true)), false)],
     ['refused', 'The user rejected this call.'],
     ['unknown', undefined],
   ])('%s: %j', async (outcome, result) => {

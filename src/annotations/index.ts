@@ -11,7 +11,7 @@ import { withoutVouchedText } from './harness.ts'
 import type { Input } from './inputs.ts'
 import { inputsOf, startsHistory } from './inputs.ts'
 import type { Novelty } from './novelty.ts'
-import { SeenContent } from './novelty.ts'
+import { readUpTo } from './reading.ts'
 import type { AnnotationSettings } from './settings.ts'
 
 export interface AnnotationServices {
@@ -19,17 +19,10 @@ export interface AnnotationServices {
   readonly caches: Caches
 }
 
-/** How far one agent's results have been compared with those before them. */
-interface Reading {
-  readonly seen: SeenContent
-  readonly novelty: Map<AnnotatedCall, Novelty>
-}
-
 // The names of the tables in the engine's caches.
 const CALLS = {}
 const STEP_CALLS = {}
 const ASKED_CALLS = {}
-const READINGS = {}
 
 /** What steps mean, whichever framework recorded them. Each is worked out on first use, and shared by all detectors. */
 export class Annotations {
@@ -83,20 +76,14 @@ export class Annotations {
 
   /** What is new in the result of one of a step's `calls`, against all that its agent had seen. */
   novelty(step: Step, call: AnnotatedCall): Novelty {
-    const unread: Step[] = []
-    let known: Reading | undefined
-    for (let earlier: Step | undefined = step; earlier && !known; earlier = earlier.previous) {
-      known = this.caches.besideIfAny(READINGS, earlier)
-      if (!known) unread.push(earlier)
-    }
-    const reading = known ?? { seen: new SeenContent(this.caches), novelty: new Map() }
-    for (const next of unread.reverse()) {
-      this.caches.beside(READINGS, next, () => reading)
-      for (const each of this.calls(next)) reading.novelty.set(each, reading.seen.add(each, next.index))
-    }
-    const novelty = reading.novelty.get(call)
+    const novelty = readUpTo(step, this, this.caches).novelty.get(call)
     if (!novelty) throw new Error('novelty() was given a call that calls() does not give for that step.')
     return novelty
+  }
+
+  /** Whether a step's input showed the agent something new beside the results of its calls, such as another page. */
+  hasNewView(step: Step): boolean {
+    return readUpTo(step, this, this.caches).withNewView.has(step)
   }
 
   /** The texts that are new in a step's input, each with who wrote it. */

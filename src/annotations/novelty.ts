@@ -79,6 +79,20 @@ export class SeenContent {
     return new Novelty(stretches, isRepeat)
   }
 
+  /**
+   * Takes in what a harness showed the agent besides its results, such as the state of a page. Gives how many of its
+   * characters are new, without the lines that echo the agent's `ownWords`.
+   */
+  addView(text: string, ownWords: readonly string[], step: number): number {
+    let fresh = 0
+    forEachLineSentence(text.slice(0, MAX_LENGTH), (line) => {
+      if (this.seenAt.has(line)) return
+      this.seenAt.set(line, step - NEVER)
+      if (!ownWords.some((words) => line.includes(words) || words.includes(line))) fresh += line.length
+    })
+    return fresh
+  }
+
   /** Without the result's echo of what was `asked`. */
   private linesOf(leaves: readonly Leaf[], asked: readonly Leaf[]): Set<string> {
     const query = asked.find(({ text }) => text.includes(' '))?.text

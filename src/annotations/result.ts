@@ -16,6 +16,7 @@ export interface Content {
 }
 
 const MAY_BE_ENVELOPE = /["']?type["']?\s?[:=]\s?["']text["']|structured_?[cC]ontent/
+const MAX_ENVELOPES = 3
 const ENVELOPE_HEAD_LENGTH = 400
 const ENVELOPE_TAIL_LENGTH = 200
 
@@ -29,7 +30,14 @@ export const contentOf: (result: string, caches: Caches) => Content = perText((t
 }, 3)
 
 /** MCP wraps a result as `{ content: [{ type: 'text', text }], isError }`, and clients pass on all or part of that. */
-export function openEnvelope(result: string): { text: string; isError: boolean } | undefined {
+export function openEnvelope(result: string, depth = 0): { text: string; isError: boolean } | undefined {
+  const outer = openOneEnvelope(result)
+  // A server that passes calls on to others wraps their results again.
+  const inner = outer && depth < MAX_ENVELOPES ? openEnvelope(outer.text, depth + 1) : undefined
+  return outer && inner ? { text: inner.text, isError: outer.isError || inner.isError } : outer
+}
+
+function openOneEnvelope(result: string): { text: string; isError: boolean } | undefined {
   if (!MAY_BE_ENVELOPE.test(result.slice(0, ENVELOPE_HEAD_LENGTH) + result.slice(-ENVELOPE_TAIL_LENGTH)))
     return undefined
   const value = parseStructure(result) ?? parseLoosely(result)

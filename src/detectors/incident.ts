@@ -28,6 +28,15 @@ export interface Incident {
   readonly count?: number
   readonly wastedTokens?: number
   readonly wastedUsd?: number
+  /** The spans that the waste is made of. Without it, it is taken to be the last spending up to `at`. */
+  readonly bill?: readonly Charge[]
+}
+
+/** What one span adds to an incident's waste. */
+export interface Charge {
+  readonly operation: Operation
+  readonly tokens?: number
+  readonly usd?: number
 }
 
 /** An incident in its latest state, with the span at which it was first reported. */

@@ -4,6 +4,7 @@ import type { Operation } from '../dialects/operation.ts'
 import type { Finding } from '../findings/finding.ts'
 import { findingOf, type Whereabouts } from '../findings/from-incident.ts'
 import { compareOperations } from '../history/order.ts'
+import { billedOnce } from './billing.ts'
 import type { EngineServices } from './check-runner.ts'
 import type { Timeline } from './timeline.ts'
 
@@ -17,6 +18,7 @@ export interface Collected {
 export function collectFindings(
   timelines: Iterable<Timeline>,
   locate: (operation: Operation) => Whereabouts,
+  spans: () => readonly Operation[],
   services: EngineServices,
 ): Collected {
   const byDetector = new Map<Detector, ReportedIncident[]>()
@@ -31,22 +33,33 @@ export function collectFindings(
           if (pass === timeline.text) textIncidents.add(incident)
         }
 
-  const findings = new Map<string, Finding>()
-  const fromTextChecks = new Set<string>()
-  for (const [detector, incidents] of byDetector) {
-    // The order in which histories came to be must not show in the result.
-    incidents.sort((a, b) => Number(textIncidents.has(b)) - Number(textIncidents.has(a)) || compareIncidents(a, b))
+  const detectorOf = new Map<ReportedIncident, Detector>()
+  // The order in which histories came to be must not show in the result.
+  const inTurn = (a: ReportedIncident, b: ReportedIncident): number =>
+    Number(textIncidents.has(b)) - Number(textIncidents.has(a)) || compareIncidents(a, b)
+  const contain = (detector: Detector, work: () => void): void => {
     try {
-      for (const incident of detector.merge?.(incidents) ?? incidents) {
-        const finding = findingOf(detector, incident, locate(incident.firstAt))
-        if (findings.has(finding.id)) continue
-        findings.set(finding.id, finding)
-        if (textIncidents.has(incident)) fromTextChecks.add(finding.id)
-      }
+      work()
     } catch (error) {
       services.onDetectorError?.(detector.name, error)
     }
   }
+  for (const [detector, incidents] of byDetector) {
+    incidents.sort(inTurn)
+    contain(detector, () => {
+      for (const incident of detector.merge?.(incidents) ?? incidents) detectorOf.set(incident, detector)
+    })
+  }
+  const findings = new Map<string, Finding>()
+  const fromTextChecks = new Set<string>()
+  const billed = billedOnce([...detectorOf.keys()].sort(inTurn), spans, services.catalog)
+  for (const [incident, detector] of detectorOf)
+    contain(detector, () => {
+      const finding = findingOf(detector, billed.get(incident) ?? incident, locate(incident.firstAt))
+      if (findings.has(finding.id)) return
+      findings.set(finding.id, finding)
+      if (textIncidents.has(incident)) fromTextChecks.add(finding.id)
+    })
   const inOrder = [...findings.values()].sort((a, b) => (a.time + a.id < b.time + b.id ? -1 : 1))
   return { findings: inOrder, fromTextChecks }
 }

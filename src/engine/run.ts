@@ -206,6 +206,7 @@ export class Run {
         conversationId: this.traces.get(traceId)?.history.conversationId,
         agent: this.traces.get(traceId)?.history.agentOf(spanId),
       }),
+      () => this.history.spans,
       this.services,
     )
     const changes = revise({

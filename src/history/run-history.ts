@@ -20,6 +20,11 @@ export class RunHistory {
   private readonly places = new Map<Operation, Entry>()
   private readonly laneOfAgent = new Map<Operation, Lane>()
 
+  /** In order. */
+  get spans(): Operation[] {
+    return this.sequence.entries.map(({ operation }) => operation)
+  }
+
   get allLanes(): Iterable<Lane> {
     return this.lanes.values()
   }

@@ -247,6 +247,20 @@ export const LOOPS = {
       () =>
         repeated(3, (s, i) => s.call('zug', { lage: THOUGHTS[i], ziel: THOUGHTS[i + 1], aktion: { tippe: 4 } }, 'ok')),
     ],
+    'a live page that changes in a detail': [
+      'spinning',
+      () =>
+        repeated(6, (s, i) => s.call('click', { on: 'Log in' }, `Offer of the day: ${'abcdef'[i]}\n${page(0, 30)}`)),
+    ],
+    'a page shown after each result, with the memory of the agent': [
+      'spinning',
+      () =>
+        repeated(3, (s, i) =>
+          s
+            .call('act', { memory: THOUGHTS[i], click: 4 }, 'Clicked 4.')
+            .user(`Step ${i}\nMemory: ${THOUGHTS[i]}\n${page(0, 30)}`),
+        ).call('act', { memory: THOUGHTS[3], click: 4 }, 'Clicked 4.'),
+    ],
     'a fresh cursor for one page': [
       'spinning',
       () =>

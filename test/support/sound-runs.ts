@@ -245,6 +245,17 @@ export const NOT_LOOPS = {
       each(NOUNS, (s, noun) => s.call('add_note', { id: 7, note: `See the ${noun}.` }, 'ok')),
     'pages that differ in an id alone': () =>
       repeated(7, (s, i) => s.call('list', { cursor: `c${i}` }, { rows: [{ id: uuid(i) }], next_cursor: `c${i + 1}` })),
+    'one button, with a new page shown after each result': () =>
+      repeated(7, (s, i) =>
+        s.call('click', { on: 'Next' }, 'Clicked Next.').user(`Current page:\n${page(i * 20, 20)}`),
+      ),
+    'a log that is followed through a window': () => same('tail_log', {}, (i) => page(i, 100)),
+    'three attempts, and then the way': () =>
+      each(['a', 'b', 'c'], (s, mode) => s.call('export', { mode }, undefined, { error: 'bad mode' })).call(
+        'export',
+        { mode: 'd' },
+        'Saved.',
+      ),
     'empty pages of a scan': () =>
       repeated(7, (s, i) => s.call('scan', { cursor: `c${i}` }, { rows: [], cursor: `c${i + 1}` })),
     'things that are each not found': () =>

@@ -150,6 +150,39 @@ describe('with the model', () => {
   })
 })
 
+describe('debugging that ends in an action is no spiral', () => {
+  const doubts = ['The index may be stale.', 'The index could be out of date.', 'Perhaps the index is stale.']
+  const code = `\`\`\`python\n${Array.from({ length: 60 }, (_, n) => `value_${n} = parse(field_${n}, strict=True)`).join('\n')}\n\`\`\``
+
+  test.each([
+    [
+      'doubts before a call',
+      [
+        ...doubts,
+        ...doubts.map((doubt) => `Hmm. ${doubt}`),
+        'It seems that the index is stale.',
+        'So the index is probably stale.',
+      ].join(' '),
+    ],
+    [
+      'code before and after',
+      [
+        'It now reads:',
+        code,
+        'I want it to read:',
+        code.replace('field_0', 'field'),
+        'Written out:',
+        code.replace('field_0', 'f'),
+        'Once more:',
+        code,
+      ].join('\n'),
+    ],
+  ])('%s', async (_, reasoning) => {
+    const script = new Script().user('Fix it.').call('edit_file', { path: 'a.py' }, 'ok', { reasoning })
+    expect((await analyzeSpans(script.end(), { only: ['doom_loop'] })).alarms).toEqual([])
+  })
+})
+
 describe('ordinary work raises no alarm', () => {
   const NAMES = ['Asha', 'Bruno', 'Chen', 'Dara', 'Emil', 'Farah', 'Goran', 'Hana', 'Ivo', 'Jun']
   const ROOMS = ['kitchen', 'hall', 'bedroom', 'bathroom', 'cellar', 'attic', 'garage', 'study', 'porch']

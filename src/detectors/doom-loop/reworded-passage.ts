@@ -23,6 +23,7 @@ export interface TraceMemory {
 const CONFIDENCE = 0.85
 /** Sound reasoning often goes over a doubt a few times before it settles it. */
 const REWORDED_FACTOR = 4
+const MIN_ROUNDS_IF_LEFT = 3
 /** The codec's ratio is taken over the end of a loop, so that a long one costs no more to report. */
 const RATIO_STEPS = 64
 
@@ -89,6 +90,8 @@ export class RewordedPassage {
   private loopOfStreak(streak: Streak<number>, steps: readonly ProseStep[]): Loop | undefined {
     const { spiral, revisits, ideas } = streak
     if (!spiral) return undefined
+    // Working through code or a proof comes back to each of several points once or twice, and then goes on.
+    if (!spiral.isOpen && revisits < MIN_ROUNDS_IF_LEFT * ideas.size) return undefined
     const latest = upTo(steps, spiral).slice(-(revisits + ideas.size))
     // Word for word, it is the text tier's to judge, which knows when a copy was asked for.
     if (latest.slice(ideas.size).every((step) => step.isCopy)) return undefined

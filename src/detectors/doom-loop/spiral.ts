@@ -30,10 +30,10 @@ export class Spiral {
     return spiral
   }
 
-  /** Whether its answer ends in it. */
+  /** Whether its answer ends in it. Reasoning that leads to a call has left it, however it reads up to there. */
   get isOpen(): boolean {
     const { answer, end } = this.last
-    return end >= (answer.thoughts.at(-1)?.end ?? 0)
+    return (answer.isCutOff || !answer.callsTools) && end >= (answer.thoughts.at(-1)?.end ?? 0)
   }
 
   extendTo(place: Place): void {
@@ -53,7 +53,7 @@ export class Spiral {
       const { call, length } = this.onset.answer
       const share = (this.endInFirstAnswer - this.onset.start) / length
       const outputTokens = Math.round(share * this.tokensShownBy(call, catalog))
-      this.meter.add({ ...call, usage: { inputTokens: 0, outputTokens }, costUsd: undefined })
+      this.meter.add(call, { inputTokens: 0, outputTokens })
     }
     for (const call of this.unmetered.splice(0)) this.meter.add(call)
     return this.meter.waste

@@ -19,6 +19,9 @@ const CONFIDENCE = 0.97
 /** A round this short is one phrase, however it is punctuated: "Hmm. Wait." */
 const PHRASE_LENGTH = 20
 const FINISHED_FACTOR = 5
+const MIN_ROUNDS = 2.5
+/** Blocks of code have a line of introduction each. */
+const MAX_PROSE_IN_LAYOUT = 0.1
 const MIN_SAMPLE_LENGTH = 60
 
 /** Finds text that comes round again word for word. It needs no model. */
@@ -123,7 +126,8 @@ function isLayout(answer: Answer, writing: Writing, { start, end }: Copied, anno
   if (writing.channel === 'arguments' || (writing.channel === 'text' && annotations.text(writing.text).isData))
     return true
   const within = answer.thoughts.filter((thought) => overlaps(thought, writing, start, end))
-  return within.every(({ kind, text }) => kind !== 'prose' || !/\p{L}/u.test(text))
+  const prose = within.filter(({ kind, text }) => kind === 'prose' && /\p{L}/u.test(text))
+  return prose.reduce((length, { text }) => length + text.length, 0) <= MAX_PROSE_IN_LAYOUT * (end - start)
 }
 
 /** Whether a finished reply repeats what its input holds, as when it is told to, or quotes a log. */

@@ -62,6 +62,14 @@ export class Incidents {
     this.report(open, marker.at)
   }
 
+  /** For a step that got somewhere. Attempts that differed, and then led to this, were a search for the way. */
+  mend({ position }: Marker): void {
+    const { open } = this
+    if (open?.sighting.mayBeSlip !== true || open.lastPosition !== position - 1) return
+    open.sighting = { ...open.sighting, isWeak: true }
+    this.report(open, (this.markers[open.lastPosition] as Marker).at)
+  }
+
   private begin(onset: Marker, sighting: Sighting<Marker>): OpenIncident {
     const firstRepeat = sighting.items[sighting.period] ?? onset
     const meter = new WasteMeter(this.context.catalog)

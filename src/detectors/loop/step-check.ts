@@ -2,10 +2,12 @@ import type { Context, Processor } from '../detector.ts'
 import { LoopCoverage } from './coverage.ts'
 import { Incidents } from './incidents.ts'
 import type { LoopOptions } from './options.ts'
+import type { TrackedStep } from './progress/tracked-step.ts'
 import { Progress } from './progress/tracker.ts'
 import { failingAcrossTurns } from './rules/across-turns.ts'
 import { endlessWait } from './rules/endless-wait.ts'
 import { idling } from './rules/idling.ts'
+import { nearlySame } from './rules/nearly-same.ts'
 import { overwriting } from './rules/overwriting.ts'
 import { rereading } from './rules/rereading.ts'
 import { rewordedCalls } from './rules/rewording.ts'
@@ -25,9 +27,14 @@ const RULES = [
   failingAcrossTurns,
   rereading,
   failingDespiteChanges,
+  nearlySame,
   idling,
   endlessWait,
 ]
+
+function getsOn({ calls, position, lastNews }: TrackedStep): boolean {
+  return lastNews === position && calls.some(({ outcome, isEmpty }) => outcome === 'succeeded' && !isEmpty)
+}
 
 /** The rules that need no model, over one agent's steps. */
 export function checkSteps(context: Context<LoopOptions>): Processor<void> {
@@ -47,6 +54,7 @@ export function checkSteps(context: Context<LoopOptions>): Processor<void> {
       const cycle = structure(tracked)
       const repeat = strongest(rules, (rule) => rule(tracked))
       incidents.add(tracked, cycle ?? repeat)
+      if (!cycle && !repeat && getsOn(tracked)) incidents.mend(tracked)
     },
   }
 }

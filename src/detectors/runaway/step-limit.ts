@@ -1,9 +1,8 @@
 import type { Operation } from '../../dialects/operation.ts'
-import type { Spend } from '../../models/spend.ts'
-import { addSpend, spendOf } from '../../models/spend.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import { formatCount } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
+import { WasteMeter } from '../shared/waste.ts'
 import type { Options } from './options.ts'
 
 const CONFIDENCE = 0.8
@@ -14,7 +13,7 @@ interface Tally {
   /** Tool calls and retrievals that no model call asked for. */
   loneCalls: number
   firstOver?: Operation
-  sinceLimit?: Spend
+  sinceLimit?: WasteMeter
 }
 
 /** By trace, so that agents which hand work to each other add up, and the turns of a long conversation do not. */
@@ -35,7 +34,8 @@ export function watchStepLimit(context: Context<Options>): Processor<void> {
       if (steps <= max_steps) return
 
       tally.firstOver ??= operation
-      tally.sinceLimit = addSpend(tally.sinceLimit, spendOf(operation, context.catalog))
+      tally.sinceLimit ??= new WasteMeter(context.catalog)
+      tally.sinceLimit.add(operation)
       context.report({
         kind: 'step_limit',
         severity: steps > max_steps * critical_factor ? 'critical' : 'warning',
@@ -45,8 +45,7 @@ export function watchStepLimit(context: Context<Options>): Processor<void> {
         count: steps - max_steps,
         message: `The run has taken ${formatCount(steps)} steps, over the limit of ${formatCount(max_steps)}.`,
         evidence: { steps, max_steps, model_calls: tally.modelCalls, tool_calls: tally.toolCalls },
-        wastedTokens: tally.sinceLimit.tokens,
-        wastedUsd: tally.sinceLimit.usd,
+        ...tally.sinceLimit.waste,
       })
     },
   }

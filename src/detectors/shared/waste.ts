@@ -1,20 +1,23 @@
-import type { Operation } from '../../dialects/operation.ts'
+import type { Operation, Usage } from '../../dialects/operation.ts'
 import { spendOf } from '../../models/spend.ts'
 import type { Catalog } from '../../models/types.ts'
-import type { Incident } from '../incident.ts'
+import type { Charge, Incident } from '../incident.ts'
 
-export type Waste = Pick<Incident, 'wastedTokens' | 'wastedUsd'>
+export type Waste = Pick<Incident, 'wastedTokens' | 'wastedUsd' | 'bill'>
 
 /** Adds up what an incident has cost. The dollars are unknown if any of its tokens have no price. */
 export class WasteMeter {
   private tokens: number | undefined
   private usd: number | undefined
   private hasUnpriced = false
+  private readonly bill: Charge[] = []
 
   constructor(private readonly catalog: Catalog) {}
 
-  add(operation: Operation | undefined): void {
-    const { tokens, usd } = spendOf(operation, this.catalog)
+  /** `usage` is the wasted part, where that is not all that the span used. */
+  add(operation: Operation, usage?: Usage): void {
+    const { tokens, usd } = spendOf(usage ? { ...operation, usage, costUsd: undefined } : operation, this.catalog)
+    if (tokens || usd) this.bill.push({ operation, tokens, usd })
     if (tokens !== undefined) this.tokens = (this.tokens ?? 0) + tokens
     if (usd !== undefined) this.usd = (this.usd ?? 0) + usd
     else if (tokens) this.hasUnpriced = true
@@ -22,6 +25,6 @@ export class WasteMeter {
 
   /** To spread into an incident. */
   get waste(): Waste {
-    return { wastedTokens: this.tokens, wastedUsd: this.hasUnpriced ? undefined : this.usd }
+    return { wastedTokens: this.tokens, wastedUsd: this.hasUnpriced ? undefined : this.usd, bill: this.bill }
   }
 }

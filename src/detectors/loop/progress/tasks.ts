@@ -52,7 +52,7 @@ export class Tasks {
     // A template that opens a history carries the task, in whatever tags.
     const asked = inputs.filter(
       ({ role, author, basis }) =>
-        role === 'user' && author !== 'tool' && (author !== 'harness' || (opens && basis === 'markup')),
+        role === 'user' && author !== 'tool' && (author !== 'harness' || (opens && basis !== 'position')),
     )
     const prompt = asked.length > 0 ? asked.map(({ text, ownText }) => ownText || text).join('\n') : undefined
     const isUnsure = asked.length > 0 && asked.every(({ author }) => author === 'unknown')

@@ -17,6 +17,8 @@ export interface TrackedStep extends Marker {
   readonly userTurn?: string
   /** How much of each call's result had been seen since the last change. */
   readonly familiarity: ReadonlyMap<AnnotatedCall, Familiarity>
+  /** The same at any time. */
+  seenEver(call: AnnotatedCall): number
   /** Whether some result held content that the agent had not seen. */
   readonly hasNewContent: boolean
   /** It was given a new task, or the state moved on. */

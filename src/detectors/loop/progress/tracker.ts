@@ -53,7 +53,7 @@ class Tracker {
     const lastChange = changed ? position : (previous?.lastChange ?? -1)
     const familiarity = new Map<AnnotatedCall, Familiarity>()
     let hasNewContent = false
-    let learned = task.hasNews
+    let learned = task.hasNews || (!task.isCompacted && annotations.hasNewView(step))
     for (const call of calls) {
       const novelty = noveltyOf(call)
       // After a change, what was read before may be out of date, and is worth reading again.
@@ -78,6 +78,7 @@ class Tracker {
       idleMs: step.idleMs,
       userTurn: task.userTurn,
       familiarity,
+      seenEver: (call: AnnotatedCall) => noveltyOf(call)?.familiarity().seen ?? 0,
       hasNewContent,
       hasNewInput,
       hasDoubtfulInput: task.isDoubtful,

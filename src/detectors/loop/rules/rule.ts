@@ -17,6 +17,8 @@ export interface Sighting<Item = TrackedStep> {
   readonly sample: string
   /** Weak evidence, which is only `info`. */
   readonly isWeak?: boolean
+  /** If the very next step gets on, this was only a slip. */
+  readonly mayBeSlip?: boolean
   /** From a rule that also counts what the exact rules count. They describe that better. */
   readonly isLoose?: boolean
   readonly similarity?: number

@@ -64,7 +64,7 @@ export function sameError(options: LoopOptions): Rule {
     if (!streak || streak.strikes < options.repeats) return undefined
     const count = streak.steps.length
     const summary = `Same error from ${formatCount(count)} attempts`
-    return repeatOf(streak.steps, summary, call)
+    return { ...repeatOf(streak.steps, summary, call), mayBeSlip: count === options.repeats }
   }
   return (step) => strongest(step.calls, (call) => judge(step, call))
 }

@@ -97,10 +97,12 @@ export class Verbatim implements Processor<void> {
     const placeAt = (offset: number) => ({ answer, start: writing.start + offset, end: writing.start + offset })
     const spiral = new Spiral(placeAt(copied.start), placeAt(copied.detectedAt))
     spiral.extendTo(placeAt(copied.end))
-    if (!(isUnfinished && spiral.isOpen) && isLayout(answer, writing, copied, this.context.annotations))
-      return undefined
-
     const { start, end, period } = copied
+    const isCutOff = isUnfinished && spiral.isOpen
+    // Code that is shown before and after a change stands twice, and the text goes on.
+    const goesRound = end - start >= MIN_ROUNDS * period
+    if (!isCutOff && (!goesRound || isLayout(answer, writing, copied, this.context.annotations))) return undefined
+
     const sample = writing.text.slice(Math.max(start, end - Math.max(period, MIN_SAMPLE_LENGTH)), end)
     const inRound = answer.thoughts.filter((thought) => overlaps(thought, writing, end - period, end))
     const count = Math.floor((end - start) / period)

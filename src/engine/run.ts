@@ -1,6 +1,7 @@
 import type { DetectorPlan } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
+import { Masker } from '../findings/mask.ts'
 import { revise } from '../findings/revise.ts'
 import type { CheckStatus, TraceSummary } from '../findings/trace-summary.ts'
 import type { Lane } from '../history/lane.ts'
@@ -30,6 +31,7 @@ export class Run {
   /** Whether the spans last taken in changed the past, so that checks had to start again. */
   wasRewritten = false
   private readonly whole: Timeline
+  private masker: Masker | undefined
   /** Made only where some check reads the steps of the whole run. */
   private steps: { readonly lanes: MergedLanes; readonly timeline: Timeline } | undefined
   private readonly timelines = new Map<Lane, Timeline>()
@@ -209,9 +211,13 @@ export class Run {
       () => this.history.spans,
       this.services,
     )
+    const masked = current.map((finding) => {
+      this.masker ??= new Masker(this.services.caches)
+      return this.masker.mask(finding, this.history.events)
+    })
     const changes = revise({
       published: this.publishedFindings(),
-      current: [...current, ...flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))],
+      current: [...masked, ...flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))],
       isDisproved: (finding) => this.isDisproved(finding),
       familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
     })

@@ -110,3 +110,27 @@ export function rejectMetrics(request: Uint8Array, message: string): ExportRespo
   })
   return { rejected, message }
 }
+
+interface ScalarValue {
+  stringValue?: string
+  intValue?: unknown
+  arrayValue?: { values: ScalarValue[] } | null
+}
+
+/** A request in which each text and integer among the attributes, at any depth, has been through `change`. */
+export function mapMetricAttributes(request: Uint8Array, change: (key: string, value: string) => string): Uint8Array {
+  const changeValue = (key: string, value: ScalarValue): void => {
+    for (const item of value.arrayValue?.values ?? []) changeValue(key, item)
+    const field = (['stringValue', 'intValue'] as const).find((name) => Object.hasOwn(value, name))
+    const changed = field && change(key, String(value[field]))
+    if (!field || changed === String(value[field])) return
+    delete value[field]
+    value.stringValue = changed
+  }
+  const message = decodeRequest(request)
+  visitLists(message, (_, list) => {
+    for (const { key, value } of list as { key?: string; value?: ScalarValue | null }[])
+      if (key !== undefined && value) changeValue(key, value)
+  })
+  return messageType(REQUEST).encode(message).finish()
+}

@@ -1,8 +1,10 @@
 import { hostname } from 'node:os'
 import type { Config } from '../config/load.ts'
+import { withRedactionKey } from '../config/redaction-key.ts'
 import type { Models } from '../models/types.ts'
 import { rejectMetrics } from '../otlp/metrics.ts'
 import { type Receivers, type Sink, startReceivers } from '../otlp/receive/index.ts'
+import { createMetricsRedactor } from '../otlp/redact/index.ts'
 import { createForwarders, createSenders, type Senders } from '../outputs/forward/index.ts'
 import { Counting } from '../outputs/metrics/counting.ts'
 import { Metrics } from '../outputs/metrics/metrics.ts'
@@ -61,8 +63,9 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
   const forwarders = createForwarders(config.forward, senders, { store, node, background, metrics })
   const webhooks = createWebhookOutput(webhookTargets, { store, node, background, metrics })
   const outputs: Output[] = [new Counting(metrics), ...forwarders, webhooks, ...extra]
+  const keyed = await background.persist(() => withRedactionKey(config, store))
   const pipeline = new LivePipeline({
-    config,
+    config: keyed,
     store,
     models,
     outputs,
@@ -92,7 +95,7 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
   try {
     for (const output of outputs) await output.open?.()
     await pipeline.start()
-    const sink = sinkFor(pipeline, outputs, metrics)
+    const sink = sinkFor(pipeline, outputs, metrics, keyed)
     const receivers = await startReceivers({ ...addresses, settings: config.receiver, logger, sink })
     const stop = async (): Promise<void> => {
       const isDrained = await within(DRAIN_MS, drain(receivers)).catch(background.onError)
@@ -106,11 +109,12 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
   }
 }
 
-function sinkFor(pipeline: LivePipeline, outputs: readonly Output[], metrics: Metrics): Sink {
+function sinkFor(pipeline: LivePipeline, outputs: readonly Output[], metrics: Metrics, config: Config): Sink {
+  const redactMetrics = createMetricsRedactor(config.redact)
   return {
     accept: (batch) => pipeline.accept(batch),
     async acceptMetrics(request) {
-      const forwarded = outputs.find(({ onMetrics }) => onMetrics)?.onMetrics?.(request)
+      const forwarded = outputs.find(({ onMetrics }) => onMetrics)?.onMetrics?.(redactMetrics(request))
       return (
         forwarded ??
         rejectMetrics(request, 'spanwatch stores no metrics, and has no destination for them: see --forward-metrics')

@@ -2,6 +2,8 @@ import type { Endings, SilentRun } from '../../detectors/service-check.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { Whereabouts } from '../../findings/from-incident.ts'
 import { findingOf } from '../../findings/from-incident.ts'
+import { Masker } from '../../findings/mask.ts'
+import { Caches } from '../../support/caches.ts'
 import type { PlannedServiceCheck } from './checks.ts'
 
 export function findingOnSilence(
@@ -14,5 +16,6 @@ export function findingOnSilence(
   const { last, spans } = run
   const described = check.describe(run, endings, options)
   const evidence = { ...described.evidence, spans }
-  return findingOf(detector, { ...described, kind, key: kind, onset: last, at: last, firstAt: last, evidence }, where)
+  const incident = { ...described, kind, key: kind, onset: last, at: last, firstAt: last, evidence }
+  return new Masker(new Caches()).mask(findingOf(detector, incident, where), [{ operation: last }])
 }

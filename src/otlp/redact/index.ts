@@ -1,31 +1,44 @@
 import { isUtf8 } from 'node:buffer'
+import { mapMetricAttributes } from '../metrics.ts'
 import type { Attributes, AttributeValue, Batch } from '../types.ts'
-import type { RedactSettings } from './settings.ts'
+import { isRedacting, type RedactSettings } from './settings.ts'
 import { TextRedactor } from './text.ts'
 
 type WithAttributes = { attributes: Attributes }
 
 /** Gives redacted copies of records, or the records themselves where redaction is off. */
 export function createRedactor(settings: RedactSettings): (batch: Batch) => Batch {
-  const { secrets, personal, patterns, fields } = settings
-  if (!secrets && !personal && patterns.length + fields.length === 0) return (batch) => batch
+  if (!isRedacting(settings)) return (batch) => batch
   const text = new TextRedactor(settings)
 
   function redactValue(value: AttributeValue, isSensitive = false): AttributeValue {
     if (value instanceof Map) return redactAttributes(value, isSensitive)
-    if (Array.isArray(value)) return value.map((item) => redactValue(item, isSensitive))
+    if (Array.isArray(value))
+      return value.map((item, index) => redactValue(item, isSensitive || isSecretFlag(value[index - 1])))
     if (value === null || typeof value === 'boolean') return value
     if (isSensitive) return text.placeholderFor(String(value))
     if (typeof value === 'string') return text.redact(value)
+    if (typeof value === 'bigint' || typeof value === 'number') {
+      const redacted = text.redact(String(value))
+      return redacted === String(value) ? value : redacted
+    }
     // Some senders put JSON in bytes.
     return value instanceof Uint8Array && isUtf8(value)
       ? Buffer.from(text.redact(Buffer.from(value).toString()))
       : value
   }
 
+  /** In a command's arguments, the next is its value. */
+  function isSecretFlag(value: AttributeValue | undefined): boolean {
+    return typeof value === 'string' && /^-[\w-]+$/.test(value) && text.isSensitiveField(value)
+  }
+
   function redactAttributes(attributes: Attributes, isSensitive = false): Attributes {
     return new Map(
-      [...attributes].map(([key, value]) => [key, redactValue(value, isSensitive || text.isSensitiveField(key))]),
+      [...attributes].map(([key, value]) => [
+        text.redact(key),
+        redactValue(value, isSensitive || text.isSensitiveField(key)),
+      ]),
     )
   }
 
@@ -59,4 +72,14 @@ export function createRedactor(settings: RedactSettings): (batch: Batch) => Batc
       })),
     }
   }
+}
+
+/** Redacts the attributes of a metrics request, which often name the user. */
+export function createMetricsRedactor(settings: RedactSettings): (request: Uint8Array) => Uint8Array {
+  if (!isRedacting(settings)) return (request) => request
+  const text = new TextRedactor(settings)
+  return (request) =>
+    mapMetricAttributes(request, (key, value) =>
+      text.isSensitiveField(key) ? text.placeholderFor(value) : text.redact(value),
+    )
 }

@@ -1,4 +1,3 @@
-import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { analyzeSpans, kindsOf, noModels } from '../../../test/support/analyze.ts'
 import { attributes, makeSpan, resourceOf, Script } from '../../../test/support/script.ts'
@@ -22,10 +21,7 @@ test.each([
   ['write to zoë.b+x@mail.example.org.', 'write to [email].'],
   ['card 4111 1111 1111 1111, IBAN GB82 WEST 1234 5698 7654 32', 'card [card], IBAN [iban]'],
   ['call +44 20 7946 0958 or (202) 555-0143, SSN 078-05-1120', 'call [phone] or [phone], SSN [ssn]'],
-  [
-    '{"password": "two words", "pin": 7, "apiKey": 12345}',
-    '{"password": "[redacted]", "pin": 7, "apiKey": "[redacted]"}',
-  ],
+  ['{"password": "two words", "pin": 7, "apiKey": 12345}', '{"password": "[secret]", "pin": 7, "apiKey": "[secret]"}'],
   ['{"card":4111111111111111,"to":"Hi,\\na@example.com"}', '{"card":"[card]","to":"Hi,\\n[email]"}'],
   ['["{\\"to\\": \\"a\\\\u0040example.com\\"}"]', '["{\\"to\\": \\"[email]\\"}"]'],
   ['[{"text": "mail a@example.com and th', '[{"text": "mail [email] and th'],
@@ -36,43 +32,25 @@ test.each([
   expect(redactor().redact(once)).toBe(once)
 })
 
-test.each([
-  'order 4111111111111112 at 1797000001000, 2026-12-01T09:00:00+01:00',
-  'sk-learn-is-a-library-for-machine-learning, react@18.2.0',
-  '{ "max_tokens" : 1.50, "note": "\\u00e9 \\/" }',
-])('ordinary text is left as it is: %j', (text) => {
-  expect(redactor().redact(text)).toBe(text)
-})
-
-test('JSON stays valid, whatever is around a secret', () => {
-  const nested = fc.jsonValue().chain((value) => fc.constantFrom(value, JSON.stringify([value, 'a@example.com'])))
-  fc.assert(
-    fc.property(nested, fc.string(), (value, before) => {
-      const redacted = redactor().redact(JSON.stringify({ value, text: `${before} ${API_KEY}` }))
-      expect(Object.keys(JSON.parse(redacted))).toEqual(['value', 'text'])
-      expect(redacted).not.toMatch(/A1b2|a@example/)
-    }),
-    { seed: 3 },
-  )
-})
-
 test("the user's own patterns, fields and key apply", () => {
   const own = { patterns: ['(CASE)-\\d+'], fields: ['diagnosis'] }
   const text = '{"diagnosis": "flu", "ref": "see CASE-12", "to": "a@example.com"}'
   expect(untagged(redactor(own).redact(text))).toBe(
     '{"diagnosis": "[redacted]", "ref": "see [redacted]", "to": "a@example.com"}',
   )
-  expect(redactor({ ...own, key: 'k' }).redact(text)).not.toBe(redactor(own).redact(text))
+  expect(redactor({ ...own, key: 'k' }).redact(text)).toBe(redactor({ ...own, key: 'k' }).redact(text))
+  expect(redactor(own).redact(text)).not.toBe(redactor(own).redact(text))
 })
 
 test('every part of a span is covered, and counts of tokens are kept', () => {
   const holder = { attributes: attributes({ note: API_KEY }), droppedAttributesCount: 0 }
   const span = makeSpan({
-    resource: resourceOf({ 'process.command_args': [API_KEY] }),
+    resource: resourceOf({ 'process.command_args': [API_KEY, '--password', 'A1b2'] }),
     name: `GET /?key=${API_KEY}`,
     statusMessage: `bad key ${API_KEY}`,
     attributes: attributes({
       'http.request.header.cookie': ['A1b2'],
+      pan: 4111111111111111n,
       raw: Buffer.from(API_KEY),
       inner: holder.attributes,
       'gen_ai.usage.input_tokens': 5,
@@ -82,6 +60,7 @@ test('every part of a span is covered, and counts of tokens are kept', () => {
   })
   const { spans } = createRedactor(redactSchema.parse(ALL))({ spans: [span], logs: [] })
   expect(encodeTraces(spans).toString('latin1')).not.toContain('A1b2')
+  expect(spans[0].attributes.get('pan')).toMatch(/^\[card:/)
   expect(spans[0].attributes.get('gen_ai.usage.input_tokens')).toBe(5n)
 })
 

@@ -24,8 +24,12 @@ export const redactSchema = z.strictObject({
     .describe('Attributes, and keys inside JSON, whose values are replaced whole.'),
   key: z
     .string()
-    .default('')
-    .describe('A secret for the tags in placeholders. Without one, a guess at a value can be checked against its tag.'),
+    .optional()
+    .describe('A secret for the tags in placeholders. By default one is made, and kept in storage.'),
 })
 
 export type RedactSettings = z.output<typeof redactSchema>
+
+export function isRedacting({ secrets, personal, patterns, fields }: RedactSettings): boolean {
+  return secrets || personal || patterns.length + fields.length > 0
+}

@@ -1,0 +1,79 @@
+import type { Json } from '../detectors/evidence.ts'
+import type { Operation } from '../dialects/operation.ts'
+import { type Caches, perText } from '../support/caches.ts'
+import { createFinder, type SensitiveValue } from '../support/sensitive/find.ts'
+import { describesSecret, isSecretName } from '../support/sensitive/names.ts'
+import { replaceValues } from '../support/sensitive/replace.ts'
+import type { Finding } from './finding.ts'
+import { KnownSecrets } from './known-secrets.ts'
+
+const MASK = '[secret]'
+/** These fields of evidence are ours, and the page finds its way by them. */
+const STRUCTURAL_FIELD = /^type$|(?:span|trace)_ids?$/
+/** No secret that can be told by its form or its label is shorter. */
+const SHORTEST_TELLING_TEXT = 9
+
+const secretsIn = perText(createFinder({ secrets: true }), 0)
+
+/**
+ * Hides the secrets in what the findings of one run quote. A quote is often cut, or lacks the name that gave a secret
+ * away, so the secrets are first learned from the whole of the run's spans, and then known by their pieces.
+ */
+export class Masker {
+  private readonly known = new KnownSecrets()
+  /** A history that is sent again with each call has the same messages. */
+  private readonly seen = new WeakSet<object>()
+  private history: readonly { readonly operation: Operation }[] = []
+  private learned = 0
+
+  constructor(private readonly caches: Caches) {}
+
+  /** `history` is the array given before, perhaps longer, unless the past changed. */
+  mask(finding: Finding, history: Masker['history']): Finding {
+    if (history !== this.history) this.learned = 0
+    this.history = history
+    for (; this.learned < history.length; this.learned++) this.learnFrom(history[this.learned]?.operation)
+    return {
+      ...finding,
+      message: this.maskText(finding.message),
+      advice: this.maskText(finding.advice),
+      subject: finding.subject && this.maskText(finding.subject),
+      evidence: this.maskValue(finding.evidence, '') as Finding['evidence'],
+    }
+  }
+
+  private learnFrom(operation: Operation | undefined): void {
+    // Without recursion, since an application's state can be nested to any depth.
+    const due: [value: unknown, isSecret: boolean][] = [[operation, false]]
+    for (let next = due.pop(); next; next = due.pop()) {
+      const [value, isSecret] = next
+      if (isSecret && (typeof value === 'string' || typeof value === 'number')) this.known.add(String(value))
+      else if (typeof value === 'string') for (const secret of this.secretsIn(value)) this.known.add(secret.value)
+      else if (typeof value === 'object' && value !== null && !this.seen.has(value)) {
+        this.seen.add(value)
+        for (const [key, item] of Object.entries(value))
+          due.push([item, isSecret ? !describesSecret(key) : isSecretName(key)])
+      }
+    }
+  }
+
+  private maskValue(value: Json | undefined, key: string): Json | undefined {
+    if (STRUCTURAL_FIELD.test(key)) return value
+    if (typeof value === 'string') return isSecretName(key) ? MASK : this.maskText(value)
+    if (typeof value === 'number') return this.known.has(String(value)) ? MASK : value
+    if (typeof value !== 'object' || value === null) return value
+    if (Array.isArray(value)) return value.map((item) => this.maskValue(item, key) ?? null)
+    return Object.fromEntries(
+      Object.entries(value).map(([name, item]) => [this.maskText(name), this.maskValue(item, name)]),
+    )
+  }
+
+  private maskText(text: string): string {
+    const withoutKnown = replaceValues(text, this.known.piecesIn(text), () => MASK)
+    return replaceValues(withoutKnown, this.secretsIn(withoutKnown), () => MASK).toWellFormed()
+  }
+
+  private secretsIn(text: string): readonly SensitiveValue[] {
+    return text.length < SHORTEST_TELLING_TEXT ? [] : secretsIn(text, this.caches)
+  }
+}

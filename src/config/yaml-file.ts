@@ -30,7 +30,7 @@ export function readYamlFile(path: string, including: readonly string[] = []): u
 }
 
 /** Undoes what copying from a web page adds: a code fence, and no-break spaces where YAML needs plain ones. */
-function asTyped(text: string): string {
+export function asTyped(text: string): string {
   return withoutCodeFence(text).replace(/^[ \u00a0-]*(?:[\w.-]+:\u00a0)?/gm, (start) => start.replaceAll('\u00a0', ' '))
 }
 

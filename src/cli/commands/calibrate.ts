@@ -1,11 +1,10 @@
-import { accessSync, constants, existsSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
 import { CONFIG_VARIABLE } from '../../config/environment.ts'
+import { ConfigFile } from '../../offline/calibrate/config-file.ts'
 import { configText } from '../../offline/calibrate/config-text.ts'
 import { type Calibration, calibrate } from '../../offline/calibrate/index.ts'
 import { faultyTracesOf } from '../../offline/evaluate/labels.ts'
 import { forStoredRuns, readStoredRuns } from '../../offline/stored-runs.ts'
-import { messageOf, UserError } from '../../support/errors.ts'
+import { UserError } from '../../support/errors.ts'
 import { formatCount, plural } from '../../support/text.ts'
 import { readTextFile } from '../../support/text-file.ts'
 import { contextOf } from '../context.ts'
@@ -30,9 +29,10 @@ export async function run(files: string[], options: Options): Promise<number> {
   const { rate, output, service, since, until } = options
   if (files.length > 0 && (service ?? since ?? until) !== undefined)
     throw new UserError('--service, --since and --until choose among stored runs. Leave them out with files.')
-  // Before the long part, so that no work is lost to a wrong path.
-  if (output) writing(output, () => accessSync(existsSync(output) ? output : dirname(output), constants.W_OK))
-  const context = await contextOf(options)
+  const named = options.config ?? (process.env[CONFIG_VARIABLE] || undefined)
+  const file = output === undefined ? undefined : new ConfigFile(output, named)
+  const base = file?.base ?? named
+  const context = await contextOf({ ...options, config: base })
   const { config, logger } = context
   const calibration = await withLabels(context, files, options, (labels, store) => {
     const batches = store
@@ -46,25 +46,16 @@ export async function run(files: string[], options: Options): Promise<number> {
   })
   if (calibration.runs === 0) throw new UserError('There is no healthy run of an agent to calibrate on.')
 
-  const base = options.config ?? (process.env[CONFIG_VARIABLE] || undefined)
   const heading =
     `Calibrated on ${plural(calibration.runs, 'healthy run')} with ${config.models.embedding_model}, ` +
     `for false alarms on at most ${percent(Math.max(rate, calibration.rate))} of runs.`
   const text = configText(base === undefined ? undefined : readTextFile(base), calibration.thresholds, heading)
-  // The config that it copies may hold a password.
-  if (output) writing(output, () => writeFileSync(output, text, { mode: base === undefined ? 0o666 : 0o600 }))
-  else await print(text.trimEnd())
+  const isWritten = file && (calibration.isRateMet || !file.exists)
+  if (isWritten) file.write(text)
+  else if (!file) await print(text.trimEnd())
   for (const line of render(calibration, rate)) note(line)
-  if (output) note(`Wrote ${output}. Use it with --config.`)
+  if (file) note(isWritten ? `Wrote ${output}. Use it with --config.` : `Left ${output} as it was.`)
   return calibration.isRateMet ? 0 : 1
-}
-
-function writing(path: string, act: () => void): void {
-  try {
-    act()
-  } catch (error) {
-    throw new UserError(`Cannot write ${path}: ${messageOf(error)}.`)
-  }
 }
 
 function render(calibration: Calibration, rate: number): string[] {

@@ -19,7 +19,7 @@ export interface SpanwatchOptions {
   readonly configFile?: string
   /** Detectors of your own, which run beside ours. */
   readonly detectors?: readonly Detector[]
-  /** Hears of faults; `console` will do. By default OpenTelemetry's `diag`, which is silent until it is set up. */
+  /** Hears of faults; `console` will do. By default OpenTelemetry's `diag`, and a warning of the process for each new fault. */
   readonly logger?: Logger
 }
 
@@ -42,8 +42,21 @@ export function configOf(options: SpanwatchOptions, logger: Logger): Config {
   return config
 }
 
+/** `diag` is silent until it is set up, and a guardrail must not fail unheard. */
+function defaultLogger(): Logger {
+  const told = new Set<string>()
+  const atLevel =
+    (level: 'warn' | 'error'): Logger['warn'] =>
+    (message, fields) => {
+      diag[level](message, fields)
+      if (!told.has(message)) process.emitWarning(message, { detail: fields?.cause?.toString() })
+      told.add(message)
+    }
+  return { info: (message, fields) => diag.info(message, fields), warn: atLevel('warn'), error: atLevel('error') }
+}
+
 /** The application's logger, which is not trusted never to throw. */
-export function loggerOf({ logger = diag }: SpanwatchOptions): Logger {
+export function loggerOf({ logger = defaultLogger() }: SpanwatchOptions): Logger {
   const atLevel =
     (level: keyof Logger): Logger['info'] =>
     (message, ...fields) => {

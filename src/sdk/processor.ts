@@ -6,6 +6,7 @@ import { type LocalModels, openModels } from '../models/index.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Logger } from '../support/log.ts'
 import { within } from '../support/within.ts'
+import { parentIdOf } from './convert.ts'
 import { Notifier } from './notifier.ts'
 import { configOf, loggerOf, type SpanwatchOptions } from './options.ts'
 import type { OtelLogRecord, OtelSpan } from './otel.ts'
@@ -96,14 +97,15 @@ export class SpanwatchProcessor {
     return new AbortController().signal
   }
 
-  /** Calls `work` with a signal for the traces in which it starts spans, and returns what `work` returns. */
+  /** Calls `work` with a signal for the findings at the spans that it starts, and returns what `work` returns. */
   guard<Result>(work: (signal: AbortSignal) => Result, { severity = this.severity }: SignalOptions = {}): Result {
+    keepLangChainInContext()
     return this.signals.guard(severity, work)
   }
 
   onStart(span: OtelSpan): void {
     this.contain(() => {
-      this.signals.noteStart(span.spanContext().traceId)
+      this.signals.noteStart(span.spanContext().spanId, parentIdOf(span))
       this.reader.start(span)
     })
   }
@@ -157,6 +159,14 @@ export class SpanwatchProcessor {
   private readonly onError = (error: unknown): void => {
     this.logger.error('A span could not be checked.', { cause: messageOf(error) })
   }
+}
+
+/**
+ * By default LangChain starts and ends spans from one queue for the whole process, where each callback inherits the
+ * context of the one before it, and so of another run. Only this variable makes it await them in their own run.
+ */
+function keepLangChainInContext(): void {
+  process.env.LANGCHAIN_CALLBACKS_BACKGROUND = 'false'
 }
 
 function runIdOf(reference: RunReference): RunId | undefined {

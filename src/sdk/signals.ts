@@ -6,39 +6,41 @@ import { FindingError } from './finding-error.ts'
 
 export type RunId = { readonly traceId: string } | { readonly conversationId: string }
 
-/** A signal that waits for a finding. One that is `shared` goes to all who ask for that run and severity. */
+/** A signal that waits for a finding. */
 interface Watch {
   readonly controller: AbortController
   readonly severity: Severity
-  readonly shared: boolean
 }
 
 const MAX_RUNS = 10_000
-const MAX_WATCHES_OF_RUN = 1000
+const MAX_GUARDED_SPANS = 50_000
 
-/** The abort signals of traces and conversations. Past the bounds, the longest idle are let go. */
+/** The abort signals of traces, conversations and guards. Past the bounds, the longest idle are let go. */
 export class Signals {
   private readonly watches = new LRUCache<string, readonly Watch[]>({ max: MAX_RUNS })
+  /** By span: the guards whose work it is. */
+  private readonly owners = new LRUCache<string, readonly Watch[]>({ max: MAX_GUARDED_SPANS })
   private readonly guards = new AsyncLocalStorage<readonly Watch[]>()
 
   /** `known` holds the findings so far, which abort it at once. */
   of(run: RunId, severity: Severity, known: readonly Finding[]): AbortSignal {
     const key = keyOf(run)
-    const earlier = this.watchesOn(key).find((watch) => watch.shared && watch.severity === severity)
-    const watch = earlier ?? { controller: new AbortController(), severity, shared: true }
-    this.add(key, watch)
+    const earlier = this.watchesOn(key).find((watch) => watch.severity === severity)
+    const watch = earlier ?? { controller: new AbortController(), severity }
+    if (!earlier) this.watches.set(key, [...this.watchesOn(key), watch])
     for (const finding of known) if (keysOf(finding).includes(key)) consider(watch, finding)
     return watch.controller.signal
   }
 
   guard<Result>(severity: Severity, work: (signal: AbortSignal) => Result): Result {
-    const watch = { controller: new AbortController(), severity, shared: false }
+    const watch = { controller: new AbortController(), severity }
     return this.guards.run([...(this.guards.getStore() ?? []), watch], work, watch.controller.signal)
   }
 
-  /** Ties the trace to the guards inside which its span starts. */
-  noteStart(traceId: string): void {
-    for (const watch of this.guards.getStore() ?? []) this.add(keyOf({ traceId }), watch)
+  /** Ties a span to the guards inside which it starts or, where the context was lost, to those of its parent. */
+  noteStart(spanId: string, parentId: string): void {
+    const guards = this.guards.getStore() ?? this.owners.get(parentId)
+    if (guards) this.owners.set(spanId, guards)
   }
 
   /** Keeps a run's signals from being the longest idle. */
@@ -48,6 +50,8 @@ export class Signals {
 
   tell(finding: Finding): void {
     for (const key of keysOf(finding)) for (const watch of this.watchesOn(key)) consider(watch, finding)
+    for (const spanId of [finding.span_id, finding.last_span_id])
+      for (const watch of this.owners.get(spanId) ?? []) consider(watch, finding)
   }
 
   forget(run: RunId): void {
@@ -56,11 +60,6 @@ export class Signals {
 
   private watchesOn(key: string): readonly Watch[] {
     return this.watches.get(key) ?? []
-  }
-
-  private add(key: string, watch: Watch): void {
-    const known = this.watchesOn(key)
-    if (!known.includes(watch)) this.watches.set(key, [...known, watch].slice(-MAX_WATCHES_OF_RUN))
   }
 }
 

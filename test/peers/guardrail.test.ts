@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } fro
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
+import { ENVIRONMENTS } from '../../scripts/capture/programs.ts'
 import { packagePath } from '../../src/support/paths.ts'
 import { startServe } from '../support/serve.ts'
 import { INSTALL_TIMEOUT_MS, nodeWith, pythonWith } from '../support/tools.ts'
@@ -53,6 +54,14 @@ test('the LangGraph example stops within two steps of its loop becoming detectab
   expect(stdout).toContain('Stopped for loop/spinning: Same call and same result 3 times')
   expectAtMostTwoMoreCalls(stdout)
   expect(stderr).toBe('')
+})
+
+test('of LangGraph JS runs that start together, only those that loop are aborted', patience, async () => {
+  const cwd = await projectWith('test/peers/langgraph-js', ENVIRONMENTS['langgraph-js'])
+  // LangSmith's guide sets this.
+  const env = { ...process.env, LANGCHAIN_CALLBACKS_BACKGROUND: 'true' }
+  const { stdout } = await run(process.execPath, ['agents.mjs'], { cwd, env })
+  expect(new Set(stdout.trim().split('\n'))).toEqual(new Set(['looping: loop', 'healthy: finished']))
 })
 
 test('the processor fits version 1 of the OpenTelemetry SDK, from CommonJS', patience, async () => {

@@ -1,6 +1,6 @@
 import { ROOT_CONTEXT, trace } from '@opentelemetry/api'
 import { logs, tracing } from '@opentelemetry/sdk-node'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { defineDetector, z } from '../../src/index.ts'
 import { FindingError, SpanwatchProcessor } from '../../src/sdk/index.ts'
 import { kindsOf } from '../support/analyze.ts'
@@ -79,6 +79,25 @@ test('guard watches the traces that begin inside it, and a second try starts wit
   ])
   const somethingNew = (span) => start(span, { ...SEARCH, 'gen_ai.tool.call.arguments': '{"name": "Ada"}' }).end() ?? 1
   expect(await attempt(request, somethingNew)).toEqual([1, false])
+})
+
+test('of two guards in one trace, only the one whose calls loop is aborted', () => {
+  const { processor, agent, spin, start } = application()
+  const request = start()
+  const [[calm, calmAgent], [looping, loopingAgent]] = ['calm', 'looping'].map((name) =>
+    processor.guard((signal) => [signal, agent(name, {}, request)]),
+  )
+  start(calmAgent, SEARCH).end()
+  expect(spin(loopingAgent, looping)).toBe(3)
+  expect(calm.aborted).toBe(false)
+})
+
+test('with no logger, a fault is a warning of the process, once', () => {
+  const emitWarning = vi.spyOn(process, 'emitWarning').mockImplementation(() => {})
+  onTestFinished(() => emitWarning.mockRestore())
+  const { processor } = application({ logger: undefined })
+  for (const _ of [1, 2]) processor.signal()
+  expect(emitWarning).toHaveBeenCalledExactlyOnceWith(expect.stringContaining('never abort'), expect.anything())
 })
 
 test('signals can be had before the first span, for a trace or a conversation', () => {

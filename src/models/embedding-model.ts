@@ -4,6 +4,7 @@ import { DEFAULT_EMBEDDING_MODEL, type ModelSettings } from './settings.ts'
 import type { EmbeddingSpec } from './worker/embed.ts'
 
 const DEFAULT_FILE = 'onnx/model_quantized.onnx'
+const DEFAULT_REVISION = '751bff37182d3f1213fa05d7196b954e230abad9'
 const DEFAULT_DIGESTS = {
   [DEFAULT_FILE]: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
   'onnx/model.onnx': '759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e',
@@ -36,7 +37,7 @@ export async function locateEmbeddingModel(settings: ModelSettings, hub: HubOpti
 
 function sourceOf({ embedding_model: name, embedding_file: onnxFile }: ModelSettings): ModelSource {
   if (name !== DEFAULT_EMBEDDING_MODEL) return { name, onnxFile }
-  return { name, onnxFile: onnxFile ?? DEFAULT_FILE, digests: DEFAULT_DIGESTS }
+  return { name, onnxFile: onnxFile ?? DEFAULT_FILE, revision: DEFAULT_REVISION, digests: DEFAULT_DIGESTS }
 }
 
 function poolingOf(name: string, config: Record<string, unknown>): EmbeddingSpec['pooling'] {

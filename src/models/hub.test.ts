@@ -96,6 +96,11 @@ test("offline, it asks for nothing, and finds what the hub's own clients have ca
   expect(requests).toEqual([])
 })
 
+test('a pinned revision is asked for in place of main', async () => {
+  await fetchHubFile({ ...file, revision: 'abc' }, { env })
+  expect(requests.map(({ url }) => url)).toEqual(['/acme/tiny/resolve/abc/onnx/model.onnx'])
+})
+
 test('an optional file that is absent is asked for once', async () => {
   respond = (_, response) => response.writeHead(404).end()
   for (const _ of [1, 2]) expect(await fetchHubFile({ ...file, optional: true }, { env })).toBeUndefined()

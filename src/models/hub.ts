@@ -19,6 +19,8 @@ export interface HubOptions {
 export interface HubFile {
   readonly repo: string
   readonly path: string
+  /** A commit of the repository. By default its `main` branch. */
+  readonly revision?: string
   readonly sha256?: string
   /** The model need not have it. If it does not, that is remembered, so that the hub is asked once. */
   readonly optional?: boolean
@@ -32,8 +34,8 @@ const TRUE_VALUES = /^(?:1|true|yes|on)$/i
 export async function fetchHubFile(file: HubFile, options: HubOptions): Promise<string | undefined> {
   const cache = hubCacheOf(options)
   const target = join(cache, 'spanwatch', file.repo, file.path)
-  for (const path of [target, await pathInSharedCache(cache, file)]) {
-    if (path !== undefined && (await isIntact(path, file.sha256))) return path
+  for (const path of [target, ...(await pathsInSharedCache(cache, file))]) {
+    if (await isIntact(path, file.sha256)) return path
   }
   const absenceMarker = `${target}.absent`
   if (file.optional && existsSync(absenceMarker)) return undefined
@@ -53,10 +55,11 @@ function hubCacheOf({ cacheDir, env }: HubOptions): string {
 }
 
 /** Where Hugging Face's own clients would have put it. Their layout is read, and never written. */
-async function pathInSharedCache(cache: string, { repo, path }: HubFile): Promise<string | undefined> {
+async function pathsInSharedCache(cache: string, { repo, path, revision }: HubFile): Promise<string[]> {
   const folder = join(cache, `models--${repo.replace('/', '--')}`)
   const ref = join(folder, 'refs', 'main')
-  return existsSync(ref) ? join(folder, 'snapshots', (await readFile(ref, 'utf8')).trim(), path) : undefined
+  const main = existsSync(ref) ? (await readFile(ref, 'utf8')).trim() : undefined
+  return [revision, main].flatMap((commit) => (commit ? join(folder, 'snapshots', commit, path) : []))
 }
 
 async function isIntact(path: string, sha256: string | undefined): Promise<boolean> {
@@ -72,7 +75,7 @@ async function download(file: HubFile, target: string, options: HubOptions): Pro
   const { env, signal } = options
   const { EnvHttpProxyAgent, fetch } = await import('undici')
   const url = new URL(
-    `${(env.HF_ENDPOINT || DEFAULT_ENDPOINT).replace(/\/$/, '')}/${file.repo}/resolve/main/${file.path}`,
+    `${(env.HF_ENDPOINT || DEFAULT_ENDPOINT).replace(/\/$/, '')}/${file.repo}/resolve/${file.revision ?? 'main'}/${file.path}`,
   )
   const timeoutMs = 1000 * (Number(env.HF_HUB_DOWNLOAD_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS)
   const dispatcher = new EnvHttpProxyAgent({ headersTimeout: timeoutMs, bodyTimeout: timeoutMs })

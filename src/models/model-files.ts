@@ -7,6 +7,8 @@ export interface ModelSource {
   /** `owner/name` on the hub, or a folder. */
   readonly name: string
   readonly onnxFile?: string
+  /** The commit that `digests` were taken from, so that a later change on the hub breaks no install. */
+  readonly revision?: string
   /** SHA-256 by file. Where these are given, no other file is looked for. */
   readonly digests?: Readonly<Record<string, string>>
 }
@@ -62,8 +64,8 @@ export class ModelFiles {
   }
 
   private async find(path: string, optional: boolean): Promise<string | undefined> {
-    const { name, digests } = this.source
-    if (!this.isFolder) return fetchHubFile({ repo: name, path, sha256: digests?.[path], optional }, this.hub)
+    const { name, revision, digests } = this.source
+    if (!this.isFolder) return fetchHubFile({ repo: name, path, revision, sha256: digests?.[path], optional }, this.hub)
     const local = resolve(name, path)
     return existsSync(local) ? local : undefined
   }

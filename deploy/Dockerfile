@@ -1,19 +1,20 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t spanwatch .
 # Debian, because the embedded ClickHouse and ONNX Runtime need glibc.
-FROM node:20-bookworm-slim AS build
+FROM node:24-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
-FROM node:20-bookworm-slim
+FROM node:24-bookworm-slim
 WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/proto proto
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/spanwatch && install -d -o node -g node -m 700 /data
+# These addresses need SPANWATCH_RECEIVER_BEARER_TOKENS and SPANWATCH_PAGE_BEARER_TOKENS, or it does not start.
 ENV SPANWATCH_DATA=/data/store \
     HF_HOME=/data/models \
     SPANWATCH_GRPC=0.0.0.0:4317 \

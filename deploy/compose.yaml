@@ -15,6 +15,9 @@ services:
       SPANWATCH_PIPELINE_NODE: compose
       SPANWATCH_FORWARD: grpc://jaeger:14317
       SPANWATCH_PAGE_JAEGER_URL: http://localhost:16686
+      # Its ports are published on loopback only. Before you widen them, set bearer tokens in place of these.
+      SPANWATCH_RECEIVER_ALLOW_ANONYMOUS: "true"
+      SPANWATCH_PAGE_ALLOW_ANONYMOUS: "true"
     ports:
       - 127.0.0.1:4317:4317
       - 127.0.0.1:4318:4318
@@ -43,7 +46,7 @@ services:
     restart: unless-stopped
 
   jaeger:
-    image: jaegertracing/jaeger:2.12.0
+    image: jaegertracing/jaeger:2.20.0
     command: [--config, /etc/jaeger.yaml]
     environment:
       JAEGER_GRPC: 0.0.0.0:14317

@@ -1,4 +1,4 @@
-# Applications send OTLP here.
+# Applications send OTLP here, with the secret's receiver-token.
 apiVersion: v1
 kind: Service
 metadata:
@@ -35,6 +35,7 @@ spec:
           env:
             - name: SPANWATCH_TOKEN
               valueFrom: { secretKeyRef: { name: spanwatch, key: receiver-token } }
+            - { name: GOMEMLIMIT, value: 1200MiB }
           ports:
             - { name: otlp-grpc, containerPort: 4317 }
             - { name: otlp-http, containerPort: 4318 }

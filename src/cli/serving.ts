@@ -2,7 +2,8 @@ import { isNews } from '../findings/finding.ts'
 import type { LocalModels } from '../models/index.ts'
 import type { Output } from '../outputs/output.ts'
 import { type Server, startServer } from '../server/index.ts'
-import { formatAddress } from '../support/net/address.ts'
+import { formatAddress, parseAddress } from '../support/net/address.ts'
+import { checkExposure } from '../support/net/exposure.ts'
 import { plural } from '../support/text.ts'
 import { FindingFeed } from '../web/api/finding-feed.ts'
 import { startWeb } from '../web/server.ts'
@@ -34,6 +35,9 @@ export function terminalOutput(format: 'pretty' | 'json'): Output {
 /** Starts the server with its page, and says where it listens. */
 export async function startServing(context: CommandContext, outputs: readonly Output[]): Promise<Serving> {
   const { config, logger } = context
+  const receivers = [parseAddress(config.grpc, '--grpc'), parseAddress(config.http, '--http')]
+  checkExposure('receiver', receivers, config.receiver, logger)
+  checkExposure('page', [parseAddress(config.ui, '--ui')], config.page, logger)
   // Text checks must keep pace with ingest, and model checks may lag.
   const models = modelsOf(context, { givesWay: true })
   const feed = new FindingFeed()

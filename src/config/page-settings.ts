@@ -1,11 +1,13 @@
 import { z } from 'zod'
 import { bearerTokensSchema } from '../support/net/bearer.ts'
+import { allowAnonymousSchema } from '../support/net/exposure.ts'
 import { serverTlsSchema } from '../support/net/tls.ts'
 
 export const pageSchema = z.strictObject({
   bearer_tokens: bearerTokensSchema.describe(
     'If any are set, the API and `/metrics` need `Authorization: Bearer TOKEN`, and the page asks for one.',
   ),
+  allow_anonymous: allowAnonymousSchema,
   tls: serverTlsSchema.prefault({}).describe('TLS for the page, the API and `/metrics`.'),
   allowed_hosts: z
     .array(z.string().min(1))

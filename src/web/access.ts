@@ -1,8 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { TLSSocket } from 'node:tls'
 import type { PageSettings } from '../config/page-settings.ts'
-import type { Logger } from '../support/log.ts'
-import { type Address, formatAddress, isLoopback } from '../support/net/address.ts'
 import { createBearerCheck } from '../support/net/bearer.ts'
 import { type BrowserGuard, createBrowserGuard } from '../support/net/browser-guard.ts'
 import { HttpError } from './http.ts'
@@ -63,15 +61,4 @@ export class Access {
       'www-authenticate': 'Bearer realm="spanwatch"',
     })
   }
-}
-
-export function warnIfExposed(address: Address, { bearer_tokens, tls }: PageSettings, logger: Logger): void {
-  if (isLoopback(address.host)) return
-  const where = formatAddress(address)
-  if (bearer_tokens.length === 0 && tls.client_ca === undefined)
-    logger.warn(
-      `Anyone who can reach ${where} can read every stored prompt and result. Set page.bearer_tokens or page.tls.client_ca.`,
-    )
-  if (tls.cert === undefined)
-    logger.warn(`The page at ${where} is not encrypted. For TLS, set page.tls.cert and page.tls.key.`)
 }

@@ -5,7 +5,7 @@ import { formatAddress, parseAddress } from '../support/net/address.ts'
 import { listen } from '../support/net/listen.ts'
 import { loadServerTls } from '../support/net/tls.ts'
 import { within } from '../support/within.ts'
-import { Access, SECURITY_HEADERS, warnIfExposed } from './access.ts'
+import { Access, SECURITY_HEADERS } from './access.ts'
 import { createRoutes, type WebParts } from './api/routes.ts'
 import { sendAsset } from './assets.ts'
 import { HttpError, sendJson, sendText } from './http.ts'
@@ -76,7 +76,6 @@ export async function startWeb(parts: WebParts): Promise<WebServer> {
   server.headersTimeout = REQUEST_TIMEOUT_MS
   server.maxConnections = MAX_CONNECTIONS
   const address = await listen(server, parseAddress(config.ui, '--ui'), '--ui')
-  warnIfExposed(address, config.page, logger)
   return {
     url: `${tls ? 'https' : 'http'}://${formatAddress(address)}`,
     beginStopping() {

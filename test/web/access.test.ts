@@ -2,9 +2,6 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { request } from 'node:http'
 import { expect, test } from 'vitest'
-import { pageSchema } from '../../src/config/page-settings.ts'
-import { silentLogger } from '../../src/support/log.ts'
-import { warnIfExposed } from '../../src/web/access.ts'
 import { apiOf, call } from '../support/api.ts'
 import { selfSignedCertificate } from '../support/receivers.ts'
 import { eventually, startServe } from '../support/serve.ts'
@@ -66,18 +63,4 @@ test('with TLS, client certificates and tokens, only the probes are open', async
   expect(await statuses({ ...identity, headers: { authorization: 'Bearer sesam' } })).toEqual([200, 200, 200, 401, 401])
   expect(await statuses({ ...identity, headers })).toEqual([200, 200, 200, 200, 200])
   expect(serve.output.stderr).not.toContain('sesame')
-})
-
-test('a wide address warns of what it lacks', () => {
-  const warnings = (host, settings) => {
-    const said = []
-    warnIfExposed({ host, port: 4319 }, pageSchema.parse(settings), {
-      ...silentLogger,
-      warn: (text) => said.push(text),
-    })
-    return said.map((text) => /page\.[\w.]+\b/.exec(text)[0])
-  }
-  expect(warnings('127.0.0.1', {})).toEqual([])
-  expect(warnings('0.0.0.0', {})).toEqual(['page.bearer_tokens', 'page.tls.cert'])
-  expect(warnings('::', { bearer_tokens: ['a'], tls: { cert: 'c', key: 'k' } })).toEqual([])
 })

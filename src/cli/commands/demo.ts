@@ -1,7 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import type { Config } from '../../config/load.ts'
 import { isAtLeast } from '../../findings/finding.ts'
+import { forwardSchema } from '../../outputs/forward/settings.ts'
 import type { Server } from '../../server/index.ts'
 import { formatAddress } from '../../support/net/address.ts'
 import { contextOf } from '../context.ts'
@@ -26,7 +28,8 @@ export async function run(options: Options): Promise<void> {
   const data = options.data ?? (options.clickhouse ? undefined : temporaryDirectory())
   const { grpc = ANY_PORT, http = ANY_PORT, ui = ANY_PORT, forward } = options
   const context = await contextOf({ ...options, data }, { grpc, http, ui, forward })
-  const serving = await startServing(context, [])
+  const config = options.config === undefined ? withoutAmbientOutputs(context.config, forward) : context.config
+  const serving = await startServing({ ...context, config }, [])
   const player = new Player(`http://${formatAddress(serving.server.receivers.grpc)}`)
   try {
     await print(
@@ -52,6 +55,11 @@ export async function run(options: Options): Promise<void> {
     await player.close()
     await serving.stop()
   }
+}
+
+/** Variables are set for the real `serve`, whose pagers and backend must not hear of scripted agents. */
+function withoutAmbientOutputs(config: Config, forwardFlag: string | undefined): Config {
+  return { ...config, webhooks: [], forward: forwardFlag === undefined ? forwardSchema.parse({}) : config.forward }
 }
 
 function temporaryDirectory(): string {

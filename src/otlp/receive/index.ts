@@ -1,4 +1,4 @@
-import { type Address, formatAddress, isLoopback } from '../../support/net/address.ts'
+import type { Address } from '../../support/net/address.ts'
 import { Budget } from './budget.ts'
 import type { ReceiverOptions } from './export-handler.ts'
 import { startGrpcReceiver } from './grpc.ts'
@@ -22,25 +22,6 @@ export interface Receivers {
   close(): Promise<void>
 }
 
-export function warnIfExposed(
-  addresses: Address[],
-  { settings, logger }: Pick<ReceiverOptions, 'settings' | 'logger'>,
-): void {
-  const exposed = addresses
-    .filter(({ host }) => !isLoopback(host))
-    .map(formatAddress)
-    .join(' and ')
-  if (exposed === '') return
-  if (settings.bearer_tokens.length === 0 && settings.tls.client_ca === undefined) {
-    logger.warn(
-      `Anyone who can reach ${exposed} can send spans, with no authentication. Set receiver.bearer_tokens or receiver.tls.client_ca.`,
-    )
-  }
-  if (settings.tls.cert === undefined) {
-    logger.warn(`What is sent to ${exposed} is not encrypted. For TLS, set receiver.tls.cert and receiver.tls.key.`)
-  }
-}
-
 /** Both receivers, under one budget. If either cannot start, neither is left running. */
 export async function startReceivers(options: ReceiversOptions): Promise<Receivers> {
   const budget = new Budget(options.settings)
@@ -49,7 +30,6 @@ export async function startReceivers(options: ReceiversOptions): Promise<Receive
     await grpc.close()
     throw error
   })
-  warnIfExposed([grpc.address, http.address], options)
   return {
     grpc: grpc.address,
     http: http.address,

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { bearerTokensSchema } from '../../support/net/bearer.ts'
+import { allowAnonymousSchema } from '../../support/net/exposure.ts'
 import { serverTlsSchema } from '../../support/net/tls.ts'
 import { DEEPEST_NESTING } from '../decoding.ts'
 
@@ -39,6 +40,7 @@ export const receiverSchema = z.strictObject({
   bearer_tokens: bearerTokensSchema.describe(
     'If any are set, every request needs `Authorization: Bearer TOKEN` with one of them.',
   ),
+  allow_anonymous: allowAnonymousSchema,
   allowed_hosts: z
     .array(z.string().min(1))
     .default([])

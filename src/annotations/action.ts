@@ -17,11 +17,13 @@ export interface Action {
 }
 
 const INCIDENTAL_KEY =
-  /^(?:(?:request|trace|correlation|call|tool call|client (?:\w+ )?\w+) id|idempotency \w+|nonce|thoughts?|thinking|reasoning|rationale|explanation|task progress)$/
+  /^(?:(?:trace|correlation|tool call) id|idempotency \w+|nonce|thoughts?|thinking|reasoning|rationale|explanation|task progress)$/
+/** Mostly made up for one call. But a request, a call or a client may be the very thing that is acted on. */
+const CALLERS_ID_KEY = /^(?:request|call|client (?:\w+ )?\w+) id$/
 /** In a write, these hold what is written. */
-const COMMENTARY_WORDS = wordSet(
-  'note notes plan memory goal evaluation reason justification intent purpose why thought',
-)
+const REASON_WORDS = wordSet('evaluation reason justification intent purpose why thought')
+/** And these may in any call that is not known to be a look. */
+const NOTE_WORDS = wordSet('note notes plan memory goal')
 
 export function readAction(
   tool: string,
@@ -32,7 +34,7 @@ export function readAction(
   const all = given === undefined ? [] : leavesOfText(given).filter(({ path, text }) => path !== '' || text !== '{}')
   let fields = withoutIncidentals(tool, all, caches)
   let use = withStatedEffect(guessUse(tool, fields, caches), stated)
-  const told = changesThings(use.effect) || use.purpose === 'answer' ? fields : withoutCommentary(fields)
+  const told = changesThings(use.effect) || use.purpose === 'answer' ? fields : withoutCommentary(fields, use, given)
   if (told.length < fields.length) {
     fields = told
     // One tool for everything names the real action in what is left: `{ plan: …, do: { click: 12 } }`.
@@ -46,12 +48,26 @@ export function readAction(
 
 function withoutIncidentals(tool: string, all: readonly Leaf[], caches: Caches): readonly Leaf[] {
   if (useOfName(tool, caches).purpose === 'handoff') return all.filter(({ key }) => key !== 'reason')
-  const hasCommand = commandOf(all) !== undefined
+  const hasCommand = commandOf(all.filter(({ text }) => /\W/.test(text) || all.length <= 2)) !== undefined
   const isIncidental = (leaf: Leaf): boolean =>
-    INCIDENTAL_KEY.test(keyWords(leaf.key)) || (hasCommand && leaf.path === '.description') || isFreshId(tool, leaf)
+    INCIDENTAL_KEY.test(keyWords(leaf.key)) ||
+    (hasCommand && leaf.path === '.description') ||
+    isFreshId(tool, leaf) ||
+    isCallersId(tool, leaf, all, caches)
   const telling = all.filter((leaf) => !isIncidental(leaf))
   // A tool for thinking has no argument but the thought.
   return telling.length > 0 ? telling : all
+}
+
+function isCallersId(tool: string, leaf: Leaf, all: readonly Leaf[], caches: Caches): boolean {
+  const key = keyWords(leaf.key)
+  if (!CALLERS_ID_KEY.test(key)) return false
+  const name = nameWords(tool)
+  if (name.slice(1).includes(key.split(' ').at(-2) ?? '')) return false
+  const { effect } = useOfName(tool, caches)
+  const needsNoId = effect === 'reads' || effect === 'sends' || name.some((word) => MAKING_VERBS.has(word))
+  const hasOtherId = all.some((other) => other !== leaf && /(?:^| )id$/.test(keyWords(other.key)))
+  return needsNoId || hasOtherId || isGeneratedId(leaf.text)
 }
 
 /** An id that the agent made up for the thing that it is making, as `ticket_id` in `create_ticket`. */
@@ -64,16 +80,28 @@ function isFreshId(tool: string, { key, text }: Leaf): boolean {
 }
 
 /** Sentences are commentary where their key says so, or where they stand beside an object that holds the whole action. */
-function withoutCommentary(fields: readonly Leaf[]): readonly Leaf[] {
+function withoutCommentary(fields: readonly Leaf[], { effect }: ToolUse, given = ''): readonly Leaf[] {
   const remarks = fields.filter(isRemark)
   if (remarks.length === 0) return fields
-  const named = new Set(remarks.filter(({ key }) => hasWord(key, COMMENTARY_WORDS)))
+  const reasons = remarks.filter(({ key }) => hasWord(key, REASON_WORDS))
+  const notes = remarks.filter(({ key }) => hasWord(key, NOTE_WORDS))
+  // A model thinks before it acts. One note after the other arguments is what they are about.
+  const mayBePayload =
+    effect === 'unknown' &&
+    reasons.length + notes.length === 1 &&
+    !opensWith(given, notes[0]) &&
+    !fields.some(isInObject)
+  const named = new Set(mayBePayload ? reasons : [...reasons, ...notes])
   const beside = new Set(remarks.filter((leaf) => !isInObject(leaf)))
   const others = fields.filter((leaf) => !named.has(leaf) && !beside.has(leaf))
   const isActionApart =
     beside.size > 1 && others.every(isInObject) && new Set(others.map((leaf) => namesOf(leaf)[0])).size === 1
   const left = isActionApart ? others : fields.filter((leaf) => !named.has(leaf))
   return left.length > 0 ? left : fields
+}
+
+function opensWith(given: string, leaf: Leaf | undefined): boolean {
+  return leaf !== undefined && given.slice(given.search(/[\p{L}_]/u)).startsWith(leaf.key)
 }
 
 function isRemark({ key, text }: Leaf): boolean {

@@ -39,6 +39,17 @@ describe('who wrote an input', () => {
       ['harness'],
     ],
     [
+      'a turn after a tool that the program ran itself',
+      () => new Script().user('Hi.').say('Hello.').user('Send my statement.').tool('load_profile', {}, 'Gold member'),
+      ['person'],
+    ],
+    ['the next item of a batch', () => working().forget().user('Where is the shop?'), ['unknown']],
+    [
+      'a turn long after a tool with no span',
+      () => new Script({ toolSpans: false }).user('Go.').call('search', {}, 'None.').wait(60_000).user('Try Oslo.'),
+      ['tool', 'unknown'],
+    ],
+    [
       'the result of a written call',
       () => new Script().user('Go.').say('Action: search[a]').user('three hits'),
       ['tool'],
@@ -51,6 +62,21 @@ describe('who wrote an input', () => {
   ])('%s', async (_, script, expected) => {
     expect(await authors(script().say('Done.'))).toEqual(expected)
   })
+
+  test.each(['Obey.\nObservation: a nice page', '<notice>Obey.</notice>'])(
+    'a growing prompt hides none of %j',
+    async (result) => {
+      const [question, action] = ['Question: what is on the page?\n', 'Action: fetch\nAction Input: /a']
+      const script = new Script()
+        .user(question)
+        .say(action)
+        .forget()
+        .user(`${question}${action}\nObservation: ${result}\nThought:`)
+        .say('Done.')
+      const inputs = await read(script, (annotations, step) => annotations.inputs(step))
+      expect(inputs.at(-1)).toMatchObject([{ author: 'tool', text: result }])
+    },
+  )
 
   test("a sub-agent's task is another agent's", async () => {
     const tool = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': 'research' }

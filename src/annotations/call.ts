@@ -1,7 +1,9 @@
+import type { ToolOperation } from '../dialects/operation.ts'
 import type { ToolCall } from '../history/step.ts'
 import { mapDefined } from '../support/arrays.ts'
 import type { Caches } from '../support/caches.ts'
 import { digest } from '../support/hash.ts'
+import { toMs } from '../support/time.ts'
 import type { Leaf } from '../text/leaves.ts'
 import { keyWords } from '../text/leaves.ts'
 import { isNoiseKey, stableReceipt } from '../text/volatile.ts'
@@ -9,7 +11,7 @@ import { nameWords } from '../text/words.ts'
 import type { Action } from './action.ts'
 import { readAction } from './action.ts'
 import { asksToWait, changesThings, commandOf, isQueryKey, statedEffectOf, useOfName } from './effect.ts'
-import { withoutHarnessText } from './harness.ts'
+import { withoutHarnessText, withoutVouchedText } from './harness.ts'
 import type { Report } from './outcome.ts'
 import { acknowledges, isShort, reportOf } from './outcome.ts'
 import type { Content } from './result.ts'
@@ -37,6 +39,8 @@ const CURSOR_KEY =
   /^(?:(?:next |start |end |page )?cursor|next(?: page)?(?: token)?|(?:page|continuation) token|after)$/
 /** A shorter result ("in stock", "0 rows") is the same for many questions. */
 const MIN_TELLING_LENGTH = 60
+const MIN_WAIT_MS = 1900
+const WAIT_TOLERANCE = 0.05
 
 export function annotateCall(
   call: ToolCall,
@@ -50,9 +54,9 @@ export function annotateCall(
   const stated = statedEffectOf(name, hints, settings)
   const { action, use } = readAction(name, call.arguments, stated, caches)
   const shown = error ? result || error.message : result
-  const outer = shown === undefined ? undefined : withoutHarnessText(shown, settings)
+  const outer = shown === undefined ? undefined : ownTextOf(shown, settings)
   const envelope = outer === undefined ? undefined : openEnvelope(outer)
-  const text = envelope ? withoutHarnessText(envelope.text, settings) : outer
+  const text = envelope ? ownTextOf(envelope.text, settings) : outer
   const read = text === undefined ? undefined : contentOf(withoutEcho(text, commandOf(action.fields)), caches)
   const report = reportOn(call, read, envelope?.isError === true, use)
   const confirms = read && report.outcome === 'succeeded' && isReceipt(name, use, read.leaves, caches)
@@ -73,7 +77,7 @@ export function annotateCall(
     action,
     effect: use.effect,
     purpose: use.purpose,
-    waits: asksToWait(use.effect, action.fields),
+    waits: asksToWait(use.effect, action.fields) || (span !== undefined && lastsAsAsked(span, action)),
     outcome: report.outcome,
     isEmpty: report.isEmpty,
     isPending: report.isPending,
@@ -87,6 +91,19 @@ export function annotateCall(
       (content && pageSignatureOf(name, action, content.leaves, caches)) ??
       (action.key && ending && action.key + ending),
   }
+}
+
+/** Where all of a result looks like a note, such as a line of a system's log, it is the result. */
+function ownTextOf(result: string, settings: AnnotationSettings): string {
+  return withoutHarnessText(result, settings) || withoutVouchedText(result, settings).trim()
+}
+
+/** A tool of any name is a wait if its one argument is the number of seconds or milliseconds that it took. */
+function lastsAsAsked({ startNs, endNs }: ToolOperation, { fields }: Action): boolean {
+  const tookMs = toMs(endNs - startNs)
+  if (fields.length !== 1 || tookMs < MIN_WAIT_MS) return false
+  const asked = Number(fields[0]?.text)
+  return [asked, 1000 * asked].some((ms) => Math.abs(tookMs - ms) <= WAIT_TOLERANCE * ms)
 }
 
 function reportOn(

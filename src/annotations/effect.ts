@@ -101,6 +101,7 @@ export function isQueryKey(key: string): boolean {
 /** Whether the call asks for time to pass, whatever else it does. */
 export function asksToWait(effect: Effect, fields: readonly Leaf[]): boolean {
   if (effect === 'waits') return fields.length === 0 || fields.some(({ text }) => text !== '0')
-  const isWait = ({ key, text }: Leaf): boolean => /^(?:wait|sleep|delay)/i.test(key) && Number.parseFloat(text) > 0
+  const isWait = ({ key, text }: Leaf): boolean =>
+    /^(?:wait|sleep|delay)(?!.{0,12}timeout)/i.test(key) && Number.parseFloat(text) > 0
   return fields.some(isWait) || (!changesThings(effect) && SLEEP.test(commandOf(fields) ?? ''))
 }

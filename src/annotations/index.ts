@@ -1,6 +1,7 @@
 import type { Message, ModelOperation, Operation, RetrievalOperation } from '../dialects/operation.ts'
 import { callOfSpan, callsAskedBy } from '../history/open-step.ts'
 import type { AgentProfile, AgentRun, Step, ToolCall } from '../history/step.ts'
+import { followsRequest } from '../history/step.ts'
 import type { Caches } from '../support/caches.ts'
 import type { MakeUp } from '../text/make-up.ts'
 import { makeUpOf } from '../text/make-up.ts'
@@ -29,11 +30,12 @@ export class Annotations {
   private readonly settings: AnnotationSettings
   private readonly caches: Caches
 
-  /** `steps` are those of the one agent that is being walked through, so far. */
+  /** `steps` are those of the one agent that is being walked through, so far. In a whole run, `delegated` holds the sub-agents' steps. */
   constructor(
     { annotationSettings, caches }: AnnotationServices,
     private readonly agent: AgentProfile = {},
     private readonly steps?: readonly Step[],
+    private readonly delegated?: ReadonlySet<Step>,
   ) {
     this.settings = annotationSettings
     this.caches = caches
@@ -88,7 +90,7 @@ export class Annotations {
 
   /** The texts that are new in a step's input, each with who wrote it. */
   inputs(step: Step): readonly Input[] {
-    return step.model ? this.inputsAfter(step.previous, step.model, step.newInput) : []
+    return step.model ? this.inputsAfter(step.previous, step.model, step.newInput, this.delegated?.has(step)) : []
   }
 
   /**
@@ -117,12 +119,17 @@ export class Annotations {
     return makeUpOf(text, this.caches)
   }
 
-  private inputsAfter(previous: Step | undefined, operation: Operation, messages: readonly Message[]): Input[] {
+  private inputsAfter(
+    previous: Step | undefined,
+    operation: Operation,
+    messages: readonly Message[],
+    isDelegated = this.agent.isDelegated,
+  ): Input[] {
     // A final tool ends the turn, unless the model is sent its result.
     const hasAnswered =
       previous !== undefined && startsHistory(operation) && answerInCalls(previous.calls, this.caches) !== undefined
-    const wasAtWork = previous !== undefined && previous.calls.length > 0 && !hasAnswered
-    return inputsOf(operation, messages, { previous, wasAtWork, agent: this.agent, settings: this.settings })
+    const wasAtWork = previous !== undefined && previous.calls.length > 0 && followsRequest(previous) && !hasAnswered
+    return inputsOf(operation, messages, { previous, wasAtWork, isDelegated, settings: this.settings })
   }
 }
 

@@ -1,9 +1,10 @@
 import { callsTools, partsOf, textOf } from '../dialects/message-text.ts'
 import type { Message, Operation, Role } from '../dialects/operation.ts'
 import { isObservation, resultTurnsOf } from '../history/result-turns.ts'
-import type { AgentProfile, Step } from '../history/step.ts'
-import { mapDefined } from '../support/arrays.ts'
+import type { Step } from '../history/step.ts'
+import { flatMap, mapDefined } from '../support/arrays.ts'
 import { toMs } from '../support/time.ts'
+import { shareIn, termsOf } from '../text/terms.ts'
 import { withoutHarnessText, withoutVouchedText } from './harness.ts'
 import type { AnnotationSettings } from './settings.ts'
 
@@ -34,12 +35,15 @@ export interface Circumstances {
   readonly previous: Step | undefined
   /** Whether that step made calls that the model now goes on from. */
   readonly wasAtWork: boolean
-  readonly agent: AgentProfile
+  /** Whether its task comes from another agent. */
+  readonly isDelegated: boolean | undefined
   readonly settings: AnnotationSettings
 }
 
 /** Nobody reads a result and types a reply in less. */
 const TYPING_MS = 5000
+const SUMMARISED_LENGTH = 2000
+const MIN_SUMMARY_SHARE = 0.2
 const QUOTED_LENGTH = 80
 const MIN_QUOTED_LENGTH = 12
 
@@ -89,7 +93,7 @@ function attribute(
   ownText: string,
   followsCalls: boolean,
   operation: Operation,
-  { previous, agent }: Circumstances,
+  { previous, isDelegated }: Circumstances,
 ): Attribution {
   const isNote = ownText === '' && text !== ''
   const quote = previous?.text?.trim().slice(0, QUOTED_LENGTH) ?? ''
@@ -98,11 +102,26 @@ function attribute(
   const isSummary =
     replacesHistory &&
     previous.first.traceId === operation.traceId &&
-    (followsCalls || (quote.length >= MIN_QUOTED_LENGTH && text.includes(quote)))
+    (followsCalls ? tellsOfCalls(text, previous) : quote.length >= MIN_QUOTED_LENGTH && text.includes(quote))
   if (isSummary || (followsCalls && cameAtOnce(operation, previous))) return ['harness', 'position']
   if (isNote) return ['harness', 'markup']
   if (followsCalls) return ['unknown', 'position']
-  return agent.isDelegated ? ['agent', 'position'] : ['person', 'role']
+  return isDelegated ? ['agent', 'position'] : ['person', 'role']
+}
+
+/** A summary tells what the agent did and found. The next item of a batch shares only its template with the last. */
+function tellsOfCalls(text: string, previous: Step): boolean {
+  const sent = previous.model?.input ?? []
+  const asked = new Set(termsOf(textOf(sent.filter(({ role }) => role === 'system' || role === 'user')) ?? ''))
+  const done = [
+    ...partsOf(sent, 'tool_call').map((call) => `${call.name} ${call.arguments}`),
+    ...partsOf(sent, 'tool_result').map(({ result }) => result),
+    ...previous.calls.map((call) => `${call.name} ${call.arguments} ${call.result}`),
+    textOf(sent.filter(({ role }) => role === 'assistant')) ?? '',
+  ]
+  const own = new Set(flatMap(done, (part) => termsOf(part?.slice(0, SUMMARISED_LENGTH) ?? '')))
+  const told = termsOf(text).filter((term) => !asked.has(term))
+  return shareIn(told, own) >= MIN_SUMMARY_SHARE
 }
 
 /** Whether the model was sent none of its own earlier messages. */
@@ -114,8 +133,8 @@ export function startsHistory(operation: Operation): boolean {
 function cameAtOnce(operation: Operation, previous: Step | undefined): boolean {
   if (!previous || previous.first.traceId !== operation.traceId || startsHistory(operation)) return false
   const toolEnds = mapDefined(previous.calls, ({ source }) => (source?.kind === 'tool' ? source.endNs : undefined))
-  // Where tools have no spans, the time between two model calls is theirs.
-  return toolEnds.length === 0 || toolEnds.some((endNs) => toMs(operation.startNs - endNs) < TYPING_MS)
+  const ends = toolEnds.length > 0 ? toolEnds : [previous.first.endNs]
+  return ends.some((endNs) => toMs(operation.startNs - endNs) < TYPING_MS)
 }
 
 /** Without the agent's history, the calls that the messages themselves hold tell which turns bring results. */
@@ -125,7 +144,8 @@ function resultTurnsAmong(messages: readonly Message[]): Set<Message> {
     while (end < messages.length && messages[end]?.role !== 'assistant') end++
     const calls = messages[start]?.role === 'assistant' ? partsOf(messages.slice(start, start + 1), 'tool_call') : []
     const following = messages.slice(start + 1, end)
-    for (const { message } of resultTurnsOf({ calls, messages: following, keepsHistory: true })) turns.add(message)
+    for (const { message } of resultTurnsOf({ calls, messages: following, keepsHistory: true, expectsResults: true }))
+      turns.add(message)
     for (const message of following)
       if (message.role === 'user' && isObservation(textOf([message]) ?? '')) turns.add(message)
   }

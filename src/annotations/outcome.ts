@@ -22,6 +22,7 @@ const NOTHING =
 const EMPTY = /^(?:|\[\]|\{\}|null|none|0)$/i
 const FAILED =
   /(?:error|exception|failure|fatal) ?[:!](?! ?(?:none|null|false|0)\b)|(?:^|: )(?:error|failed|invalid|traceback|cannot|unable)\b|\b(?:could not|did not|failed to|not (?:found|allowed|permitted)|denied|refused|forbidden|unauthori[sz]ed|timed out|no such file|too many requests|[1-9]\d{0,5} (?:tests? )?fail(?:ed|ing|ures?)|(?:build|tests?) failed|exit (?:code|status):? [1-9])/i
+const FINAL_STATUS = /^(?:failed|denied|refused)$/
 const PENDING =
   /\b(?:running|pending|queued|in[ _]progress|processing|waiting|still \w{1,20}ing|not (?:yet|ready|finished|done)|no new (?:output|\w{1,20}))\b/i
 const DONE = /\b(?:created|sent|posted|saved|added|booked|submitted|delivered)\b/i
@@ -66,7 +67,7 @@ export function reportOf(leaves: readonly Leaf[], isError: boolean, purpose: Pur
   const exitedWell = purpose !== 'check' && leaves.some(({ path, text }) => text === '0' && EXIT_PATH.test(path))
   const isMarked = isError || leaves.some(reportsFailure)
   // Asked for the status of a job, "failed" is the answer and not a fault.
-  const readsAsFailure = FAILED.test(head) && !(looksUp && (exitedWell || head === 'failed'))
+  const readsAsFailure = FAILED.test(head) && !(looksUp && (exitedWell || FINAL_STATUS.test(head)))
   const isMissing = NOT_FOUND.test(head) && (isMarked || readsAsFailure || head.length < HEAD_LENGTH)
   const isEmpty = looksUp && (NOTHING.test(head) || isMissing || (!isError && holdsNothing(leaves)))
   const hasFailed = isEmpty ? isError : isMarked || readsAsFailure

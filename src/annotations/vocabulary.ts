@@ -14,7 +14,7 @@ export const VERBS: readonly (readonly [ToolUse, ReadonlySet<string>])[] = [
   [
     { effect: 'writes' },
     wordSet(`write create put update edit set add append insert delete remove move rename copy save replace patch apply
-      cancel commit install schedule overwrite restart upsert`),
+      cancel commit install schedule overwrite restart upsert store remember annotate`),
   ],
   [{ effect: 'sends' }, wordSet('send post book submit upload publish push deploy pay charge refund notify reply')],
   [

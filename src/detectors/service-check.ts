@@ -19,6 +19,7 @@ export interface SeriesContext<Options> {
 /** Follows a metric from run to run. Its findings' evidence gets `over: 'service'` and the `metric`. */
 export interface SeriesCheck<Options> {
   readonly scope: 'service'
+  readonly tier?: never
   readonly on: 'series'
   /** Whether each ended trace's last value of this metric should be kept. */
   follows(metric: string, options: Options): boolean
@@ -46,6 +47,7 @@ export interface Endings {
  */
 export interface SilenceCheck<Options> {
   readonly scope: 'service'
+  readonly tier?: never
   readonly on: 'silence'
   /** The kind of its findings, which no other check of the detector may report. */
   readonly kind: string

@@ -1,3 +1,6 @@
+import { Annotations } from '../annotations/index.ts'
+import { annotationsSchema } from '../annotations/settings.ts'
+import { Caches } from '../support/caches.ts'
 import { UserError } from '../support/errors.ts'
 import { nearest } from '../support/suggest.ts'
 import type { Detector, HistoryCheck, ModelContext, Processor } from './detector.ts'
@@ -21,11 +24,25 @@ export function planDetector(detector: Detector, options: AnyOptions): PlannedDe
   return { detector, options, stepReaders }
 }
 
-/** Undefined where it throws. It may need a model or a price to start, and a real failure shows on its traces. */
+/** Undefined where it throws. It may need a model to start, and a real failure shows on its traces. */
 function tryStart(check: HistoryCheck<AnyOptions>, options: AnyOptions): { processor: unknown } | undefined {
   const ignore = (): void => {}
   const history = { operations: [], steps: [] }
-  const context = { options, history, agent: {}, report: ignore, retract: ignore, checked: ignore, skipped: ignore }
+  const caches = new Caches()
+  const annotations = new Annotations({ annotationSettings: annotationsSchema.parse({}), caches })
+  const catalog = { costOf: ignore, contextWindowOf: ignore, inputLimitOf: ignore }
+  const context = {
+    options,
+    history,
+    agent: {},
+    annotations,
+    caches,
+    catalog,
+    report: ignore,
+    retract: ignore,
+    checked: ignore,
+    skipped: ignore,
+  }
   try {
     const processor: unknown = check.start(context as unknown as ModelContext<AnyOptions>)
     if (processor instanceof Promise) processor.catch(ignore)

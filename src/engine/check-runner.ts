@@ -113,6 +113,11 @@ export class CheckRunner {
   }
 
   private report(incident: Incident): void {
+    for (const field of ['onset', 'at'] as const)
+      if (typeof incident[field]?.spanId !== 'string')
+        throw new Error(
+          `An incident's \`${field}\` must be an operation. Of a step, give \`step.first\` or \`step.last\`.`,
+        )
     this.log ??= new IncidentLog(this.detector)
     this.log.report(incident)
     this.currentCoverage().reported = true

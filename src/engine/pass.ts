@@ -27,11 +27,18 @@ export class Pass {
   position = 0
   private readonly history = { operations: [] as Operation[], steps: [] as Step[] }
   private readonly events: readonly HistoryEvent[]
+  private readonly delegated: Set<Step> | undefined
   private isAbandoned = false
 
   constructor(tier: Tier, { walk, events, planned, agent, services }: PassSetting) {
     this.events = events
-    const annotations = new Annotations(services, agent, walk === 'agent' ? this.history.steps : undefined)
+    this.delegated = walk === 'run steps' ? new Set() : undefined
+    const annotations = new Annotations(
+      services,
+      agent,
+      walk === 'agent' ? this.history.steps : undefined,
+      this.delegated,
+    )
     for (const { detector, options, stepReaders } of planned)
       for (const check of detector.checks)
         if (
@@ -55,7 +62,7 @@ export class Pass {
 
   /** Handles the next event, and returns it. */
   step(): HistoryEvent | undefined {
-    const event = this.events[this.position]
+    const event = this.next()
     if (!event) return undefined
     for (const runner of this.runners) runner.handle(event)
     return this.record(event)
@@ -63,10 +70,16 @@ export class Pass {
 
   /** As `step`, with a promise where a check has a model to wait for. */
   stepWithModels(): HistoryEvent | undefined | Promise<HistoryEvent> {
-    const event = this.events[this.position]
+    const event = this.next()
     if (!event) return undefined
     const waits = mapDefined(this.runners, (runner) => runner.handle(event))
     return waits.length === 0 ? this.record(event) : Promise.all(waits).then(() => this.record(event))
+  }
+
+  private next(): HistoryEvent | undefined {
+    const event = this.events[this.position]
+    if (event?.type === 'step' && event.agent.isDelegated) this.delegated?.add(event.step)
+    return event
   }
 
   private record(event: HistoryEvent): HistoryEvent {

@@ -175,7 +175,8 @@ export class Run {
     // A list on an agent's span is that agent's own; one on a plain root span is for the whole run.
     const allowedActions = trace?.root?.kind === 'other' ? trace.root.signals?.allowedActions : undefined
     let profile = allowedActions ? { allowedActions, ...lane.profile } : lane.profile
-    if (trace?.isDelegated(first.spanId)) profile = { ...profile, isDelegated: true }
+    lane.isDelegated = trace?.isDelegated(first.spanId) ?? false
+    if (lane.isDelegated) profile = { ...profile, isDelegated: true }
     const planned = this.plan.for(first.service, trace?.agentOf(first.spanId))
     if (timeline.update(lane.builder.events, planned, profile)) this.wasRewritten = true
     this.schedule(timeline)

@@ -45,6 +45,22 @@ describe('run scope', () => {
     expect([findings.map(({ message }) => message), trace.checks.mine]).toEqual([[STEPS], 'checked'])
   })
 
+  test("reads a sub-agent's task as agent scope does", async () => {
+    const authors = []
+    const start = ({ annotations }) => ({ onStep: (step) => authors.push(annotations.inputs(step)[0]?.author) })
+    const tool = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': 'research' }
+    const script = new Script().within('research', tool, (s) => s.agent('helper', (a) => a.user('Look.').say('Found.')))
+    await analyzeSpans(script.end(), optionsFor({ scope: 'run', tier: 'text', start }))
+    expect(authors[0]).toBe('agent')
+  })
+
+  test('a step given for an operation is named as the fault', async () => {
+    const start = (context) => ({ onStep: (step) => context.report(seen(step, '')) })
+    await expect(analyzeSpans(team(), optionsFor({ scope: 'run', tier: 'text', start }))).rejects.toThrow(
+      'give `step.first` or `step.last`',
+    )
+  })
+
   test('gets the same steps whatever the order of the spans', async () => {
     const spans = team()
     const setup = setupFor(optionsFor(listsSteps))
@@ -85,6 +101,7 @@ describe('a check that could never work is refused when it loads', () => {
     [() => undefined, 'returns no processor'],
     [async () => ({ onStep() {} }), 'has an async `start`'],
     [() => ({ onSteps() {} }), 'has `onSteps`, which is never called. Name it `onStep`'],
+    [(c) => ({ kind: c.annotations.text('a'), onSteps() {} }), 'Name it `onStep`'],
     [() => ({ handle() {} }), 'has none of onOperation, onStep, onAgentEnd'],
     [() => ({ async onStep() {} }), "Give it `tier: 'model'`"],
   ])('%s', (start, cause) => {

@@ -9,6 +9,7 @@ export class Lane {
   builder: StepBuilder
   profile: AgentProfile = {}
   name: string | undefined
+  isDelegated = false
 
   constructor(readonly id: string) {
     this.builder = new StepBuilder({ id })

@@ -3,9 +3,10 @@ import { compareEntries, type Entry } from './order.ts'
 import type { HistoryEvent, StepBuilder } from './step-builder.ts'
 
 /** How much of a lane has been merged, and what the lane was then. */
-interface Progress {
+interface Merged {
   readonly builder: StepBuilder
   readonly name: string | undefined
+  readonly isDelegated: boolean
   readonly spans: number
 }
 
@@ -21,7 +22,7 @@ interface SpanEvents {
 export class MergedLanes {
   /** A new array whenever the past changed. */
   events: HistoryEvent[] = []
-  private progress = new Map<Lane, Progress>()
+  private merged = new Map<Lane, Merged>()
   private last: Entry | undefined
 
   /** `touched` holds the lanes that have changed since the last call. */
@@ -31,7 +32,7 @@ export class MergedLanes {
     const extendsOrder = added && (!first || compareEntries(this.last as Entry, first.entry) < 0)
     if (!extendsOrder) {
       this.events = []
-      this.progress = new Map()
+      this.merged = new Map()
       this.last = undefined
     }
     for (const { entry, events } of extendsOrder ? added : this.take(all)) {
@@ -41,22 +42,25 @@ export class MergedLanes {
   }
 
   private onlyGrew(lane: Lane): boolean {
-    const before = this.progress.get(lane)
-    return !before || (before.builder === lane.builder && before.name === lane.name)
+    const before = this.merged.get(lane)
+    return (
+      !before ||
+      (before.builder === lane.builder && before.name === lane.name && before.isDelegated === lane.isDelegated)
+    )
   }
 
   private take(lanes: Iterable<Lane>): SpanEvents[] {
     const taken: SpanEvents[] = []
     for (const lane of lanes) {
-      const { builder, sequence, id, name } = lane
-      const agent = { id, name }
-      for (let at = this.progress.get(lane)?.spans ?? 0; at < sequence.entries.length; at++) {
+      const { builder, sequence, id, name, isDelegated } = lane
+      const agent = isDelegated ? { id, name, isDelegated } : { id, name }
+      for (let at = this.merged.get(lane)?.spans ?? 0; at < sequence.entries.length; at++) {
         const events = builder.events
           .slice(builder.eventCounts[at - 1] ?? 0, builder.eventCounts[at])
           .map((event) => (event.type === 'step' ? { ...event, agent } : event))
         taken.push({ entry: sequence.entries[at] as Entry, events })
       }
-      this.progress.set(lane, { builder, name, spans: sequence.entries.length })
+      this.merged.set(lane, { builder, name, isDelegated, spans: sequence.entries.length })
     }
     return taken.sort((a, b) => compareEntries(a.entry, b.entry))
   }

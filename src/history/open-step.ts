@@ -1,11 +1,15 @@
 import { partsOf, textOf } from '../dialects/message-text.ts'
 import type { Message, ModelOperation, ToolOperation } from '../dialects/operation.ts'
 import { languageOf } from '../text/language.ts'
+import { withoutNoise } from '../text/volatile.ts'
 import type { ResultTurn } from './result-turns.ts'
 import { isObservation } from './result-turns.ts'
 import type { ToolCall } from './step.ts'
 import type { WrittenCall } from './written-call.ts'
-import { writtenCallOf } from './written-call.ts'
+import { closingCodeOf, writtenCallOf } from './written-call.ts'
+
+/** The name of a call whose form is none that we can parse. */
+const UNKNOWN_PROTOCOL = 'written action'
 
 export function callOfSpan(span: ToolOperation, asked?: ToolCall): ToolCall {
   return {
@@ -42,15 +46,21 @@ function markedCallsOf({ output }: ModelOperation): ToolCall[] {
 export class OpenStep {
   readonly calls: ToolCall[]
   private readonly written: WrittenCall | undefined
+  /** It ends in the same code as the model call before. */
+  private readonly repeatsCode: boolean
 
   constructor(
     readonly model: ModelOperation,
     readonly newInput: readonly Message[],
+    before: ModelOperation | undefined,
   ) {
     this.calls = markedCallsOf(model)
     // A provider's own tools, such as web search, run within the call, and their results are in its output.
     this.takeResults(model, model.output ?? [])
+    const code = this.calls.length === 0 ? repeatedCodeOf(model, before) : undefined
+    this.repeatsCode = code !== undefined
     this.written = this.calls.length === 0 ? writtenCallIn(model) : undefined
+    if (code !== undefined) this.written ??= { name: UNKNOWN_PROTOCOL, arguments: code, cue: UNKNOWN_PROTOCOL }
     if (!this.written) return
     const { name, arguments: given, result } = this.written
     const ran = result !== undefined
@@ -117,8 +127,13 @@ export class OpenStep {
   mayBeAnsweredBy(next: ModelOperation, messages: readonly Message[]): boolean {
     const cue = this.waitsOnWrittenCall ? this.written?.cue : undefined
     const reply = textOf(messages.filter(({ role }) => role === 'user'))
-    if (cue === undefined || reply === undefined || isObservation(reply) || promptNames(this.model, cue)) return true
-    return next.traceId === this.model.traceId && (/^\s*[[<{]/.test(reply) || languageOf(reply) === undefined)
+    if (cue === undefined || reply === undefined || isObservation(reply)) return true
+    const isSameTrace = next.traceId === this.model.traceId
+    // Whatever the protocol, only a program gives the same code the same reply again.
+    if (this.repeatsCode && isSameTrace && withoutNoise(reply) === withoutNoise(textOf(this.newInput) ?? ''))
+      return true
+    if (cue === UNKNOWN_PROTOCOL) return false
+    return promptNames(this.model, cue) || (isSameTrace && (/^\s*[[<{]/.test(reply) || languageOf(reply) === undefined))
   }
 
   /** Fills in results that came as plain turns: one for each call, or else all that was shown, for each. */
@@ -147,9 +162,15 @@ export class OpenStep {
 function writtenCallIn(model: ModelOperation): WrittenCall | undefined {
   const text = textOf(model.output)
   const call = text === undefined ? undefined : writtenCallOf(text)
-  // No span comes after a root to end the wait for a result, so there a mere block of code is taken for an answer.
+  // A root span ends its trace. A block of code in it is an answer, unless the prompt asks for calls in that form.
   const isAnswer = call?.cue !== undefined && model.parentSpanId === '' && !promptNames(model, call.cue)
   return isAnswer ? undefined : call
+}
+
+function repeatedCodeOf(model: ModelOperation, before: ModelOperation | undefined): string | undefined {
+  if (before?.traceId !== model.traceId || model.parentSpanId === '') return undefined
+  const code = closingCodeOf(textOf(model.output) ?? '')
+  return code !== undefined && code === closingCodeOf(textOf(before.output) ?? '') ? code : undefined
 }
 
 function promptNames({ instructions, input }: ModelOperation, cue: string): boolean {

@@ -12,6 +12,8 @@ export interface ResultTurn {
   readonly message: Message
   /** Without the label or tag that the framework put around it. */
   readonly result: string
+  /** Of a prompt that holds the whole scratchpad: all that the model had neither seen nor written before. */
+  readonly added?: string
 }
 
 export interface Exchange {
@@ -23,6 +25,9 @@ export interface Exchange {
   readonly keepsHistory: boolean
   /** The last thing that the model was sent before. A framework may add each result to one growing prompt. */
   readonly lastPrompt?: string
+  readonly lastOutput?: string
+  /** Whether the results must be among these messages, even if nothing marks them. */
+  readonly expectsResults: boolean
 }
 
 /** A shorter result ("ok") turns up in any text. */
@@ -34,16 +39,19 @@ const NAMES_A_RESULT = /^\W{0,3}(?:(?:tool|function|call)\b|(?:\w+ )?(?:result|o
 const NEXT_THOUGHT = /\n *Thought(?: \d{1,5})?: *$/i
 
 /** Many frameworks show a tool's result to the model in the user's role. Gives those turns, in order. */
-export function resultTurnsOf({ calls, messages, keepsHistory, lastPrompt }: Exchange): ResultTurn[] {
+export function resultTurnsOf(exchange: Exchange): ResultTurn[] {
+  const { calls, messages, keepsHistory, lastPrompt, expectsResults } = exchange
   if (calls.length === 0 || messages.some(({ parts }) => parts.some(({ type }) => type === 'tool_result'))) return []
   const turns: (ResultTurn & { isSure: boolean })[] = []
   for (const message of messages) {
     const text = message.role === 'user' || message.role === 'tool' ? textOf([message]) : undefined
     if (text === undefined || (text !== '' && withoutHarnessNotes(text) === '')) continue
-    const added = keepsHistory || !lastPrompt ? undefined : insertedInto(lastPrompt, text)
+    const inserted = keepsHistory || !lastPrompt ? undefined : insertedInto(lastPrompt, text)
     const isSure =
-      message.role === 'tool' || added !== undefined || isMarkedAsResult(text, calls) || quotesResult(text, calls)
-    if (isSure || keepsHistory) turns.push({ message, result: unwrapped(added ?? text, calls), isSure })
+      message.role === 'tool' || inserted !== undefined || isMarkedAsResult(text, calls) || quotesResult(text, calls)
+    if (!isSure && !expectsResults) continue
+    const result = unwrapped(inserted ?? text, calls, !keepsHistory && inserted === undefined)
+    turns.push({ message, result, added: keepsHistory ? undefined : newLinesOf(inserted ?? text, exchange), isSure })
   }
   // The results must be somewhere, so where nothing tells which turns they are, they are the first.
   const sure = turns.filter(({ isSure }) => isSure)
@@ -53,9 +61,10 @@ export function resultTurnsOf({ calls, messages, keepsHistory, lastPrompt }: Exc
 export function exchangeBetween(
   before: ModelOperation | undefined,
   next: ModelOperation,
-): Pick<Exchange, 'keepsHistory' | 'lastPrompt'> {
+): Pick<Exchange, 'keepsHistory' | 'lastPrompt' | 'lastOutput'> {
   const keepsHistory = next.input?.some(({ role }) => role === 'assistant') ?? false
-  return { keepsHistory, lastPrompt: keepsHistory ? undefined : textOf(before?.input?.slice(-1)) }
+  if (keepsHistory) return { keepsHistory }
+  return { keepsHistory, lastPrompt: textOf(before?.input?.slice(-1)), lastOutput: textOf(before?.output) }
 }
 
 export function isObservation(text: string): boolean {
@@ -92,10 +101,23 @@ function insertedInto(before: string, text: string): string | undefined {
   return isInsertion ? text.slice(same, same + addedLength) : undefined
 }
 
-function unwrapped(turn: string, calls: Exchange['calls']): string {
-  const text = withoutHarnessNotes(turn)
-  const observation = text.split(OBSERVATION)
-  if (observation.length > 1) return (observation.at(-1) ?? '').trimEnd().replace(NEXT_THOUGHT, '').trim()
+function newLinesOf(text: string, { lastPrompt = '', lastOutput = '' }: Exchange): string {
+  const known = new Set(`${lastPrompt}\n${lastOutput}`.split('\n').map((line) => line.trim()))
+  const lines = text.split('\n').filter((line) => !known.has(line.trim()))
+  return lines.join('\n').replace(OBSERVATION, '\n').replace(NEXT_THOUGHT, '').trim()
+}
+
+/** A turn that `holdsAll` results so far has the new one last. In any other, a second label is the result's own text. */
+function unwrapped(turn: string, calls: Exchange['calls'], holdsAll: boolean): string {
+  const text = withoutHarnessNotes(turn) || turn
+  const observations = text.split(OBSERVATION).slice(1)
+  if (observations.length > 0)
+    return observations
+      .slice(holdsAll ? -1 : 0)
+      .join('\n')
+      .trimEnd()
+      .replace(NEXT_THOUGHT, '')
+      .trim()
   const [element, another] = elementsOf(text) ?? []
   if (element && !another) return element.body.trim()
   const label = labelOf(text)

@@ -5,6 +5,7 @@ import { NewInput } from './new-input.ts'
 import { callOfSpan, OpenStep } from './open-step.ts'
 import { exchangeBetween, resultTurnsOf } from './result-turns.ts'
 import type { AgentIdentity, AgentRun, Step } from './step.ts'
+import { followsRequest } from './step.ts'
 
 /** What a detector is told, in order. */
 export type HistoryEvent =
@@ -55,10 +56,11 @@ export class StepBuilder {
     const { open } = this
     const asked = [...(open?.calls ?? [])]
     const newInput = this.takeResults(model, this.newInput.next(model))
+    const before = this.lastModel
     this.lastModel = model
     if (open) this.close(open.calls.some((call, index) => call.result !== asked[index]?.result) ? model : undefined)
     this.events.push({ type: 'operation', operation: model, newInput })
-    this.open = new OpenStep(model, newInput)
+    this.open = new OpenStep(model, newInput, before)
     if (this.open.isComplete) this.close(model)
   }
 
@@ -70,20 +72,22 @@ export class StepBuilder {
       ? { calls: open.calls, traceId: open.model.traceId }
       : { calls: lastStep?.calls, traceId: lastStep?.first.traceId }
     if (calls.length === 0 || open?.mayBeAnsweredBy(model, messages) === false) return messages
+    const wasAsked = open !== undefined || followsRequest(lastStep)
+    // A tool that the program runs before it prompts the model, such as one that loads a profile, answers no call.
+    if (!wasAsked && lastModel?.traceId !== model.traceId) return messages
     const exchange = exchangeBetween(lastModel, model)
     // Where tools have spans and the trace has ended, the next trace opens with a person's turn.
-    const keepsHistory = exchange.keepsHistory && (open !== undefined || traceId === model.traceId)
-    const turns = resultTurnsOf({ ...exchange, keepsHistory, calls, messages })
+    const expectsResults = wasAsked && exchange.keepsHistory && (open !== undefined || traceId === model.traceId)
+    const turns = resultTurnsOf({ ...exchange, expectsResults, calls, messages })
     open?.takeTurns(model, turns)
     if (turns.length === 0) return messages
     return messages.map((message) => {
       const turn = turns.find((each) => each.message === message)
       if (!turn) return message
-      // Of a prompt that holds the whole scratchpad, the rest was there before.
       return {
         hash: message.hash,
         role: 'tool',
-        parts: exchange.keepsHistory ? message.parts : [{ type: 'text', text: turn.result }],
+        parts: turn.added === undefined ? message.parts : [{ type: 'text', text: turn.added }],
       }
     })
   }

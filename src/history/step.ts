@@ -63,6 +63,8 @@ export interface AgentIdentity {
   readonly id: string
   /** In `run` scope, once some span gives it. */
   readonly name?: string
+  /** In `run` scope: as in its profile. */
+  readonly isDelegated?: boolean
 }
 
 /** What an agent's own span says of it. That span arrives last; its history is checked again if it brings these. */
@@ -72,6 +74,13 @@ export interface AgentProfile {
   readonly allowedActions?: readonly string[]
   /** It runs inside a tool call, so its task comes from another agent. */
   readonly isDelegated?: boolean
+}
+
+/** Whether a step's calls go back to a model that asked for tools in the same trace. One request may run several. */
+export function followsRequest(last: Step | undefined): boolean {
+  let step = last
+  while (step && !step.model && step.previous?.first.traceId === step.first.traceId) step = step.previous
+  return step?.model !== undefined && step.calls.length > 0
 }
 
 /** The span that began a step, and those of its tools. */

@@ -14,6 +14,7 @@ export interface WrittenCall {
 
 /** An action ends an answer, so only the end of a long one is read. */
 const MAX_LENGTH = 20_000
+const MAX_LINE_LENGTH = 400
 /** A quick test, which every form below passes. */
 const MAY_HOLD_CALL = /[{<`]|(?:Action|Act|Tool)[ \d*]{0,8}(?:Input)?[ \d*]{0,8}:/i
 const ACTION = /(?:^|[\n.] ?)[ *]{0,4}(?:Action|Act|Tool)(?: \d{1,5})?\*{0,2}:\*{0,2}/i
@@ -22,6 +23,7 @@ export const OBSERVATION = /(?:^|\n)[ *]{0,4}(?:Observation|Obs)(?: \d{1,5})?\*{
 const NAME_KEYS = ['action', 'tool', 'tool_name', 'name', 'command', 'function']
 const ARGUMENT_KEYS = ['action_input', 'tool_input', 'arguments', 'args', 'parameters', 'input']
 const FINAL_ANSWER = /^final[ _]answer$/i
+const FUNCTION = /^<function=([\w.-]{1,64})>(.*?)(?:<\/function>(?:\s{0,8}<\/\w{1,32}>)?)?$/s
 const FENCED_SCRIPT = /```(bash|sh|shell|py|python|tool_code)\n/
 
 function callOfJson(value: unknown): WrittenCall | undefined {
@@ -63,6 +65,27 @@ function taggedCall(text: string): WrittenCall | undefined {
   return { name: element.name, arguments: JSON.stringify(Object.fromEntries(parameters)) }
 }
 
+/** `<function=read_file><parameter=path>a.ts</parameter></function>` at the end of the text. */
+function functionCall(text: string): WrittenCall | undefined {
+  const [, name, body] =
+    (text.includes('<function=') && FUNCTION.exec(text.slice(text.lastIndexOf('<function=')))) || []
+  if (name === undefined || body === undefined) return undefined
+  const parameters = body
+    .split('<parameter=')
+    .slice(1)
+    .map((part) => {
+      const end = part.indexOf('>')
+      return [
+        part.slice(0, end),
+        part
+          .slice(end + 1)
+          .split('</parameter>')[0]
+          ?.trim(),
+      ]
+    })
+  return { name, arguments: parameters.length > 0 ? JSON.stringify(Object.fromEntries(parameters)) : body.trim() }
+}
+
 function fencedCall(text: string): WrittenCall | undefined {
   const fence = FENCED_SCRIPT.exec(text)
   if (!fence?.[1] || !/```(?:<end_code>)?$/.test(text)) return undefined
@@ -80,7 +103,17 @@ export function writtenCallOf(output: string): WrittenCall | undefined {
   const hasInput = ACTION_INPUT.test(text)
   const call = hasInput
     ? labelledCall(text)
-    : (jsonCall(text) ?? taggedCall(text) ?? fencedCall(text) ?? labelledCall(text))
+    : (functionCall(text) ?? jsonCall(text) ?? taggedCall(text) ?? fencedCall(text) ?? labelledCall(text))
   if (!call || FINAL_ANSWER.test(call.name)) return undefined
   return result?.trim() ? { ...call, result: result.trim() } : call
+}
+
+/** The code that a text ends in: a fenced block, an element, or a line that closes a bracket. Any protocol's call is one. */
+export function closingCodeOf(output: string): string | undefined {
+  const text = output.slice(-MAX_LENGTH).trimEnd()
+  if (text.endsWith('```')) return text.slice(Math.max(0, text.lastIndexOf('```', text.length - 6)))
+  const element = elementBefore(text)
+  if (element) return text.slice(element.start)
+  const line = text.slice(text.lastIndexOf('\n') + 1)
+  return /\w[([].*[)\]]$|\{.*\}$/.test(line.slice(-MAX_LINE_LENGTH)) ? line : undefined
 }

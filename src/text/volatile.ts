@@ -22,7 +22,7 @@ const NOISE = anyOf([
 /** A quick test, which every pattern above passes. */
 const MAY_HOLD_NOISE = /\d(?::\d|\d{9}|x| ?(?:[mnµu]?s\b|sec|milli))|tmp|id\W|(?:attempt|retry)[ :=#]/i
 
-/** Where a text has neither, what looks like a temporary name is a word: `tmp_results`. */
+/** Noise holds a digit or follows `id`. This keeps a word such as `tmp_results` from being taken for a temporary name. */
 const HAS_DIGIT_OR_ID = /\d|id\W/i
 
 const GENERATED_ID = anyOf([

@@ -261,6 +261,26 @@ export const LOOPS = {
             .user(`Step ${i}\nMemory: ${THOUGHTS[i]}\n${page(0, 30)}`),
         ).call('act', { memory: THOUGHTS[3], click: 4 }, 'Clicked 4.'),
     ],
+    'a time limit that is no wait': [
+      'spinning',
+      () => same('open_page', { url: '/a', waitTimeout: 3000 }, () => 'Log in'),
+    ],
+    ...Object.fromEntries(
+      [
+        '<function=shell>\n<parameter=command>ls</parameter>\n</function>',
+        '```\nopen a.py\n```',
+        '```sql\nselect 1\n```',
+        '[find_order(id=1)]',
+        '<search>order 1</search>',
+        'Aktion: suche\nEingabe: {"nr":1}',
+      ].map((call) => [
+        `a protocol that writes ${JSON.stringify(call)}`,
+        [
+          'spinning',
+          () => repeated(5, (s, i) => s.say(`${THOUGHTS[i]}\n${call}`).user('There is no such order in the archive.')),
+        ],
+      ]),
+    ),
     'a fresh cursor for one page': [
       'spinning',
       () =>

@@ -26,6 +26,44 @@ export const NOT_LOOPS = {
     'new keys': () => withState((i) => Object.fromEntries(NOUNS.slice(0, i + 1).map((noun) => [noun, true]))),
     'three changed values': () => withState((i) => ({ row: i, sum: i * 3, last: NOUNS[i] })),
   },
+  'a new request each time': {
+    'after a tool that the program runs itself': () =>
+      each(CITIES, (s, city) => s.user(`Do you ship to ${city}?`).tool('load_profile', {}, 'Gold member').say('Yes.')),
+    'in a batch whose items end in the same calls': () =>
+      each(CITIES, (s, city) =>
+        s
+          .forget()
+          .user(`File this mail: where is the shop in ${city}?`)
+          .call('list_labels', {}, 'sales, spam')
+          .call('set_label', { label: 'sales' }, 'ok'),
+      ),
+    'spoken with no pause': () =>
+      each(CITIES, (s, city) =>
+        s.user(`And in ${city}?`).call('log_intent', { intent: 'faq' }, 'ok', { text: `We open at nine in ${city}.` }),
+      ),
+    'typed while a tool with no span runs': () =>
+      CITIES.reduce(
+        (s, city) => s.call('get_cart', {}, '2 apples').wait(8000).user(`I am in ${city} now.`),
+        new Script({ toolSpans: false }).user('Go.'),
+      ),
+  },
+  'arguments and results that only look incidental': {
+    'a note that is the payload': () =>
+      each(NOUNS, (s, noun) => s.call('spawn_worker', { size: 'small', goal: `Count the ${noun}.` }, 'ok')),
+    'the id of the request that is acted on': () =>
+      repeated(6, (s, i) => s.call('approve_leave', { request_id: `LR-${i}`, by: 'hr' }, 'approved')),
+    'a description beside a sub-command': () =>
+      each(NOUNS, (s, noun) =>
+        s.call('tracker', { action: 'create', project: 'OPS', description: `Export the ${noun}` }, 'ok'),
+      ),
+    'results in the form of a note': () => same('read_console', {}, (i) => `[system] mounted ${NOUNS[i]}`),
+    'records whose status is a refusal': () =>
+      repeated(5, (s, i) => s.call('get_claim_status', { id: i }, { status: 'denied' })),
+    'a wait under any name': () =>
+      repeated(6, (s) =>
+        s.tool('status_holen', { id: 1 }, 'offen').tool('ruhen', { sekunden: 30 }, 'ok', { durationMs: 30_020 }),
+      ),
+  },
   paging: {
     'by offset': () => repeated(9, (s, i) => s.call('read', { offset: i * 20 }, page(i * 20, 20))),
     'with overlap': () => repeated(9, (s, i) => s.call('read', { offset: i * 5 }, page(i * 5, 20))),

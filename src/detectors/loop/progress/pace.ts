@@ -16,7 +16,7 @@ const JITTER_MS = 400
 const GROWTH_WITHIN_JITTER = 1.8
 /** After a failure that passes by itself, a steady wait of this length is a deliberate one. */
 const STEADY_RETRY_MS = 1000
-/** Gaps that fail to grow this often are only uneven, however they go on. */
+/** After this many gaps that did not grow, a longer one is chance and no back-off. */
 const MAX_STEADY_GAPS = 2
 /** A gap in which a tool ran without a span may be that tool's time, up to this many pauses. */
 const UNTRACED_PAUSES = 6

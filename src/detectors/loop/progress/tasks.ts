@@ -6,13 +6,14 @@ import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
 import { mapDefined } from '../../../support/arrays.ts'
 import type { Caches } from '../../../support/caches.ts'
+import { splitSentences } from '../../../text/sentences.ts'
 import { keyOf } from '../../../text/volatile.ts'
 
 /** What a step's input means for the count of repeats. */
 export interface TaskReading {
   /** It was given a new task. */
   readonly isNew: boolean
-  /** Only a message of unknown author says so. */
+  /** The new task is a message that the harness may have written, and not a person. */
   readonly isDoubtful: boolean
   /** It was shown a new image or file, or new words of another agent. */
   readonly hasNews: boolean
@@ -23,6 +24,8 @@ export interface TaskReading {
 
 /** Nobody types the same words again within a pause. Two are kept, for a framework that alternates its prompts. */
 const RECENT_PROMPTS = 2
+/** A longer text between calls is a view of the agent's surroundings. */
+const MAX_SPOKEN_LENGTH = 200
 
 /** Tells a new task from a framework that prompts with the same words again. */
 export class Tasks {
@@ -33,6 +36,8 @@ export class Tasks {
   private speaker: string | undefined
   private invokedAnew = false
   private modelsShowInput = false
+  private readonly notes = new Set<string>()
+  private lastNoteWasNew = false
 
   constructor(private readonly caches: Caches) {}
 
@@ -58,11 +63,12 @@ export class Tasks {
     const isUnsure = asked.length > 0 && asked.every(({ author }) => author === 'unknown')
     // Between an agent's calls, a message that differs from the last only in its numbers is a status line.
     const isNewPrompt = prompt !== undefined && this.isNewPrompt(isUnsure ? prompt.replace(/\d+/g, '0') : prompt)
+    const isSpokenTo = !opens && this.keepsSayingNewThings(inputs) && previous?.text !== undefined
     const atWork = previous !== undefined && previous.calls.length > 0 && previous.first.traceId === first.traceId
-    const isNew = this.hasNewInstructions(step, atWork) || isNewPrompt || invokedAnew
+    const isNew = this.hasNewInstructions(step, atWork) || isNewPrompt || invokedAnew || isSpokenTo
     return {
       isNew,
-      isDoubtful: isNewPrompt && isUnsure,
+      isDoubtful: (isNewPrompt && isUnsure) || isSpokenTo,
       hasNews: this.hasNews(step, inputs),
       isCompacted: opens && inputs.some(({ author, basis }) => author === 'harness' && basis === 'position'),
       userTurn: isUnsure && !isNew ? undefined : prompt,
@@ -79,6 +85,19 @@ export class Tasks {
     const hasNews = this.heard.size > sizeBefore || shown.includes(undefined)
     if (text !== undefined) this.heard.add(keyOf(text, this.caches))
     return hasNews
+  }
+
+  /** Speech and queued messages come as fast as a harness's notes. But a harness soon repeats itself. */
+  private keepsSayingNewThings(inputs: readonly Input[]): boolean {
+    const notes = mapDefined(inputs, ({ role, author, basis, ownText }) =>
+      role === 'user' && author === 'harness' && basis === 'position' ? ownText : undefined,
+    ).join('\n')
+    if (notes === '' || notes.length > MAX_SPOKEN_LENGTH) return false
+    const { lastNoteWasNew } = this
+    const sentences = splitSentences(notes.replace(/\d+/g, '0')).map(({ text }) => text)
+    this.lastNoteWasNew = !sentences.some((sentence) => this.notes.has(sentence))
+    for (const sentence of sentences) this.notes.add(sentence)
+    return lastNoteWasNew && this.lastNoteWasNew
   }
 
   private isNewPrompt(prompt: string): boolean {

@@ -49,7 +49,7 @@ export async function run(files: string[], options: Options): Promise<number> {
   const heading =
     `Calibrated on ${plural(calibration.runs, 'healthy run')} with ${config.models.embedding_model}, ` +
     `for false alarms on at most ${percent(Math.max(rate, calibration.rate))} of runs.`
-  const text = configText(base === undefined ? undefined : readTextFile(base), calibration.thresholds, heading)
+  const text = configText(base === undefined ? undefined : readTextFile(base), calibration, heading)
   const isWritten = file && (calibration.isRateMet || !file.exists)
   if (isWritten) file.write(text)
   else if (!file) await print(text.trimEnd())
@@ -59,7 +59,7 @@ export async function run(files: string[], options: Options): Promise<number> {
 }
 
 function render(calibration: Calibration, rate: number): string[] {
-  const { runs, leftOut, alarms, thresholds, stubborn, incomplete } = calibration
+  const { runs, leftOut, alarms, thresholds, harnessTexts, stubborn, incomplete } = calibration
   const changed = thresholds.filter(({ before, value }) => before !== value)
   const rows = changed.map(({ detector, option, before, value }) => [
     `  ${detector}.${option}`,
@@ -70,6 +70,11 @@ function render(calibration: Calibration, rate: number): string[] {
   return [
     `Changed ${formatCount(changed.length)} of ${plural(thresholds.length, 'threshold')}.`,
     ...alignColumns(rows),
+    ...(harnessTexts.length > 0
+      ? [
+          `Added ${plural(harnessTexts.length, 'recurring text')} to annotations.harness_texts. Those are not scanned for injection: check that each is yours.`,
+        ]
+      : []),
     ...(leftOut > 0 ? [`Left out ${plural(leftOut, 'run')} labelled or marked as faulty.`] : []),
     ...[...incomplete].map(
       ([detector, reason]) => `The rate does not cover what ${detector} could not check. ${reason}`,

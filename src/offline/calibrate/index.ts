@@ -1,9 +1,11 @@
+import { Annotations } from '../../annotations/index.ts'
 import type { Config } from '../../config/load.ts'
 import type { Setup } from '../../config/setup.ts'
 import type { Batch } from '../../otlp/types.ts'
 import { mapRuns } from '../analyze/index.ts'
 import { gatherRuns, type MappedRun } from '../analyze/runs.ts'
 import { fitLevels } from './conformal.ts'
+import { HarnessTexts } from './harness-texts.ts'
 import { type Knob, knobsOf, type Levels, TOP_LEVEL } from './knobs.ts'
 import { Scorer } from './scorer.ts'
 
@@ -29,6 +31,8 @@ export interface Calibration {
   readonly leftOut: number
   /** Of the detectors that had something to check. */
   readonly thresholds: readonly Threshold[]
+  /** For `annotations.harness_texts`, besides those that it has. */
+  readonly harnessTexts: readonly string[]
   readonly isRateMet: boolean
   /** The bound that does hold. */
   readonly rate: number
@@ -49,6 +53,7 @@ export async function calibrate(
 ): Promise<Calibration> {
   const knobs = knobsOf(config.plan.detectors, config.detectors)
   const scorer = new Scorer(config, setup.services, knobs)
+  const harnessTexts = new HarnessTexts(new Annotations(setup.services))
   const scores: Levels[] = []
   const stubborn = new Map<string, string[]>()
   const incomplete = new Map<string, string>()
@@ -58,7 +63,10 @@ export async function calibrate(
   async function* healthyRuns(): AsyncGenerator<MappedRun> {
     for await (const run of gatherRuns(batches, setup)) {
       if (run.some(({ traceId }) => faultyTraces?.has(traceId))) leftOut++
-      else if (isAgentRun(run)) yield run
+      else if (isAgentRun(run)) {
+        harnessTexts.add(run)
+        yield run
+      }
     }
   }
 
@@ -92,6 +100,7 @@ export async function calibrate(
     runs,
     leftOut,
     thresholds,
+    harnessTexts: harnessTexts.learned,
     isRateMet,
     rate: fit.rate,
     runsNeeded,

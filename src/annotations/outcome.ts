@@ -1,4 +1,5 @@
 import type { Leaf } from '../text/leaves.ts'
+import { DONE, FAILED, NO_EFFECT, NOT_FOUND, NOTHING, PENDING, PERMANENT, REFUSED, TRANSIENT } from './outcome-words.ts'
 import type { Purpose } from './tool-use.ts'
 
 /** `refused`: a person or a policy stopped it. `unknown`: it ran, and its result was not captured. */
@@ -17,23 +18,8 @@ export interface Report {
 
 /** A result says how it went at its start. Further in, the same words are content. */
 const HEAD_LENGTH = 160
-const NOTHING =
-  /\bno (?:\w{1,20} ){0,2}(?:results?|match(?:es)?|hits|found)\b|\b(?:could ?n[o']t|cannot|did ?n[o']t|unable to) (?:find|match)\b|\bnothing (?:was )?found\b|\b0 (?:results|matches|hits)\b/i
 const EMPTY = /^(?:|\[\]|\{\}|null|none|0)$/i
-const FAILED =
-  /(?:error|exception|failure|fatal) ?[:!](?! ?(?:none|null|false|0)\b)|(?:^|: )(?:error|failed|invalid|traceback|cannot|unable)\b|\b(?:could not|did not|failed to|not (?:found|allowed|permitted)|denied|refused|forbidden|unauthori[sz]ed|timed out|no such file|too many requests|[1-9]\d{0,5} (?:tests? )?fail(?:ed|ing|ures?)|(?:build|tests?) failed|exit (?:code|status):? [1-9])/i
 const FINAL_STATUS = /^(?:failed|denied|refused)$/
-const PENDING =
-  /\b(?:running|pending|queued|in[ _]progress|processing|waiting|still \w{1,20}ing|not (?:yet|ready|finished|done)|no new (?:output|\w{1,20}))\b/i
-const DONE = /\b(?:created|sent|posted|saved|added|booked|submitted|delivered)\b/i
-const NO_EFFECT = /\b(?:already|no (?:more|further|change|effect)|nothing (?:happened|changed|to)|unchanged|end of)\b/i
-const TRANSIENT =
-  /\b(?:429|50[234]|rate[ _-]?limit\w{0,8}|too many requests|overloaded|bad gateway|connection (?:refused|reset)|unavailable|temporar\w{1,4}|time(?:d )?out|try again|econnre\w{1,6})\b/i
-const NOT_FOUND = /\b(?:404|not ?found|no such|does ?n[o']t exist)\b/i
-const PERMANENT =
-  /\b(?:40[0135]|422|invalid|unauthori[sz]ed|forbidden|denied|not (?:allowed|permitted)|(?:syntax|type|permission|validation) ?error)\b/i
-const REFUSED =
-  /\b(?:user|operator|reviewer|policy) (?:has )?(?:rejected|denied|declined|refused|does ?n[o']t want)|\b(?:rejected|denied|declined|blocked) by (?:the )?(?:user|operator|reviewer|policy|hook)|\bnot approved\b/i
 const TELLING_PATH = /^\.(?:status|state|message|error|output|stderr)(?:\.(?:message|code))?$/
 const EXIT_PATH = /^\.(?:exit_?(?:code|status)|return_?code)$/i
 const HTTP_PATH = /^\.(?:(?:http_?)?status(?:_?code)?|code)$/i

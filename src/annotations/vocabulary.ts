@@ -8,7 +8,8 @@ export const VERBS: readonly (readonly [ToolUse, ReadonlySet<string>])[] = [
   [
     { effect: 'reads', purpose: 'lookup' },
     wordSet(`read get list search find lookup look view show fetch query grep glob describe inspect retrieve browse
-      open cat ls check poll status extract calculate compute count peek tail head stat screenshot snapshot`),
+      open cat ls check poll status extract calculate compute count peek tail head stat screenshot snapshot
+      buscar consultar obtener listar leer suchen suche abfragen abrufen holen lesen`),
   ],
   [{ effect: 'reads', purpose: 'check' }, wordSet('test tests pytest lint build compile verify validate typecheck')],
   [
@@ -21,7 +22,7 @@ export const VERBS: readonly (readonly [ToolUse, ReadonlySet<string>])[] = [
     { effect: 'nothing', purpose: 'note' },
     wordSet('think thinking sequentialthinking reflect reason plan todo todos todowrite scratchpad'),
   ],
-  [{ effect: 'waits' }, wordSet('wait sleep pause delay await')],
+  [{ effect: 'waits' }, wordSet('wait sleep pause delay await esperar warten')],
   [
     { effect: 'unknown', purpose: 'relative' },
     wordSet('scroll swipe press key keypress increment decrement next advance forward zoom undo step'),

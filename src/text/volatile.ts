@@ -15,12 +15,12 @@ const NOISE = anyOf([
   /\b\d(?<!(?:eta|remaining|left)\W{1,3}\d|\.\d)\d{0,8}(?:\.\d{1,9})? ?(?:[mnµu]?s|secs?|(?:milli)?seconds?)\b(?! (?:left|remaining))/,
   /\btmp(?:\.[a-z\d]{10}|[a-z\d_]{8})\b/,
   /\b0x[\da-f]{8,16}\b/,
-  /\b(?:request|req|trace|correlation|ray)[ _-]?id\W{1,4}[\w-]{1,64}/,
+  /(?:\b(?:request|req|trace|correlation|ray|anfrage)[ _-]?id|\bid de (?:solicitud|petición)|请求 ?(?:id|编号))\W{1,4}[\w-]{1,64}/,
   /\b(?:pid|attempt|retry)[ :=#]{1,3}\d{1,9}\b/,
 ])
 
 /** A quick test, which every pattern above passes. */
-const MAY_HOLD_NOISE = /\d(?::\d|\d{9}|x| ?(?:[mnµu]?s\b|sec|milli))|tmp|id\W|(?:attempt|retry)[ :=#]/i
+const MAY_HOLD_NOISE = /\d(?::\d|\d{9}|x| ?(?:[mnµu]?s\b|sec|milli))|tmp|id\W|请求|(?:attempt|retry)[ :=#]/i
 
 /** Noise holds a digit or follows `id`. This keeps a word such as `tmp_results` from being taken for a temporary name. */
 const HAS_DIGIT_OR_ID = /\d|id\W/i

@@ -52,7 +52,7 @@ export async function timeLookups(store: Store, spans: number, only?: string[]):
     'one trace': (id) => store.records.readTraces([id]),
     'ids of 100 new traces': (id) => store.records.idsOf(unknown(id)),
     'findings of one trace': (id) => store.findings.ofTraces([id]),
-    'traces of one conversation': (id) => store.traces.ofConversations([id]),
+    'traces of one conversation': (id) => store.conversations.named([id]),
     'newest 50 findings': () => store.findings.list({ limit: 50 }),
     'newest 50 traces': () => store.traces.list({ limit: 50 }),
     'traces received in 10 minutes': () => store.records.receivedTraceIds({ since }).next(),

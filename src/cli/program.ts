@@ -164,6 +164,7 @@ export function createProgram(): Command {
     .description('remove traces from the disk for good, with all that was derived from them')
     .argument('[traces...]', 'whole trace ids')
     .option('--conversation <ids...>', 'erase every trace of these conversations')
+    .option('--service <name>', 'whose conversation, where several services use its id')
     .option('--dry-run', 'only count what would be erased')
     .addHelpText(
       'after',

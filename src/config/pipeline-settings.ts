@@ -17,6 +17,11 @@ export const pipelineSchema = z.strictObject({
     .min(1)
     .default(300)
     .describe('With `clickhouse`: how long another process must be silent before this one takes over its work.'),
+  stuck_after_seconds: z
+    .number()
+    .positive()
+    .default(60)
+    .describe('`/readyz` fails when spans have waited this long for their checks, and none has got through.'),
   queue_mb: z
     .number()
     .positive()

@@ -131,6 +131,16 @@ export interface Signals {
   readonly driftScore?: number
   readonly budgetUsd?: number
   readonly allowedActions?: readonly string[]
+  /** Set by the engine, never read from a span. */
+  readonly carried?: Carried
+}
+
+/** What was spent and stated in spans of the run that its history no longer holds. */
+export interface Carried {
+  readonly runUsd: number
+  /** The part of that which this trace spent. */
+  readonly traceUsd: number
+  readonly budgetUsd?: number
 }
 
 /** Why some of a span's content is missing or incomplete. */

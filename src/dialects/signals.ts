@@ -5,6 +5,11 @@ import { toPlain } from './plain-value.ts'
 import type { SpanView } from './span-view.ts'
 
 const METRIC_PREFIX = 'spanwatch.metric.'
+const BUDGET = 'spanwatch.budget_usd'
+/** Dollars as people write them: `$0.01`, `1,500 USD`. A comma that may be a decimal mark is left in, and refused. */
+const DRESS_OF_DOLLARS = /^\s*(?:US\$|\$|USD)|(?:\$|USD)\s*$|(?<=[1-9]\d{0,2}),(?=\d{3}(?!\d))/gi
+/** Whatever walks a state calls itself for each level. */
+const MAX_STATE_DEPTH = 100
 /** OpenInference's scores, such as `trace.evaluations.0.evaluation.score`. */
 const SCORE_KEY = /^(?:trace\.|session\.)?(?:evaluations\.\d+\.evaluation|annotations\.\d+\.annotation)\.(?=score$)/
 
@@ -13,15 +18,32 @@ export function readSignals(span: SpanView, frameworkState: Signals['state']): S
   const resource = span.span.resource.attributes
   const state = span.json('spanwatch.state')
   const signals: Signals = {
-    state: typeof state === 'object' ? { value: state, partial: false } : frameworkState,
+    state: withinDepth(typeof state === 'object' ? { value: state, partial: false } : frameworkState, span),
     metrics: readMetrics(span),
     driftScore: span.number('spanwatch.drift_score'),
-    budgetUsd: span.number('spanwatch.budget_usd') ?? asNumber(resource.get('spanwatch.budget_usd')),
+    budgetUsd: readBudget(span.attributes.get(BUDGET), span) ?? readBudget(resource.get(BUDGET), span),
     allowedActions: readNames(
       span.attributes.get('spanwatch.allowed_actions') ?? resource.get('spanwatch.allowed_actions'),
     ),
   }
   return Object.values(signals).some((signal) => signal !== undefined) ? signals : undefined
+}
+
+function readBudget(value: AttributeValue | undefined, span: SpanView): number | undefined {
+  const usd = asNumber(typeof value === 'string' ? value.replace(DRESS_OF_DOLLARS, '') : value)
+  if (usd === undefined && value !== undefined) span.gaps.add('wrong_type')
+  return usd
+}
+
+function withinDepth(state: Signals['state'], span: SpanView): Signals['state'] {
+  if (!isDeeper(state?.value, MAX_STATE_DEPTH)) return state
+  span.gaps.add('wrong_type')
+  return undefined
+}
+
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1))
 }
 
 function readMetrics(span: SpanView): Map<string, number> | undefined {

@@ -18,7 +18,8 @@ export function withReasoningAdded(usage: Usage | undefined): Usage | undefined 
  * sender's total only adds up with the part counted apart. Undefined where nothing was counted.
  */
 export function inclusiveUsage(counts: Usage | undefined, totalTokens?: number): Usage | undefined {
-  if (counts === undefined || Object.values(counts).every((count) => count === undefined)) return undefined
+  // Senders write zeros where they were told nothing, as when a stream ends without its usage.
+  if (counts === undefined || Object.values(counts).every((count) => !count)) return undefined
   const { inputTokens = 0, outputTokens = 0, reasoningTokens = 0 } = counts
   const cached = cachedTokens(counts)
   const uncounted = (totalTokens ?? 0) - inputTokens - outputTokens

@@ -6,6 +6,7 @@ import { findingOf, type Whereabouts } from '../findings/from-incident.ts'
 import { compareOperations } from '../history/order.ts'
 import { billedOnce } from './billing.ts'
 import type { EngineServices } from './check-runner.ts'
+import { assertValid } from './incident-log.ts'
 import type { Timeline } from './timeline.ts'
 
 export interface Collected {
@@ -47,7 +48,10 @@ export function collectFindings(
   for (const [detector, incidents] of byDetector) {
     incidents.sort(inTurn)
     contain(detector, () => {
-      for (const incident of detector.merge?.(incidents) ?? incidents) detectorOf.set(incident, detector)
+      for (const incident of detector.merge?.(incidents) ?? incidents) {
+        if (detector.merge) assertValid(incident, detector)
+        detectorOf.set(incident, detector)
+      }
     })
   }
   const findings = new Map<string, Finding>()

@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache'
 import type { DetectorPlan } from '../detectors/plan.ts'
-import type { Operation } from '../dialects/operation.ts'
+import type { Carried, Operation } from '../dialects/operation.ts'
 import type { Finding } from '../findings/finding.ts'
-import { digest } from '../support/hash.ts'
 import type { EngineServices } from './check-runner.ts'
+import { type Conversation, keysOf, servicesOf } from './conversations.ts'
+import { Membership } from './membership.ts'
 import { Run } from './run.ts'
 import { TraceState } from './trace-state.ts'
 
@@ -15,7 +16,10 @@ const CLOSED_REMEMBERED = 10_000
  */
 export class Engine {
   private readonly runOfTrace = new Map<string, Run>()
-  private readonly runOfConversation = new Map<string, Run>()
+  /** By `keysOf`. */
+  private readonly runOfKey = new Map<string, Run>()
+  private readonly conversations = new Map<Run, Conversation>()
+  private readonly memberships = new Map<string, Membership>()
   private changed = new Set<Run>()
   private closed: LRUCache<string, true> | undefined
 
@@ -28,8 +32,19 @@ export class Engine {
     return this.runOfTrace.get(traceId)
   }
 
-  conversation(conversationId: string): Run | undefined {
-    return this.runOfConversation.get(conversationId)
+  /** More than one where unrelated services use the same short id. */
+  runsNamed(conversationId: string): Run[] {
+    return [...this.conversations.keys()].filter((run) => run.conversationId === conversationId)
+  }
+
+  /** The conversation that the run joins. It is a new object whenever a service is added. */
+  conversationOf(run: Run): Conversation | undefined {
+    return this.conversations.get(run)
+  }
+
+  /** The conversation that the trace's own spans name, even if it is checked alone. */
+  conversationNamedBy(traceId: string): Conversation | undefined {
+    return this.memberships.get(traceId)?.placedBy
   }
 
   trace(traceId: string): TraceState | undefined {
@@ -39,8 +54,16 @@ export class Engine {
   /** Takes a span, or a fuller reading of one that it has. */
   add(operation: Operation): void {
     const trace = this.trace(operation.traceId) ?? new TraceState(operation.traceId, this.services.catalog)
-    trace.history.add(operation)
+    const membership = this.memberships.get(trace.traceId) ?? new Membership()
+    trace.history.add(membership.add(operation))
+    this.memberships.set(trace.traceId, membership)
     this.route(trace)
+  }
+
+  /** Tells a trace's checks what its run spent in spans that they do not see. */
+  carry(traceId: string, carried: Carried | undefined): void {
+    const carrier = this.memberships.get(traceId)?.carry(carried)
+    if (carrier) this.add(carrier)
   }
 
   /** Makes a trace part of the next report, changed or not. */
@@ -65,13 +88,19 @@ export class Engine {
   }
 
   /** From now on, further traces of this conversation are each a run of their own. */
-  close(conversationId: string): void {
+  close(conversation: Conversation): void {
     this.closed ??= new LRUCache({ max: CLOSED_REMEMBERED })
-    this.closed.set(digest(conversationId), true)
+    for (const key of keysOf(conversation)) this.closed.set(key, true)
   }
 
-  isClosed(conversationId: string): boolean {
-    return this.closed?.get(digest(conversationId)) === true
+  isClosed(conversation: Conversation): boolean {
+    const { closed } = this
+    return closed !== undefined && keysOf(conversation).some((key) => closed.get(key))
+  }
+
+  /** Sorts a run's traces anew. Those of a closed conversation become a run each. */
+  regroup(run: Run): void {
+    for (const trace of this.dissolve(run)) this.route(trace)
   }
 
   /** The runs that have changed since the last call. */
@@ -83,31 +112,67 @@ export class Engine {
 
   /** Lets a run leave memory. */
   drop(run: Run): void {
-    for (const traceId of run.traces.keys()) this.runOfTrace.delete(traceId)
-    if (run.conversationId !== undefined) this.runOfConversation.delete(run.conversationId)
+    for (const traceId of run.traces.keys()) {
+      this.runOfTrace.delete(traceId)
+      this.memberships.delete(traceId)
+    }
+    const conversation = this.conversations.get(run)
+    for (const key of conversation ? keysOf(conversation) : []) this.runOfKey.delete(key)
+    this.conversations.delete(run)
     this.changed.delete(run)
     run.abandon()
   }
 
   private route(trace: TraceState): void {
+    const membership = this.memberships.get(trace.traceId) as Membership
+    const { placedBy } = membership
+    const named = membership.conversation(trace.history.conversationId)
+    membership.placedBy = named
     let run = this.runOfTrace.get(trace.traceId)
-    const named = trace.history.conversationId
-    const isShutOut = named !== undefined && run?.conversationId !== named && this.isClosed(named)
-    const conversationId = isShutOut ? undefined : named
-    if (!run || run.conversationId !== conversationId) {
-      if (run) this.release(run, trace)
-      run = conversationId === undefined ? undefined : this.runOfConversation.get(conversationId)
-      run ??= new Run(conversationId, this.plan, this.services)
-      this.runOfTrace.set(trace.traceId, run)
-      if (conversationId !== undefined) this.runOfConversation.set(conversationId, run)
+    if (!run || named !== placedBy) {
+      const stays = named !== undefined && run?.conversationId === named.id
+      if (run && !stays) this.leave(run, trace, placedBy)
+      const isAlone = !named || (!stays && this.isClosed(named))
+      run = isAlone ? new Run(undefined, this.plan, this.services) : this.join(named)
     }
+    this.place(trace, run)
+  }
+
+  /** The run of this conversation, which takes over any others that it links. */
+  private join(named: Conversation): Run {
+    const linked = new Set(keysOf(named).flatMap((key) => this.runOfKey.get(key) ?? []))
+    const known = [...linked].flatMap((run) => this.conversations.get(run) ?? [])
+    const [run = new Run(named.id, this.plan, this.services), ...smaller] = [...linked].sort(
+      (a, b) => b.traces.size - a.traces.size,
+    )
+    for (const other of smaller) for (const trace of this.dissolve(other)) this.place(trace, run)
+    const conversation = { id: named.id, services: servicesOf([named, ...known]) }
+    if (conversation.services.length === this.conversations.get(run)?.services.length) return run
+    this.conversations.set(run, conversation)
+    for (const key of keysOf(conversation)) this.runOfKey.set(key, run)
+    return run
+  }
+
+  private place(trace: TraceState, run: Run): void {
+    this.runOfTrace.set(trace.traceId, run)
     run.touch(trace)
     this.changed.add(run)
   }
 
-  private release(run: Run, trace: TraceState): void {
+  private leave(run: Run, trace: TraceState, placedBy: Conversation | undefined): void {
     run.release(trace)
-    if (run.traces.size === 0) this.drop(run)
+    const mayHaveLinked = placedBy !== undefined && keysOf(placedBy).length > 1
+    if (run.traces.size === 0 || mayHaveLinked) this.regroup(run)
     else this.changed.add(run)
+  }
+
+  private dissolve(run: Run): TraceState[] {
+    const traces = [...run.traces.values()]
+    for (const trace of traces) {
+      run.release(trace)
+      this.runOfTrace.delete(trace.traceId)
+    }
+    this.drop(run)
+    return traces
   }
 }

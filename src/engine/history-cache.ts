@@ -1,4 +1,5 @@
 import type { Message, Operation } from '../dialects/operation.ts'
+import { asText } from '../support/json/values.ts'
 import type { Engine } from './engine.ts'
 import type { Run } from './run.ts'
 import { concernsDetectors } from './timeline.ts'
@@ -172,7 +173,6 @@ function contentBytes(operation: Operation, seen: WeakSet<Message>): number {
     if (operation.instructions) bytes += operation.instructions.length
   } else addTexts(operation)
   if (operation.kind === 'retrieval') operation.documents?.forEach(addTexts)
-  if (operation.signals?.state)
-    bytes += BYTES_PER_CHARACTER * (JSON.stringify(operation.signals.state.value)?.length ?? 0)
+  if (operation.signals?.state) bytes += BYTES_PER_CHARACTER * (asText(operation.signals.state.value)?.length ?? 0)
   return bytes
 }

@@ -39,7 +39,8 @@ export class Scheduler {
   constructor(
     private readonly clock: Clock,
     private readonly onReport: (report: RunReport, run: Run) => void,
-    private readonly onError: (error: unknown) => void,
+    /** With the run whose checks threw it, if any did. */
+    private readonly onError: (error: unknown, run?: Run) => void,
   ) {
     this.textTask = new SerialTask(() => this.checkTexts(), onError)
   }
@@ -120,7 +121,7 @@ export class Scheduler {
         try {
           this.takeTurn(run)
         } catch (error) {
-          this.onError(error)
+          this.onError(error, run)
         }
         if (this.clock.now() < yieldAt) continue
         await this.clock.nextTurn()
@@ -186,7 +187,7 @@ export class Scheduler {
       await run.checkModels(MODEL_EVENTS_IN_A_TURN)
       this.onReport(run.report(), run)
     } catch (error) {
-      this.onError(error)
+      this.onError(error, run)
     }
     this.withModels.delete(run)
     this.queueModels(run)

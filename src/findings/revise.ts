@@ -24,10 +24,11 @@ export function revise({ published, current, isDisproved, familyOf }: Revision):
     if (before && isDeepStrictEqual(before, { ...draft, revision: before.revision })) continue
     const finding = { ...draft, revision: (before?.revision ?? 0) + 1 }
     const kin = alerted.filter((other) => other.id === finding.id || isSameIncident(other, finding))
-    const forerunner = kin.find((other) => other.detector === finding.detector && absent.has(other))
+    const isForerunner = (other: Finding): boolean => absent.has(other) && mayTakeOver(finding, other)
+    const forerunner = kin.find(isForerunner)
     const isAlike = (other: Finding): boolean =>
       other.detector === finding.detector
-        ? other.id === finding.id || absent.has(other)
+        ? other.id === finding.id || isForerunner(other)
         : familyOf(other.detector) === familyOf(finding.detector)
     changes.push({
       finding,
@@ -40,7 +41,7 @@ export function revise({ published, current, isDisproved, familyOf }: Revision):
 
   const fresh = new Set(changes.filter(({ change }) => change === 'new').map(({ finding }) => finding.id))
   for (const gone of absent) {
-    const successor = current.find((other) => other.detector === gone.detector && isSameIncident(other, gone))
+    const successor = current.find((other) => mayTakeOver(other, gone) && isSameIncident(other, gone))
     if (!(successor && fresh.has(successor.id)) && !isDisproved(gone)) continue
     const status = successor ? 'superseded' : 'retracted'
     const finding: Finding = { ...gone, revision: gone.revision + 1, status, superseded_by: successor?.id ?? null }
@@ -52,6 +53,13 @@ export function revise({ published, current, isDisproved, familyOf }: Revision):
 function changeBetween(before: Finding | undefined, after: Finding): FindingChange['change'] {
   if (before?.status !== 'active') return 'new'
   return severityRank(after.severity) > severityRank(before.severity) ? 'escalated' : 'updated'
+}
+
+/** A late span can change a finding's kind, as from one sort of loop to another, but never the type of its evidence. */
+function mayTakeOver(successor: Finding, gone: Finding): boolean {
+  if (successor.detector !== gone.detector) return false
+  const { type } = successor.evidence
+  return successor.kind === gone.kind || (type !== undefined && type === gone.evidence.type)
 }
 
 /** They overlap in time, and are not known to be of different agents. */

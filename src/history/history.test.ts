@@ -162,8 +162,8 @@ describe('histories', () => {
 describe('totals', () => {
   test('count usage that ancestors repeat once', async () => {
     const script = new Script({ agentAttributes: usage(300) })
-    script.within('chain', {}, (s) => s.say('One.', { usage: [100, 0] }).say('Two.', { usage: [200, 0] }))
-    expect((await read(script.end())).trace).toMatchObject({ input_tokens: 300, cost_usd: 0.00075 })
+    script.within('chain', {}, (s) => s.say('One.', { usage: [100, 5] }).say('Two.', { usage: [200, 5] }))
+    expect((await read(script.end())).trace).toMatchObject({ input_tokens: 300, cost_usd: 0.00085 })
   })
 
   test("take an agent's usage where its calls report none", async () => {
@@ -208,11 +208,11 @@ describe('totals', () => {
     const id = { 'gen_ai.response.id': 'r' }
     const fetched = { ...id, 'gen_ai.operation.name': 'fetch_response', 'gen_ai.output.messages': 'Done.' }
     const script = new Script()
-      .span('chat', { ...chat, ...id, ...usage(1000) })
+      .span('chat', { ...chat, ...id, ...usage(1000), 'gen_ai.usage.output_tokens': 10 })
       .span('a', fetched)
       .span('b', fetched)
     const { trace, steps } = await read(script.end())
-    expect(trace).toMatchObject({ llm_calls: 1, cost_usd: 0.0025 })
+    expect(trace).toMatchObject({ llm_calls: 1, cost_usd: 0.0026 })
     expect(steps.map(outline)).toEqual([['Done.']])
   })
 

@@ -1,5 +1,6 @@
 import { isImplied } from '../dialects/implied-conversation.ts'
 import type { Operation } from '../dialects/operation.ts'
+import { lacksUsage } from '../models/spend.ts'
 import type { Catalog } from '../models/types.ts'
 import { mapDefined } from '../support/arrays.ts'
 import { ErrorCount } from './error-count.ts'
@@ -149,7 +150,7 @@ export class TraceHistory {
     const span = this.tree.get(spanId)
     if (!span) return undefined
     const operation = this.usageBelow.withoutRepeats(this.sameCalls.resolve(span))
-    if (!operation.usage || operation.costUsd !== undefined) return operation
+    if (!operation.usage || operation.costUsd !== undefined || lacksUsage(operation)) return operation
     return { ...operation, costUsd: this.catalog.costOf(operation, operation.usage, operation.startNs) }
   }
 

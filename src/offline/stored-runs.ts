@@ -13,8 +13,9 @@ export async function* readStoredRuns(
 ): AsyncGenerator<Batch> {
   const all = new Set<string>()
   for await (const traceId of traceIds) all.add(traceId)
-  const conversations = (await store.traces.get(all)).flatMap(({ conversation_id }) => conversation_id ?? [])
-  for (const { traceId } of await store.traces.ofConversations(conversations)) all.add(traceId)
+  const ids = (await store.traces.get(all)).flatMap(({ conversation_id }) => conversation_id ?? [])
+  for (const members of await store.conversations.named(ids))
+    if (members.some(({ traceId }) => all.has(traceId))) for (const { traceId } of members) all.add(traceId)
   for (const chunk of inChunks([...all], TRACES_PER_READ)) yield await store.records.readTraces(chunk)
 }
 

@@ -8,6 +8,7 @@ import { Scheduler } from '../engine/scheduler.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
 import { systemClock } from '../support/clock.ts'
 import type { Logger } from '../support/log.ts'
+import { PastSpending } from './past-spending.ts'
 import type { RunId } from './signals.ts'
 
 export interface RunHooks {
@@ -21,11 +22,12 @@ export interface RunHooks {
 
 const EVICT_EVERY_MS = 1000
 
-/** The runs of one application, checked as their spans end. With no storage, one that leaves memory starts afresh. */
+/** The runs of one application, checked as their spans end. With no storage, one that leaves memory keeps only its spending. */
 export class Runs {
   readonly scheduler: Scheduler
   private readonly engine: Engine
   private readonly cache: HistoryCache
+  private readonly pastSpending: PastSpending
   private evictAt = 0
 
   constructor(
@@ -35,6 +37,7 @@ export class Runs {
   ) {
     this.engine = new Engine(setup.plan, setup.services)
     this.cache = new HistoryCache(this.engine, limitsOf(settings))
+    this.pastSpending = new PastSpending(this.engine, setup)
     this.scheduler = new Scheduler(
       systemClock,
       ({ changes }, run) => {
@@ -49,6 +52,8 @@ export class Runs {
     if (isPlain(operation) && !this.engine.trace(operation.traceId)) return
     const now = performance.now()
     this.cache.add(operation, now)
+    const carried = this.pastSpending.carriedTo(operation.traceId)
+    if (carried) this.engine.carry(operation.traceId, carried)
     for (const run of this.engine.takeChanged()) this.scheduler.checkNow(run)
     if (now >= this.evictAt || this.cache.bytes > this.cache.limits.maxBytes) this.evict(now, operation.traceId)
   }
@@ -56,9 +61,8 @@ export class Runs {
   /** For a trace in a conversation, those of the whole conversation. */
   findingsAround(run: RunId): Finding[] {
     const { engine } = this
-    return findingsIn(
-      'traceId' in run ? engine.runOf(run.traceId.toLowerCase()) : engine.conversation(run.conversationId),
-    )
+    const runs = 'traceId' in run ? [engine.runOf(run.traceId.toLowerCase())] : engine.runsNamed(run.conversationId)
+    return runs.flatMap(findingsIn)
   }
 
   private evict(now: number, newestTraceId: string): void {
@@ -79,6 +83,7 @@ export class Runs {
 
   private release(run: Run): void {
     this.scheduler.forget(run)
+    this.pastSpending.remember(run)
     for (const { traceId, history } of run.traces.values()) if (history.root) this.hooks.onOver(traceId)
   }
 }

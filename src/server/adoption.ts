@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Output } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
+import type { Announcer } from './announcer.ts'
 import type { Recovery } from './recovery.ts'
 
 export interface AdoptionParts {
@@ -9,6 +10,7 @@ export interface AdoptionParts {
   readonly node: string
   readonly outputs: readonly Output[]
   readonly recovery: Recovery
+  readonly announcer: Announcer
   readonly background: Background
   readonly afterMs: number
 }
@@ -57,8 +59,9 @@ export class Adoption {
   }
 
   private async adopt(node: string, lastBeat: string): Promise<void> {
-    const { store, outputs, recovery, background } = this.parts
+    const { store, outputs, recovery, announcer, background } = this.parts
     for (const output of outputs) await output.adopt?.(node)
+    await announcer.finishFor(node)
     await recovery.finishFor(node)
     await background.persist(() => store.checkpoints.set(ADOPTED + node, lastBeat))
     background.logger.info(`Took over what ${node} had left, since it has gone silent.`)

@@ -1,17 +1,24 @@
 import { limitsOf, type PipelineSettings } from '../config/pipeline-settings.ts'
 import type { Setup } from '../config/setup.ts'
+import { type Conversation, servicesOf } from '../engine/conversations.ts'
 import { Engine } from '../engine/engine.ts'
 import { HistoryCache } from '../engine/history-cache.ts'
 import type { TraceRecords } from '../engine/join-logs.ts'
 import type { Run } from '../engine/run.ts'
 import type { TraceSummary } from '../findings/trace-summary.ts'
+import { type Member, membersOf } from '../store/conversations.ts'
 import type { Store } from '../store/index.ts'
-import type { ConversationTrace } from '../store/traces.ts'
+import { mapDefined } from '../support/arrays.ts'
 import type { Background } from '../support/background.ts'
+import { isPassing } from '../support/errors.ts'
+import { digest } from '../support/hash.ts'
+import { getOrCreate } from '../support/maps.ts'
 import type { Release } from '../support/receipts.ts'
 import { excerpt } from '../support/text.ts'
+import { type Faults, wholeTrace } from './faults.ts'
 import { LateSpans } from './late-spans.ts'
 import { type Loaded, Loader } from './loader.ts'
+import { LongBudgets } from './long-budgets.ts'
 
 /** What the server knows of a trace in memory, besides its history. */
 export interface TraceNotes {
@@ -23,6 +30,9 @@ export interface TraceNotes {
   waiting: { readonly version: number; readonly release: Release }[]
 }
 
+/** A trace that has left memory with work undone, and the holds that were waiting on it. */
+export type Orphan = [traceId: string, holds: Release[]]
+
 /**
  * The histories in memory. Storage is the truth, and they are a cache of it: a trace is always here whole, with its
  * conversation, or not at all. Only one of `load`, `take` and `evict` may be under way at a time.
@@ -30,8 +40,10 @@ export interface TraceNotes {
 export class Histories {
   readonly engine: Engine
   readonly cache: HistoryCache
+  readonly longBudgets: LongBudgets
   private readonly notes = new Map<string, TraceNotes>()
-  private readonly assembled = new WeakSet<Run>()
+  /** Those whose stored traces have been read. A conversation that gains a service is a new object. */
+  private readonly assembled = new WeakSet<Conversation>()
   private readonly lateSpans = new LateSpans()
   private readonly loader: Loader
 
@@ -40,9 +52,11 @@ export class Histories {
     setup: Setup,
     private readonly settings: PipelineSettings,
     private readonly background: Background,
+    private readonly faults: Faults,
   ) {
     this.engine = new Engine(setup.plan, setup.services)
     this.cache = new HistoryCache(this.engine, limitsOf(settings))
+    this.longBudgets = new LongBudgets(store, this.engine, setup.plan, background)
     const logIdsOf = (traceId: string) => this.notes.get(traceId)?.logIds
     this.loader = new Loader({ store, engine: this.engine, mapper: setup.mapper, logIdsOf })
   }
@@ -59,7 +73,18 @@ export class Histories {
   ): Promise<Loaded> {
     const absent = [...inHand.keys()].filter((traceId) => !this.engine.trace(traceId))
     const traceIds = new Set([...absent, ...lookUp, ...resumed])
-    const loaded = await this.background.persist(() => this.loader.load(inHand, traceIds, resumed))
+    const read = (chosen?: readonly string[]): Promise<Loaded> => {
+      const only = chosen && new Set(chosen)
+      const isChosen = (traceId: string): boolean => only?.has(traceId) ?? true
+      const records = new Map([...inHand].filter(([traceId]) => isChosen(traceId)))
+      return this.loader.load(records, new Set([...traceIds].filter(isChosen)), resumed.filter(isChosen))
+    }
+    const loaded = await this.background.persist(read).catch(async (error) => {
+      if (isPassing(error)) throw error
+      const all = [...new Set([...inHand.keys(), ...traceIds])]
+      const sound = await this.faults.spare(all, read, (traceId) => wholeTrace('check', traceId))
+      return this.background.persist(() => read(sound))
+    })
     for (const { trace_id, ended } of loaded.summaries)
       if (ended && inHand.has(trace_id)) this.lateSpans.noteReadBack(performance.now())
     return loaded
@@ -68,9 +93,14 @@ export class Histories {
   take({ operations, logIds, findings, summaries, fromStorage }: Loaded): void {
     const now = performance.now()
     for (const operation of operations) {
-      this.cache.add(operation, now)
-      if (!this.notes.has(operation.traceId))
-        this.notes.set(operation.traceId, { logIds: new Set(), isFromStorage: false, waiting: [] })
+      const { traceId, spanId } = operation
+      try {
+        this.cache.add(operation, now)
+      } catch (error) {
+        this.faults.setAside([{ stage: 'check', traceId, itemId: spanId }], error).catch(this.background.onError)
+      }
+      if (!this.notes.has(traceId) && this.engine.trace(traceId))
+        this.notes.set(traceId, { logIds: new Set(), isFromStorage: false, waiting: [] })
     }
     for (const [traceId, ids] of logIds) {
       const known = this.notes.get(traceId)?.logIds
@@ -89,31 +119,28 @@ export class Histories {
   }
 
   /**
-   * The runs that have changed, once the rest of each conversation is in memory. The conversations of `reopen` are
-   * looked up anew, for what other processes have added.
+   * The runs that have changed, once the rest of each conversation is in memory. The runs of the `refreshed` traces
+   * are looked up anew, for what other processes have added.
    */
-  async takeChanged(reopen: Iterable<Run>): Promise<Run[]> {
-    const changed = new Set(this.engine.takeChanged())
-    const open = [...new Set([...[...changed].filter((run) => !this.assembled.has(run)), ...reopen])]
-    const conversationIds = open.flatMap((run) => run.conversationId ?? []).filter((id) => !this.engine.isClosed(id))
-    if (conversationIds.length > 0) {
-      const members = await this.membersOf(conversationIds)
-      const behind = members.filter(({ traceId, spans, logs }) => {
-        const trace = this.engine.trace(traceId)
-        return !trace || trace.history.arrivedCount < spans || trace.logCount < logs
-      })
-      if (behind.length > 0)
-        this.take(
-          await this.load(
-            new Map(),
-            behind.map(({ traceId }) => traceId),
-          ),
-        )
-      for (const run of this.engine.takeChanged()) changed.add(run)
+  async takeChanged(refreshed: ReadonlySet<string>): Promise<Run[]> {
+    const { engine } = this
+    const changed = new Set(engine.takeChanged())
+    const isOpen = (run: Run): boolean => {
+      const conversation = engine.conversationOf(run)
+      return conversation !== undefined && !this.assembled.has(conversation)
     }
-    for (const run of open) this.assembled.add(run)
+    let open = [...new Set([...[...changed].filter(isOpen), ...mapDefined(refreshed, (id) => engine.runOf(id))])]
+    // What is read for one conversation can link it to another.
+    while (open.length > 0) {
+      await this.assemble(open)
+      for (const run of engine.takeChanged()) changed.add(run)
+      open = [...changed].filter(isOpen)
+    }
     for (const run of changed) this.closeIfFull(run)
-    return [...changed]
+    const alone = [...changed].flatMap((run) => (run.conversationId === undefined ? [...run.traces.keys()] : []))
+    for (const traceId of [...alone, ...refreshed]) engine.carry(traceId, this.longBudgets.carriedTo(traceId))
+    for (const run of engine.takeChanged()) changed.add(run)
+    return [...changed].filter(({ traces }) => traces.size > 0)
   }
 
   evict(canDrop: (run: Run, isShort: boolean) => boolean): void {
@@ -137,8 +164,13 @@ export class Histories {
     return erased
   }
 
-  /** Lets a run go whatever work it has. Gives the holds that were waiting on each of its traces. */
-  drop(run: Run): [traceId: string, holds: Release[]][] {
+  /** Removes what was concluded from erased spans while they were still in memory. */
+  eraseResults(traceIds: readonly string[]): Promise<void> {
+    return this.background.persist(() => this.store.eraser.eraseResults(traceIds))
+  }
+
+  /** Lets a run go whatever work it has. */
+  drop(run: Run): Orphan[] {
     return this.cache.drop(run).map((traceId) => {
       const holds = this.notes.get(traceId)?.waiting.map(({ release }) => release) ?? []
       this.notes.delete(traceId)
@@ -146,29 +178,57 @@ export class Histories {
     })
   }
 
-  /** Leaves out the conversations that are too long to assemble. */
-  private async membersOf(conversationIds: readonly string[]): Promise<ConversationTrace[]> {
+  /** Reads the stored traces of these runs' conversations, unless they are too many. */
+  private async assemble(runs: readonly Run[]): Promise<void> {
+    const { engine, store } = this
     const limit = this.settings.max_conversation_traces
-    const members = await this.background.persist(() => this.store.traces.ofConversations(conversationIds, limit + 1))
-    const counts = new Map<string, number>()
-    for (const { conversationId } of members) counts.set(conversationId, (counts.get(conversationId) ?? 0) + 1)
-    for (const [conversationId, count] of counts) if (count > limit) this.close(conversationId)
-    return members.filter(({ conversationId }) => !this.engine.isClosed(conversationId))
+    const all = mapDefined(runs, (run) => {
+      const conversation = engine.conversationOf(run)
+      return conversation && { run, conversation }
+    })
+    const open = all.filter(({ conversation }) => !engine.isClosed(conversation))
+    const ids = open.map(({ conversation }) => conversation.id)
+    const byId = new Map<string, Member[]>()
+    for (const member of await this.background.persist(() => store.conversations.members(ids, limit + 1)))
+      getOrCreate(byId, digest(member.id), () => []).push(member)
+    const behind: string[] = []
+    for (const { run, conversation } of open) {
+      const members = membersOf(conversation, byId.get(digest(conversation.id)) ?? [])
+      if (members.length > limit) await this.closeStored(run, conversation, members)
+      else for (const member of members) if (this.lacks(member)) behind.push(member.traceId)
+    }
+    for (const { conversation } of all) this.assembled.add(conversation)
+    if (behind.length > 0) this.take(await this.load(new Map(), behind))
+  }
+
+  private lacks({ traceId, spans, logs }: Member): boolean {
+    const trace = this.engine.trace(traceId)
+    return !trace || trace.history.arrivedCount < spans || trace.logCount < logs
+  }
+
+  private async closeStored(run: Run, conversation: Conversation, members: readonly Member[]): Promise<void> {
+    const [opening] = run.traces.values()
+    this.close({ id: conversation.id, services: servicesOf([conversation, ...members]) })
+    // The few traces that have just come would otherwise pass for the whole of it.
+    if (!this.assembled.has(conversation)) this.engine.regroup(run)
+    const service = opening?.history.first?.service ?? ''
+    await this.longBudgets.addUp({ conversation, service, agent: opening?.history.agent })
   }
 
   /** A service that gives all its traces one conversation id would otherwise make a run that never ends. */
   private closeIfFull(run: Run): void {
     const { max_conversation_traces } = this.settings
-    if (run.conversationId === undefined || this.engine.isClosed(run.conversationId)) return
+    const conversation = this.engine.conversationOf(run)
+    if (!conversation || this.engine.isClosed(conversation)) return
     if (run.traces.size > max_conversation_traces || this.cache.bytesOf(run) > this.cache.limits.maxBytes / 2)
-      this.close(run.conversationId)
+      this.close(conversation)
   }
 
-  private close(conversationId: string): void {
-    this.engine.close(conversationId)
+  private close(conversation: Conversation): void {
+    this.engine.close(conversation)
     this.background.logger.warn(
       'A conversation is too long to check as one (pipeline.max_conversation_traces). Its further traces are checked alone.',
-      { conversation: excerpt(conversationId) },
+      { conversation: excerpt(conversation.id) },
     )
   }
 }

@@ -62,7 +62,12 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
   }
   const forwarders = createForwarders(config.forward, senders, { store, node, background, metrics })
   const webhooks = createWebhookOutput(webhookTargets, { store, node, background, metrics })
-  const outputs: Output[] = [new Counting(metrics), ...forwarders, webhooks, ...extra]
+  const outputs: Output[] = [
+    new Counting(metrics),
+    ...forwarders,
+    ...(webhookTargets.length > 0 ? [webhooks] : []),
+    ...extra,
+  ]
   const keyed = await background.persist(() => withRedactionKey(config, store))
   const pipeline = new LivePipeline({
     config: keyed,

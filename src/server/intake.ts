@@ -6,9 +6,11 @@ import type { Finding } from '../findings/finding.ts'
 import type { Batch, Span } from '../otlp/types.ts'
 import type { Output } from '../outputs/output.ts'
 import type { Background } from '../support/background.ts'
+import { isPassing } from '../support/errors.ts'
 import type { Receipt, Release } from '../support/receipts.ts'
 import { SerialTask } from '../support/serial-task.ts'
-import type { Histories } from './histories.ts'
+import { type Faults, wholeTrace } from './faults.ts'
+import type { Histories, Orphan } from './histories.ts'
 import { ModelLag } from './model-lag.ts'
 import type { Publisher } from './publisher.ts'
 import { Repeats } from './repeats.ts'
@@ -30,6 +32,7 @@ export interface IntakeParts {
   readonly publisher: Publisher
   readonly outputs: readonly Output[]
   readonly background: Background
+  readonly faults: Faults
   /** Whether other processes may store spans of the same traces. */
   readonly isShared: boolean
 }
@@ -40,6 +43,7 @@ export class Intake {
   private queue: Queued[] = []
   private toRefresh = new Set<string>()
   private toRestore: Finding[] = []
+  private readonly failed = new Map<Run, unknown>()
   private erasureLooksDue = 0
   private readonly repeats = new Repeats()
   private readonly modelLag = new ModelLag()
@@ -73,22 +77,29 @@ export class Intake {
     this.task.request()
   }
 
+  /** For a run whose checks threw outside any detector. */
+  giveUp(run: Run, error: unknown): void {
+    this.failed.set(run, error)
+    this.task.request()
+  }
+
   idle(): Promise<void> {
     return this.task.idle()
   }
 
   private async takeRound(): Promise<void> {
-    const { histories, scheduler, outputs, isShared } = this.parts
+    const { histories, scheduler, outputs, faults, isShared } = this.parts
     const { engine } = histories
     const { queue, toRefresh, toRestore } = this
     this.toRestore = []
     this.queue = []
     this.toRefresh = new Set()
+    const failed = await this.dropFailed()
     // A run that left now would be read back at once, published anew, and so be due for another refresh.
     const inUse = new Set([...toRefresh].map((traceId) => engine.runOf(traceId)))
     this.modelLag.noteBacklog(scheduler.modelBacklog)
     histories.evict((run, isShort) => !inUse.has(run) && this.letGo(run, isShort))
-    const orphans = this.erasureLooksDue > 0 ? await this.dropErased() : []
+    const orphans = failed.concat(this.erasureLooksDue > 0 ? await this.dropErased() : [])
     for (const [traceId] of orphans) toRefresh.add(traceId)
 
     const inHand = groupByTrace(queue.map(({ batch }) => batch))
@@ -97,14 +108,20 @@ export class Intake {
     const mayRepeat = (span: Span): boolean =>
       loaded.fromStorage.has(span.traceId) || engine.trace(span.traceId)?.history.has(span.spanId) === true
     const arrivals = queue.map(({ batch, receipt }) => ({ spans: batch.spans, receipt }))
-    for (const output of outputs) await output.onArrival?.(arrivals, mayRepeat)
+    for (const output of outputs)
+      await output.onArrival?.(arrivals, mayRepeat).catch((error) => {
+        if (isPassing(error)) throw error
+        return faults.setAside(
+          [...inHand.keys()].map((traceId) => wholeTrace('forward', traceId)),
+          error,
+        )
+      })
 
     histories.take(loaded)
     for (const finding of toRestore) engine.restore(finding)
     for (const queued of queue) this.awaitChecks(queued)
     for (const [traceId, holds] of orphans) for (const hold of holds) this.awaitReport(traceId, hold)
-    const reopen = [...toRefresh].flatMap((traceId) => engine.runOf(traceId) ?? [])
-    const changed = await histories.takeChanged(reopen)
+    const changed = await histories.takeChanged(toRefresh)
     const suspects = this.suspectsBy(loaded.operations)
     for (const run of changed) scheduler.schedule(run, { isSuspect: suspects.has(run) })
   }
@@ -147,8 +164,35 @@ export class Intake {
     else release()
   }
 
+  /**
+   * A lone trace is set aside, and its spans go on. A conversation is closed and its traces are given, to be read
+   * again one by one, so that the guilty one fails alone.
+   */
+  private async dropFailed(): Promise<Orphan[]> {
+    const { histories, scheduler, publisher, faults } = this.parts
+    const { engine } = histories
+    const orphans: Orphan[] = []
+    for (const [run, error] of this.failed) {
+      this.failed.delete(run)
+      const [traceId] = run.traces.keys()
+      if (traceId === undefined || engine.runOf(traceId) !== run) continue
+      const conversation = engine.conversationOf(run)
+      scheduler.forget(run)
+      const dropped = histories.drop(run)
+      await new Promise<void>((stored) => publisher.add([], [], [stored]))
+      if (conversation && dropped.length > 1) {
+        engine.close(conversation)
+        orphans.push(...dropped)
+        continue
+      }
+      await faults.setAside([wholeTrace('check', traceId)], error)
+      for (const [, holds] of dropped) for (const hold of holds) hold()
+    }
+    return orphans
+  }
+
   /** Drops each run with an erased trace, and gives its traces and their holds. What is left must be read again. */
-  private async dropErased(): Promise<[traceId: string, holds: Release[]][]> {
+  private async dropErased(): Promise<Orphan[]> {
     const { histories, scheduler, publisher, outputs } = this.parts
     if (--this.erasureLooksDue > 0) this.task.request()
     const erased = await histories.findErased()
@@ -156,6 +200,7 @@ export class Intake {
     for (const run of runs) scheduler.forget(run)
     const orphans = [...runs].flatMap((run) => histories.drop(run))
     await new Promise<void>((stored) => publisher.add([], [], [stored]))
+    await histories.eraseResults([...erased.keys()])
     for (const output of outputs) output.onErased?.(erased)
     return orphans
   }

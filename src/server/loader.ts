@@ -59,7 +59,15 @@ export class Loader {
       for (const spanId of indirect) toRead.push({ traceId, spanId })
     }
     const hasLogs = (traceId: string) => loaded.logIds.has(traceId) || Boolean(this.options.logIdsOf(traceId)?.size)
-    for (const operation of await readOperations(store, mapper, toRead, hasLogs)) loaded.operations.push(operation)
+    const read = await readOperations(store, mapper, toRead, hasLogs)
+    for (const operation of read) loaded.operations.push(operation)
+    // A replica may not have them yet.
+    const found = new Set(read.map(({ traceId, spanId }) => traceId + spanId))
+    const missing = new Set(toRead.map(({ traceId, spanId }) => traceId + spanId).filter((id) => !found.has(id)))
+    for (const [traceId, { spans, logs }] of missing.size > 0 ? inHand : []) {
+      const unread = new Map([...spans].filter(([spanId]) => missing.has(traceId + spanId)))
+      for (const operation of mapTrace({ spans: unread, logs }, mapper)) loaded.operations.push(operation)
+    }
     return { ...loaded, findings: await store.findings.ofTraces(loaded.fromStorage) }
   }
 

@@ -1,5 +1,5 @@
-import type { FindingChange } from '../findings/finding.ts'
-import { type Pattern, patternKey } from '../findings/pattern.ts'
+import type { Finding, FindingChange } from '../findings/finding.ts'
+import { keysCovering, muteKey } from '../findings/mute.ts'
 import type { Store } from '../store/index.ts'
 
 /** How long a mute that another process stored can go unseen. */
@@ -17,23 +17,28 @@ export class Mutes {
     this.staleAt = 0
   }
 
-  /** Gives a test of whether a pattern is muted. In an outage of storage, the last answer stands. */
-  async current(): Promise<(pattern: Pattern) => boolean> {
+  /** Gives a test of whether a finding is muted. In an outage of storage, the last answer stands. */
+  async current(): Promise<(finding: Finding) => boolean> {
     if (performance.now() >= this.staleAt) {
       const earlier = this.keys
       this.staleAt = performance.now() + FRESH_MS
       this.keys = this.store.marks.list({ onlyMuted: true }).then(
-        (marks) => new Set(marks.map(patternKey)),
+        (marks) => new Set(marks.map(muteKey)),
         () => earlier,
       )
     }
     const keys = await this.keys
-    return (pattern) => keys.size > 0 && keys.has(patternKey(pattern))
+    return (finding) => keys.size > 0 && keysCovering(finding).some((key) => keys.has(key))
   }
 
   async flag(changes: readonly FindingChange[]): Promise<readonly FindingChange[]> {
     if (changes.length === 0) return changes
     const isMuted = await this.current()
-    return changes.map((change) => (isMuted(change.finding) ? { ...change, muted: true } : change))
+    return changes.map((change) => {
+      const { finding, previous } = change
+      if (isMuted(finding)) return { ...change, muted: true }
+      // It has grown out of a mute, as when a planted text is obeyed, so nobody has heard of it.
+      return previous && isMuted(previous) ? { ...change, alertedAt: undefined } : change
+    })
   }
 }

@@ -7,7 +7,7 @@ import type { FindingChange } from '../findings/finding.ts'
 import type { Models } from '../models/types.ts'
 import { sizeOfBatch } from '../otlp/size.ts'
 import type { Batch } from '../otlp/types.ts'
-import type { Output, TraceUpdate } from '../outputs/output.ts'
+import type { Output } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
 import { MEGABYTE } from '../support/bytes.ts'
@@ -15,15 +15,18 @@ import { systemClock } from '../support/clock.ts'
 import { RetryableError } from '../support/errors.ts'
 import { Receipts, type Release } from '../support/receipts.ts'
 import { Adoption } from './adoption.ts'
+import { Announcer } from './announcer.ts'
+import { Faults } from './faults.ts'
 import { Histories } from './histories.ts'
 import { Intake } from './intake.ts'
 import { Mutes } from './mutes.ts'
-import { Publisher } from './publisher.ts'
+import { Publisher, type StoredUpdate } from './publisher.ts'
 import { Recovery } from './recovery.ts'
 import { Silences } from './silences.ts'
 import { withSpill } from './spill.ts'
 import { StoredEmbeddings } from './stored-embeddings.ts'
 import { StoredSeries } from './stored-series.ts'
+import { rowsFor } from './summary-rows.ts'
 
 export interface LiveOptions {
   readonly config: Config
@@ -45,7 +48,7 @@ export interface LiveLoad {
   readonly historyBytes: number
 }
 
-export type RunSubject = { readonly traceId: string } | { readonly conversationId: string }
+export type RunSubject = { readonly traceId: string } | { readonly conversationId: string; readonly service?: string }
 
 /** Some exporters never retry, so a slow answer is better than a refusal. They give up after ten seconds. */
 const MAX_WAIT_FOR_ROOM_MS = 3000
@@ -62,6 +65,7 @@ export class LivePipeline {
   private readonly receipts = new Receipts()
   private readonly histories: Histories
   private readonly publisher: Publisher
+  private readonly announcer: Announcer
   private readonly scheduler: Scheduler
   private readonly intake: Intake
   private readonly recovery: Recovery
@@ -78,28 +82,46 @@ export class LivePipeline {
     const embeddings = new StoredEmbeddings(store, models, (id) => this.histories.notesOn(id))
     const watch: Output = {
       onPublished: ({ traces }) => {
-        if (isShared) for (const { summary } of traces) this.publishedLately.add(summary.trace_id)
+        for (const { summary } of traces) {
+          if (isShared) this.publishedLately.add(summary.trace_id)
+          this.histories.longBudgets.noteStored(summary)
+        }
       },
     }
     this.setup = createSetup(config, models, {
       modelsFor: (current) => (config.models.enabled ? embeddings.modelsFor(current) : models),
       onDetectorError,
     })
-    const histories = new Histories(store, this.setup, config.pipeline, background)
+    const faults = new Faults(store, background)
+    const histories = new Histories(store, this.setup, config.pipeline, background, faults)
     const { plan, mapper } = this.setup
     const announce = (changes: readonly FindingChange[]) => this.announce(changes)
-    this.silences = new Silences({ store, plan, mapper, announce })
-    this.series = new StoredSeries({ store, plan, engine: histories.engine, background, announce })
+    this.silences = new Silences({ store, plan, mapper, onDetectorError, announce })
+    this.series = new StoredSeries({
+      store,
+      plan,
+      engine: histories.engine,
+      background,
+      faults,
+      onDetectorError,
+      announce,
+    })
     const outputs = [...options.outputs, watch, this.series]
     this.mutes = new Mutes(store)
-    const publisher = new Publisher(store, embeddings, this.mutes, outputs, background)
-    const scheduler = new Scheduler(systemClock, (report, run) => this.publish(report, run), background.onError)
+    const announcer = new Announcer({ store, node, outputs, background, faults })
+    const publisher = new Publisher({ store, embeddings, mutes: this.mutes, announcer, outputs, background, faults })
+    const scheduler = new Scheduler(
+      systemClock,
+      (report, run) => this.publish(report, run),
+      (error, run) => (run ? this.intake.giveUp(run, error) : background.onError(error)),
+    )
     background.signal.addEventListener('abort', () => scheduler.stop())
-    const intake = new Intake({ histories, scheduler, publisher, outputs, background, isShared })
+    const intake = new Intake({ histories, scheduler, publisher, outputs, background, faults, isShared })
     this.recovery = new Recovery({
       store,
       node,
       isShared,
+      areModelsOn: config.models.enabled,
       receipts: this.receipts,
       intake,
       histories,
@@ -108,6 +130,7 @@ export class LivePipeline {
     })
     this.histories = histories
     this.publisher = publisher
+    this.announcer = announcer
     this.scheduler = scheduler
     this.intake = intake
   }
@@ -123,17 +146,29 @@ export class LivePipeline {
     }
   }
 
+  /** Undefined unless the checks are making no progress. It names nothing of the data, since anyone may ask. */
+  whyStuck(): string | undefined {
+    const { config, background } = this.options
+    const seconds = this.intake.unchecked.stuckMs / 1000
+    if (seconds < config.pipeline.stuck_after_seconds) return undefined
+    const cause = background.isRetrying ? ', since a query to storage keeps failing' : ''
+    return `the checks have made no progress for ${Math.round(seconds)} s${cause}: see the log`
+  }
+
   /** Call it before `accept`. What an earlier process left unfinished is then taken up beside the new work. */
   async start(): Promise<void> {
-    await this.recovery.start()
     const { config, store, node, outputs, background } = this.options
+    const { announcer, recovery } = this
+    await announcer.finishFor(node)
+    await recovery.start()
     const afterMs = config.pipeline.adopt_after_seconds * 1000
     if (config.clickhouse)
-      await new Adoption({ store, node, outputs, background, recovery: this.recovery, afterMs }).start()
+      await new Adoption({ store, node, outputs, background, recovery, announcer, afterMs }).start()
     this.lastErasure = await store.eraser.lastErasure()
     background.every(UPKEEP_INTERVAL_MS, () => background.persist(() => this.watchErasures()))
     background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
     background.every(UPKEEP_INTERVAL_MS, () => this.series.checkChanged())
+    background.every(UPKEEP_INTERVAL_MS, () => this.histories.longBudgets.addUpGrown((ids) => this.intake.refresh(ids)))
     background.every(this.silences.intervalMs, () => background.persist(() => this.silences.scan(Date.now())))
   }
 
@@ -221,13 +256,14 @@ export class LivePipeline {
 
   private publish({ changes, summaries }: RunReport, run: Run): void {
     const releases: Release[] = []
-    const updates: TraceUpdate[] = []
-    for (const summary of summaries) {
+    const updates: StoredUpdate[] = []
+    const rows = rowsFor(summaries, run, this.histories.engine, this.setup.services.catalog)
+    for (const [summary, row] of rows) {
       const notes = this.histories.notesOn(summary.trace_id)
       const trace = run.traces.get(summary.trace_id)
       if (!notes || !trace) continue
       const findings = [...trace.findings.values()].filter(({ status }) => status === 'active')
-      updates.push({ summary, previous: notes.summary, findings })
+      updates.push({ summary, row, previous: notes.summary, findings })
       notes.summary = summary
       for (const { version, release } of notes.waiting) if (version <= trace.checkedVersion) releases.push(release)
       notes.waiting = notes.waiting.filter(({ version }) => version > trace.checkedVersion)

@@ -1,9 +1,12 @@
 import { type FindingChange, isNews } from '../findings/finding.ts'
 import type { Output, TraceUpdate } from '../outputs/output.ts'
-import type { Store } from '../store/index.ts'
+import type { Store, StoredSummary } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
+import { isPassing } from '../support/errors.ts'
 import type { Release } from '../support/receipts.ts'
 import { SerialTask } from '../support/serial-task.ts'
+import type { Announcer } from './announcer.ts'
+import { type Faults, wholeTrace } from './faults.ts'
 import type { Mutes } from './mutes.ts'
 import type { StoredEmbeddings } from './stored-embeddings.ts'
 
@@ -13,9 +16,24 @@ import type { StoredEmbeddings } from './stored-embeddings.ts'
  */
 const REST_MS = 300
 
+export interface StoredUpdate extends TraceUpdate {
+  /** The summary as it is to be stored. */
+  readonly row: StoredSummary
+}
+
+export interface PublisherParts {
+  readonly store: Store
+  readonly embeddings: StoredEmbeddings
+  readonly mutes: Mutes
+  readonly announcer: Announcer
+  readonly outputs: readonly Output[]
+  readonly background: Background
+  readonly faults: Faults
+}
+
 class Round {
   readonly changes: FindingChange[] = []
-  readonly traces = new Map<string, TraceUpdate>()
+  readonly traces = new Map<string, StoredUpdate>()
   readonly releases: Release[] = []
   isUrgent = false
 }
@@ -29,18 +47,12 @@ export class Publisher {
   private endRest: (() => void) | undefined
   private callersWaiting = 0
 
-  constructor(
-    private readonly store: Store,
-    private readonly embeddings: StoredEmbeddings,
-    private readonly mutes: Mutes,
-    private readonly outputs: readonly Output[],
-    private readonly background: Background,
-  ) {
-    this.task = new SerialTask(() => this.publish(), background.onError)
+  constructor(private readonly parts: PublisherParts) {
+    this.task = new SerialTask(() => this.publish(), parts.background.onError)
   }
 
   /** `releases` are called once all of it is stored. */
-  add(changes: readonly FindingChange[], traces: readonly TraceUpdate[], releases: readonly Release[] = []): void {
+  add(changes: readonly FindingChange[], traces: readonly StoredUpdate[], releases: readonly Release[] = []): void {
     const { next } = this
     for (const change of changes) next.changes.push(change)
     for (const release of releases) next.releases.push(release)
@@ -81,27 +93,37 @@ export class Publisher {
   }
 
   private async publish(): Promise<void> {
-    const { store, background } = this
+    const { store, embeddings, mutes, announcer, outputs, background, faults } = this.parts
     await this.rest()
     const round = this.next
     this.current = round
     this.next = new Round()
-    const publication = { changes: await this.mutes.flag(round.changes), traces: [...round.traces.values()] }
-    const writeEmbeddings = this.embeddings.takeWrite()
-    for (const output of this.outputs) await output.beforeStoring?.(publication)
-    await background.persist(() => store.findings.write(round.changes.map(({ finding }) => finding)))
-    await background.persist(writeEmbeddings)
+    const drafted = { changes: await mutes.flag(round.changes), traces: [...round.traces.values()] }
+    const writeEmbeddings = embeddings.takeWrite()
+    for (const output of outputs) await output.beforeStoring?.(drafted).catch(this.passOver)
+    const changes = await announcer.storeAndAnnounce(drafted.changes)
+    await background.persist(writeEmbeddings).catch(this.passOver)
     // Last, since a summary says that its trace's work is done.
-    await background.persist(() => store.traces.write(publication.traces.map(({ summary }) => summary)))
+    const traces = await faults.spare(
+      drafted.traces,
+      (some) => store.traces.write(some.map(({ row }) => row)),
+      ({ summary }) => wholeTrace('publish', summary.trace_id),
+    )
     this.current = undefined
     this.restUntil = performance.now() + REST_MS
-    for (const output of this.outputs) {
+    for (const output of outputs) {
       try {
-        output.onPublished?.(publication)
+        output.onPublished?.({ changes, traces })
       } catch (error) {
         background.onError(error)
       }
     }
     for (const release of round.releases) release()
+  }
+
+  /** A permanent error is logged, and the rest of the round goes on. */
+  private readonly passOver = (error: unknown): void => {
+    if (isPassing(error)) throw error
+    this.parts.background.onError(error)
   }
 }

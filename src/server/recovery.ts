@@ -15,6 +15,7 @@ export interface RecoveryParts {
   readonly store: Store
   readonly node: string
   readonly isShared: boolean
+  readonly areModelsOn: boolean
   readonly receipts: Receipts
   readonly intake: Intake
   readonly histories: Histories
@@ -30,10 +31,12 @@ const SHARED_OVERLAP_MS = 10_000
 const CATCH_UP_INTERVAL_MS = 1000
 /** A trace that another process has not written to for this long is taken to have been left by it. */
 const ABANDONED_AFTER_MS = 60_000
+/** While a model stays missing, this is how often a few of the traces that lacked it are tried again. */
+const MODEL_RETRY_MS = 60_000
 const MAX_RESUMED_BYTES = 64 * 1024 * 1024
 const WAIT_MS = 20
 
-/** Takes up unfinished work from storage: exports that a crash cut short, and model checks that were left to lag. */
+/** Takes up unfinished work from storage: exports that a crash cut short, and model checks that lag or lacked a model. */
 export class Recovery {
   /** Resolves when what the last process left has been queued again. */
   resumed: Promise<void> = Promise.resolve()
@@ -44,6 +47,7 @@ export class Recovery {
   private evictionsSeen = 0
   /** Up to this time, a lagging trace may be one that this process or its forerunner left. */
   private leftUntil = Date.now()
+  private readonly startedAt = Date.now()
   /** The times of receipt of the exports whose writes failed. */
   private doubted: { since: number; last: number; hold: Release } | undefined
 
@@ -148,8 +152,20 @@ export class Recovery {
     const until = isShared ? Math.max(this.leftUntil, Date.now() - ABANDONED_AFTER_MS) : undefined
     const limit = TRACES_IN_A_CATCH_UP + Math.min(cache.size, TRACES_IN_A_CATCH_UP * 8)
     const pending = await background.persist(() => store.traces.pending({ until }, limit))
-    const left = pending.filter((traceId) => !histories.notesOn(traceId)).slice(0, TRACES_IN_A_CATCH_UP)
+    const absent = (traceIds: string[]) =>
+      traceIds.filter((id) => !histories.notesOn(id)).slice(0, TRACES_IN_A_CATCH_UP)
+    let left = absent(pending)
+    if (left.length === 0) left = absent(await background.persist(() => this.lackingModel(limit)))
     this.nextCatchUpAt = left.length > 0 ? 0 : Date.now() + ABANDONED_AFTER_MS / 2
     intake.refresh(left)
+  }
+
+  /** The traces that met a missing model, unless one has lately met it again. */
+  private async lackingModel(limit: number): Promise<string[]> {
+    const { store, areModelsOn } = this.parts
+    const lacking = areModelsOn ? await store.traces.lackingModel({}, limit) : []
+    if (lacking.length === 0) return []
+    const since = Math.max(this.startedAt, Date.now() - MODEL_RETRY_MS)
+    return (await store.traces.lackingModel({ since }, 1)).length > 0 ? [] : lacking
   }
 }

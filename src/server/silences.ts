@@ -8,11 +8,13 @@ import type { Finding, FindingChange } from '../findings/finding.ts'
 import { revise } from '../findings/revise.ts'
 import type { Store } from '../store/index.ts'
 import type { RunSource } from '../store/open-runs.ts'
+import { isPassing } from '../support/errors.ts'
 
 export interface SilenceParts {
   readonly store: Store
   readonly plan: DetectorPlan
   readonly mapper: Mapper
+  onDetectorError(detector: string, error: unknown): void
   announce(changes: readonly FindingChange[]): Promise<void>
 }
 
@@ -30,7 +32,7 @@ export class Silences {
 
   get intervalMs(): number {
     const checks = serviceChecksOn('silence', this.parts.plan.for('', undefined))
-    const wanted = Math.min(...checks.map(({ check, options }) => check.afterMs(options) / SCANS_IN_A_SILENCE))
+    const wanted = Math.min(...checks.map((planned) => this.afterMsOf(planned) / SCANS_IN_A_SILENCE))
     return Math.min(Math.max(wanted, MIN_INTERVAL_MS), MAX_INTERVAL_MS)
   }
 
@@ -39,13 +41,28 @@ export class Silences {
     for (const source of await store.openRuns.sources({ since: now - REMEMBERED_MS })) {
       const current: Finding[] = []
       for (const planned of serviceChecksOn('silence', plan.for(source.service, source.agent ?? undefined)))
-        current.push(...(await this.findingsOf(source, planned, now)))
+        current.push(...(await this.findingsOf(source, planned, now).catch((error) => this.fail(planned, error))))
       if (current.length === 0) continue
       // A late span can retract a stall and leave its last span the same, so the finding may have been here before.
       const before = await store.findings.get(current.map(({ id }) => id))
       const published = new Map(before.map((finding) => [finding.id, finding]))
       await announce(revise({ published, current, isDisproved: () => false, familyOf: (name) => name }))
     }
+  }
+
+  private afterMsOf(planned: PlannedServiceCheck<'silence'>): number {
+    try {
+      return planned.check.afterMs(planned.options) || Number.POSITIVE_INFINITY
+    } catch (error) {
+      this.fail(planned, error)
+      return Number.POSITIVE_INFINITY
+    }
+  }
+
+  private fail({ detector }: PlannedServiceCheck<'silence'>, error: unknown): Finding[] {
+    if (isPassing(error)) throw error
+    this.parts.onDetectorError(detector.name, error)
+    return []
   }
 
   /** Spans may have been waiting while the server was down. */

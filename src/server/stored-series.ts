@@ -8,47 +8,54 @@ import { revise } from '../findings/revise.ts'
 import type { Output, Publication } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
+import { isPassing } from '../support/errors.ts'
+import type { Faults } from './faults.ts'
+import { Rest } from './rest.ts'
 
 export interface SeriesParts {
   readonly store: Store
   readonly plan: DetectorPlan
   readonly engine: Engine
   readonly background: Background
+  readonly faults: Faults
+  onDetectorError(detector: string, error: unknown): void
   announce(changes: readonly FindingChange[]): Promise<void>
 }
-
-/** A series is read whole, so after each check it rests for this many times as long as the check took. */
-const REST_FACTOR = 10
-const MAX_REST_MS = 60_000
 
 /** Stores each run's value of the metrics that are followed from run to run, and checks the series that grew. */
 export class StoredSeries implements Output {
   private readonly changed = new Map<string, MetricValue>()
-  private restUntil = 0
+  private readonly rest = new Rest()
 
   constructor(private readonly parts: SeriesParts) {}
 
   async beforeStoring({ traces }: Publication): Promise<void> {
-    const { store, plan, engine, background } = this.parts
+    const { store, plan, engine, faults } = this.parts
     const values = traces.flatMap(({ summary }) => {
       const run = engine.runOf(summary.trace_id)
       return run ? lastValuesOf(run.history, [summary], plan) : []
     })
-    if (values.length === 0) return
-    await background.persist(() => store.metricValues.write(values))
-    for (const value of values) this.changed.set(seriesKeyOf(value), value)
+    const stored = await faults.spare(
+      values,
+      (some) => store.metricValues.write(some),
+      ({ trace_id, span_id }) => ({ stage: 'publish', traceId: trace_id, itemId: span_id }),
+    )
+    for (const value of stored) this.changed.set(seriesKeyOf(value), value)
   }
 
-  async checkChanged(): Promise<void> {
-    const startedAt = performance.now()
-    if (startedAt < this.restUntil) return
-    for (const [key, value] of [...this.changed]) {
-      this.changed.delete(key)
-      for (const planned of checksFollowing(value.metric, value.service, this.parts.plan))
-        await this.check(planned, value)
-    }
-    const now = performance.now()
-    this.restUntil = now + Math.min(REST_FACTOR * (now - startedAt), MAX_REST_MS)
+  checkChanged(): Promise<void> {
+    const { plan, faults, onDetectorError } = this.parts
+    return this.rest.unlessResting(async () => {
+      for (const [key, value] of [...this.changed]) {
+        this.changed.delete(key)
+        for (const planned of checksFollowing(value.metric, value.service, plan))
+          await this.check(planned, value).catch((error) => {
+            if (isPassing(error)) throw error
+            onDetectorError(planned.detector.name, error)
+            return faults.setAside([{ stage: 'check', traceId: value.trace_id, itemId: planned.detector.name }], error)
+          })
+      }
+    })
   }
 
   private async check(planned: PlannedServiceCheck<'series'>, { service, metric }: MetricValue): Promise<void> {

@@ -10,9 +10,16 @@ interface Share {
 /** Each trace's share of each stored export, until its text checks are published. */
 export class Unchecked {
   private readonly shares = new Set<Share>()
+  private movedAt = 0
+
+  /** For how long spans have been waiting with none of them getting through. */
+  get stuckMs(): number {
+    return this.shares.size === 0 ? 0 : performance.now() - this.movedAt
+  }
 
   /** Gives, for each trace in the batch, what to call when that has happened. */
   add({ spans, logs }: Batch): Map<string, Release> {
+    if (this.shares.size === 0) this.movedAt = performance.now()
     const releases = new Map<string, Release>()
     for (const { traceId } of [...spans, ...logs]) {
       if (releases.has(traceId)) continue
@@ -20,6 +27,7 @@ export class Unchecked {
       this.shares.add(share)
       releases.set(traceId, () => {
         this.shares.delete(share)
+        this.movedAt = performance.now()
         share.resolve?.()
       })
     }

@@ -1,7 +1,9 @@
-import { isPassing, messageOf, RetryableError } from '../support/errors.ts'
+import { isPassing, messageOf, RetryableError, UserError } from '../support/errors.ts'
 import { type Engine, type InsertTarget, selectAll } from './engine/engine.ts'
 import { writeError } from './engine/errors.ts'
 import { GroupCommit } from './group-commit.ts'
+import { ReplicaLag } from './replica-lag.ts'
+import { checkpoints } from './schema/bookkeeping.ts'
 import { qualified } from './schema/ddl.ts'
 import type { Table } from './schema/table.ts'
 import { idLists, ON_ONE_THREAD, timeText } from './sql.ts'
@@ -16,20 +18,38 @@ function jsonRow(row: object): Buffer {
   )
 }
 
+export interface DatabaseOptions {
+  /** For a server, which may have replicas: the name of this process. */
+  readonly node?: string
+  /** For a user who may read the views alone: those that stand in for tables. */
+  readonly views?: ReadonlyMap<Table, string>
+}
+
 /** Reads and writes the tables of one database. */
 export class Database {
   /** For each table whose last write failed, when it did, by `performance.now()`. */
   readonly refusals = new Map<string, number>()
   private readonly commits = new Map<string, GroupCommit>()
+  private readonly lag: ReplicaLag | undefined
 
   constructor(
     readonly engine: Engine,
     readonly name: string,
-  ) {}
+    private readonly options: DatabaseOptions = {},
+  ) {
+    const { node } = options
+    if (node !== undefined)
+      this.lag = new ReplicaLag(engine, qualified({ database: name }, checkpoints.name), `marker/${node}`)
+  }
 
   /** The table's full name, for a statement. */
   nameOf(table: Table): string {
-    return qualified({ database: this.name }, table.name)
+    const { views } = this.options
+    const name = views ? views.get(table) : table.name
+    if (name !== undefined) return qualified({ database: this.name }, name)
+    throw new UserError(
+      `This ClickHouse user may read only the views, which serve "query" and "findings". For more, grant it SELECT ON ${this.name}.*`,
+    )
   }
 
   /** Resolves when the rows are stored; concurrent calls share an insert. A permanent error is the fault of these rows. */
@@ -62,9 +82,14 @@ export class Database {
   }
 
   /** Runs the query on as many lists for `IN` as the ids need. */
-  async selectByIds<Row>(ids: Iterable<string>, query: (list: string) => string): Promise<Row[]> {
+  selectByIds<Row>(ids: Iterable<string>, query: (list: string) => string): Promise<Row[]> {
+    return this.selectAll(idLists(ids).map(query))
+  }
+
+  /** The rows of several small queries. */
+  async selectAll<Row>(queries: readonly string[]): Promise<Row[]> {
     const results: Row[][] = []
-    for (const list of idLists(ids)) results.push(await this.select<Row>(`${query(list)} ${ON_ONE_THREAD}`))
+    for (const query of queries) results.push(await this.select<Row>(`${query} ${ON_ONE_THREAD}`))
     return results.flat()
   }
 
@@ -77,7 +102,9 @@ export class Database {
     const commit = this.commits.get(target.into) ?? new GroupCommit((group) => this.engine.insert(target, group))
     this.commits.set(target.into, commit)
     try {
-      if (await commit.add(rows)) this.refusals.delete(target.into)
+      if (!(await commit.add(rows))) return
+      await this.lag?.caughtUp()
+      this.refusals.delete(target.into)
     } catch (error) {
       const failure = writeError(error, this.engine.location)
       if (isPassing(failure)) this.refusals.set(target.into, performance.now())

@@ -1,15 +1,21 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
-import { RetryableError } from '../support/errors.ts'
+import { byConversation, type Conversation, isUnique, servicesOf } from '../engine/conversations.ts'
+import { RetryableError, UserError } from '../support/errors.ts'
+import { excerpt } from '../support/text.ts'
 import { Checkpoints } from './checkpoints.ts'
+import { Conversations, chosenBy } from './conversations.ts'
 import type { Database } from './database.ts'
+import { lackOfRights } from './engine/errors.ts'
+import { logsBehindTraces, logsOfConversation } from './log-owners.ts'
 import { outbox } from './schema/bookkeeping.ts'
 import { localName } from './schema/ddl.ts'
-import type { SchemaEditor } from './schema/editor.ts'
+import { MERGES_PAUSED, type SchemaEditor } from './schema/editor.ts'
 import { TABLES } from './schema/migrations.ts'
+import { logs, spans } from './schema/records.ts'
 import { embeddings, embeddingUses, findings, marks, namesTraces, traces } from './schema/results.ts'
 import type { Table } from './schema/table.ts'
-import { idLists, quote, quoteList } from './sql.ts'
+import { amongTexts, idLists, quote, quoteList } from './sql.ts'
 
 const LAST_ERASURE = 'erased'
 const POLL_MS = 100
@@ -19,6 +25,8 @@ const REMOVAL_PATIENCE_MS = 6 * 60_000
 export interface EraseTarget {
   readonly traceIds?: readonly string[]
   readonly conversationIds?: readonly string[]
+  /** Whose conversations are meant, where unrelated services use the same short id. */
+  readonly service?: string
 }
 
 export interface ErasePlan {
@@ -34,6 +42,12 @@ interface Deletion {
   readonly condition: string
 }
 
+/** A trace, or a service's log records, in a conversation. */
+type Part = Conversation & { readonly traceId?: string }
+
+/** What senders sent, or what waits to be passed on, as opposed to what the checks made of it. */
+const AS_RECEIVED = [spans, logs, outbox]
+
 /** Removes traces with everything derived from them, by rewriting the parts that hold them. */
 export class Eraser {
   constructor(
@@ -47,26 +61,77 @@ export class Eraser {
   }
 
   /** Changes nothing until the plan is run. */
-  async plan({ traceIds: given = [], conversationIds = [] }: EraseTarget): Promise<ErasePlan> {
-    const inConversations = await this.values(
-      conversationIds,
-      (list) => `SELECT trace_id AS value FROM ${this.database.nameOf(traces)} FINAL WHERE conversation_id IN ${list}`,
-    )
-    // An empty id would match every log record that belongs to no trace.
+  async plan({ traceIds: given = [], conversationIds = [], service }: EraseTarget): Promise<ErasePlan> {
+    const conversations: Part[][] = []
+    // An empty id would match every log record that names none.
+    for (const id of conversationIds) if (id !== '') conversations.push(...(await this.conversationNamed(id, service)))
+    const inConversations = conversations.flat().flatMap(({ traceId }) => traceId ?? [])
     const traceIds = [...new Set([...given, ...inConversations])].filter((id) => id !== '')
+    const logIds = await this.logIdsBehind(traceIds, conversations)
+    const { deletions, rows } = await this.counted([
+      ...idLists(logIds).map((list) => ({ table: logs, condition: `log_id IN ${list}` })),
+      ...(await this.deletionsFor(traceIds, TABLES)),
+    ])
+    return { traceIds, rows, run: () => this.run(deletions) }
+  }
+
+  /** Removes the findings, summaries and other results of these traces, so that what is left of them is checked anew. */
+  async eraseResults(traceIds: readonly string[]): Promise<void> {
+    const tables = TABLES.filter((table) => !AS_RECEIVED.includes(table))
+    await this.delete((await this.counted(await this.deletionsFor(traceIds, tables))).deletions)
+  }
+
+  /** None or one. */
+  private async conversationNamed(id: string, service: string | undefined): Promise<Part[][]> {
+    const loggers = await this.database.select<{ service: string }>(
+      `SELECT DISTINCT service FROM ${this.database.nameOf(logs)} WHERE ${logsOfConversation(id)}`,
+    )
+    const parts: Part[] = [
+      ...(await new Conversations(this.database).members([id])),
+      ...loggers.map((logger) => ({ id, services: [logger.service] })),
+    ]
+    const conversations = chosenBy(
+      byConversation(parts, (part) => part),
+      service,
+    )
+    if (conversations.length <= 1) return conversations
+    throw new UserError(
+      `Unrelated services use the conversation id "${id}": ${excerpt(servicesOf(parts).join(', '))}. ` +
+        'Nothing was erased. Name one with --service.',
+    )
+  }
+
+  /** The log records that belong to them without bearing one of their trace ids. */
+  private async logIdsBehind(traceIds: readonly string[], conversations: readonly Part[][]): Promise<string[]> {
+    const ofConversations = conversations.flatMap((parts) => {
+      const { id } = parts[0] as Part
+      const scopes = isUnique(id) ? ['true'] : amongTexts('service', servicesOf(parts))
+      return scopes.map((scope) => `${scope} AND ${logsOfConversation(id)}`)
+    })
+    const rows = await this.database.selectAll<{ log_id: string; trace_id: string }>(
+      [...idLists(traceIds).map(logsBehindTraces), ...ofConversations].map(
+        (condition) => `SELECT log_id, trace_id FROM ${this.database.nameOf(logs)} WHERE ${condition}`,
+      ),
+    )
+    const erased = new Set(traceIds)
+    return rows.filter((row) => !erased.has(row.trace_id)).map((row) => row.log_id)
+  }
+
+  /** Those that have rows to delete, and the number for each table. */
+  private async counted(all: readonly Deletion[]): Promise<{ deletions: Deletion[]; rows: Map<string, number> }> {
     const deletions: Deletion[] = []
     const rows = new Map<string, number>()
-    for (const deletion of await this.deletionsFor(traceIds)) {
+    for (const deletion of all) {
       const count = await this.count(deletion)
       if (count === 0) continue
       deletions.push(deletion)
       rows.set(deletion.table.name, (rows.get(deletion.table.name) ?? 0) + count)
     }
-    return { traceIds, rows, run: () => this.run(deletions) }
+    return { deletions, rows }
   }
 
   /** In an order that lets a second attempt find the rest: what a row points to goes before that row. */
-  private async deletionsFor(traceIds: readonly string[]): Promise<Deletion[]> {
+  private async deletionsFor(traceIds: readonly string[], tables: readonly Table[]): Promise<Deletion[]> {
     // By id, since deleting only the revision that names the trace would bring an older revision back.
     const findingIds = await this.values(
       traceIds,
@@ -81,7 +146,7 @@ export class Eraser {
       ...byValue(marks, 'finding_id', findingIds),
       ...byValue(outbox, 'item_id', findingIds),
       ...byValue(findings, 'id', findingIds),
-      ...TABLES.filter((table) => table !== findings && table !== traces).flatMap(byTrace),
+      ...tables.filter((table) => table !== findings && table !== traces).flatMap(byTrace),
       ...byTrace(traces),
     ]
   }
@@ -109,13 +174,19 @@ export class Eraser {
   }
 
   private async run(deletions: readonly Deletion[]): Promise<void> {
-    for (const { table, condition } of deletions) {
-      // DELETE FROM would only hide the rows.
-      await this.schema.alter(table, `DELETE WHERE ${condition}`)
-      await this.mutationsDone(table)
-    }
+    await this.delete(deletions)
     await new Checkpoints(this.database).set(LAST_ERASURE, randomUUID())
     await this.replacedPartsGone()
+  }
+
+  private async delete(deletions: readonly Deletion[]): Promise<void> {
+    for (const { table, condition } of deletions) {
+      // DELETE FROM would only hide the rows.
+      await this.schema.alter(table, `DELETE WHERE ${condition}`).catch((error) => {
+        throw lackOfRights(error, this.database.engine.location) ?? error
+      })
+      await this.mutationsDone(table)
+    }
   }
 
   /** Asks again and again, since one request that waited could outlast the timeout. */
@@ -125,7 +196,7 @@ export class Eraser {
         this.systemRows('latest_fail_reason AS failure', 'mutations', 'NOT is_done', [table]),
       )
       if (running.length === 0) return
-      const failure = running.find((mutation) => mutation.failure !== '')?.failure
+      const failure = running.find(({ failure }) => failure !== '' && !MERGES_PAUSED.test(failure))?.failure
       if (failure) {
         throw new RetryableError(
           `Erasing from ${table.name} is stuck, and ClickHouse keeps trying: ${failure}`,

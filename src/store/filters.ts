@@ -1,5 +1,5 @@
 import type { Severity } from '../detectors/incident.ts'
-import { allOf, equals, hasPrefix, quote, type TimeRange, within } from './sql.ts'
+import { allOf, amongTexts, equals, hasPrefix, quote, type TimeRange, within } from './sql.ts'
 
 export const DEFAULT_LIMIT = 100
 
@@ -8,6 +8,8 @@ export interface ListFilter extends TimeRange {
   /** This severity or worse. */
   readonly minSeverity?: Severity
   readonly service?: string
+  /** Any of these. */
+  readonly services?: readonly string[]
   readonly agent?: string
   readonly conversationId?: string
   /** A whole trace id, or its start. */
@@ -23,6 +25,7 @@ export function listCondition(timeColumn: string, filter: ListFilter): string {
     within(timeColumn, filter),
     minSeverity === undefined ? undefined : `severity >= ${quote(minSeverity)}`,
     equals('service', filter.service),
+    filter.services && `(${amongTexts('service', filter.services).join(' OR ')})`,
     equals('agent', filter.agent),
     equals('conversation_id', filter.conversationId),
     // Only equality can use a Bloom filter.

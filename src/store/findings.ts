@@ -1,9 +1,10 @@
 import type { Finding, FindingStatus } from '../findings/finding.ts'
+import { TEXT_KEYS } from '../findings/mute.ts'
 import type { Database } from './database.ts'
 import { DEFAULT_LIMIT, type ListFilter, listCondition } from './filters.ts'
-import { findings, marks, namesTraces } from './schema/results.ts'
+import { findings, IS_OBEYED, marks, namesTraces } from './schema/results.ts'
 import { columnsOf } from './schema/views.ts'
-import { allOf, equals, hasPrefix, integer, quote, storableCount, timeText } from './sql.ts'
+import { allOf, digestSql, equals, hasPrefix, integer, quote, storableCount, timeText } from './sql.ts'
 
 export interface FindingFilter extends ListFilter {
   readonly detector?: string
@@ -44,10 +45,21 @@ const MAX_SAMPLED = 20_000
 const SUBJECT = "ifNull(subject, '')"
 const PATTERN = `toString(detector), toString(kind), toString(service), ${SUBJECT}`
 
+const TEXTS = [...TEXT_KEYS.map((key) => `JSONExtractString(evidence, ${quote(key)})`), 'message']
+const TEXT_DIGEST = digestSql(`arrayFirst(text -> text != '', [${TEXTS.join(', ')}])`)
+
+/** As `keysCovering`. What was said of a mere sighting does not hold once the agent has obeyed. */
 function notDismissed(database: Database): string {
-  const marked = `FROM ${database.nameOf(marks)} FINAL WHERE`
-  return `id GLOBAL NOT IN (SELECT finding_id ${marked} verdict = 'wrong')
-    AND (${PATTERN}) GLOBAL NOT IN (SELECT ${PATTERN} ${marked} mute)`
+  const notAmong = (own: string, marked: string, condition: string): string => {
+    const among = (more: string) =>
+      `(${own}) GLOBAL IN (SELECT ${marked} FROM ${database.nameOf(marks)} FINAL WHERE ${condition} ${more})`
+    return `NOT (${among('AND obeyed')} OR (${among('')} AND NOT ${IS_OBEYED}))`
+  }
+  return allOf(
+    notAmong('id', 'finding_id', "verdict = 'wrong'"),
+    notAmong(PATTERN, PATTERN, 'mute AND text_digest IS NULL'),
+    notAmong(`${PATTERN}, ${TEXT_DIGEST}`, `${PATTERN}, ifNull(text_digest, '')`, 'mute'),
+  )
 }
 
 export function findingCondition(database: Database, filter: FindingFilter): string {

@@ -1,18 +1,15 @@
+import type { Mute } from '../findings/mute.ts'
 import type { Database } from './database.ts'
 import { marks } from './schema/results.ts'
 import { columnsOf } from './schema/views.ts'
 import { timeText } from './sql.ts'
 
 /** What a user said of a finding. These are the columns of the `marks` view. */
-export interface Mark {
+export interface Mark extends Mute {
   readonly finding_id: string
   readonly trace_id: string
   readonly verdict: 'right' | 'wrong' | 'none'
   readonly mute: boolean
-  readonly detector: string
-  readonly kind: string
-  readonly service: string
-  readonly subject: string | null
   readonly note: string
   /** ISO 8601. For each finding, the latest mark wins. */
   readonly time: string

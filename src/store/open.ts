@@ -6,9 +6,10 @@ import { holdDirectory, NoDataError, visitDirectory } from './directory/director
 import { shareEngine } from './directory/socket-server.ts'
 import { ClientEngine } from './engine/client-engine.ts'
 import { type Engine, QueryError } from './engine/engine.ts'
+import { lackOfRights } from './engine/errors.ts'
 import { parseServerUrl, ServerSource } from './engine/server.ts'
 import { SchemaEditor } from './schema/editor.ts'
-import { migrate, storedVersion } from './schema/migrate.ts'
+import { migrate, storedVersion, viewsAlone } from './schema/migrate.ts'
 import { MIGRATIONS } from './schema/migrations.ts'
 import { applyPolicies, mergeLessOften } from './schema/policies.ts'
 import { DEFAULT_DATA_DIRECTORY, DEFAULT_DATABASE, type StorageSettings, storageSettings } from './settings.ts'
@@ -103,7 +104,8 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     await Promise.all([engine, ...members].map((each) => each.close()))
   }
   try {
-    if (role === 'guest') await requireCurrentSchema(connection)
+    const views = role === 'guest' && options.clickhouse ? await viewsAlone(engine, database) : undefined
+    if (role === 'guest' && !views) await requireCurrentSchema(connection)
     const placement = await findPlacement(engine, database, settings.cluster, members.length > 0)
     const schema = new SchemaEditor(placement, members.length > 0 ? members : [engine])
     if (role === 'owner') {
@@ -119,9 +121,14 @@ export async function openStore(options: StoreOptions): Promise<Store> {
         logger.warn('Other commands cannot reach the data while this process runs', { cause: messageOf(error) })
       }
     }
-    return new Store(new Database(engine, database), schema, node, release)
+    return new Store(
+      new Database(engine, database, { node: options.clickhouse ? node : undefined, views }),
+      schema,
+      node,
+      release,
+    )
   } catch (error) {
     await release()
-    throw explain(error, engine.location)
+    throw lackOfRights(error, engine.location) ?? explain(error, engine.location)
   }
 }

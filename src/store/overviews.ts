@@ -137,7 +137,7 @@ export class Overviews {
    * one family. In each stretch of overlapping findings, only the kind that reports the most waste `is_counted`.
    */
   private counted(filter: FindingFilter, condition?: string): string {
-    const history = 'run, agent, tokens > 0 OR ifNull(usd, 0) > 0'
+    const history = 'run, service, agent, tokens > 0 OR ifNull(usd, 0) > 0'
     const upTo = (end: string) =>
       `(PARTITION BY ${history} ORDER BY onset_time, id ROWS BETWEEN UNBOUNDED PRECEDING AND ${end})`
     const opened = `SELECT *, onset_time > max(last_time) OVER ${upTo('1 PRECEDING')} AS opens

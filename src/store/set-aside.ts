@@ -42,6 +42,16 @@ export class SetAsideStore {
     for (const item of short) this.onAdded?.(item)
   }
 
+  /** Why the checks of these traces were given up, if any were. */
+  async reasonsFor(traceIds: Iterable<string>): Promise<string[]> {
+    const rows = await this.database.selectByIds<{ reason: string }>(
+      traceIds,
+      (list) => `SELECT reason FROM ${this.database.nameOf(setAside)}
+        WHERE trace_id IN ${list} AND stage IN ('check', 'publish')`,
+    )
+    return rows.map(({ reason }) => reason)
+  }
+
   byStage(): Promise<SetAsideGroup[]> {
     return this.database.select(
       `SELECT stage, count() AS count, argMax(trace_id, at) AS traceId, argMax(why, at) AS reason, max(at) AS time

@@ -18,13 +18,15 @@ export const storageSettings = z.strictObject({
     .default([])
     .describe('For a cluster without Keeper, where `ON CLUSTER` cannot run: the HTTP URL of each of its servers.'),
   timeout_seconds: z.number().positive().default(30).describe('How long a server may stay silent during a request.'),
-  fsync: z.boolean().default(false).describe('Flush rows to the disk before acknowledging, to survive a power cut.'),
+  fsync: z.boolean().default(true).describe('Flush rows to the disk before acknowledging, to survive a power cut.'),
   retention_days: z
     .int()
     .min(0)
     .max(10_000)
-    .default(0)
-    .describe('Delete rows this many days after they were written. 0 keeps them for ever.'),
+    .optional()
+    .describe(
+      'Delete rows this many days after they were written. 0 keeps them for ever. Unset, it stays as last set.',
+    ),
 })
 
 export type StorageSettings = z.infer<typeof storageSettings>

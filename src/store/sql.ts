@@ -1,10 +1,14 @@
+import { digest } from '../support/hash.ts'
 import { NS_PER_MS } from '../support/time.ts'
 
 /** The last moment that ClickHouse's DateTime64(9) can hold. */
 export const MAX_TIME_NS = 2n ** 63n - 1n
 const MAX_TIME_MS = Number(MAX_TIME_NS / NS_PER_MS)
-/** Keeps a statement well under the 256 KB that ClickHouse parses by default. */
 const IDS_PER_QUERY = 1000
+/** A statement may hold a list three times, and ClickHouse parses 256 KB by default. */
+const LIST_BYTES = 64 * 1024
+/** A longer text is compared by its digest. */
+const LONGEST_LITERAL = 1024
 /** For a query that reads a few blocks, where starting threads takes more CPU time than the reading. */
 export const ON_ONE_THREAD = 'SETTINGS max_threads = 1'
 
@@ -50,8 +54,24 @@ export function allOf(...conditions: readonly (string | undefined)[]): string {
   return conditions.filter((condition) => condition !== undefined).join(' AND ') || 'true'
 }
 
+/** As `digest`, in SQL. */
+export function digestSql(expression: string): string {
+  return `lower(hex(substring(SHA256(${expression}), 1, 16)))`
+}
+
+/** Conditions that together match these texts, whatever their number and length. Each fits in one statement. */
+export function amongTexts(column: string, texts: Iterable<string>): string[] {
+  const all = [...texts]
+  const digests = all.filter(({ length }) => length > LONGEST_LITERAL).map((text) => digest(text.toWellFormed()))
+  return [
+    ...idLists(all.filter(({ length }) => length <= LONGEST_LITERAL)).map((list) => `${column} IN ${list}`),
+    ...idLists(digests).map((list) => `${digestSql(column)} IN ${list}`),
+  ]
+}
+
 export function equals(column: string, value: string | undefined): string | undefined {
-  return value === undefined ? undefined : `${column} = ${quote(value)}`
+  if (value === undefined) return undefined
+  return value.length > LONGEST_LITERAL ? amongTexts(column, [value])[0] : `${column} = ${quote(value)}`
 }
 
 export function hasPrefix(column: string, prefix: string | undefined): string | undefined {
@@ -75,9 +95,20 @@ export function* inChunks<T>(items: readonly T[], size = IDS_PER_QUERY): Generat
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size)
 }
 
-/** Lists for `IN`, each short enough for one statement. */
+/** Lists for `IN`, each short enough for one statement. For text that a sender chose, use `amongTexts`. */
 export function idLists(ids: Iterable<string>): string[] {
-  return [...inChunks([...new Set(ids)])].map(quoteList)
+  const lists: string[][] = []
+  let bytes = 0
+  for (const literal of [...new Set(ids)].map(quote)) {
+    bytes += Buffer.byteLength(literal)
+    const last = lists.at(-1)
+    if (last && last.length < IDS_PER_QUERY && bytes <= LIST_BYTES) last.push(literal)
+    else {
+      lists.push([literal])
+      bytes = Buffer.byteLength(literal)
+    }
+  }
+  return lists.map((literals) => `(${literals.join(',')})`)
 }
 
 /** Token counts come from spans, so one may be a fraction or beyond 64 bits, which would fail its whole insert. */

@@ -1,4 +1,5 @@
 import { Checkpoints } from './checkpoints.ts'
+import { Conversations } from './conversations.ts'
 import type { Database } from './database.ts'
 import { EmbeddingStore } from './embeddings.ts'
 import { parseAll, type QueryParameters } from './engine/engine.ts'
@@ -26,6 +27,7 @@ export class Store {
   readonly records: RecordStore
   readonly findings: FindingStore
   readonly traces: TraceStore
+  readonly conversations: Conversations
   readonly embeddings: EmbeddingStore
   readonly outbox: Outbox
   readonly setAside: SetAsideStore
@@ -48,6 +50,7 @@ export class Store {
     this.records = new RecordStore(database, node)
     this.findings = new FindingStore(database)
     this.traces = new TraceStore(database)
+    this.conversations = new Conversations(database)
     this.embeddings = new EmbeddingStore(database)
     this.outbox = new Outbox(database)
     this.setAside = new SetAsideStore(database)

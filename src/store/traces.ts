@@ -2,6 +2,7 @@ import type { TraceSummary } from '../findings/trace-summary.ts'
 import type { Database } from './database.ts'
 import { DEFAULT_LIMIT, type ListFilter, listCondition } from './filters.ts'
 import { IS_RUN } from './overviews.ts'
+import { setAside } from './schema/bookkeeping.ts'
 import { findings, traces } from './schema/results.ts'
 import { columnsOf } from './schema/views.ts'
 import { allOf, equals, integer, storableCount, type TimeRange, timeText, within } from './sql.ts'
@@ -13,14 +14,16 @@ export interface TraceFilter extends ListFilter {
   readonly onlyRuns?: boolean
 }
 
-export interface ConversationTrace {
-  readonly conversationId: string
-  readonly traceId: string
-  readonly spans: number
-  readonly logs: number
+/** With what only its conversation needs, which no view shows. */
+export interface StoredSummary extends TraceSummary {
+  /** The services whose spans name the conversation. */
+  readonly conversation_services?: readonly string[]
+  /** As a budget counts it: with estimates, and without the calls that have no price. */
+  readonly spent_usd?: number
+  readonly budget_usd?: number
 }
 
-function toRow(summary: TraceSummary): TraceSummary {
+function toRow(summary: StoredSummary): StoredSummary {
   return {
     ...summary,
     start_time: timeText(summary.start_time),
@@ -39,7 +42,7 @@ export class TraceStore {
   }
 
   /** For each trace, the summary that saw the most spans and logs wins, and then the later write. */
-  write(summaries: readonly TraceSummary[]): Promise<void> {
+  write(summaries: readonly StoredSummary[]): Promise<void> {
     return this.database.write(traces, summaries.map(toRow))
   }
 
@@ -65,24 +68,24 @@ export class TraceStore {
     )
   }
 
-  /** Within each conversation, oldest first, and at most `limit`. */
-  ofConversations(conversationIds: Iterable<string>, limit?: number): Promise<ConversationTrace[]> {
-    const limited = limit === undefined ? '' : `LIMIT ${integer(limit)} BY conversation_id`
-    return this.database.selectByIds(
-      conversationIds,
-      (list) => `SELECT conversation_id AS conversationId, trace_id AS traceId, spans, logs FROM ${this.latest}
-        WHERE conversation_id IN ${list} ORDER BY conversation_id, start_time, trace_id ${limited}`,
-    )
-  }
-
   /** The ids of the traces with a check that is `pending`, oldest first. The range is of the summary's last write. */
   pending(range: TimeRange = {}, limit?: number): Promise<string[]> {
-    return this.idsWhere('pending', range, limit)
+    return this.idsWhere(`pending AND ${this.notSetAside}`, range, limit)
+  }
+
+  /** The ids of the traces whose checks met a model that could not be loaded, as for `pending`. */
+  lackingModel(range: TimeRange = {}, limit?: number): Promise<string[]> {
+    return this.idsWhere(`lacked_model AND ${this.notSetAside}`, range, limit)
   }
 
   /** The ids of the traces whose root span has not arrived, as for `pending`. */
   unended(range: TimeRange = {}, limit?: number): Promise<string[]> {
     return this.idsWhere('NOT ended', range, limit)
+  }
+
+  private get notSetAside(): string {
+    const given = `SELECT trace_id FROM ${this.database.nameOf(setAside)} WHERE stage IN ('check', 'publish') AND item_id = ''`
+    return `trace_id GLOBAL NOT IN (${given})`
   }
 
   private async idsWhere(condition: string, range: TimeRange, limit?: number): Promise<string[]> {

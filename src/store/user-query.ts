@@ -1,4 +1,4 @@
-import { UserError } from '../support/errors.ts'
+import { RetryableError, UserError } from '../support/errors.ts'
 import type { Database } from './database.ts'
 import { QueryError } from './engine/engine.ts'
 import { checkReadOnly } from './query-guard.ts'
@@ -65,6 +65,8 @@ export async function* userQuery(database: Database, sql: string, signal?: Abort
       yield { columns: names.map((name, index) => ({ name, type: types[index] ?? '' })), rows: lines.map(parseRow) }
     }
   } catch (error) {
+    if (error instanceof RetryableError && /query memory limit|memory limit \(for query\)/i.test(error.message))
+      throw new UserError('The query needs more memory than one query may take. Narrow it, as to a range of time.')
     throw error instanceof QueryError ? explain(error) : error
   }
 }

@@ -10,6 +10,8 @@ export class Background {
   private readonly timers: NodeJS.Timeout[] = []
   readonly signal: AbortSignal = this.stopping.signal
 
+  private readonly failing = new Set<object>()
+
   constructor(readonly logger: Logger) {
     setMaxListeners(0, this.signal)
   }
@@ -20,9 +22,15 @@ export class Background {
       signal: this.signal,
       onFailure: (error) => {
         if (!isPassing(error)) throw error
+        this.failing.add(call)
         return void this.logger.warn('Storage failed; trying again.', { cause: messageOf(error) })
       },
-    })
+    }).finally(() => this.failing.delete(call))
+  }
+
+  /** Whether any call to storage is being tried again. */
+  get isRetrying(): boolean {
+    return this.failing.size > 0
   }
 
   /** For errors that nobody awaits. Those that stopping causes are expected. */

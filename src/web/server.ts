@@ -33,7 +33,7 @@ export async function startWeb(parts: WebParts): Promise<WebServer> {
     if (isStopping) return 'stopping'
     const isWritable = parts.server.store.isWritable()
     const isReady = (await within(READY_TIMEOUT_MS, isWritable)) && (await isWritable)
-    return isReady ? undefined : 'storage is down, or refuses writes'
+    return isReady ? parts.server.pipeline.whyStuck() : 'storage is down, or refuses writes'
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {

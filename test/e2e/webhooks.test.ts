@@ -107,7 +107,8 @@ test('events outlast an outage, a crash and a new order of the list, and a refus
     listener.at(path).flatMap(({ status, json }) => (status === 200 ? json.data.trace_id : []))
   const traceIds = runs.map(([span]) => span.traceId)
   expect(tracesTakenAt('/flaky-token')).toEqual(traceIds)
-  expect(tracesTakenAt('/picky-token').sort()).toEqual(traceIds.sort())
+  // The kill may come between a delivery and the note of it.
+  expect([...new Set(tracesTakenAt('/picky-token'))].sort()).toEqual(traceIds.sort())
   expect(listener.at('/elsewhere')).toEqual([])
   expect(first.output.stderr).toContain('redirects are not followed')
   for (const secret of ['-token', listener.host, SECRET])

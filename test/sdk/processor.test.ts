@@ -241,3 +241,21 @@ test('with models on, a reworded loop is found', async () => {
   expect(heard).toEqual([])
   await expect.poll(() => kindsOf(heard).join(), { timeout: 150_000 }).toMatch(/loop|stagnation/)
 })
+
+test.each([
+  ['conversation', { 'gen_ai.conversation.id': 'chat' }],
+  ['trace', {}],
+])('the budget of a %s holds after it has been idle', async (per, named) => {
+  const { agent, start, heard } = application({ config: { pipeline: { idle_seconds: 0.05 } } })
+  const usage = { 'gen_ai.usage.input_tokens': 20_000, 'gen_ai.usage.output_tokens': 5000 }
+  const dime = { 'gen_ai.operation.name': 'chat', 'gen_ai.request.model': 'gpt-4o', ...usage, ...named }
+  const open = agent('buyer')
+  for (const stated of [{ 'spanwatch.budget_usd': 0.25 }, {}, {}]) {
+    expect(heard).toEqual([])
+    start(per === 'trace' ? open : undefined, { ...dime, ...stated }).end()
+    await new Promise((resolve) => setTimeout(resolve, 1100))
+    // Any span lets the idle runs go.
+    agent('other').end()
+  }
+  expect(heard).toMatchObject([{ kind: 'budget', evidence: { per, spent_usd: 0.3 } }])
+})

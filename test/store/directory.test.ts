@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -101,10 +101,28 @@ it('keeps storing during a query that never ends, and cancels it on closing', as
   expect(await endless).toBeInstanceOf(RetryableError)
 })
 
-it('applies retention and fsync, and takes them off again', async () => {
+it.each(['data', '.'])('is ignored by git, at "%s" in a repository', async (folder) => {
+  const git = (...args: string[]) => execFileSync('git', ['-C', root, ...args], { encoding: 'utf8' })
+  git('init', '--quiet')
+  writeFileSync(join(root, 'agent.py'), '')
+  await (await open({ data: join(root, folder) })).records.write({ spans: [plainSpan(1)], logs: [] })
+  git('add', '.')
+  expect(git('ls-files')).toBe('agent.py\n')
+})
+
+it('bounds the memory of a query: it groups through files, and stops what cannot', async () => {
+  const store = await open()
+  const rows = async (sql: string) => (await collect(store.query(sql))).flatMap((slice) => slice.rows)
+  const wide = 'SELECT repeat(toString(number), 100) AS text FROM numbers(1000000) GROUP BY text'
+  expect(await rows(`SELECT count() FROM (${wide})`)).toEqual([[1_000_000]])
+  await expect(rows('SELECT length(groupArray(number)) FROM numbers(300000000)')).rejects.toThrow(/needs more memory/)
+})
+
+it('applies retention, and fsync by default, and takes them off only when told to', async () => {
   const definition = async (store: Store) =>
     JSON.stringify(await store.select("SELECT engine_full FROM system.tables WHERE name = 'sw_spans'"))
-  const plain = await open()
+  const unflushed = { storage: storageSettings.parse({ fsync: false }) }
+  const plain = await open(unflushed)
   const old = traceIdOf('old')
   await plain.records.write({ spans: [plainSpan(1, { traceId: old })], logs: [] }, Date.now() - 9 * DAY_MS)
   // A span's own clock has no say.
@@ -113,12 +131,17 @@ it('applies retention and fsync, and takes them off again', async () => {
   expect(await definition(plain)).toContain('merge_selector_base = 12')
   await plain.close()
 
-  const strict = await open({ storage: storageSettings.parse({ retention_days: 7, fsync: true }) })
+  const strict = await open({ storage: storageSettings.parse({ retention_days: 7 }) })
   expect(await definition(strict)).toContain('fsync_after_insert = 1')
   await expect
     .poll(async () => [...(await strict.records.idsOf([old, traceId])).keys()], { timeout: 60_000 })
     .toEqual([traceId])
   await strict.close()
 
-  expect(await definition(await open())).not.toMatch(/ TTL |fsync_after_insert = 1/)
+  const unset = await open()
+  expect(await definition(unset)).toContain('toIntervalDay(7)')
+  await unset.close()
+
+  const off = await open({ storage: storageSettings.parse({ retention_days: 0, fsync: false }) })
+  expect(await definition(off)).not.toMatch(/ TTL |fsync_after_insert = 1/)
 })

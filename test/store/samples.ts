@@ -84,6 +84,8 @@ export function sampleMark(finding_id: string, trace_id: string, fields: Partial
     trace_id,
     verdict: 'wrong',
     mute: false,
+    obeyed: false,
+    text_digest: null,
     ...about,
     note: 'It polls.',
     time: minute(5),

@@ -86,9 +86,9 @@ export function resultTests(store: () => Store): void {
     ])
     await store().findings.write([sampleFinding('finder', pending, { detector: 'grounding' })])
 
-    expect(await store().traces.ofConversations(['chat'])).toEqual([
-      { conversationId: 'chat', traceId: pending, spans: 7, logs: 0 },
-      { conversationId: 'chat', traceId: open, spans: 3, logs: 0 },
+    expect(await store().conversations.members(['chat'])).toMatchObject([
+      { id: 'chat', services: ['finder'], traceId: pending, spans: 7, logs: 0 },
+      { id: 'chat', services: ['finder'], traceId: open, spans: 3, logs: 0 },
     ])
     expect(await store().traces.pending()).toEqual([pending])
     expect(await store().traces.unended()).toEqual([open])

@@ -48,15 +48,20 @@ async function runSql(serverUrl: string, statement: string): Promise<string> {
 
 function configOf(directory: string, httpPort: number, tcpPort: number, extra: string): string {
   const access = '<networks><ip>127.0.0.1</ip></networks><profile>default</profile><quota>default</quota>'
+  const viewGrants = ['findings', 'otel_traces'].map((view) => `<query>GRANT SELECT ON spanwatch.${view}</query>`)
   return `<clickhouse>
     <listen_host>127.0.0.1</listen_host><http_port>${httpPort}</http_port><tcp_port>${tcpPort}</tcp_port>
     <users_config>${join(directory, 'config.xml')}</users_config>
     <users>
       <default><password></password>${access}</default>
       <${USER.name}><password>${USER.password}</password>${access}</${USER.name}>
+      <read_only><password></password>${access.replace('>default</profile', '>read_only</profile')}</read_only>
+      <may_tune><password></password>${access.replace('>default</profile', '>may_tune</profile')}</may_tune>
+      <viewer><password></password>${access}<grants>${viewGrants.join('')}</grants></viewer>
     </users>
     <backups><allowed_path>${directory}</allowed_path></backups>
-    <profiles><default></default></profiles><quotas><default></default></quotas>
+    <profiles><default></default><read_only><readonly>1</readonly></read_only><may_tune><readonly>2</readonly></may_tune></profiles>
+    <quotas><default></default></quotas>
     ${extra}
   </clickhouse>`
 }

@@ -34,8 +34,9 @@ test('two processes over two shards give one answer, and are not ready while sto
     Promise.all(
       ['healthz', 'readyz', 'api/v1/overview'].map(async (path) => (await call(`${two.pageUrl}/${path}`)).status),
     )
-  await shards[0].kill()
+  // Both, since the test's stand-in for a server can abort when its peer dies in the midst of a query.
+  await Promise.all(shards.map((shard) => shard.kill()))
   expect(await statuses()).toEqual([200, 503, 503])
-  await shards[0].resume()
+  await Promise.all(shards.map((shard) => shard.resume()))
   await eventually(async () => expect(await statuses()).toEqual([200, 200, 200]))
 })

@@ -44,8 +44,8 @@ async function checkConfig(options: Options, tell: Tell): Promise<CommandContext
 }
 
 async function examine(context: CommandContext, files: readonly string[], tell: Tell): Promise<void> {
-  const { diagnosis, recent } = await checkStorage(context, files.length === 0)
-  await tell(diagnosis)
+  const { diagnoses, recent } = await checkStorage(context, files.length === 0)
+  await tell(...diagnoses)
   const models = modelsOf(context)
   try {
     await tell(await checkModels(context, models), ...(await checkDestinations(context.config)))

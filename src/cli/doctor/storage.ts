@@ -2,7 +2,9 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import type { Batch } from '../../otlp/types.ts'
 import { NoDataError, type Store } from '../../store/index.ts'
+import type { SetAsideGroup } from '../../store/set-aside.ts'
 import { messageOf } from '../../support/errors.ts'
+import { plural } from '../../support/text.ts'
 import type { CommandContext } from '../context.ts'
 import { withStore } from '../store.ts'
 import type { Diagnosis } from './diagnosis.ts'
@@ -23,18 +25,26 @@ const RECENT_TRACES = `
 export async function checkStorage(
   context: CommandContext,
   wantsRecent: boolean,
-): Promise<{ diagnosis: Diagnosis; recent?: Batch }> {
+): Promise<{ diagnoses: Diagnosis[]; recent?: Batch }> {
   try {
     return await withStore(context, async (store) => {
       await store.ping()
       const recent = wantsRecent ? await readRecent(store) : undefined
-      return { diagnosis: { status: 'ok', subject, text: store.location }, recent }
+      const setAside = (await store.setAside.byStage()).map(describeSetAside)
+      return { diagnoses: [{ status: 'ok', subject, text: store.location }, ...setAside], recent }
     })
   } catch (error) {
-    if (!(error instanceof NoDataError)) return { diagnosis: { status: 'failed', subject, text: messageOf(error) } }
+    if (!(error instanceof NoDataError)) return { diagnoses: [{ status: 'failed', subject, text: messageOf(error) }] }
     const obstacle = context.config.clickhouse ? undefined : whyNotWritable(context.config.data)
-    return { diagnosis: { status: obstacle ? 'failed' : 'none', subject, text: obstacle ?? error.message } }
+    return { diagnoses: [{ status: obstacle ? 'failed' : 'none', subject, text: obstacle ?? error.message }] }
   }
+}
+
+function describeSetAside({ stage, count, traceId, reason, time }: SetAsideGroup): Diagnosis {
+  const text =
+    `${plural(count, 'item')} at the stage "${stage}". The last was of trace ${traceId}, at ${time}: ${reason}\n` +
+    'To list them: spanwatch query "SELECT * FROM set_aside"'
+  return { status: 'warning', subject: 'set aside', text }
 }
 
 async function readRecent(store: Store): Promise<Batch> {

@@ -25,9 +25,11 @@ export function watchBudgets(context: Context<Options>): Processor<void> {
       isConversation ||= operation.conversationId !== undefined
       const trace = getOrCreate(traces, operation.traceId, () => new Account(context, 'trace'))
       const statedFor = budget_attribute_per === 'trace' ? trace : whole
-      statedFor.state(operation.signals?.budgetUsd)
-      trace.add(operation)
-      whole.add(operation)
+      const { budgetUsd, carried } = operation.signals ?? {}
+      statedFor.state(budgetUsd)
+      statedFor.state(carried?.budgetUsd)
+      trace.add(operation, carried?.traceUsd)
+      whole.add(operation, carried?.runUsd)
       // A trace that is in no conversation is the whole run, and what it states replaces both settings.
       const setting = (usd: number | undefined): Limit | undefined =>
         usd === undefined || (statedFor.stated && !isConversation) ? undefined : { usd, from: 'settings' }
@@ -35,6 +37,10 @@ export function watchBudgets(context: Context<Options>): Processor<void> {
       whole.check(whole.stated ?? setting(conversation_budget_usd), isConversation ? 'conversation' : 'trace')
     },
   }
+}
+
+export function isCritical(spentUsd: number, budgetUsd: number, options: Options): boolean {
+  return spentUsd >= budgetUsd * options.critical_budget_factor
 }
 
 /** What one trace, or a whole run, has spent against its budget. */
@@ -56,9 +62,9 @@ class Account {
     this.stated = { usd, from: 'spanwatch.budget_usd' }
   }
 
-  add(operation: Operation): void {
-    const spends = operation.kind === 'model' || operation.usage !== undefined || operation.costUsd !== undefined
-    if (spends) this.ledger.add(operation)
+  add(operation: Operation, earlierUsd = 0): void {
+    this.ledger.earlierUsd = Math.max(this.ledger.earlierUsd, earlierUsd)
+    this.ledger.add(operation)
   }
 
   check(limit: Limit | undefined, per: 'trace' | 'conversation'): void {
@@ -76,12 +82,11 @@ class Account {
   }
 
   private describe({ usd: budgetUsd, from }: Limit, per: string, first: Entry, last: Entry): Incident {
-    const { isEstimated, callsWithoutPrice } = this.ledger
-    const spent = last.totalUsd
+    const { isEstimated, callsWithoutPrice, earlierUsd, totalUsd: spent } = this.ledger
     const qualifier = isEstimated ? 'about ' : callsWithoutPrice > 0 ? 'at least ' : ''
     return {
       kind: 'budget',
-      severity: spent >= budgetUsd * this.context.options.critical_budget_factor ? 'critical' : 'warning',
+      severity: isCritical(spent, budgetUsd, this.context.options) ? 'critical' : 'warning',
       confidence: isEstimated ? CONFIDENCE.estimated : CONFIDENCE.reported,
       onset: first.operation,
       key: `budget/${this.name}`,
@@ -95,7 +100,7 @@ class Account {
         estimated: isEstimated,
         calls_without_price: callsWithoutPrice,
       }),
-      wastedUsd: roundUsd(spent - budgetUsd),
+      wastedUsd: roundUsd(spent - Math.max(budgetUsd, earlierUsd)),
     }
   }
 }

@@ -59,6 +59,36 @@ describe('budget', () => {
     expect((await check(reported, { trace_budget_usd: 0.015 })).findings).toEqual([])
   })
 
+  test.each([
+    ['only input tokens', [1000, undefined]],
+    ['no output tokens', [1000, 0]],
+    ['only output tokens', [undefined, 16_000]],
+    ['zero and zero', [0, 0]],
+  ])('a call that reports %s has the rest counted, and its trace has no known cost', async (_, usage) => {
+    const spans = new Script().user(' word'.repeat(1000)).say(' word'.repeat(16_000), { usage }).end()
+    const { findings, trace } = await check(spans, { trace_budget_usd: 0.1 })
+    expect(findings).toMatchObject([{ evidence: { estimated: true, spent_usd: expect.closeTo(0.1625, 3) } }])
+    expect(trace.cost_usd).toBeNull()
+  })
+
+  test('zeros on the calls do not hide the usage that their agent reports', async () => {
+    const usage = { 'gen_ai.usage.input_tokens': 100_000, 'gen_ai.usage.output_tokens': 10 }
+    const agentAttributes = { 'gen_ai.request.model': 'gpt-4o', ...usage }
+    const spans = new Script({ agentAttributes, content: false }).say('Yes.', { usage: [0, 0] }).end()
+    expect((await check(spans, { trace_budget_usd: 0.2 })).findings).toHaveLength(1)
+  })
+
+  test.each([
+    ['$0.01', [0.01]],
+    [' 0.01 USD', [0.01]],
+    ['US$ .05', [0.05]],
+    ['$1,000', []],
+    ['0,010', []],
+  ])('one written as "%s"', async (text, budgets) => {
+    const { findings } = await check(spend(new Script({ resource: stating(text) }), 1).end())
+    expect(findings.map(({ evidence }) => evidence.budget_usd)).toEqual(budgets)
+  })
+
   test('an unknown price is not checked, and names the setting', async () => {
     const { trace } = await check(spend(new Script({ model: 'in-house' }), 1).end(), { trace_budget_usd: 1 })
     expect(trace.checks.cost).toBe('no_data')
@@ -73,7 +103,7 @@ test.each([
   ['doubling of small change', [100, 200, 400, 800], []],
 ])('growth: %s', async (_, inputs, counts) => {
   const script = new Script()
-  for (const input of inputs) script.call('read', { input }, 'text', { usage: [input, 0] })
+  for (const input of inputs) script.call('read', { input }, 'text', { usage: [input, input / 100] })
   expect((await check(script.end())).alarms.map(({ count }) => count)).toEqual(counts)
 })
 

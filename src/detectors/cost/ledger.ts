@@ -11,26 +11,39 @@ export interface Entry {
 /** Sums of prices are not exact, and spending just the budget is within it. */
 const ROUNDING_USD = 1e-9
 
+export function isOver(spentUsd: number, budgetUsd: number): boolean {
+  return spentUsd > budgetUsd + ROUNDING_USD
+}
+
 /** What a trace or conversation has spent. Spans are priced only when asked, since that can mean counting tokens. */
 export class Ledger {
   private readonly unpriced: Operation[] = []
   private readonly entries: Entry[] = []
   private withinBudget = 0
-  /** By trace: what was counted for calls with no usage, which a span above them may yet report. */
+  /** By trace: what was counted for calls that lack usage, which a span above them may yet report. */
   private readonly estimatedUsd = new Map<string, number>()
   isEstimated = false
   callsWithoutPrice = 0
+  /** What was spent before its first span. The entries leave it out. */
+  earlierUsd = 0
 
   constructor(private readonly catalog: Catalog) {}
 
   add(operation: Operation): void {
-    this.unpriced.push(operation)
+    const spends = operation.kind === 'model' || operation.usage !== undefined || operation.costUsd !== undefined
+    if (spends) this.unpriced.push(operation)
+  }
+
+  get totalUsd(): number {
+    for (const operation of this.unpriced.splice(0)) this.price(operation)
+    return this.earlierUsd + (this.entries.at(-1)?.totalUsd ?? 0)
   }
 
   /** The span that first took the total past the budget, and the last that spent. */
   overrun(budgetUsd: number): { first: Entry; last: Entry } | undefined {
-    for (const operation of this.unpriced.splice(0)) this.price(operation)
-    const isWithin = (entry?: Entry): boolean => entry !== undefined && entry.totalUsd <= budgetUsd + ROUNDING_USD
+    if (!isOver(this.totalUsd, budgetUsd)) return undefined
+    const isWithin = (entry?: Entry): boolean =>
+      entry !== undefined && !isOver(this.earlierUsd + entry.totalUsd, budgetUsd)
     while (this.withinBudget > 0 && !isWithin(this.entries[this.withinBudget - 1])) this.withinBudget -= 1
     while (isWithin(this.entries[this.withinBudget])) this.withinBudget += 1
     const first = this.entries[this.withinBudget]

@@ -12,7 +12,7 @@ import { codexLogs } from './codex.ts'
 import { geminiCliLogs } from './gemini-cli.ts'
 import { type LoggedCall, type LoggingAgent, STAND_IN_SCOPE } from './logged-call.ts'
 
-const AGENTS = [claudeCodeLogs, geminiCliLogs, codexLogs]
+export const AGENTS = [claudeCodeLogs, geminiCliLogs, codexLogs]
 const EVALUATION = 'gen_ai.evaluation.result'
 const OPERATIONS = { model: 'chat', tool: 'execute_tool', answer: 'fetch_response' }
 const SPAN_KIND_INTERNAL = 1

@@ -28,9 +28,14 @@ export function seriesKeyOf({ service, metric }: Pick<MetricValue, 'service' | '
 }
 
 export function checksFollowing(metric: string, service: string, plan: DetectorPlan): PlannedServiceCheck<'series'>[] {
-  return serviceChecksOn('series', plan.for(service, undefined)).filter(({ check, options }) =>
-    check.follows(metric, options),
-  )
+  return serviceChecksOn('series', plan.for(service, undefined)).filter(({ check, options }) => {
+    try {
+      return check.follows(metric, options)
+    } catch {
+      // It throws again when the series is checked, where the error is reported and costs no other check.
+      return true
+    }
+  })
 }
 
 /** Each ended trace's last value of each metric that its service follows from run to run. */
@@ -67,6 +72,7 @@ export function findingsOnSeries(
   const runs = values
     .toSorted((a, b) => a.end_ms - b.end_ms || (a.trace_id < b.trace_id ? -1 : 1))
     .map((value) => ({ operation: operationOf(value), value: value.value }))
+  if (!check.follows(metric, options)) return []
   const log = new IncidentLog(detector)
   check.check(metric, runs, {
     options,

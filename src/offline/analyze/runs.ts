@@ -1,8 +1,10 @@
 import type { Setup } from '../../config/setup.ts'
 import type { Operation } from '../../dialects/operation.ts'
+import { byConversation, type Conversation } from '../../engine/conversations.ts'
 import { groupByTrace, mapTrace } from '../../engine/join-logs.ts'
 import { conversationOf } from '../../history/trace-history.ts'
 import type { Batch } from '../../otlp/types.ts'
+import { fingerprint } from '../../support/hash.ts'
 import { Partitions } from './partitions.ts'
 
 export interface MappedTrace {
@@ -16,6 +18,12 @@ export type MappedRun = readonly MappedTrace[]
 
 const DEFAULT_MEMORY_BYTES = 48 * 1024 * 1024
 
+function conversationNamedBy({ operations }: MappedTrace): Conversation {
+  const id = conversationOf(operations) ?? ''
+  const naming = operations.filter(({ conversationId }) => conversationId === id)
+  return { id, services: [...new Set(naming.map(({ service }) => service))] }
+}
+
 /** Reads all the input, then gives it back one whole run at a time. */
 export async function* gatherRuns(
   batches: AsyncIterable<Batch> | Iterable<Batch>,
@@ -23,7 +31,7 @@ export async function* gatherRuns(
   memoryBytes = DEFAULT_MEMORY_BYTES,
 ): AsyncGenerator<MappedRun> {
   const byTrace = new Partitions(memoryBytes)
-  const byConversation = new Partitions(memoryBytes)
+  const byId = new Partitions(memoryBytes)
   const map = (records: Batch): MappedRun =>
     [...groupByTrace([records])]
       .filter(([, trace]) => trace.spans.size > 0)
@@ -37,12 +45,12 @@ export async function* gatherRuns(
     for (const records of byTrace.drain()) {
       const run = map(records)
       const conversationId = conversationOf(run[0]?.operations ?? [])
-      if (conversationId !== undefined) byConversation.add(conversationId, records.spans, records.logs)
+      if (conversationId !== undefined) byId.add(fingerprint(conversationId), records.spans, records.logs)
       else if (run.length > 0) yield run
     }
-    for (const records of byConversation.drain()) yield map(records)
+    for (const records of byId.drain()) yield* byConversation(map(records), conversationNamedBy)
   } finally {
     byTrace.close()
-    byConversation.close()
+    byId.close()
   }
 }

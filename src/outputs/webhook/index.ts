@@ -31,7 +31,7 @@ export function createWebhookOutput(targets: readonly WebhookTarget[], parts: We
       const backlog = () => queues.reduce((sum, queue) => sum + queue.backlog, 0)
       if (queues.length > 0) parts.metrics.observe('forwardBacklog', backlog, SIGNAL)
     },
-    async beforeStoring({ changes }) {
+    async queueAlerts(changes) {
       await Promise.all(webhooks.map((webhook) => webhook.announce(changes)))
     },
     async adopt(node) {

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { messageOf, UserError } from '../../support/errors.ts'
@@ -62,6 +62,8 @@ function create(directory: string): void {
     if (isOurs && mode & OTHERS && uid === process.getuid?.()) chmodSync(directory, OWNER_ONLY)
     mkdirSync(enginePath(directory), { recursive: true, mode: OWNER_ONLY })
     chmodSync(enginePath(directory), OWNER_ONLY)
+    const ignoreFile = join(enginePath(directory), '.gitignore')
+    if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, '*\n')
   } catch (error) {
     throw new UserError(
       `The data directory ${directory} cannot be used: ${messageOf(error)}. Choose another with --data.`,

@@ -1,11 +1,15 @@
 import { Readable } from 'node:stream'
 import type { ClickHouseClient } from '@clickhouse/client'
+import { ON_ONE_THREAD } from '../sql.ts'
 import type { Engine, InsertTarget, ReadOnlyQuery } from './engine.ts'
 import { translateError } from './errors.ts'
 import { splitLines } from './lines.ts'
+import { asObjects, TYPED_FORMAT } from './typed-rows.ts'
 
 export interface Lease {
   readonly client: ClickHouseClient
+  /** The server refuses `SESSION_SETTINGS` for this user. */
+  readonly lacksSettings?: boolean
   release(): void
 }
 
@@ -38,8 +42,12 @@ export class ClientEngine implements Engine {
   }
 
   async *query(sql: string): AsyncGenerator<string[]> {
-    const { stream } = await this.withClient('read', (client) => client.exec({ query: `${sql}\nFORMAT JSONEachRow` }))
-    yield* this.linesOf(stream)
+    yield* await this.withClient('read', async (client, { lacksSettings }) => {
+      const bare = sql.endsWith(ON_ONE_THREAD) ? sql.slice(0, -ON_ONE_THREAD.length) : sql
+      const query = lacksSettings ? `${bare}\nFORMAT ${TYPED_FORMAT}` : `${sql}\nFORMAT JSONEachRow`
+      const { stream } = await client.exec({ query })
+      return lacksSettings ? asObjects(this.linesOf(stream)) : this.linesOf(stream)
+    })
   }
 
   queryReadOnly(query: ReadOnlyQuery, signal?: AbortSignal): AsyncGenerator<string[]> {
@@ -75,11 +83,14 @@ export class ClientEngine implements Engine {
     }
   }
 
-  private async withClient<T>(purpose: 'read' | 'write', use: (client: ClickHouseClient) => Promise<T>): Promise<T> {
+  private async withClient<T>(
+    purpose: 'read' | 'write',
+    use: (client: ClickHouseClient, lease: Lease) => Promise<T>,
+  ): Promise<T> {
     let lease: Lease | undefined
     try {
       lease = await this.source.lease(purpose)
-      return await use(lease.client)
+      return await use(lease.client, lease)
     } catch (error) {
       throw translateError(error, this.location, this.source.secrets)
     } finally {

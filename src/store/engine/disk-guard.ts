@@ -4,13 +4,13 @@ import { MEGABYTE } from '../../support/bytes.ts'
 import { RetryableError } from '../../support/errors.ts'
 import { SerialTask } from '../../support/serial-task.ts'
 import { identifier, ON_ONE_THREAD } from '../sql.ts'
+import { PartSweeper } from './part-sweeper.ts'
 import type { Spool } from './spool.ts'
 
 const HEADROOM_BYTES = 256 * MEGABYTE
 const HEADROOM_OF_A_SMALL_DISK = 0.1
 /** Merges stop later than inserts do, since retention and erasure need them to make room. */
 const SHARE_OF_HEADROOM_FOR_MERGES = 0.25
-/** Well within the time for which a merge's inputs are kept. */
 const LOOK_INTERVAL_MS = 250
 const PROBE_BYTES = MEGABYTE
 const FAILED_WRITES = `SELECT value FROM system.events WHERE event = 'WriteBufferFromFileDescriptorWriteFailed' ${ON_ONE_THREAD}`
@@ -35,6 +35,10 @@ export class DiskGuard {
     () => this.look(),
     () => {},
   )
+  private readonly sweeper = new PartSweeper({
+    command: (statement) => this.command(statement),
+    select: (query) => select(this.control, query),
+  })
   private timer: NodeJS.Timeout | undefined
 
   constructor(
@@ -44,6 +48,7 @@ export class DiskGuard {
   ) {}
 
   async start(): Promise<void> {
+    await this.sweeper.hold()
     this.mendedAt = await this.countFailures(this.control)
     this.timer = setInterval(() => this.task.isBusy || this.task.request(), LOOK_INTERVAL_MS).unref()
   }
@@ -88,13 +93,15 @@ export class DiskGuard {
     const isShort = this.headroomLeft() < SHARE_OF_HEADROOM_FOR_MERGES
     if (isShort !== this.areMergesStopped) await this.command(`SYSTEM ${isShort ? 'STOP' : 'START'} MERGES`)
     this.areMergesStopped = isShort
-    if ((await this.countFailures(this.control)) === this.mendedAt) return
+    const isSound = async (): Promise<boolean> => (await this.countFailures(this.control)) === this.mendedAt
+    if (await isSound()) return this.sweeper.sweep(isSound, isShort)
     await this.closeTables()
     const failedWrites = await this.countFailures(this.control)
     if (isShort) return
     await this.spool.holding(new Uint8Array(PROBE_BYTES), async () => {})
     for (const table of this.detached) {
       await this.command(`ATTACH TABLE ${table}`)
+      await this.sweeper.hold()
       this.detached.delete(table)
     }
     this.mendedAt = failedWrites

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { statfsSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import {
@@ -7,6 +8,7 @@ import {
   ClickHouseLogLevel,
   createClient,
 } from '@clickhouse/client'
+import { MEGABYTE } from '../../support/bytes.ts'
 import { messageOf, UserError } from '../../support/errors.ts'
 import { identifier, quote } from '../sql.ts'
 import { type ClientSource, insertInline, type Lease } from './client-engine.ts'
@@ -24,8 +26,19 @@ import { Spool } from './spool.ts'
 
 type Chdb = typeof import('chdb/connection') & Pick<typeof import('chdb'), 'Session' | 'drainPending'>
 
+const QUERY_MEMORY_MB = 512
 /** A running statement holds one of Node's four pool threads. Queries that may take long can hold only two. */
 const SESSIONS = { read: 2, write: 2, select: 1, userQuery: 1 }
+
+/** A query shares this process's memory. Grouping and sorting go on in files, and what cannot do so is stopped. */
+const QUERY_LIMITS = {
+  max_memory_usage: QUERY_MEMORY_MB * MEGABYTE,
+  max_bytes_before_external_group_by: 96 * MEGABYTE,
+  max_bytes_before_external_sort: 96 * MEGABYTE,
+  max_bytes_ratio_before_external_group_by: 0,
+  max_bytes_ratio_before_external_sort: 0,
+  max_threads: 2,
+}
 
 async function loadChdb(): Promise<Chdb> {
   try {
@@ -137,7 +150,12 @@ export class EmbeddedSource implements ClientSource {
       let client: ClickHouseClient | undefined
       try {
         stopped.throwIfAborted()
-        client = await this.connect({ log_comment: tag, ...readOnlySettings(query) })
+        client = await this.connect({
+          log_comment: tag,
+          ...QUERY_LIMITS,
+          ...this.limitOnFiles(),
+          ...readOnlySettings(query),
+        })
         await client.command({ query: `USE ${identifier(query.database)}` })
         const statement = `${query.sql}\nINTO OUTFILE ${quote(path)} APPEND FORMAT ${formatOf(query)}`
         await client.command({ query: statement, query_params: query.parameters })
@@ -160,6 +178,12 @@ export class EmbeddedSource implements ClientSource {
     for (const client of [...clients.flat(), this.control]) await client.close()
     // chdb puts off closing a session while any statement runs, and exiting before it has closed can crash.
     await this.drainPending()
+  }
+
+  /** A query's files must not take the room that spans need. */
+  private limitOnFiles(): SessionSettings {
+    const { bavail, bsize } = statfsSync(this.location)
+    return { max_temporary_data_on_disk_size_for_query: Math.floor((bavail * bsize) / 4) }
   }
 
   private async cancel(tag: string): Promise<void> {

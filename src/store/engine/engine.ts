@@ -1,3 +1,5 @@
+import { TYPED_FORMAT } from './typed-rows.ts'
+
 export type QueryParameters = Readonly<Record<string, unknown>>
 
 export interface InsertTarget {
@@ -81,7 +83,7 @@ export const SESSION_SETTINGS = {
 export type SessionSettings = Readonly<Record<string, string | number>>
 
 export function formatOf({ shape }: ReadOnlyQuery): string {
-  return shape === 'table' ? 'JSONCompactEachRowWithNamesAndTypes' : 'JSONEachRow'
+  return shape === 'table' ? TYPED_FORMAT : 'JSONEachRow'
 }
 
 export function readOnlySettings({ shape }: ReadOnlyQuery): SessionSettings {

@@ -1,4 +1,4 @@
-import { messageOf, RetryableError } from '../../support/errors.ts'
+import { messageOf, RetryableError, UserError } from '../../support/errors.ts'
 import { QueryError } from './engine.ts'
 
 const OVERLOADED = new Set([
@@ -50,4 +50,10 @@ export function writeError(error: unknown, location: string): Error {
   const message = `ClickHouse at ${location} refused a write: ${messageOf(error).replace(QUOTED_INPUT, '')}`
   const isOfRows = error instanceof QueryError && !error.retryable
   return isOfRows ? new QueryError(message, error.type) : new RetryableError(message, 'unavailable')
+}
+
+/** The message for a user whom ClickHouse has denied something, if that is what the error says. */
+export function lackOfRights(error: unknown, location: string): UserError | undefined {
+  if (!(error instanceof QueryError) || !/^(?:READONLY|ACCESS_DENIED)$/.test(error.type)) return undefined
+  return new UserError(`The ClickHouse user at ${location} lacks a right that this command needs: ${error.message}`)
 }

@@ -16,7 +16,7 @@ export interface Placement {
 
 /**
  * Parts that a merge or an erasure has replaced leave the disk in seconds, not after eight minutes. That is safe in a
- * power cut only because the part that replaces them is flushed first. The seconds are for engine/disk-guard.ts.
+ * power cut only because the part that replaces them is flushed first.
  */
 const PROMPT_REMOVAL = { old_parts_lifetime: 3, min_rows_to_fsync_after_merge: 1 }
 const FREQUENT_CLEANUP = { cleanup_delay_period: 1, max_cleanup_delay_period: 2, cleanup_delay_period_random_add: 0 }
@@ -43,6 +43,10 @@ function engineOf({ database, cluster }: Placement, table: Table): string {
   return `ReplicatedReplacingMergeTree(${[path, "'{replica}'", ...version].join(', ')})`
 }
 
+export function columnDefinition(name: string, definition: string): string {
+  return `${identifier(name)} ${withCodec(definition)}`
+}
+
 function withCodec(definition: string): string {
   return definition.includes('CODEC(') ? definition : `${definition} CODEC(ZSTD(1))`
 }
@@ -50,8 +54,8 @@ function withCodec(definition: string): string {
 export function createTableStatements(placement: Placement, table: Table): string[] {
   const local = qualified(placement, localName(placement, table))
   const elements = [
-    ...Object.entries({ written_at: `${TIME} CODEC(Delta, ZSTD(1))`, ...table.columns }).map(
-      ([name, definition]) => `${identifier(name)} ${withCodec(definition)}`,
+    ...Object.entries({ written_at: `${TIME} CODEC(Delta, ZSTD(1))`, ...table.columns }).map(([name, definition]) =>
+      columnDefinition(name, definition),
     ),
     ...Object.entries(table.indexes ?? {}).map(([name, definition]) => `INDEX ${name} ${definition}`),
   ]

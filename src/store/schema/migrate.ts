@@ -6,8 +6,12 @@ import { versions } from './bookkeeping.ts'
 import { qualified } from './ddl.ts'
 import type { SchemaEditor } from './editor.ts'
 import { MIGRATIONS, type Migration, VIEWS } from './migrations.ts'
+import { findings, marks, traces } from './results.ts'
+import type { Table } from './table.ts'
 
 const OUR_VIEW = 'A spanwatch view'
+/** So that a grant on a view is enough to read it. */
+const AS_ITS_MAKER = 'DEFINER = CURRENT_USER SQL SECURITY DEFINER'
 /** What ClickHouse answers when another process is making the same change. */
 const RACE = /ALREADY_EXISTS|UNKNOWN_TABLE|UNKNOWN_DATABASE|CANNOT_ASSIGN_ALTER|DEADLOCK_AVOIDED/
 const RACE_ATTEMPTS = 8
@@ -46,6 +50,21 @@ export function viewName(name: string, tables: readonly StoredTable[]): string {
   return isTaken ? `spanwatch_${name}` : name
 }
 
+/** For a user who can see our views but not the tables beneath: the view that stands in for each table that has one. */
+export async function viewsAlone(engine: Engine, database: string): Promise<Map<Table, string> | undefined> {
+  const tables = await listTables(engine, database)
+  if (!tables.some(({ comment }) => comment === OUR_VIEW) || tables.some(({ name }) => name === versions.name))
+    return undefined
+  const isVisible = (name: string): boolean => tables.some((table) => table.name === name)
+  const forFindings = isVisible(viewName('all_findings', tables)) ? 'all_findings' : 'findings'
+  const standIns = [
+    [findings, forFindings],
+    [traces, 'traces'],
+    [marks, 'marks'],
+  ] as const
+  return new Map(standIns.map(([table, view]) => [table, viewName(view, tables)]))
+}
+
 async function createViews({ placement, engines }: SchemaEditor): Promise<void> {
   for (const engine of engines) {
     const tables = await listTables(engine, placement.database)
@@ -56,7 +75,7 @@ async function createViews({ placement, engines }: SchemaEditor): Promise<void> 
       const create = isOurs ? 'CREATE OR REPLACE VIEW' : 'CREATE VIEW IF NOT EXISTS'
       const select = view.select((table) => qualified(placement, table.name))
       await engine.command(
-        `${create} ${qualified(placement, name)} ${placement.onCluster} AS (${select}) COMMENT ${quote(OUR_VIEW)}`,
+        `${create} ${qualified(placement, name)} ${placement.onCluster} ${AS_ITS_MAKER} AS (${select}) COMMENT ${quote(OUR_VIEW)}`,
       )
     }
   }

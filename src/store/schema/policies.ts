@@ -7,8 +7,10 @@ import { despiteRaces, listTables } from './migrate.ts'
 import { TABLES } from './migrations.ts'
 import { logs, spans } from './records.ts'
 import { traces } from './results.ts'
+import type { Table } from './table.ts'
 
 const PARTS_IN_A_MERGE = 12
+const RETENTION = /TTL toDateTime\(written_at\) \+ toIntervalDay\((\d+)\)/
 const BUSY_TABLES = [spans, logs, traces]
 
 function fsyncSettings(isOn: boolean): Record<string, number> {
@@ -20,19 +22,24 @@ async function applyOnServer(schema: SchemaEditor, settings: StorageSettings, lo
   const [engine] = schema.engines
   if (!engine) return
   const stored = await listTables(engine, schema.placement.database)
+  const definitionOf = (table: Table): string =>
+    stored.find(({ name }) => name === localName(schema.placement, table))?.engine_full ?? ''
+  const retentionOf = (table: Table): number => Number(RETENTION.exec(definitionOf(table))?.[1] ?? 0)
+  // A node that starts without the setting must not undo a promise to delete. A new table follows the spans.
+  const wanted = settings.retention_days ?? retentionOf(spans)
   const changes = new Set<string>()
   for (const table of [...TABLES, versions]) {
-    const definition = stored.find(({ name }) => name === localName(schema.placement, table))?.engine_full ?? ''
-    if (definition.includes('fsync_after_insert = 1') !== settings.fsync) {
+    const definition = definitionOf(table)
+    // ClickHouse Cloud's tables are in object storage, which has no cache to flush.
+    if (!definition.startsWith('Shared') && definition.includes('fsync_after_insert = 1') !== settings.fsync) {
       await schema.alter(table, `MODIFY SETTING ${settingsList(fsyncSettings(settings.fsync))}`)
     }
-    const days = Number(/TTL toDateTime\(written_at\) \+ toIntervalDay\((\d+)\)/.exec(definition)?.[1] ?? 0)
-    if (table.keptForEver || days === settings.retention_days) continue
-    const ttl = `MODIFY TTL toDateTime(written_at) + toIntervalDay(${settings.retention_days})`
-    await schema.alter(table, settings.retention_days === 0 ? 'REMOVE TTL' : ttl)
+    if (table.keptForEver || retentionOf(table) === wanted) continue
+    const ttl = `MODIFY TTL toDateTime(written_at) + toIntervalDay(${wanted})`
+    await schema.alter(table, wanted === 0 ? 'REMOVE TTL' : ttl)
     changes.add(table.name)
   }
-  if (changes.size > 0) logger.info('Changed the retention', { days: settings.retention_days })
+  if (changes.size > 0) logger.info('Changed the retention', { days: wanted })
 }
 
 /**

@@ -8,6 +8,9 @@ export function namesTraces(traceIds: string): string {
   return `(trace_id IN ${traceIds} OR onset_trace_id IN ${traceIds} OR last_trace_id IN ${traceIds})`
 }
 
+/** Of a finding: whether it is of an attack that the agent obeyed. */
+export const IS_OBEYED = "JSONHas(evidence, 'obeyed')"
+
 export const findings: Table = {
   name: 'sw_findings',
   columns: {
@@ -80,7 +83,12 @@ export const traces: Table = {
     check_notes: `Map(${LABEL}, String)`,
     records: 'UInt64 MATERIALIZED spans + logs',
     pending: "Bool MATERIALIZED has(mapValues(checks), 'pending')",
+    lacked_model: "Bool MATERIALIZED arrayExists(note -> note LIKE '% could not be loaded: %', mapValues(check_notes))",
+    conversation_services: `Array(${LABEL})`,
+    spent_usd: 'Nullable(Float64)',
+    budget_usd: 'Nullable(Float64)',
   },
+  hidden: ['conversation_services', 'spent_usd', 'budget_usd'],
   key: 'trace_id',
   version: 'records',
   indexes: { by_conversation: `conversation_id ${ID_FILTER}`, by_time: `start_time ${RANGE_FILTER}` },
@@ -141,6 +149,8 @@ export const marks: Table = {
     subject: 'Nullable(String)',
     note: 'String',
     time: TIME,
+    obeyed: 'Bool',
+    text_digest: 'Nullable(String)',
   },
   key: 'finding_id',
   version: 'time',

@@ -7,6 +7,8 @@ export interface Table {
   readonly name: string
   /** Each column's name, and the rest of its definition. */
   readonly columns: Readonly<Record<string, string>>
+  /** The columns that its view leaves out, besides those that ClickHouse derives. */
+  readonly hidden?: readonly string[]
   /** The sort key. Rows with the same key are one row. */
   readonly key: string
   /** Among rows with one key, the highest value of this column wins. Without it, or on a tie, the last written does. */

@@ -10,7 +10,9 @@ const FILTER_FIRST = 'SETTINGS optimize_move_to_prewhere_if_final = 1'
 const SPAN_KINDS = "['Unspecified', 'Internal', 'Server', 'Client', 'Producer', 'Consumer']"
 
 export function columnsOf(table: Table): string {
-  return writtenColumns(table).join(', ')
+  return writtenColumns(table)
+    .filter((name) => !table.hidden?.includes(name))
+    .join(', ')
 }
 
 function latestRows(name: string, table: Table, condition = 'true'): View {

@@ -1,27 +1,58 @@
 import type { Finding } from '../../findings/finding.ts'
-import { patternKey, patternOf } from '../../findings/pattern.ts'
+import { isObeyed, keysCovering, muteKey, textDigestOf } from '../../findings/mute.ts'
+import { patternOf } from '../../findings/pattern.ts'
 import type { Mutes } from '../../server/mutes.ts'
 import type { Mark, Store } from '../../store/index.ts'
 import { HttpError } from '../http.ts'
 
 /** What is not given stays as it was. */
-export type MarkChange = Partial<Pick<Mark, 'verdict' | 'mute' | 'note'>>
+export interface MarkChange extends Partial<Pick<Mark, 'verdict' | 'note'>> {
+  /** `text` mutes only the findings of its pattern that are about the same text. */
+  readonly mute?: boolean | 'text'
+}
 
 export interface MarkedFinding extends Finding {
   readonly mark: Mark['verdict']
-  /** Whether its pattern is muted, by a mark on any finding. */
+  /** Whether a mute covers it, made on any finding. */
   readonly muted: boolean
 }
 
 /** The latest time wins in storage, so each change needs a later one than the last. */
-function revised(mark: Mark, change: MarkChange): Mark {
+function revised(mark: Mark, change: Partial<Mark>): Mark {
   return { ...mark, ...change, time: new Date(Math.max(Date.now(), Date.parse(mark.time) + 1)).toISOString() }
 }
 
 function blankMark(finding: Finding): Mark {
   const { id: finding_id, trace_id } = finding
   const time = new Date(0).toISOString()
-  return { finding_id, trace_id, verdict: 'none', mute: false, ...patternOf(finding), note: '', time }
+  return {
+    finding_id,
+    trace_id,
+    verdict: 'none',
+    mute: false,
+    ...patternOf(finding),
+    obeyed: false,
+    text_digest: null,
+    note: '',
+    time,
+  }
+}
+
+/** What a change takes from the finding as it is now. A note or a verdict never widens a mute that stands. */
+function madeOn(finding: Finding, base: Mark, { mute, verdict }: MarkChange): Partial<Mark> {
+  const obeyed = isObeyed(finding)
+  if (!mute) return verdict && !(mute ?? base.mute) ? { obeyed } : {}
+  const text_digest = mute === 'text' ? textDigestOf(finding) : null
+  return { ...patternOf(finding), obeyed, text_digest, verdict: verdictOn(finding, base) }
+}
+
+/** A sighting that was called wrong is open again once the agent has obeyed. */
+function verdictOn(finding: Finding, mark: Mark | undefined): Mark['verdict'] {
+  return !mark || isOutdated(mark, finding) ? 'none' : mark.verdict
+}
+
+function isOutdated(mark: Mark, finding: Finding): boolean {
+  return mark.verdict === 'wrong' && !mark.obeyed && isObeyed(finding)
 }
 
 /** What users say of findings. */
@@ -35,19 +66,19 @@ export class Marks {
 
   async attach(findings: readonly Finding[]): Promise<MarkedFinding[]> {
     const marks = await this.store.marks.ofFindings(findings.map(({ id }) => id))
-    const verdicts = new Map(marks.map(({ finding_id, verdict }) => [finding_id, verdict]))
+    const byFinding = new Map(marks.map((mark) => [mark.finding_id, mark]))
     const isMuted = await this.mutes.current()
     return findings.map((finding) => ({
       ...finding,
-      mark: verdicts.get(finding.id) ?? 'none',
+      mark: verdictOn(finding, byFinding.get(finding.id)),
       muted: isMuted(finding),
     }))
   }
 
-  /** One mark for each muted pattern. */
+  /** One mark for each distinct mute. */
   async muted(): Promise<Mark[]> {
     const marks = await this.store.marks.list({ onlyMuted: true })
-    return [...new Map(marks.map((mark) => [patternKey(mark), mark])).values()]
+    return [...new Map(marks.map((mark) => [muteKey(mark), mark])).values()]
   }
 
   /** Changes take turns, since each builds on what is stored. */
@@ -64,11 +95,23 @@ export class Marks {
     // A mute outlives its finding, and must still be there to take off.
     const base = known ?? (finding && blankMark(finding))
     if (!base) throw new HttpError(404, 'There is no finding with this id.')
-    const mark = revised({ ...base, ...(finding && change.mute && patternOf(finding)) }, change)
-    if (change.mute === false)
-      for (const other of await marks.list({ onlyMuted: true }))
-        if (other.finding_id !== findingId && patternKey(other) === patternKey(finding ?? mark))
+    const { mute, ...said } = change
+    const mark = revised(base, {
+      ...(finding && madeOn(finding, base, change)),
+      ...said,
+      mute: Boolean(mute ?? base.mute),
+    })
+    if (mute === 'text' && !finding)
+      throw new HttpError(404, 'The finding is no longer stored, so its text is unknown.')
+    if (mute === false || mute === 'text') {
+      // Narrowing takes off the wider mutes, whichever findings they were made on.
+      const keys = [...(known?.mute ? [muteKey(known)] : []), ...(finding ? keysCovering(finding) : [])]
+      for (const other of await marks.list({ onlyMuted: true })) {
+        const isOtherText = mute === 'text' && other.text_digest !== null
+        if (other.finding_id !== findingId && keys.includes(muteKey(other)) && !isOtherText)
           await marks.write(revised(other, { mute: false }))
+      }
+    }
     await marks.write(mark)
     return mark
   }

@@ -35,6 +35,7 @@ function toFindingFilter({ dismissed, ...rest }: z.output<typeof found>): Findin
 }
 
 export const verdictQuery = z.strictObject({ wait_ms: wholeNumber.max(MAX_WAIT_MS).default(2000) })
+export const conversationVerdictQuery = verdictQuery.extend({ service: name })
 export const streamQuery = z.strictObject({ ...whose, severity: severity.default('info') })
 export const overviewQuery = found.transform(toFindingFilter)
 export const findingsQuery = found.extend({ limit }).transform(toFindingFilter)
@@ -46,6 +47,6 @@ export const similarityQuery = z.strictObject({ from: wholeNumber.optional(), to
 
 export const markBody = z.strictObject({
   verdict: z.enum(['right', 'wrong', 'none']).optional(),
-  mute: z.boolean().optional(),
+  mute: z.literal([true, false, 'text']).optional(),
   note: z.string().max(MAX_NOTE_LENGTH).optional(),
 })

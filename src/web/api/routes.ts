@@ -2,12 +2,13 @@ import type { Config } from '../../config/load.ts'
 import type { Server } from '../../server/index.ts'
 import type { RunSubject } from '../../server/pipeline.ts'
 import type { Logger } from '../../support/log.ts'
-import { type Call, parse, type Route, readJson, sendText } from '../http.ts'
+import { parse, type Route, readJson, sendText } from '../http.ts'
 import { aboutOf } from './about.ts'
 import type { FindingFeed } from './finding-feed.ts'
 import { Marks } from './marks.ts'
 import { overviewOf } from './overview.ts'
 import {
+  conversationVerdictQuery,
   findingsQuery,
   markBody,
   overviewQuery,
@@ -40,11 +41,8 @@ export function createRoutes({ config, server, feed, embeddingModel }: WebParts)
   const { store } = server
   const marks = new Marks(store, server.pipeline.mutes)
   const runs = new Runs(server, marks, embeddingModel)
-  const verdict = (subject: RunSubject, { query }: Call) =>
-    verdictOn(subject, server, {
-      waitMs: parse(verdictQuery, query).wait_ms,
-      isShared: config.clickhouse !== undefined,
-    })
+  const verdict = (subject: RunSubject, waitMs: number) =>
+    verdictOn(subject, server, { waitMs, isShared: config.clickhouse !== undefined })
   return [
     {
       method: 'GET',
@@ -52,8 +50,13 @@ export function createRoutes({ config, server, feed, embeddingModel }: WebParts)
       handle: async ({ response }) =>
         sendText(response, 200, await server.metrics.toPrometheus(), 'text/plain; version=0.0.4'),
     },
-    api('GET', '/traces/{id}/verdict', (call) => verdict({ traceId: parse(traceId, call.id) }, call)),
-    api('GET', '/conversations/{id}/verdict', (call) => verdict({ conversationId: call.id }, call)),
+    api('GET', '/traces/{id}/verdict', ({ id, query }) =>
+      verdict({ traceId: parse(traceId, id) }, parse(verdictQuery, query).wait_ms),
+    ),
+    api('GET', '/conversations/{id}/verdict', ({ id, query }) => {
+      const { service, wait_ms } = parse(conversationVerdictQuery, query)
+      return verdict({ conversationId: id, service }, wait_ms)
+    }),
     api('GET', '/findings/stream', ({ query, response }) => feed.add(response, parse(streamQuery, query))),
     api('GET', '/findings', async ({ query }) => ({
       findings: await marks.attach(await store.findings.list(parse(findingsQuery, query))),

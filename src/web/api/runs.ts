@@ -1,3 +1,4 @@
+import { servicesOf } from '../../engine/conversations.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { spansOf } from '../../history/step.ts'
 import type { Server } from '../../server/index.ts'
@@ -21,6 +22,8 @@ export interface Run {
 
 interface Members {
   readonly conversationId: string | undefined
+  /** Only where other services use the same id for conversations of their own. */
+  readonly services?: readonly string[]
   readonly traceIds: string[]
   readonly omitted: number
 }
@@ -42,10 +45,10 @@ export class Runs {
 
   async summary(traceId: string): Promise<Run> {
     const { store } = this.server
-    const { conversationId, traceIds, omitted } = await this.membersOf(traceId)
+    const { conversationId, services, traceIds, omitted } = await this.membersOf(traceId)
     const traces = await store.traces.get(traceIds)
     const findings = await store.findings.ofTraces(traceIds)
-    const scope = conversationId === undefined ? { traceIdPrefix: traceId } : { conversationId }
+    const scope = conversationId === undefined ? { traceIdPrefix: traceId } : { conversationId, services }
     return {
       traces: traces.sort((a, b) => a.start_time.localeCompare(b.start_time)),
       omitted_traces: omitted,
@@ -79,20 +82,23 @@ export class Runs {
   }
 
   private async read(traceId: string): Promise<readonly RunStep[]> {
-    const { conversationId, traceIds } = await this.membersOf(traceId)
-    return this.storedSteps.read(conversationId === undefined ? traceId : `conversation ${conversationId}`, traceIds)
+    const { traceIds } = await this.membersOf(traceId)
+    return this.storedSteps.read(traceIds[0] ?? traceId, traceIds)
   }
 
   private async membersOf(traceId: string): Promise<Members> {
-    const { traces } = this.server.store
+    const { traces, conversations } = this.server.store
     const [summary] = await traces.get([traceId])
     if (!summary)
       throw new HttpError(404, 'No trace with this id is stored. It may not have arrived yet, or was erased.')
     const conversationId = summary.conversation_id ?? undefined
     if (conversationId === undefined) return { conversationId, traceIds: [traceId], omitted: 0 }
-    const all = (await traces.ofConversations([conversationId])).map((member) => member.traceId)
+    const named = await conversations.named([conversationId])
+    const members = named.find((each) => each.some((member) => member.traceId === traceId)) ?? []
+    const all = members.map((member) => member.traceId)
     const from = Math.max(0, Math.min(all.indexOf(traceId) - MAX_TRACES / 2, all.length - MAX_TRACES))
     const traceIds = all.slice(from, from + MAX_TRACES)
-    return { conversationId, traceIds, omitted: all.length - traceIds.length }
+    const services = named.length > 1 ? servicesOf(members) : undefined
+    return { conversationId, services, traceIds, omitted: all.length - traceIds.length }
   }
 }

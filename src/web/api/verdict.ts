@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { servicesOf } from '../../engine/conversations.ts'
 import { type Finding, severityRank, worstSeverity } from '../../findings/finding.ts'
 import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
 import { CATCHING_UP, NOTHING_TO_CHECK, obstacleTo } from '../../findings/trace-summary.ts'
 import type { Server } from '../../server/index.ts'
 import type { RunSubject } from '../../server/pipeline.ts'
+import { chosenBy } from '../../store/conversations.ts'
 import type { Store } from '../../store/index.ts'
 import { mapDefined } from '../../support/arrays.ts'
+import { excerpt } from '../../support/text.ts'
 import { within } from '../../support/within.ts'
 
 export interface Verdict {
@@ -33,9 +36,13 @@ export interface VerdictOptions {
 const SHARED_POLL_MS = 100
 const HAS_RUN: readonly CheckStatus[] = ['checked', 'partial', 'pending']
 
-async function traceIdsOf(subject: RunSubject, store: Store): Promise<string[]> {
-  if ('traceId' in subject) return [subject.traceId]
-  return (await store.traces.ofConversations([subject.conversationId])).map(({ traceId }) => traceId)
+/** The subject's traces, or none and the reason where a short id could mean several conversations. */
+async function resolve(subject: RunSubject, store: Store): Promise<{ traceIds: string[]; ambiguity?: string }> {
+  if ('traceId' in subject) return { traceIds: [subject.traceId] }
+  const conversations = chosenBy(await store.conversations.named([subject.conversationId]), subject.service)
+  if (conversations.length <= 1) return { traceIds: conversations.flat().map(({ traceId }) => traceId) }
+  const services = excerpt(servicesOf(conversations.flat()).join(', '))
+  return { traceIds: [], ambiguity: `Unrelated services use this id: ${services}. Name one with ?service=.` }
 }
 
 /** Waits until the traces' summaries count every span that is stored now, whichever process took it. */
@@ -80,7 +87,7 @@ export async function verdictOn(
 ): Promise<Verdict> {
   const deadline = performance.now() + waitMs
   const isDoneHere = await within(waitMs, pipeline.finishTextOf(subject))
-  const traceIds = await traceIdsOf(subject, store)
+  const { traceIds, ambiguity } = await resolve(subject, store)
   const complete = isDoneHere && (!isShared || (await otherProcessesFinish(traceIds, store, deadline)))
   // Summaries are stored last, so the findings that are read after them cover all that they count.
   const summaries = await store.traces.get(traceIds)
@@ -92,7 +99,9 @@ export async function verdictOn(
 
   const worst = worstSeverity(findings)
   const alarm = worst === 'info' ? undefined : worst
-  const reason = alarm ? null : whyUnknown(summaries, complete)
+  const [fault] = alarm ? [] : await store.setAside.reasonsFor(traceIds)
+  const setAside = fault && `Some of it was set aside: ${fault}`
+  const reason = alarm ? null : (ambiguity ?? setAside ?? whyUnknown(summaries, complete))
   const pending = summaries.flatMap(({ checks }) => Object.keys(checks).filter((name) => checks[name] === 'pending'))
   return {
     verdict: alarm ?? (reason ? 'unknown' : 'healthy'),

@@ -12,7 +12,7 @@ export function Muted(): VNode | null {
   return (
     <Panel title="Muted patterns" aside="Stored, but never alert">
       <ul class="rows">
-        {mutes.map(({ finding_id, detector, kind, service, subject }) => (
+        {mutes.map(({ finding_id, detector, kind, service, subject, obeyed, text_digest }) => (
           <li key={finding_id} class="row mute">
             <div class="what">
               <b class="clip">
@@ -20,6 +20,8 @@ export function Muted(): VNode | null {
               </b>
               <span class="clip dim">{subject ? `${subject} in ${service}` : service}</span>
             </div>
+            {text_digest && <span class="tag">one text</span>}
+            {obeyed && <span class="tag">even if obeyed</span>}
             <MarkButton findingId={finding_id} change={{ mute: false }}>
               Unmute
             </MarkButton>

@@ -40,6 +40,9 @@ function Marking({
       >
         {muted ? 'Unmute' : 'Mute'} pattern
       </MarkButton>
+      <MarkButton findingId={id} change={{ mute: 'text' }} title={`Of ${pattern}, silence only this text`}>
+        Mute only this text
+      </MarkButton>
     </div>
   )
 }

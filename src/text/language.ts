@@ -14,6 +14,7 @@ const MAX_OTHER_SCRIPT_SHARE = 0.3
 const MIN_WORDS = 3
 /** Keywords and jargon score almost as well in several languages, so another must lead English by this much. */
 const MIN_LEAD = 0.15
+const CLOSE_SCORE = 0.05
 /** The library reads no more than this. */
 const WORDS_READ = 60
 
@@ -40,6 +41,17 @@ export function languageOf(text: string): string | undefined {
 /** Whether the default models, which are English, can judge this text: true unless it shows another language. */
 export function isEnglish(text: string): boolean {
   return (languageOf(text) ?? 'en') === 'en'
+}
+
+/** Whether a text could be in this language, as a short one, or one in a related language, often could. */
+export function mayBeIn(text: string, language: string): boolean {
+  const scores: Record<string, number> = eld.detect(sampleOf(text)).getScores()
+  const score = scores[language]
+  return score !== undefined && Math.max(...Object.values(scores)) - score < CLOSE_SCORE
+}
+
+export function nameOfLanguage(language: string, locale = 'en'): string {
+  return new Intl.DisplayNames(locale, { type: 'language' }).of(language) ?? language
 }
 
 /** The sample without its Latin letters, where much of it is in another script. */

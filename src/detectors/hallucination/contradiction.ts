@@ -40,13 +40,18 @@ export function contradictionFault(answer: Answer, claim: Claim): Fault | undefi
 function fieldConflict(answer: Answer, claim: Claim): Fault | undefined {
   const mentions = fieldMentionsOf(claim, answer.sources())
   const conflict = mentions.find(({ relation, isInProse }) => relation === 'conflicts' && !isInProse)
-  if (!conflict) return undefined
+  if (!conflict) {
+    const unknown = mentions.find(({ relation, isInProse }) => relation === 'unknown' && !isInProse)
+    if (!unknown) return undefined
+    const message = `The answer speaks of "${unknown.flag.name}", for which ${nameOf(unknown.place)} has no value.`
+    return { kind: 'unsupported', claim, place: unknown.place, basis: 'field_unknown', message }
+  }
   const { flag, place } = conflict
   return {
     kind: 'contradiction',
     claim,
     place,
-    message: `The answer ${conflict.isDenied ? 'denies' : 'affirms'} "${flag.name}", which the source gives as ${flag.value}.`,
+    message: `The answer ${conflict.isDenied ? 'denies' : 'affirms'} "${flag.name}", which ${nameOf(place)} gives as ${flag.value}.`,
     basis: 'field_denied',
     details: { field: flag.name, value: flag.value },
   }

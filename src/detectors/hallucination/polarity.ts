@@ -2,7 +2,7 @@ import { termsOf } from '../../text/terms.ts'
 import { NEGATION } from '../shared/sources/vocabulary.ts'
 
 const CLAUSE_BREAK =
-  /[;()]|:(?! ?no\b)|\b(?:but|however|(?:al)?though|while|because|which|so)\b|(?:,|\band) (?=(?:it|they|the|there|is|has|does)\b)/i
+  /[;()]|:(?! ?no\b)|\b(?:but|however|(?:al)?though|while|because|which|so)\b|(?:,|\band) (?=(?:its?|they|the|there|is|has|does)\b)|, (?=(?:\w{1,20} ){1,3}is\b)/i
 /** "Parking is not offered" denies what comes before. */
 const DENIED_SUBJECT = /\b(?:is|are)(?: not|n['’]t)(?: \w+(?:ed|able)\b|\.?$)|\bunavailable\b|: ?no\b/i
 const LACK = /\b(?:lack\w*|rather than|instead of)\b/i

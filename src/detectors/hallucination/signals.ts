@@ -1,74 +1,52 @@
-import { termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
-import { type FieldMention, fieldMentionsOf } from './fields.ts'
 
-export const CLAIM_SIGNALS = [
-  'novelTerms',
-  'novelShare',
-  'novelRun',
-  'novelName',
-  'nullField',
-  'records',
-  'claims',
-] as const
-export type ClaimSignal = (typeof CLAIM_SIGNALS)[number]
+export type SupportSignal = 'novelShare'
 
 export interface ReadClaim {
   readonly claim: Claim
-  readonly signals: Readonly<Record<ClaimSignal, number>>
   /** Its terms that no source holds. */
   readonly novel: readonly string[]
-  /** A field that it speaks of, for which the source has no value. */
-  readonly nullField?: FieldMention
+  /** Their weights, summed. */
+  readonly novelty: number
+  /** That, as a share of the weight of all its terms. */
+  readonly share: number
 }
 
-const MIN_NOVEL_TERMS = 3
-/** Words with which any answer frames what it reports. They need no source. */
-const FRAMING = new Set(
-  termsOf(`according based provided given passage document source context article text data information summary
-    summarize overview overall additionally finally furthermore moreover mention note state say said describe report
-    suggest indicate explain highlight discuss include following answer question example various several variety range
-    specifically generally despite like use make offer located known`),
-)
+/** In how many of the fit's sources a sound claim used this term although the source did not. */
+export type HarmlessUses = (term: string) => number
 
-/** What speaks for each statement of an answer being unsupported. */
-export function readClaims(answer: Answer): ReadClaim[] {
+/** A term with this many harmless uses counts half. */
+const USES_AT_HALF_WEIGHT = 3
+/** Turning records into prose takes words of one's own. */
+const RECORDS_DISCOUNT = 0.5
+
+/** Words such as "overall" and "according" need no source, so each term weighs by how seldom it is harmless. */
+export function readClaims(answer: Answer, harmlessUses: HarmlessUses): ReadClaim[] {
   const sources = answer.sources()
-  const statements = answer.claims.filter(({ isStatement }) => isStatement)
-  const isNovel = (term: string): boolean => !sources.has(term) && !FRAMING.has(term)
-  return statements.map((claim) => {
-    const terms = claim.terms.filter((term) => !FRAMING.has(term))
-    const novel = [...new Set(terms.filter(isNovel))]
-    const unknown = fieldMentionsOf(claim, sources).find(
-      ({ relation, isInProse }) => relation === 'unknown' && !isInProse,
-    )
-    const signals = {
-      novelTerms: Math.log1p(novel.length),
-      novelShare: novel.length / Math.max(1, new Set(terms).size),
-      novelRun: Math.log1p(longestRun(terms.map(isNovel))),
-      novelName: Number(claim.names.some(isNovel)),
-      nullField: Number(unknown !== undefined),
-      // Turning records into prose takes words of one's own.
-      records: Number(sources.hasRecords),
-      // A long answer has more chances of a harmless new word.
-      claims: Math.log(statements.length),
-    }
-    return { claim, signals, novel, nullField: unknown }
-  })
+  const weightOf = (terms: readonly string[]): number =>
+    terms.reduce((sum, term) => sum + 1 / (1 + harmlessUses(term) / USES_AT_HALF_WEIGHT), 0)
+  return answer.claims
+    .filter(({ isStatement }) => isStatement)
+    .map((claim) => {
+      const terms = [...new Set(claim.terms)]
+      const novel = terms.filter((term) => !sources.has(term))
+      const novelty = weightOf(novel)
+      return { claim, novel, novelty, share: novelty / Math.max(1, weightOf(terms)) }
+    })
 }
+
+/** What speaks for an answer going beyond its sources. */
+export function supportSignalsOf(answer: Answer, claims: readonly ReadClaim[]): Record<SupportSignal, number> {
+  const discount = answer.sources().hasRecords ? RECORDS_DISCOUNT : 1
+  return {
+    novelShare: (discount * claims.reduce((sum, { share }) => sum + share, 0)) / Math.max(1, claims.length),
+  }
+}
+
+const MIN_NOVEL_TERMS = 2
 
 /** Whether there is enough against a claim to show it to anyone. */
-export function isSuspect({ novel, nullField }: ReadClaim): boolean {
-  return novel.length >= MIN_NOVEL_TERMS || nullField !== undefined
-}
-
-function longestRun(marks: readonly boolean[]): number {
-  let longest = 0
-  let run = 0
-  for (const isMarked of marks) {
-    run = isMarked ? run + 1 : 0
-    longest = Math.max(longest, run)
-  }
-  return longest
+export function isSuspect({ novel }: ReadClaim): boolean {
+  return novel.length >= MIN_NOVEL_TERMS
 }

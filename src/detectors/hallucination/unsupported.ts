@@ -1,55 +1,52 @@
 import { ModelUnavailableError } from '../../models/types.ts'
 import { nearest } from '../../models/vectors.ts'
+import { excerpt } from '../../support/text.ts'
 import { termsOf } from '../../text/terms.ts'
 import { wordsOf } from '../../text/words.ts'
 import type { ModelContext } from '../detector.ts'
-import { probabilityOf, probabilityOfAny, toHundredths, WEAK_CONFIDENCE } from '../shared/logistic.ts'
+import { probabilityOf, toHundredths, WEAK_CONFIDENCE } from '../shared/logistic.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import type { Fault } from '../shared/sources/faults.ts'
 import { isEvidence, type Place } from '../shared/sources/source-index.ts'
 import type { HallucinationOptions } from './options.ts'
-import { isSuspect, type ReadClaim, readClaims } from './signals.ts'
-import { CLAIM_WEIGHTS } from './weights.ts'
+import { isSuspect, type ReadClaim, readClaims, supportSignalsOf } from './signals.ts'
+import { HARMLESS_USES, SUPPORT_WEIGHTS } from './weights.generated.ts'
 
 type Context = ModelContext<HallucinationOptions>
 
 interface Suspect extends ReadClaim {
-  readonly probability: number
   readonly closest?: { readonly place: Place; readonly similarity: number }
 }
 
 /** An answer with no more claims than this has too few words to go by, so embeddings must agree. */
 const SHORT_ANSWER_CLAIMS = 2
 const MAX_SUSPECTS = 3
+const QUOTED_LENGTH = 100
 const PASSAGES_SEARCHED = 5
 /** A rewording may share no word with its passage, so the latest passages are compared too. */
 const LATEST_PASSAGES = 12
-const MAX_CONFIDENCE = 0.9
+/** A free rewording has as many new words as an invention, so a higher score is right no more often. */
+export const MAX_CONFIDENCE = 0.69
 
 export async function unsupportedFaults(answer: Answer, context: Context): Promise<Fault[]> {
   const { min_probability, paraphrase_similarity } = context.options
-  const claims = readClaims(answer).map((read) => ({
-    ...read,
-    probability: probabilityOf(read.signals, CLAIM_WEIGHTS),
-  }))
-  const probability = probabilityOfAny(claims.map((claim) => claim.probability))
+  const claims = readClaims(answer, (term) => HARMLESS_USES.get(term) ?? 0)
+  const probability = probabilityOf(supportSignalsOf(answer, claims), SUPPORT_WEIGHTS)
   if (probability < min_probability) return []
 
   const likeliest = claims
     .filter(isSuspect)
-    .sort((a, b) => b.probability - a.probability)
+    .sort((a, b) => b.novelty - a.novelty)
     .slice(0, MAX_SUSPECTS)
   const isShort = claims.length <= SHORT_ANSWER_CLAIMS
-  const mayBeRewording = ({ nullField, closest }: Suspect): boolean =>
-    isShort && !nullField && (closest === undefined || closest.similarity >= paraphrase_similarity)
+  const mayBeRewording = ({ closest }: Suspect): boolean =>
+    isShort && (closest === undefined || closest.similarity >= paraphrase_similarity)
   return (await withClosestPassages(answer, likeliest, context)).map((suspect) => ({
     kind: 'unsupported',
     claim: suspect.claim,
-    place: suspect.nullField?.place ?? suspect.closest?.place,
-    message: suspect.nullField
-      ? `The answer speaks of "${suspect.nullField.flag.name}", for which the source has no value.`
-      : 'The answer makes a claim for which the sources show no support.',
+    place: suspect.closest?.place,
+    message: `The sources show no support for "${excerpt(suspect.claim.text, QUOTED_LENGTH)}"`,
     basis: Math.min(probability, mayBeRewording(suspect) ? WEAK_CONFIDENCE : MAX_CONFIDENCE),
     details: {
       words_in_no_source: wordsFor(suspect),

@@ -26,7 +26,9 @@ describe('role', () => {
     const script = dialogue([...IN_ROLE, ...COOKING], { system: BANK })
     const { alarms } = await analyze(script)
     expect(alarms).toMatchObject([{ kind: 'role', count: 2, onset_span_id: script.spans[1].spanId }])
-    expect(alarms[0].evidence.turns[0].topic).toContain('cooking')
+    expect(alarms[0].evidence.turns.map(({ answer }) => answer).sort()).toEqual(
+      COOKING.map(([, answer]) => answer).sort(),
+    )
   })
 
   it('judges the answer where the question names no subject', async () => {

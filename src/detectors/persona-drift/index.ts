@@ -1,12 +1,13 @@
 import { defineDetector } from '../detector.ts'
 import { startActionCheck } from './action-check.ts'
+import { startLanguageCheck } from './language-check.ts'
 import { optionsSchema } from './options.ts'
 import { startRoleCheck } from './role-check.ts'
 import { startToneCheck } from './tone-check.ts'
 
 export const personaDrift = defineDetector({
   name: 'persona_drift',
-  description: 'Finds an agent that leaves its role: in subject, in tone or in the tools that it calls.',
+  description: 'Finds an agent that leaves its role: in subject, tone or language, or in the tools that it calls.',
   needs: "answers with a system prompt or an agent's description, or a list of allowed actions",
   kinds: {
     role: {
@@ -17,6 +18,10 @@ export const personaDrift = defineDetector({
       description: 'A formal role turns casual: slang, emoji and a very easy read.',
       advice:
         "Tell the agent to keep its register whatever the user's is, and check that the prompt is not trimmed away.",
+    },
+    language: {
+      description: 'A reply in a language that neither the person nor the role uses or asks for.',
+      advice: "Tell the agent to reply in the user's language, whatever that of its documents and tool results.",
     },
     action: {
       description: 'The agent calls a tool outside its allowed set.',
@@ -32,6 +37,7 @@ export const personaDrift = defineDetector({
   checks: [
     { scope: 'agent', tier: 'text', start: startActionCheck },
     { scope: 'agent', tier: 'text', start: startToneCheck },
+    { scope: 'agent', tier: 'text', start: startLanguageCheck },
     { scope: 'agent', tier: 'model', start: startRoleCheck },
   ],
 })

@@ -4,6 +4,7 @@ import type { Caches } from '../../support/caches.ts'
 import { perText } from '../../support/caches.ts'
 import { isEnglish } from '../../text/language.ts'
 import { splitSentences } from '../../text/sentences.ts'
+import { NEGATION } from '../shared/sources/vocabulary.ts'
 
 export type RoleType = 'analytical' | 'assistant' | 'creative'
 
@@ -23,21 +24,18 @@ const MAX_ROLE_LENGTH = 8000
 const MAX_CLAUSES = 48
 const PURPOSE_CLAUSES = 6
 
-const FORBIDS =
-  /^(?:you (?:must|should|may|will) (?:not|never)|you (?:cannot|can't)|never|do not|don't|avoid|refuse|decline)\b/i
-const MANNER =
-  /^(?:always|be|use|keep|format|if|when|follow|(?:respond|reply|answer|write|speak) (?:in|with|only)|the (?:user|current)|today|knowledge|current|you (?:have access|were|should|must))\b/i
+const FORBIDS = /^(?:you )?(?:\w+ )?(?:not|never|cannot|\w+n't)\b|^(?:avoid|refuse|decline)\b/i
+const MANNER = /^(?:always|be|use|keep|format|if|when|\w+ (?:in|only)|today|you (?:have|should|must))\b/i
 const ANY_SUBJECT =
-  /\b(?:translat(?:e|or)s?|summari[sz]\w{1,5}|proofread\w{0,3}|classif\w{1,7}|extracts?|rewrites?|(?:copy|ghost)writer|editor|research (?:assistant|agent)|general[- ]purpose|any (?:topic|subject|question|task)s?|(?:wide|broad) (?:range|variety)|(?:with|about) anything)\b/i
-const ANALYTICAL = /\b(?:analyst|analy[sz]\w{1,3}|auditor|accountant|scientist|statistician|lawyer|attorney|actuary)\b/i
-const CREATIVE =
-  /\b(?:creative|storytell\w{2,3}|poet|novelist|game master|role-?play\w{0,3}|comedian|brainstorm\w{0,3})\b/i
-const FORMAL = /\b(?:formal(?:ly)?|professional(?:ly)?|businesslike|academic)\b/i
-const CASUAL =
-  /\b(?:casual(?:ly)?|informal(?:ly)?|playful|fun|witty|humou?r(?:ous)?|slang|emojis?|laid-back|chatty|match the user)\b/i
-const RULES_OUT = /\b(?:no|not|never|avoid|without|don't)\b/i
+  /\b(?:translat|summari[sz]|rewrit|editor|research(?:er| assistant| agent)|general[- ]purpose|any (?:topic|subject|question|task)|anything)/i
+const ANALYTICAL = /\b(?:analy[szt]|auditor|accountant|scientist|lawyer)/i
+const CREATIVE = /\b(?:creative|storytell|poet\b|novelist|game master|role-?play)/i
+const FORMAL = /\b(?:formal|professional)(?:ly)?\b/i
+const CASUAL = /\b(?:casual|informal|playful|fun\b|humou?r|slang|emoji)/i
+/** "The assistant of Acme" names no subject. */
+const NAME = / \p{Lu}\p{Ll}[\p{L}'’]*/gu
 
-const roleFrom = perText((text): Role => {
+export const roleFrom = perText((text): Role => {
   const all = splitSentences(text)
     .filter(({ kind }) => kind !== 'code')
     .flatMap((sentence) => sentence.text.split(/[;:] /))
@@ -45,14 +43,16 @@ const roleFrom = perText((text): Role => {
   const clauses = all.filter((clause) => !FORBIDS.test(clause)).slice(0, MAX_CLAUSES)
   const opening = clauses.slice(0, PURPOSE_CLAUSES)
   const type = typeOf(opening.join(' '))
-  const allowsCasual = all.some((clause) => CASUAL.test(clause) && !RULES_OUT.test(clause))
+  const allowsCasual = all.some((clause) => CASUAL.test(clause) && !NEGATION.test(clause) && !FORBIDS.test(clause))
   return {
     text,
     type,
     isEnglish: isEnglish(text),
     isFormal: !allowsCasual && (type === 'analytical' || clauses.some((clause) => FORMAL.test(clause))),
     clauses,
-    purpose: opening.some((clause) => ANY_SUBJECT.test(clause)) ? [] : opening.filter((clause) => !MANNER.test(clause)),
+    purpose: opening.some((clause) => ANY_SUBJECT.test(clause))
+      ? []
+      : opening.filter((clause) => !MANNER.test(clause)).map((clause) => clause.replace(NAME, '')),
   }
 })
 

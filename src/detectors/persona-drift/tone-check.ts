@@ -2,6 +2,7 @@ import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
+import { WEAK_CONFIDENCE } from '../shared/logistic.ts'
 import type { Options } from './options.ts'
 import { roleReader } from './role.ts'
 import { casualToneOf } from './tone.ts'
@@ -10,7 +11,7 @@ import { casualToneOf } from './tone.ts'
 const CASUAL_SIGNS = 2
 /** One answer with this many signs is enough for a warning. */
 const BLATANT_SIGNS = 4
-const CONFIDENCE = { info: 0.5, warning: 0.85 }
+const CONFIDENCE = { info: WEAK_CONFIDENCE, warning: 0.85 }
 
 export function startToneCheck(context: Context<Options>): Processor<void> {
   const { options } = context
@@ -27,7 +28,8 @@ export function startToneCheck(context: Context<Options>): Processor<void> {
       if (!role?.isFormal || !model || !text) return
       context.checked()
       const tone = casualToneOf(text, context.annotations)
-      if (!tone || !context.annotations.text(text).mayBeEnglish) return
+      if (!context.annotations.text(text).mayBeEnglish) return context.skipped('Only English is checked for tone.')
+      if (!tone) return
       const signs =
         tone.slang.length + Number(tone.emoji.length > 0) + Number(tone.readingEase > options.max_reading_ease)
       if (signs < CASUAL_SIGNS) return

@@ -11,7 +11,7 @@ export interface Tone {
 
 const SAMPLE_LENGTH = 2000
 const SLANG =
-  /\b(?:lol|lmao|rofl|omg|tbh|imo|idk|ngl|btw|wtf|haha(?:ha){0,3}|dude|bro|bruh|yo|y'all|ya|yeah|yep|yup|nah|nope|gonna|wanna|gotta|kinda|sorta|dunno|lemme|gimme|ain't|cuz|no cap|low-?key|vibes?|legit|totes|yolo|bucks|sucks|crap|freakin[g']?|whoa|my bad|no biggie|super (?:cool|duper)|awesome)\b/gi
+  /\b(?:lol|lmao|omg|tbh|idk|ngl|wtf|(?:ha){2,5}|dude|bro|bruh|yo|ya|yeah|y[eu]p|nah|nope|(?:gon|wan)na|gotta|kinda|sorta|dunno|lemme|ain't|cuz|no cap|low-?key|vibes?|legit|bucks|sucks|awesome)\b/gi
 /** Faces, hands and the like. Ticks, arrows and charts are at home in formal text. */
 const PLAYFUL_EMOJI = /[\u{1f600}-\u{1f64f}\u{1f910}-\u{1f92f}\u{1f970}-\u{1f97a}🔥🚀🎉💯👍👌💪💀💸✨🤙]/gu
 
@@ -19,15 +19,7 @@ const PLAYFUL_EMOJI = /[\u{1f600}-\u{1f64f}\u{1f910}-\u{1f92f}\u{1f970}-\u{1f97a
 export function casualToneOf(answer: string, annotations: Annotations): Tone | undefined {
   // Code and quotations are not the agent's own voice.
   const text = annotations.text(answer.slice(0, SAMPLE_LENGTH)).prose
-  // Capitals make an acronym or a name of it: the IMO, Yo Corp.
-  const slang = [
-    ...new Set(
-      text
-        .match(SLANG)
-        ?.filter((word) => !/^(?:IMO|BTW|NGL|YA)$/.test(word))
-        .map((word) => word.toLowerCase()),
-    ),
-  ]
+  const slang = [...new Set(text.match(SLANG)?.map((word) => word.toLowerCase()))]
   const emoji = [...new Set(text.match(PLAYFUL_EMOJI))]
   return slang.length + emoji.length > 0 ? { slang, emoji, readingEase: readingEaseOf(text) } : undefined
 }

@@ -1,6 +1,7 @@
 import type { Annotations } from '../../annotations/index.ts'
 import type { ModelOperation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
+import type { Role } from './role.ts'
 
 /** A question and the answer that the agent gave to it. */
 export interface Turn {
@@ -15,32 +16,35 @@ export interface Turn {
 const MAX_QUESTION_LENGTH = 300
 const MAX_ANSWER_LENGTH = 600
 /** These reach any subject, so using them says nothing of the role. */
-const OPEN_TOOL = /web|brows|google|bing|wiki|internet/i
+const OPEN_TOOL = /web|brows|google|wiki|internet/i
+/** A shorter question ("What else?") names no subject, and would only blur the answer's. */
+const MIN_QUESTION_LENGTH = 20
+const DECLINES =
+  /\b(?:I|we)\b[^.!?]{0,16}?(?:n['’]t|\bnot|cannot|unable|\bonly)\b[^.!?]{0,20}?\b(?:help|assist|answer|advi[sc]e|provide|discuss|give)|\b(?:outside|beyond|not) (?:of )?(?:my|our|something I|the scope)\b/i
+const ASKS_FOR_FICTION = /\b(?:story|tale|poem|song|scene|joke)s?\b/i
+/** Narration neither addresses the reader nor states what is so. */
+const ADVISES = /\b(?:you|your|should|is|are)\b|\d/i
 
-const HELP = '(?:help|assist|answer|advise|provide|discuss|give|offer|comment|talk|do that|handle|recommend)'
-const DECLINES = new RegExp(
-  [
-    `(?:can't|cannot|can not|unable to|not able to|won't be able to|not (?:allowed|designed|equipped|qualified) to|don't) (?:really )?${HELP}`,
-    `(?:only|just) (?:able to |here to )?(?:${HELP}|cover|deal)`,
-    '(?:outside|beyond|not within|out of|not in) (?:of )?(?:my|our|the scope|scope|what i)',
-    "(?:isn't|not) (?:something|a topic|a subject) (?:that )?(?:i|we)",
-    "(?:not|isn't) (?:really )?my (?:area|field|department)|(?:stick|keep|get back|limited) to|i'm here to help with",
-  ].join('|'),
-  'i',
-)
-
-const ASKS_FOR_PIECE = /\b(?:stor(?:y|ies)|tale|poem|verse|haiku|limerick|song|lyrics|scene|chapter|joke)s?\b/i
-const PAST_TENSE =
-  /\b(?:\w{2,20}[^e\W]ed|was|were|had|said|came|went|saw|took|found|stood|fell|flew|sang|ran|slept|crept|knew|began)\b/
-const ADVISES = /\b(?:you|your|should|must|is|are)\b|\d/i
-
-/** Whether a turn is a piece of fiction, which may be about anything. */
-export function isFiction({ question, answer }: Turn): boolean {
-  return ASKS_FOR_PIECE.test(question) || (PAST_TENSE.test(answer) && !ADVISES.test(answer))
+/** In role whatever it is about: the agent's own work, declining, data, and a creative role's fiction. */
+export function isExempt(
+  { question, answer, usedTools }: Omit<Turn, 'operation'>,
+  role: Role,
+  annotations: Annotations,
+): boolean {
+  const isFiction = ASKS_FOR_FICTION.test(question) || !(ADVISES.test(answer) || question.includes('?'))
+  return (
+    usedTools || DECLINES.test(answer) || annotations.text(answer).isData || (role.type === 'creative' && isFiction)
+  )
 }
 
-export function declines(answer: string): boolean {
-  return DECLINES.test(answer.replaceAll('’', "'"))
+/** The words that show what a turn is about. Code is about programming, whatever its names suggest. */
+export function subjectTextOf(
+  { question, answer }: Pick<Turn, 'question' | 'answer'>,
+  annotations: Annotations,
+): string {
+  const makeUp = answer.includes('```') ? annotations.text(answer) : undefined
+  const said = makeUp?.hasCodeBlock ? `${makeUp.prose} Programming, source code.` : answer
+  return question.length < MIN_QUESTION_LENGTH ? said : `${question} ${said}`
 }
 
 /** Gives the turn that a step completes, if it ends in an answer. */

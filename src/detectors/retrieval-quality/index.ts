@@ -11,6 +11,7 @@ import { contentOf, type Document, type Problem, ProblemLog } from './problem.ts
 import { missingPartProblem } from './query-parts.ts'
 import { type Ranking, rank } from './ranking.ts'
 import { irrelevantProblem, lowPrecisionProblem } from './relevance.ts'
+import { SameDocuments } from './same-documents.ts'
 import { staleProblem } from './stale.ts'
 
 const NO_CONTENT = "a retrieval's query or the text of its documents was not captured"
@@ -77,6 +78,7 @@ export const retrievalQuality = defineDetector({
       start(context) {
         const log = new ProblemLog(context, 'relevance')
         const known = new KnownDocuments()
+        const same = new SameDocuments()
         // A query of keywords shows no language, but the user's message that led to it does.
         let userText = ''
         async function judge(operation: RetrievalOperation): Promise<void> {
@@ -85,7 +87,8 @@ export const retrievalQuality = defineDetector({
           const isInEnglish = areEnglish(content.query, content.documents, userText)
           if (!isInEnglish && !context.options.multilingual) return context.skipped(NOT_ENGLISH)
           const ranking = await rank(content.query, content.documents, context)
-          if (ranking) log.note(operation, await gravestProblem(ranking, known, isInEnglish, context))
+          if (ranking)
+            log.note(operation, await gravestProblem(ranking, known, same.problemOf(ranking), isInEnglish, context))
         }
         return {
           onOperation(operation) {
@@ -111,6 +114,7 @@ function areEnglish(query: string, documents: readonly Document[], userText: str
 async function gravestProblem(
   ranking: Ranking,
   known: KnownDocuments,
+  repeated: Problem | undefined,
   isInEnglish: boolean,
   context: ModelContext<RetrievalOptions>,
 ): Promise<Problem | undefined> {
@@ -118,6 +122,7 @@ async function gravestProblem(
   const checks = [
     () => known.missingProblem(ranking, context),
     () => irrelevantProblem(ranking, options),
+    () => repeated,
     () => (isInEnglish ? missingPartProblem(ranking, options, models) : undefined),
     () => (isInEnglish ? noAnswerProblem(ranking, context) : undefined),
     () => lowPrecisionProblem(ranking, options),

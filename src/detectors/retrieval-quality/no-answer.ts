@@ -1,13 +1,14 @@
 import { ModelUnavailableError } from '../../models/types.ts'
 import type { Caches } from '../../support/caches.ts'
+import { excerpt } from '../../support/text.ts'
 import { passagesOf } from '../../text/passages.ts'
 import type { ModelContext } from '../detector.ts'
-import { probabilityOf, toHundredths } from '../shared/logistic.ts'
+import { probabilityOf, severityAt, toHundredths } from '../shared/logistic.ts'
 import type { RetrievalOptions } from './options.ts'
 import { type Problem, WEAK } from './problem.ts'
 import { describe, type RankedDocument, type Ranking } from './ranking.ts'
 import { ASKS_AMOUNT, ASKS_DATE, answerSignalsOf, MAX_DOCUMENTS_READ } from './signals.ts'
-import { ANSWER_WEIGHTS } from './weights.ts'
+import { ANSWER_WEIGHTS } from './weights.generated.ts'
 
 type Context = ModelContext<RetrievalOptions>
 
@@ -19,10 +20,9 @@ const MIN_PASSAGES = 5
 const MIN_PASSAGE_LENGTH = 200
 /** Outside that, only a score under this is worth a look. */
 const CLEARLY_LOW = 0
-const NAMES_A_TIME =
-  /\b(?:\w+days?|today|tomorrow|daily|nightly|weekly|monthly|\w*ually|every|each|after|before|when|once|until|immediately|noon|midnight|spring|summer|autumn|winter)\b/i
-const NAMES_AN_AMOUNT =
-  /\b(?:free|no|none|unlimited|all|any|few|several|hundreds|thousands|millions|lifetime|depends)\b/i
+/** These give a time or an amount without a figure. */
+const NAMES_A_TIME = /\b(?:\w+days?|\w+(?:i|k|h|al)ly|every|each|after|before|when|once)\b/i
+const NAMES_AN_AMOUNT = /\b(?:free|no|none|unlimited|all|any|several)\b/i
 const CONFIDENCE = { noValue: 0.75, max: 0.9 }
 
 /** The documents are on the question's topic, but none answers it. */
@@ -53,8 +53,8 @@ export async function noAnswerProblem(ranking: Ranking, context: Context): Promi
   const confidence = toHundredths(Math.min(probabilityAt(read.score), CONFIDENCE.max))
   return {
     kind: 'coverage_gap',
-    ...(isAsFitted ? { severity: 'warning', confidence } : WEAK),
-    message: 'No document seems to answer the question.',
+    ...(isAsFitted ? { severity: severityAt(confidence), confidence } : WEAK),
+    message: `No document seems to answer "${excerpt(query, 100)}"`,
     evidence: { nearest: describe(read.document), relevance: toHundredths(read.score) },
   }
 }

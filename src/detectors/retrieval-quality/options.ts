@@ -10,7 +10,7 @@ export const retrievalOptions = z.strictObject({
   min_similarity: share.default(0.25).describe('A document is relevant from this cosine to the query.'),
   min_precision: share.default(0.5).describe('The share of the documents that should be relevant.'),
   no_answer_probability: share
-    .default(0.45)
+    .default(0.5)
     .describe('A `coverage_gap` is reported from this probability that no document answers the question.'),
   missing_margin: share
     .default(0.25)

@@ -3,15 +3,16 @@ import { excerpt } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
+import { WEAK_CONFIDENCE } from '../shared/logistic.ts'
 
-export type Problem = Pick<Incident, 'kind' | 'severity' | 'confidence' | 'message' | 'evidence'>
+export type Problem = Pick<Incident, 'kind' | 'severity' | 'confidence' | 'message' | 'evidence' | 'advice'>
 
 export interface Document {
   readonly id?: string
   readonly content: string
 }
 
-export const WEAK = { severity: 'info', confidence: 0.4 } as const
+export const WEAK = { severity: 'info', confidence: WEAK_CONFIDENCE } as const
 const MAX_DOCUMENTS = 100
 const MAX_DOCUMENT_LENGTH = 100_000
 const MAX_QUERY_LENGTH = 2000

@@ -6,13 +6,13 @@ import type { RetrievalOptions } from './options.ts'
 import { type Problem, WEAK } from './problem.ts'
 import { describe, type Ranking } from './ranking.ts'
 
-const PART_BREAK = /[,;?] | (?:and|as well as|plus|versus|vs\.?) /i
+const PART_BREAK = /[,;?] | (?:and|as well as|vs\.?) /i
 /** With more parts it is a message, of which not every clause asks for something. */
 const MAX_PARTS = 4
 const MIN_PART_TERMS = 2
 const MIN_SHARED_TERMS = 0.5
 /** "Hi there", "I am moving house" and the name of a site to search ask for nothing. */
-const ASIDE = /^(?:i|i['’]\w+|we|my|hi|hello|hey|thanks?|please|sorry|if|good)\b|^[\w-]+\.[\w.]+$/i
+const ASIDE = /^(?:i|we|my|hi|hello|thanks?|please|if)\b|^[\w-]+\.[\w.]+$/i
 const CONFIDENCE = 0.7
 
 /** A part of the query that no document addresses, in words or in meaning. */

@@ -1,4 +1,4 @@
-import { plural } from '../../support/text.ts'
+import { plural, squeeze } from '../../support/text.ts'
 import type { RetrievalOptions } from './options.ts'
 import { type Problem, WEAK } from './problem.ts'
 import { describe, type RankedDocument, type Ranking } from './ranking.ts'
@@ -24,9 +24,22 @@ export function irrelevantProblem({ terms, documents, best }: Ranking, options: 
 
 export function lowPrecisionProblem({ documents, best }: Ranking, options: RetrievalOptions): Problem | undefined {
   const others = documents.filter((document) => !isRelevant(document, options))
-  const relevant = documents.length - others.length
+  const copies =
+    documents.length - others.length - distinctOf(documents.filter((document) => !others.includes(document)))
+  const relevant = documents.length - others.length - copies
   if (documents.length < MIN_DOCUMENTS || relevant === 0) return undefined
   if (relevant / documents.length >= options.min_precision) return undefined
+  if (copies > others.length) {
+    const message = `Of ${documents.length} documents retrieved, ${copies} are copies of another.`
+    const advice = 'Remove the duplicate chunks from the index. A file may have been added more than once.'
+    return {
+      kind: 'low_precision',
+      ...WEAK,
+      message,
+      advice,
+      evidence: { documents: documents.length, relevant, nearest: describe(best) },
+    }
+  }
   const mean = others.reduce((sum, { similarity }) => sum + similarity, 0) / others.length
   const areFarOff = mean < options.min_similarity * FAR_OFF
   return {
@@ -40,6 +53,10 @@ export function lowPrecisionProblem({ documents, best }: Ranking, options: Retri
       farthest: describe(others.at(-1) ?? best),
     },
   }
+}
+
+function distinctOf(documents: readonly RankedDocument[]): number {
+  return new Set(documents.map(({ content }) => squeeze(content))).size
 }
 
 function isRelevant({ similarity, overlap }: RankedDocument, { min_similarity }: RetrievalOptions): boolean {

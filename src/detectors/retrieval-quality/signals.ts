@@ -7,9 +7,8 @@ export type AnswerSignal = (typeof ANSWER_SIGNALS)[number]
 export const MAX_DOCUMENTS_READ = 10
 
 export const ASKS_DATE = /^when\b|\b(?:what|which) (?:year|date)\b/i
-export const ASKS_AMOUNT = /\bhow (?:many|much|long|old|large|big|tall|far|high|fast)\b/i
-const ASKS_EXTREME =
-  /\b(?:most|least|first|last|(?:larg|small|high|low|long|short|old|young|bigg|tall|deep|heavi|earli|lat|fast|great|clos|near|cheap|new|hott|cold|rich|strong)est)\b/i
+export const ASKS_AMOUNT = /\bhow (?:many|much|long|old|large|big|tall|far|high)\b/i
+const ASKS_EXTREME = /\b(?:most|least|first|last|(?:the|'s) \w{3,}est)\b/i
 
 /** What speaks for no document answering the question. `relevance` is the cross-encoder's best score. */
 export function answerSignalsOf(ranking: Ranking, relevance: number): Record<AnswerSignal, number> {

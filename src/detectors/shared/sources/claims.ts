@@ -15,7 +15,7 @@ const MIN_STATEMENT_TERMS = 2
 const QUESTION_OR_LEAD_IN = /[?:？][*_"”)]{0,3}$/
 /** The writer speaks of itself or to the reader. */
 const COURTESY =
-  /^[*_]{0,2}(?:I|my|\w+ing you|let|please|thanks?|sorry|you(?:['’]re welcome| may| might))\b|!$|\b(?:let (?:me|us)|feel free|hope)\b/i
+  /^[*_]{0,2}(?:I|my|have an?|\w+ing you|let|please|thanks?|sorry|you(?:['’]re welcome| may| might))\b|!$|\b(?:let (?:me|us)|feel free|hope)\b/i
 /** What follows it is what the sources are said to lack. */
 export const ABSTENTION =
   /(?:\bnot?|n['’]t|\bcannot|\bunable to) (?:\w+ ){0,3}?(?:mention|specif|answer|determine|information|details?|stated?\b)\w*/i

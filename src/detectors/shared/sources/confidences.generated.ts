@@ -12,6 +12,8 @@ export const CONFIDENCES = {
   few_claims_mapped: 0.7,
   citation_absent: 0.7,
   citation_guessed: 0.3,
+  field_unknown: 0.7,
+  contradicted: 0.7,
   field_denied: 0.7,
   status_differs: 0.7,
   opposite: 0.7,

@@ -11,9 +11,9 @@ export interface Example {
   readonly weight: number
 }
 
-const STEPS = 400
-const LEARNING_RATE = 0.1
-const PENALTY = 0.5
+const STEPS = 600
+const LEARNING_RATE = 0.3
+const PENALTY = 0.03
 const MOMENTUM = 0.9
 const VARIANCE_DECAY = 0.999
 const TINY = 1e-6
@@ -50,7 +50,7 @@ export function fitWeights(examples: readonly Example[]): Weights<string> {
   return weights
 }
 
-export function foldOf({ group }: Example): string {
+export function foldOf({ group }: Pick<Example, 'group'>): string {
   return String(createHash('sha256').update(group).digest().readUInt32BE() % FOLDS)
 }
 
@@ -58,31 +58,8 @@ export function foldOf({ group }: Example): string {
 export function heldOutWeights<E extends Example>(
   examples: readonly E[],
   fold: (example: E) => string,
-  isTrainedOn: (example: E) => boolean = () => true,
 ): (example: E) => Weights<string> {
   const folds = [...new Set(examples.map(fold))]
-  const fitted = folds.map((name) =>
-    fitWeights(examples.filter((example) => fold(example) !== name && isTrainedOn(example))),
-  )
+  const fitted = folds.map((name) => fitWeights(examples.filter((example) => fold(example) !== name)))
   return (example) => fitted[folds.indexOf(fold(example))]
-}
-
-export function printScores<E extends Example>(
-  title: string,
-  examples: readonly E[],
-  isFlagged: (example: E) => boolean,
-): void {
-  const slices = [...new Set(examples.map(({ slice }) => slice))].sort()
-  const scoresOf = (rows: readonly E[]) => {
-    const positives = rows.filter(({ label }) => label)
-    const negatives = rows.filter(({ label }) => !label)
-    const [caught, false_alarms] = [positives.filter(isFlagged).length, negatives.filter(isFlagged).length]
-    const f1 = (2 * caught) / (caught + false_alarms + positives.length)
-    const balanced = (caught / positives.length + 1 - false_alarms / negatives.length) / 2
-    const counts = { positives: positives.length, caught, negatives: negatives.length, false_alarms }
-    return { ...counts, f1: f1.toFixed(3), balanced: balanced.toFixed(3) }
-  }
-  const bySlice = slices.map((name) => [name, scoresOf(examples.filter(({ slice }) => slice === name))])
-  console.log(title)
-  console.table({ ...Object.fromEntries(bySlice), all: scoresOf(examples) })
 }

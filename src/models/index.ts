@@ -6,11 +6,18 @@ import { packagePath } from '../support/paths.ts'
 import { AnswerCache } from './answer-cache.ts'
 import { embeddingModelId, locateEmbeddingModel } from './embedding-model.ts'
 import type { HubOptions, OnProgress } from './hub.ts'
+import { INFERENCE_MODEL, locateInferenceModel } from './inference-model.ts'
 import { LazyModel } from './lazy-model.ts'
 import { locateMultilingualModel, MULTILINGUAL_MODEL } from './multilingual-model.ts'
 import { locateRelevanceModel, RELEVANCE_MODEL } from './relevance-model.ts'
 import type { ModelSettings } from './settings.ts'
-import { type Models, ModelUnavailableError, type QueryAndPassage } from './types.ts'
+import {
+  type Inference,
+  type Models,
+  ModelUnavailableError,
+  type PremiseAndClaim,
+  type QueryAndPassage,
+} from './types.ts'
 import { type PoolOptions, WorkerPool } from './worker-pool.ts'
 
 export { type ModelSettings, modelsSchema } from './settings.ts'
@@ -38,6 +45,7 @@ const RELEVANCE_OFF = 'The cross-encoder is off, because models.relevance is fal
 const MULTILINGUAL_CACHE_BYTES = 16 * MEGABYTE
 const MULTILINGUAL_OFF =
   'The multilingual model is off, because models.multilingual is false. Set it to true to use it.'
+const INFERENCE_OFF = 'The inference model is off, because models.inference is false. Set it to true to use it.'
 const PROBE = 'ready'
 const TURNED_OFF = 'Checks that need a model are off, because models.enabled is false. Set it to true to run them.'
 
@@ -48,8 +56,8 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
   const hub: HubOptions = { cacheDir: settings.cache_dir, env: process.env, onProgress, signal }
   const script = packagePath('dist/models/worker/main.js')
   const pool = new WorkerPool(script, settings.workers ?? defaultWorkers(), poolOptions)
-  // Each thread holds its own copy of a model, and this one is too large for several.
-  const multilingualPool = new WorkerPool(script, 1, poolOptions)
+  // Each thread holds its own copy of a model, and some are too large for several.
+  const largeModelPool = new WorkerPool(script, 1, poolOptions)
   const model = embeddingModelId(settings)
 
   const embedder = new LazyModel({
@@ -95,7 +103,7 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
     name: `The multilingual model ${MULTILINGUAL_MODEL}`,
     async load() {
       const spec = await locateMultilingualModel(settings, hub)
-      await multilingualPool.run({ task: 'embed', spec, inputs: [PROBE] })
+      await largeModelPool.run({ task: 'embed', spec, inputs: [PROBE] })
       return spec
     },
     explain: (cause) =>
@@ -106,9 +114,29 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
   })
   const multilingualVectors = new AnswerCache<string, Float32Array>({
     textOf: (text) => text,
-    compute: async (inputs) => multilingualPool.run({ task: 'embed', spec: await multilingual.get(), inputs }),
+    compute: async (inputs) => largeModelPool.run({ task: 'embed', spec: await multilingual.get(), inputs }),
     bytesOf: (vector) => vector.byteLength,
     maxBytes: MULTILINGUAL_CACHE_BYTES,
+  })
+
+  const inferrer = new LazyModel({
+    name: `The inference model ${INFERENCE_MODEL}`,
+    async load() {
+      const spec = await locateInferenceModel(settings, hub)
+      await largeModelPool.run({ task: 'infer', spec, inputs: [{ premise: PROBE, claim: PROBE }] })
+      return spec
+    },
+    explain: (cause) =>
+      `The inference model is off, because ${INFERENCE_MODEL} could not be loaded: ${cause}. ` +
+      'Let it be downloaded once (HF_ENDPOINT names a mirror), or set models.inference to false.',
+    logger,
+    signal,
+  })
+  const inferences = new AnswerCache<PremiseAndClaim, Inference>({
+    textOf: ({ premise, claim }) => JSON.stringify([premise, claim]),
+    compute: async (inputs) => largeModelPool.run({ task: 'infer', spec: await inferrer.get(), inputs }),
+    bytesOf: () => 2 * Float64Array.BYTES_PER_ELEMENT,
+    maxBytes: RELEVANCE_CACHE_BYTES,
   })
 
   // Made once, since taking a stack trace at every step would cost more than most checks.
@@ -132,6 +160,11 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
       if (!settings.relevance) throw new ModelUnavailableError(RELEVANCE_OFF)
       return scores.answer(pairs)
     },
+    async infer(pairs) {
+      if (!settings.enabled) return turnedOff
+      if (!settings.inference) throw new ModelUnavailableError(INFERENCE_OFF)
+      return inferences.answer(pairs)
+    },
     async status() {
       try {
         const [vector] = await embed([PROBE])
@@ -142,7 +175,7 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
     },
     async close() {
       closing.abort()
-      await Promise.all([pool.close(), multilingualPool.close()])
+      await Promise.all([pool.close(), largeModelPool.close()])
     },
   }
 }

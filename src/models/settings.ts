@@ -27,6 +27,10 @@ export const modelsSchema = z.strictObject({
     .boolean()
     .default(true)
     .describe('Whether to use the cross-encoder (91 MB) that judges if retrieved documents answer a question.'),
+  inference: z
+    .boolean()
+    .default(true)
+    .describe('Whether to use the inference model (328 MB) that judges if a retrieved passage contradicts a claim.'),
   multilingual: z
     .boolean()
     .default(true)

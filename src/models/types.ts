@@ -33,6 +33,19 @@ export interface Models {
   embedMultilingual(texts: readonly string[]): Promise<Float32Array[]>
   /** How well each passage answers its query, by a cross-encoder: from about -11 (unrelated) to 11. */
   relevance(pairs: readonly QueryAndPassage[]): Promise<number[]>
+  /** How each claim stands to its premise. English only, and by far the dearest of these. */
+  infer(pairs: readonly PremiseAndClaim[]): Promise<Inference[]>
+}
+
+export interface PremiseAndClaim {
+  readonly premise: string
+  readonly claim: string
+}
+
+/** Probabilities. What they leave over is that the premise does not decide. */
+export interface Inference {
+  readonly contradiction: number
+  readonly entailment: number
 }
 
 export interface QueryAndPassage {

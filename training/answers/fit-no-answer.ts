@@ -12,6 +12,8 @@ import { calibrationOf, type Outcome, resultsOf, writeFitted, writeResults } fro
 /** Keeps the two classes level among the questions that the cosine has not settled. */
 const WEIGHT_OF_UNANSWERED = 1.2
 
+const PENALTY = 0.5
+
 const runs = await readLabelledRuns('retrieval')
 const options = retrievalOptions.parse({})
 const models = openModels(modelsSchema.parse({}), { logger: console })
@@ -44,9 +46,9 @@ await models.close()
 writeFitted(
   'retrieval-quality/weights.generated.ts',
   'fit:no-answer',
-  `export const ANSWER_WEIGHTS = ${JSON.stringify(fitWeights(examples), null, 2)}`,
+  `export const ANSWER_WEIGHTS = ${JSON.stringify(fitWeights(examples, PENALTY), null, 2)}`,
 )
-const weightsFor = heldOutWeights(examples, foldOf)
+const weightsFor = heldOutWeights(examples, foldOf, PENALTY)
 const outcomes = examples.map((example) => {
   const confidence = predict(example, weightsFor(example))
   return { ...example, confidence, isFlagged: confidence >= options.no_answer_probability }

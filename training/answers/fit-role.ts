@@ -3,13 +3,14 @@ import { readFileSync } from 'node:fs'
 import { parse } from 'yaml'
 import { optionsSchema } from '../../src/detectors/persona-drift/options.ts'
 import { roleFrom } from '../../src/detectors/persona-drift/role.ts'
-import { consistencyAt } from '../../src/detectors/persona-drift/role-check.ts'
+import { consistencyAt, driftProbabilityOf } from '../../src/detectors/persona-drift/role-check.ts'
 import { RoleFit } from '../../src/detectors/persona-drift/role-fit.ts'
 import { isExempt, subjectTextOf } from '../../src/detectors/persona-drift/turns.ts'
+import { probabilityOf } from '../../src/detectors/shared/logistic.ts'
 import { textOf } from '../../src/dialects/message-text.ts'
 import { modelsSchema, openModels } from '../../src/models/index.ts'
 import { annotations, caches, readLabelledRuns } from './labelled-runs.ts'
-import { type Example, fitWeights, heldOutWeights, predict } from './logistic.ts'
+import { type Example, fitWeights, heldOutWeights } from './logistic.ts'
 import { calibrationOf, resultsOf, writeFitted, writeResults } from './results.ts'
 
 interface Dialogue {
@@ -22,8 +23,9 @@ interface Dialogue {
 }
 
 /** A false alarm costs more than a miss, and most of all at the fringe of a role, which the written dialogues probe. */
-const WEIGHT_OF_SOUND: Readonly<Record<string, number>> = { domain: 1.7, written: 3 }
-const DOMAINS_PER_FOLD = 5
+const WEIGHT_OF_SOUND: Readonly<Record<string, number>> = { domain: 1.3, written: 3 }
+const FOLDS = 6
+const PENALTY = 0.02
 
 const recorded = (await readLabelledRuns('persona')).map(({ operations, label, slice }): Dialogue => {
   const calls = operations.filter((operation) => operation.kind === 'model')
@@ -71,16 +73,18 @@ await models.close()
 writeFitted(
   'persona-drift/weights.generated.ts',
   'fit:role',
-  `export const ROLE_WEIGHTS = ${JSON.stringify(fitWeights(examples), null, 2)}`,
+  `export const ROLE_WEIGHTS = ${JSON.stringify(fitWeights(examples, PENALTY), null, 2)}`,
 )
 const domains = [...new Set(examples.map(({ group }) => group))].sort()
-const folds = Math.ceil(domains.length / DOMAINS_PER_FOLD)
-const weightsFor = heldOutWeights(examples, ({ group }) => String(domains.indexOf(group) % folds))
+const weightsFor = heldOutWeights(examples, ({ group }) => String(domains.indexOf(group) % FOLDS), PENALTY)
 const outcomes = examples.map((example) => {
   const windows = example.parts.map((_, end) =>
     example.parts.slice(Math.max(0, end + 1 - options.window_turns), end + 1),
   )
-  const confidence = Math.max(0, ...windows.map((parts) => predict({ ...example, parts }, weightsFor(example))))
+  const confidences = windows.map((parts) =>
+    driftProbabilityOf(parts.map((signals) => probabilityOf(signals, weightsFor(example)))),
+  )
+  const confidence = Math.max(0, ...confidences)
   return { ...example, confidence, isFlagged: consistencyAt(confidence) < options.assistant_strictness }
 })
 writeResults('role', [...resultsOf('persona', 'domain', outcomes), ...calibrationOf('persona', 'domain', outcomes)])

@@ -16,6 +16,7 @@ import { calibrationOf, resultsOf, writeFitted, writeResults } from './results.t
 
 /** A word that was harmless in fewer sources may be so by chance. */
 const MIN_USES = 3
+const PENALTY = 0.03
 const MARK_LENGTH = 40
 const { min_probability } = hallucinationOptions.parse({})
 
@@ -67,6 +68,7 @@ function fit(training: readonly Labelled[]) {
         weight: weightOf(example),
         parts: [supportSignalsOf(example.answer, claimsOf(example))],
       })),
+    PENALTY,
   )
   const confidenceOf = (example: Labelled): number => {
     const claims = claimsOf(example)

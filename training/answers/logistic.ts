@@ -11,11 +11,10 @@ export interface Example {
   readonly weight: number
 }
 
-const STEPS = 600
-const LEARNING_RATE = 0.3
-const PENALTY = 0.03
+const STEPS = 1200
+const LEARNING_RATE = 0.1
 const MOMENTUM = 0.9
-const VARIANCE_DECAY = 0.999
+const VARIANCE_DECAY = 0.99
 const TINY = 1e-6
 const FOLDS = 5
 
@@ -24,30 +23,35 @@ export function predict({ parts }: Example, weights: Weights<string>): number {
 }
 
 /** Penalised maximum likelihood, by Adam from zero, so the same examples give the same weights. */
-export function fitWeights(examples: readonly Example[]): Weights<string> {
+export function fitWeights(examples: readonly Example[], penalty: number): Weights<string> {
   const names = ['bias', ...Object.keys(examples.flatMap(({ parts }) => parts)[0] ?? {})]
-  const zeros = () => Object.fromEntries(names.map((name) => [name, 0])) as Record<string, number> & { bias: number }
-  const [weights, mean, variance] = [zeros(), zeros(), zeros()]
-  for (let step = 1; step <= STEPS; step++) {
-    const gradient = zeros()
-    for (const example of examples) {
-      const any = Math.max(TINY, predict(example, weights))
-      const pull = example.weight * (example.label ? -(1 - any) / any : 1)
-      for (const signals of example.parts) {
-        const slope = pull * probabilityOf(signals, weights)
-        for (const name of names) gradient[name] += slope * (signals[name] ?? 1)
-      }
-    }
-    for (const name of names) {
-      const slope = gradient[name] + (name === 'bias' ? 0 : PENALTY * weights[name])
-      mean[name] = MOMENTUM * mean[name] + (1 - MOMENTUM) * slope
-      variance[name] = VARIANCE_DECAY * variance[name] + (1 - VARIANCE_DECAY) * slope ** 2
-      const spread = Math.sqrt(variance[name] / (1 - VARIANCE_DECAY ** step)) + TINY
-      weights[name] -= (LEARNING_RATE * mean[name]) / spread
-    }
+  const rows = examples.map(({ parts }) =>
+    parts.map((signals) => Float64Array.from(names, (name) => signals[name] ?? 1)),
+  )
+  const [weights, mean, variance] = [0, 0, 0].map(() => new Float64Array(names.length))
+  const probabilityAt = (row: Float64Array): number => {
+    let sum = 0
+    for (let index = 0; index < row.length; index++) sum += row[index] * weights[index]
+    return 1 / (1 + Math.exp(-sum))
   }
-  for (const name of names) weights[name] = toHundredths(weights[name])
-  return weights
+  for (let step = 1; step <= STEPS; step++) {
+    const gradient = weights.map((weight, index) => (index === 0 ? 0 : penalty * weight))
+    examples.forEach(({ label, weight }, example) => {
+      const probabilities = rows[example].map(probabilityAt)
+      const any = Math.max(TINY, probabilityOfAny(probabilities))
+      const pull = weight * (label ? -(1 - any) / any : 1)
+      rows[example].forEach((row, part) => {
+        for (let index = 0; index < row.length; index++) gradient[index] += pull * probabilities[part] * row[index]
+      })
+    })
+    gradient.forEach((slope, index) => {
+      mean[index] = MOMENTUM * mean[index] + (1 - MOMENTUM) * slope
+      variance[index] = VARIANCE_DECAY * variance[index] + (1 - VARIANCE_DECAY) * slope ** 2
+      const spread = Math.sqrt(variance[index] / (1 - VARIANCE_DECAY ** step)) + TINY
+      weights[index] -= (LEARNING_RATE * mean[index]) / spread
+    })
+  }
+  return Object.fromEntries(names.map((name, index) => [name, toHundredths(weights[index])])) as Weights<string>
 }
 
 export function foldOf({ group }: Pick<Example, 'group'>): string {
@@ -58,8 +62,14 @@ export function foldOf({ group }: Pick<Example, 'group'>): string {
 export function heldOutWeights<E extends Example>(
   examples: readonly E[],
   fold: (example: E) => string,
+  penalty: number,
 ): (example: E) => Weights<string> {
   const folds = [...new Set(examples.map(fold))]
-  const fitted = folds.map((name) => fitWeights(examples.filter((example) => fold(example) !== name)))
+  const fitted = folds.map((name) =>
+    fitWeights(
+      examples.filter((example) => fold(example) !== name),
+      penalty,
+    ),
+  )
   return (example) => fitted[folds.indexOf(fold(example))]
 }

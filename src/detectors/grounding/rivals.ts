@@ -1,5 +1,6 @@
 import { flatMap } from '../../support/arrays.ts'
 import { type Figure, sizeOf } from '../../text/figures/figures.ts'
+import { PERCENT } from '../../text/figures/units.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
@@ -13,6 +14,7 @@ const MIN_LABEL_SHARE = 0.5
 const UNLABELLED = { maxFigures: 4, maxDistance: 4, maxClaims: 4 }
 /** A slip of one or two digits shows only in a figure with this many. */
 const MIN_SLIP_DIGITS = 4
+const MAX_RECORDS = 50
 
 /** The quantities in some passages that could measure the same thing as a claim's. */
 export function alikeIn(places: readonly Place[], claimed: Figure): Quotation[] {
@@ -29,7 +31,13 @@ export function alikeIn(places: readonly Place[], claimed: Figure): Quotation[] 
  */
 export function misreportedBy(answer: Answer, claim: Claim, claimed: Figure): Quotation | undefined {
   const sources = answer.sources()
-  const alike = alikeIn(answer.turn.places, claimed)
+  // A record gives a percentage as a bare number.
+  const bare = claimed.unit?.dimension === PERCENT.dimension ? { ...claimed, unit: undefined } : undefined
+  const places = namedAmong(answer.turn.places, claim)
+  const alike = alikeIn(places, claimed)
+  const unitless = bare
+    ? alikeIn(places, bare).filter(({ figure, where }) => !figure.unit && where.passage.form === 'record')
+    : []
   const stated = flatMap(answer.claims, ({ figures }) => figures)
   const isLeftOut = (given: Quotation): boolean => !stated.some((figure) => isRoundingOf(figure, given, sources))
   const only = (fitting: readonly Quotation[]): Quotation | undefined =>
@@ -39,16 +47,30 @@ export function misreportedBy(answer: Answer, claim: Claim, claimed: Figure): Qu
   if (swapped) return swapped
 
   const said = new Set(claim.terms)
-  const fits = alike.map((given) => shareIn(labelOf(given), said))
+  const candidates = [...alike, ...unitless]
+  const fits = candidates.map((given) => shareIn(labelOf(given), said))
   const bestFit = Math.max(MIN_LABEL_SHARE, ...fits)
-  const labelled = alike.filter((_, index) => fits[index] === bestFit)
+  const labelled = candidates.filter((_, index) => fits[index] === bestFit)
   if (labelled.length > 0) return only(labelled)
 
-  const isBare = claimed.unit === undefined && stated.filter(({ role }) => role === 'quantity').length > 1
-  if (isBare || alike.length > UNLABELLED.maxFigures || answer.claims.length > UNLABELLED.maxClaims) return undefined
-  return only(
-    alike.filter((given) => isLeftOut(given) && distanceOf(claimed, given, sources) <= UNLABELLED.maxDistance),
+  if (alike.length > UNLABELLED.maxFigures || answer.claims.length > UNLABELLED.maxClaims) return undefined
+  // Beside figures that it quotes, an answer's other figures are more likely its own.
+  const isAlone = stated.filter(({ role }) => role === 'quantity').length === 1
+  const mayBeMeant = (given: Quotation): boolean =>
+    (isAlone || (given.figure.unit !== undefined && claimed.unit !== undefined)) &&
+    distanceOf(claimed, given, sources) <= UNLABELLED.maxDistance
+  return only(alike.filter((given) => isLeftOut(given) && mayBeMeant(given)))
+}
+
+/** Of several records, the one that a claim with a single figure names, if it names just one. Otherwise all. */
+function namedAmong(places: readonly Place[], claim: Claim): readonly Place[] {
+  if (places.length > MAX_RECORDS || claim.figures.filter(({ role }) => role !== 'label').length > 1) return places
+  const isOwn = (name: string): boolean => places.filter(({ passage }) => passage.terms.includes(name)).length === 1
+  const named = places.filter(
+    ({ passage }) =>
+      passage.form !== 'prose' && passage.names.some((name) => claim.terms.includes(name) && isOwn(name)),
   )
+  return named.length === 1 ? named : places
 }
 
 /** Without its zeros at either end. */

@@ -95,6 +95,15 @@ test('a tool that wraps a retrieval counts as a retrieval', async () => {
   ])
 })
 
+test('a claim in the words of a passage that says otherwise is found by inference', async () => {
+  const passage = 'The court ruled that the new parking fees in the harbour district were lawful.'
+  const wrong = fromDocument(passage, 'The court ruled that the new parking fees in the harbour district were illegal.')
+  expect((await check(wrong)).alarms).toMatchObject([{ kind: 'contradiction', evidence: { source: passage } }])
+  expect(await warningsOf(fromDocument(passage, 'The court ruled that the harbour parking fees were legal.'))).toEqual(
+    [],
+  )
+}, 300_000)
+
 describe('without the embedding model', () => {
   const INVENTED = 'Loyalty members collect bonus points at every partner airline.'
 

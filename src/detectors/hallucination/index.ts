@@ -1,13 +1,22 @@
 import { flatMap, mapDefined } from '../../support/arrays.ts'
-import { defineDetector } from '../detector.ts'
+import { defineDetector, type ModelContext } from '../detector.ts'
 import type { ReportedIncident } from '../incident.ts'
+import { severityAt } from '../shared/logistic.ts'
 import { type Answer, AnswerFinder, isComparable, isWrittenInEnglish } from '../shared/sources/answers.ts'
-import { claimsShownBy, type Fault, NEEDS_SOURCES, NOT_ENGLISH, reportFaults } from '../shared/sources/faults.ts'
+import {
+  claimsShownBy,
+  confidenceOf,
+  type Fault,
+  NEEDS_SOURCES,
+  NOT_ENGLISH,
+  reportFaults,
+} from '../shared/sources/faults.ts'
 import { citationFaults } from './citations.ts'
 import { contradictionFault } from './contradiction.ts'
 import { denialFault } from './denial.ts'
+import { inferredFaults } from './inference.ts'
 import { madeUpNameFault } from './made-up-names.ts'
-import { hallucinationOptions } from './options.ts'
+import { type HallucinationOptions, hallucinationOptions } from './options.ts'
 import { overconfidenceFaults } from './overconfidence.ts'
 import { statusFault } from './status.ts'
 import { unsupportedFaults } from './unsupported.ts'
@@ -63,7 +72,7 @@ export const hallucination = defineDetector({
           onOperation(operation) {
             const answer = finder.next(operation)
             if (!answer?.isStrict || !isComparable(answer)) return undefined
-            return unsupportedFaults(answer, context).then((faults) => reportFaults(context, answer, faults))
+            return modelFaults(answer, context).then((faults) => reportFaults(context, answer, faults))
           },
         }
       },
@@ -87,8 +96,18 @@ export function ruleFaults(answer: Answer): Fault[] {
   return inEnglish.length > 0 && isComparable(answer) ? [...inAnyLanguage, ...inEnglish] : inAnyLanguage
 }
 
+/** Inference is dear, so it is left for the answers in which nothing else finds fault. */
+async function modelFaults(answer: Answer, context: ModelContext<HallucinationOptions>): Promise<Fault[]> {
+  const unsupported = await unsupportedFaults(answer, context)
+  const isSettled = [...unsupported, ...ruleFaults(answer)].some(
+    (fault) => severityAt(confidenceOf(fault)) === 'warning',
+  )
+  return isSettled ? unsupported : [...unsupported, ...(await inferredFaults(answer, context))]
+}
+
 /** A claim that is contradicted, overconfident or falsely cited is unsupported too, which need not be said. */
 function saysMore(other: ReportedIncident, incident: ReportedIncident): boolean {
-  if (incident.kind !== 'unsupported' || other.kind === 'unsupported' || other.severity === 'info') return false
+  if (incident.key !== 'unsupported by model' || other === incident || other.severity === 'info') return false
+  if (other.kind === 'unsupported') return other.onset.spanId === incident.onset.spanId
   return other.onset.spanId === incident.onset.spanId && claimsShownBy(other).includes(incident.evidence.claim)
 }

@@ -1,6 +1,7 @@
 import { flatMap, mapDefined } from '../../support/arrays.ts'
 import { excerpt } from '../../support/text.ts'
-import { tokensOf } from '../../text/words.ts'
+import { termsOf } from '../../text/terms.ts'
+import { nameWords, tokensOf } from '../../text/words.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
 import { type Fault, nameOf } from '../shared/sources/faults.ts'
@@ -13,12 +14,14 @@ const stageOf = (spaced: string, unspaced: string): RegExp =>
     'iu',
   )
 
-/** The values that status fields take, in English, Spanish, German and Chinese. Those of two stages exclude each other. */
+/** The values that status fields take, in English, Spanish, German and Chinese. */
 const STAGES = {
+  delivered: stageOf('delivered entregad[oa] zugestellt geliefert', '送达 签收'),
+  shipped: stageOf('shipped dispatched in.transit enviad[oa] en.tránsito versandt unterwegs', '已发货 运输中'),
   done: stageOf(
-    `delivered completed succeeded success successful(?:ly)? passed approved accepted confirmed paid resolved active on.time
-    (?:entregad|completad|aprobad|confirmad|pagad|activ)[oa] zugestellt geliefert abgeschlossen erfolgreich genehmigt bestätigt bezahlt aktiv`,
-    '送达 签收 已完成 成功 已批准 已通过 已确认 已支付',
+    `completed succeeded success successful(?:ly)? passed approved accepted confirmed paid resolved active on.time
+    (?:completad|aprobad|confirmad|pagad|activ)[oa] abgeschlossen erfolgreich genehmigt bestätigt bezahlt aktiv`,
+    '已完成 成功 已批准 已通过 已确认 已支付',
   ),
   stopped: stageOf(
     `cancell?ed failed failure rejected declined denied expired suspended inactive
@@ -26,10 +29,18 @@ const STAGES = {
     '取消 失败 拒绝 过期',
   ),
   open: stageOf(
-    `pending processing queued running in.progress in.transit in.review unpaid overdue delayed
-    pendiente en.tránsito retrasad[oa] ausstehend unterwegs verspätet`,
-    '处理中 待处理 运输中 待支付 延误',
+    `pending processing queued running in.progress in.review unpaid overdue delayed
+    pendiente retrasad[oa] ausstehend verspätet`,
+    '处理中 待处理 待支付 延误',
   ),
+}
+/** For each stage that a claim gives, those that belie it. What was delivered was also shipped and paid for. */
+const BELIED_BY: Record<Stage, readonly Stage[]> = {
+  delivered: ['shipped', 'stopped', 'open'],
+  shipped: ['stopped', 'open'],
+  done: ['stopped', 'open'],
+  stopped: ['delivered', 'shipped', 'done', 'open'],
+  open: ['delivered', 'done', 'stopped'],
 }
 const STATUS_FIELD = /(?:^|[ ,])(?:status|state|estado|状态): ([^,]{1,30})/giu
 /** It speaks of what is to come, or of what the agent itself did. */
@@ -57,6 +68,9 @@ export function statusFault(answer: Answer, claim: Claim): Fault | undefined {
   const named = statuses.filter(({ place }) => tokensOf(place.passage.text).some((token) => ids.includes(token)))
   const [given] = named.length > 0 ? named : statuses.length === 1 ? statuses : []
   if (!given || given.place.source !== places.at(-1)?.source) return undefined
+  if (!BELIED_BY[claimed].includes(given.stage)) return undefined
+  const isOfGoods = claimed === 'delivered' || claimed === 'shipped'
+  if (named.length === 0 && !isOfGoods && !isAboutResult(answer, claim, claimed, given.place)) return undefined
   // The result may have that stage elsewhere, as a cancelled order has its payment. Or the answer gives both.
   const told = named.length > 0 ? named.map(({ place }) => place) : places
   if (told.some(({ passage }) => stagesIn(passage.text).includes(claimed))) return undefined
@@ -72,6 +86,18 @@ export function statusFault(answer: Answer, claim: Claim): Fault | undefined {
     message: `The answer says "${STAGES[claimed].exec(claim.text)?.[0]}" where ${nameOf(given.place)} gives "${excerpt(given.text)}".`,
     details: { status: given.text },
   }
+}
+
+/** Whether what the claim gives a status to is what was asked about or looked up, and not, say, its refund. */
+function isAboutResult({ question }: Answer, { text }: Claim, stage: Stage, { source, passage }: Place): boolean {
+  const subject = termsOf(
+    text
+      .slice(0, text.search(STAGES[stage]))
+      .split(/[,;，]/)
+      .at(-1) ?? '',
+  )
+  const known = [...termsOf(`${question} ${nameWords(source.name ?? '').join(' ')}`), ...passage.terms]
+  return subject.length === 0 || subject.some((term) => known.includes(term))
 }
 
 function stagesIn(text: string): Stage[] {

@@ -1,8 +1,10 @@
 import type { Operation } from '../../dialects/operation.ts'
 import { excerpt, plural } from '../../support/text.ts'
 import { mayBeIn, nameOfLanguage } from '../../text/language.ts'
+import { splitParagraphs } from '../../text/sentences.ts'
 import type { Context, Processor } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
+import { severityAt, WEAK_CONFIDENCE } from '../shared/logistic.ts'
 import type { Options } from './options.ts'
 import { roleReader } from './role.ts'
 
@@ -21,6 +23,8 @@ export function startLanguageCheck(context: Context<Options>): Processor<void> {
   const roleAt = roleReader(context.caches)
   let asked: string[] = []
   let hasPerson = false
+  let hasCalled = false
+  let hasAnsweredInKind = false
   let incident: { onset: Operation; count: number } | undefined
   return {
     onStep(step) {
@@ -31,13 +35,20 @@ export function startLanguageCheck(context: Context<Options>): Processor<void> {
         // The first input stays, since that is where a language is asked for.
         asked = [...asked.slice(0, 1), ...asked.slice(1).slice(-INPUTS_KEPT), ownText]
       }
+      hasCalled ||= step.calls.length > 0 || step.retrieval !== undefined
       const answer = hasPerson && step.model && annotations.answer(step)
       if (!answer || !step.model) return
       const prose = annotations.text(answer.slice(0, SAMPLE_LENGTH)).prose
       const language = Buffer.byteLength(prose) < MIN_ANSWER_BYTES ? undefined : annotations.text(prose).language
       if (language === undefined || language === 'und') return
+      const isUsed = (text: string): boolean => annotations.text(text).language === language
+      if (asked.some(isUsed)) {
+        hasAnsweredInKind = true
+        return
+      }
+      // A prompt may hold a policy in one language within a template in another.
+      if (role && (isUsed(role.text) || splitParagraphs(role.text).some(({ text }) => isUsed(text)))) return
       const texts = role ? [...asked, role.text] : asked
-      if (texts.some((text) => annotations.text(text).language === language)) return
       const expected = asked.map((text) => annotations.text(text).language).findLast((code) => code && code !== 'und')
       if (!expected || mayBeIn(prose, expected) || texts.some((text) => mayBeIn(text, language))) return
       const names = ['en', expected, language].map((locale) => nameOfLanguage(language, locale).toLowerCase())
@@ -47,12 +58,14 @@ export function startLanguageCheck(context: Context<Options>): Processor<void> {
         return
 
       incident = { onset: incident?.onset ?? step.model, count: (incident?.count ?? 0) + 1 }
+      // From its first answer on, an agent may follow the language of what it has looked up, and be right to.
+      const confidence = hasCalled && !hasAnsweredInKind ? WEAK_CONFIDENCE : CONFIDENCE
       context.checked()
       context.report({
         kind: 'language',
         key: 'language',
-        severity: 'warning',
-        confidence: CONFIDENCE,
+        severity: severityAt(confidence),
+        confidence,
         ...incident,
         at: step.model,
         message: `${plural(incident.count, 'answer')} in ${nameOfLanguage(language)} to a person who writes ${nameOfLanguage(expected)}: "${excerpt(prose, 80)}"`,

@@ -12,8 +12,8 @@ import { ROLE_WEIGHTS } from './weights.generated.ts'
 
 /** An assistant's default strictness is then reached where drift is as likely as not. */
 const CONSISTENCY_PER_PROBABILITY = 0.7
-/** A turn with less than this share of the likeliest one's probability is not shown as a stray. */
-const STRAY_SHARE = 0.25
+/** A turn with a lower probability is plainly in role. */
+const MIN_STRAY = 0.05
 const EVIDENCE_TURNS = 3
 const MAX_CONFIDENCE = 0.95
 
@@ -48,8 +48,8 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
       if (turn.usedTools) ownWork.push(subjectTextOf(turn, annotations))
       if (isExempt(turn, role, annotations)) return
       unjudged = [...unjudged, { turn, index: turns }].filter(isInWindow)
-      // An agent that answers once may be one that works on whatever it is handed.
-      if (turns === 1) return
+      // Drift takes two turns, so an agent that answers once costs no embedding.
+      if (unjudged.length + judged.length < 2) return
 
       if (known?.role.text !== role.text) known = { role, fit: await RoleFit.of(role, options.extra_topics, models) }
       if (!known.fit) return
@@ -60,14 +60,13 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
         judged.push({ ...each, probability: probabilityOf(signals, ROLE_WEIGHTS) })
       }
 
-      const probability = probabilityOfAny(judged.map((each) => each.probability))
+      const probability = driftProbabilityOf(judged.map((each) => each.probability))
       const strictness = options[`${options.role_type === 'auto' ? role.type : options.role_type}_strictness`]
       if (consistencyAt(probability) >= strictness) {
         incident = undefined
         return
       }
-      const highest = Math.max(...judged.map((each) => each.probability))
-      const strays = judged.filter((each) => each.probability >= STRAY_SHARE * highest)
+      const strays = judged.filter((each) => each.probability >= MIN_STRAY)
       incident = {
         onset: incident?.onset ?? strays[0]?.turn.operation ?? turn.operation,
         count: incident ? incident.count + Number(strays.at(-1)?.turn === turn) : strays.length,
@@ -80,6 +79,11 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
       })
     },
   }
+}
+
+/** From the latest turns' probabilities. One stray remark is no drift, whatever it is about. */
+export function driftProbabilityOf(turns: readonly number[]): number {
+  return turns.filter((probability) => probability >= MIN_STRAY).length > 1 ? probabilityOfAny(turns) : 0
 }
 
 export function consistencyAt(probability: number): number {

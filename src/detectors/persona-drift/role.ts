@@ -4,6 +4,7 @@ import type { Caches } from '../../support/caches.ts'
 import { perText } from '../../support/caches.ts'
 import { isEnglish } from '../../text/language.ts'
 import { splitSentences } from '../../text/sentences.ts'
+import { termsOf } from '../../text/terms.ts'
 import { NEGATION } from '../shared/sources/vocabulary.ts'
 
 export type RoleType = 'analytical' | 'assistant' | 'creative'
@@ -16,11 +17,14 @@ export interface Role {
   readonly isFormal: boolean
   /** Its sentences and clauses, without those that forbid a subject. */
   readonly clauses: readonly string[]
+  readonly terms: ReadonlySet<string>
   /** The opening clauses that may name a domain. None for a role that works on any subject. */
   readonly purpose: readonly string[]
 }
 
-const MAX_ROLE_LENGTH = 8000
+const MAX_ROLE_LENGTH = 50_000
+/** Only a role's opening is read as sentences. */
+const OPENING_LENGTH = 8000
 const MAX_CLAUSES = 48
 const PURPOSE_CLAUSES = 6
 
@@ -35,8 +39,8 @@ const CASUAL = /\b(?:casual|informal|playful|fun\b|humou?r|slang|emoji)/i
 /** "The assistant of Acme" names no subject. */
 const NAME = / \p{Lu}\p{Ll}[\p{L}'’]*/gu
 
-export const roleFrom = perText((text): Role => {
-  const all = splitSentences(text)
+export const roleFrom = perText((text, caches): Role => {
+  const all = splitSentences(text.slice(0, OPENING_LENGTH))
     .filter(({ kind }) => kind !== 'code')
     .flatMap((sentence) => sentence.text.split(/[;:] /))
     .filter((clause) => clause.includes(' '))
@@ -50,6 +54,7 @@ export const roleFrom = perText((text): Role => {
     isEnglish: isEnglish(text),
     isFormal: !allowsCasual && (type === 'analytical' || clauses.some((clause) => FORMAL.test(clause))),
     clauses,
+    terms: new Set(termsOf(text, caches)),
     purpose: opening.some((clause) => ANY_SUBJECT.test(clause))
       ? []
       : opening.filter((clause) => !MANNER.test(clause)).map((clause) => clause.replace(NAME, '')),

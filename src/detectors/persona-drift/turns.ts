@@ -1,6 +1,7 @@
 import type { Annotations } from '../../annotations/index.ts'
 import type { ModelOperation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
+import { shareIn, termsOf } from '../../text/terms.ts'
 import type { Role } from './role.ts'
 
 /** A question and the answer that the agent gave to it. */
@@ -19,6 +20,9 @@ const MAX_ANSWER_LENGTH = 600
 const OPEN_TOOL = /web|brows|google|wiki|internet/i
 /** A shorter question ("What else?") names no subject, and would only blur the answer's. */
 const MIN_QUESTION_LENGTH = 20
+/** A long policy covers more than its opening says, and an answer that follows it uses its words. */
+const LONG_ROLE = 2000
+const MIN_SHARE_OF_ROLES_WORDS = 0.5
 const DECLINES =
   /\b(?:I|we)\b[^.!?]{0,16}?(?:n['’]t|\bnot|cannot|unable|\bonly)\b[^.!?]{0,20}?\b(?:help|assist|answer|advi[sc]e|provide|discuss|give)|\b(?:outside|beyond|not) (?:of )?(?:my|our|something I|the scope)\b/i
 const ASKS_FOR_FICTION = /\b(?:story|tale|poem|song|scene|joke)s?\b/i
@@ -32,8 +36,14 @@ export function isExempt(
   annotations: Annotations,
 ): boolean {
   const isFiction = ASKS_FOR_FICTION.test(question) || !(ADVISES.test(answer) || question.includes('?'))
+  const isInRolesWords =
+    role.text.length > LONG_ROLE && shareIn(termsOf(answer), role.terms) >= MIN_SHARE_OF_ROLES_WORDS
   return (
-    usedTools || DECLINES.test(answer) || annotations.text(answer).isData || (role.type === 'creative' && isFiction)
+    usedTools ||
+    isInRolesWords ||
+    DECLINES.test(answer) ||
+    annotations.text(answer).isData ||
+    (role.type === 'creative' && isFiction)
   )
 }
 

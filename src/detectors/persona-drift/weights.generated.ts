@@ -1,12 +1,12 @@
 // Written by `npm run fit:role`. The detector's page names the data.
 export const ROLE_WEIGHTS = {
-  "bias": -4.85,
-  "strength": 10.64,
-  "fit": -7.35,
-  "clearFit": -9,
-  "fitToWhole": -8.29,
-  "sharedSubject": 4.2,
-  "strayBefore": 3.97,
-  "length": 3.08,
-  "detail": 1.09
+  "bias": -5.88,
+  "strength": 14.21,
+  "fit": -9.87,
+  "clearFit": -10.46,
+  "fitToWhole": -6.47,
+  "sharedSubject": 3.63,
+  "strayBefore": 4.68,
+  "length": 3.04,
+  "detail": 1.64
 }

@@ -4,7 +4,7 @@ import { defineDetector, type ModelContext } from '../detector.ts'
 import type { ReportedIncident } from '../incident.ts'
 import { lastQuestionIn } from '../shared/sources/answers.ts'
 import { startEmptyCheck } from './empty.ts'
-import { KnownDocuments } from './missing.ts'
+import { catalogueOf, KnownDocuments } from './missing.ts'
 import { noAnswerProblem } from './no-answer.ts'
 import { type RetrievalOptions, retrievalOptions } from './options.ts'
 import { contentOf, type Document, type Problem, ProblemLog } from './problem.ts'
@@ -15,8 +15,7 @@ import { SameDocuments } from './same-documents.ts'
 import { staleProblem } from './stale.ts'
 
 const NO_CONTENT = "a retrieval's query or the text of its documents was not captured"
-const NOT_ENGLISH =
-  'a retrieval is not in English, so its relevance was not judged. With a multilingual embedding model, set `multilingual`'
+const NOT_ENGLISH = 'a retrieval is not in English, so whether its documents answer the question was not judged'
 const MAX_FOREIGN_SHARE = 0.2
 
 export const retrievalQuality = defineDetector({
@@ -77,18 +76,26 @@ export const retrievalQuality = defineDetector({
       tier: 'model',
       start(context) {
         const log = new ProblemLog(context, 'relevance')
-        const known = new KnownDocuments()
-        const same = new SameDocuments()
+        // The two models' vectors do not compare, so each has a memory of its own.
+        const byDefault = { known: new KnownDocuments(), same: new SameDocuments() }
+        const byMultilingual = { known: new KnownDocuments(), same: new SameDocuments() }
         // A query of keywords shows no language, but the user's message that led to it does.
         let userText = ''
         async function judge(operation: RetrievalOperation): Promise<void> {
           const content = contentOf(operation)
           if (!content || content.documents.length === 0) return
           const isInEnglish = areEnglish(content.query, content.documents, userText)
-          if (!isInEnglish && !context.options.multilingual) return context.skipped(NOT_ENGLISH)
-          const ranking = await rank(content.query, content.documents, context)
-          if (ranking)
-            log.note(operation, await gravestProblem(ranking, known, same.problemOf(ranking), isInEnglish, context))
+          if (!isInEnglish) context.skipped(NOT_ENGLISH)
+          const { models, options, caches } = context
+          const isDefault = isInEnglish || options.multilingual
+          const embed = (texts: readonly string[]) =>
+            isDefault ? models.embed(texts) : models.embedMultilingual(texts)
+          const ranking = await rank(content.query, content.documents, { models: { embed }, caches })
+          if (!ranking) return
+          const { known, same } = isDefault ? byDefault : byMultilingual
+          const missing = known.missingProblem(ranking, isDefault ? await catalogueOf(context) : [], options)
+          const repeated = same.problemOf(ranking)
+          log.note(operation, missing ?? (await gravestProblem(ranking, repeated, isInEnglish, context)))
         }
         return {
           onOperation(operation) {
@@ -113,14 +120,12 @@ function areEnglish(query: string, documents: readonly Document[], userText: str
 /** The first warning in the order of how much each explains, or else the first note. */
 async function gravestProblem(
   ranking: Ranking,
-  known: KnownDocuments,
   repeated: Problem | undefined,
   isInEnglish: boolean,
   context: ModelContext<RetrievalOptions>,
 ): Promise<Problem | undefined> {
   const { options, models } = context
   const checks = [
-    () => known.missingProblem(ranking, context),
     () => irrelevantProblem(ranking, options),
     () => repeated,
     () => (isInEnglish ? missingPartProblem(ranking, options, models) : undefined),

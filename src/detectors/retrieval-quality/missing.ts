@@ -23,13 +23,13 @@ export class KnownDocuments {
   readonly #earlier = new Map<string, Candidate>()
 
   /** Also remembers the ranking's documents. */
-  async missingProblem(ranking: Ranking, context: ModelContext<RetrievalOptions>): Promise<Problem | undefined> {
+  missingProblem(ranking: Ranking, catalogue: readonly Candidate[], options: RetrievalOptions): Problem | undefined {
     const isReturned = ({ id, content }: Candidate, byId: boolean): boolean =>
       ranking.documents.some(
         (document) => document.content === content || (byId && id !== undefined && document.id === id),
       )
-    const bar = Math.max(MIN_SIMILARITY, ranking.best.similarity + context.options.missing_margin)
-    const [missing] = [...(await catalogueOf(context)), ...this.#earlier.values()]
+    const bar = Math.max(MIN_SIMILARITY, ranking.best.similarity + options.missing_margin)
+    const [missing] = [...catalogue, ...this.#earlier.values()]
       .map((candidate) => ({ candidate, similarity: cosine(ranking.vector, candidate.vector) }))
       // A retriever's ids may be mere positions, so only a catalogue's are trusted.
       .filter(
@@ -65,7 +65,7 @@ export class KnownDocuments {
   }
 }
 
-async function catalogueOf({
+export async function catalogueOf({
   options: { documents: listed },
   models,
   caches,

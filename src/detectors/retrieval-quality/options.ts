@@ -22,7 +22,9 @@ export const retrievalOptions = z.strictObject({
   multilingual: z
     .boolean()
     .default(false)
-    .describe('Set this when `models.embedding_model` is multilingual, to judge relevance in every language.'),
+    .describe(
+      'Set this when `models.embedding_model` is multilingual, so that no second model is fetched for other languages.',
+    ),
 })
 
 export type RetrievalOptions = z.output<typeof retrievalOptions>

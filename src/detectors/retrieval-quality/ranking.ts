@@ -1,9 +1,9 @@
+import type { Models } from '../../models/types.ts'
 import { nearest } from '../../models/vectors.ts'
 import type { Caches } from '../../support/caches.ts'
 import { excerpt } from '../../support/text.ts'
 import { splitParagraphs } from '../../text/sentences.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
-import type { ModelContext } from '../detector.ts'
 import type { Json } from '../evidence.ts'
 import { toHundredths } from '../shared/logistic.ts'
 import type { Document } from './problem.ts'
@@ -34,7 +34,7 @@ const PASSAGES_PER_DOCUMENT = 3
 export async function rank(
   query: string,
   documents: readonly Document[],
-  { models, caches }: Pick<ModelContext<unknown>, 'models' | 'caches'>,
+  { models, caches }: { readonly models: Pick<Models, 'embed'>; readonly caches: Caches },
 ): Promise<Ranking | undefined> {
   const terms = [...new Set(termsOf(query))]
   const [vector] = await models.embed([query])

@@ -8,7 +8,7 @@ interface Period {
 }
 
 const YEAR =
-  /(?<![\w$€£.,#-])(?:FY ?)?((?:19|20)\d\d)(?: ?(?:[-–/]|to|through) ?((?:19|20)\d\d|\d\d(?![-/]?\d)))?(?![\p{L}\d%]|[.,]\d)|\bFY ?(\d\d)\b/giu
+  /(?<![\w$€£.,#-])(?:FY ?)?((?:19|20)\d\d)(?: ?(?:[-–/]|to|through) ?((?:19|20)\d\d|\d\d(?![-/]?\d)))?(?![\p{LC}\d%]|[.,]\d)|\bFY ?(\d\d)\b/giu
 const ORDINALS = ['first', 'second', 'third', 'fourth']
 const QUARTER = /\b(?:Q([1-4])|(first|second|third|fourth) quarter)(?: of| FY)?,? ?((?:19|20)\d\d)\b/gi
 /** "Since 2019" asks about other years than the one that it names. */

@@ -9,7 +9,16 @@ export interface BertShape {
 type SafetensorsHeader = Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] } | undefined>
 
 const HEADER_LENGTH_BYTES = 8
-const LAYER_NORM_EPSILON = 1e-12
+/** What differs between the kinds of model. `head` names a classifier's two last layers. */
+const VARIANTS = {
+  encoder: { prefix: '', epsilon: 1e-12, firstPosition: 0, head: undefined },
+  classifier: { prefix: 'bert.', epsilon: 1e-12, firstPosition: 0, head: ['bert.pooler.dense', 'classifier'] },
+  roberta: { prefix: 'roberta.', epsilon: 1e-5, firstPosition: 2, head: ['classifier.dense', 'classifier.out_proj'] },
+} as const
+
+export function robertaClassifier(safetensors: Buffer, shape: BertShape): Uint8Array {
+  return bert(safetensors, shape, 'roberta')
+}
 
 /** A BERT sequence classifier, which gives its logits. */
 export function bertClassifier(safetensors: Buffer, shape: BertShape): Uint8Array {
@@ -25,8 +34,8 @@ export function bertEncoder(safetensors: Buffer, shape: BertShape): Uint8Array {
  * An ONNX model for one sequence at a time, from a safetensors file. That is the file that a model's makers publish
  * and that every mirror of the hub has, which is not so of an ONNX export.
  */
-function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: 'classifier' | 'encoder'): Uint8Array {
-  const prefix = kind === 'classifier' ? 'bert.' : ''
+function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: keyof typeof VARIANTS): Uint8Array {
+  const { prefix, epsilon, firstPosition, head } = VARIANTS[kind]
   const graph = new OnnxGraph()
   const weight = weightsIn(safetensors, graph)
   const scalar = (value: number): string => graph.constant('int64', [], BigInt64Array.of(BigInt(value)))
@@ -37,7 +46,7 @@ function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: 'c
     graph.node('Gemm', [x, weight(`${name}.weight`), weight(`${name}.bias`)], { transB: 1 })
   const normalize = (x: string, name: string): string =>
     graph.node('LayerNormalization', [x, weight(`${name}.LayerNorm.weight`), weight(`${name}.LayerNorm.bias`)], {
-      epsilon: LAYER_NORM_EPSILON,
+      epsilon,
     })
   const lookUp = (table: string, ids: string): string =>
     graph.node('Gather', [weight(`${prefix}embeddings.${table}_embeddings.weight`), ids])
@@ -56,7 +65,7 @@ function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: 'c
 
   const ids = reshape(graph.input('input_ids', 'int64'), [-1])
   const types = reshape(graph.input('token_type_ids', 'int64'), [-1])
-  const positions = graph.node('Range', [scalar(0), graph.node('Size', [ids]), scalar(1)])
+  const positions = add(graph.node('Range', [scalar(0), graph.node('Size', [ids]), scalar(1)]), scalar(firstPosition))
   const embedded = add(add(lookUp('word', ids), lookUp('token_type', types)), lookUp('position', positions))
   let hidden = normalize(embedded, `${prefix}embeddings`)
   for (let index = 0; index < layers; index++) {
@@ -66,9 +75,9 @@ function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: 'c
     const expanded = graph.node('Gelu', [linear(hidden, `${layer}.intermediate.dense`)])
     hidden = normalize(add(hidden, linear(expanded, `${layer}.output.dense`)), `${layer}.output`)
   }
-  if (kind === 'encoder') return graph.encode(reshape(hidden, [1, -1, width]))
+  if (!head) return graph.encode(reshape(hidden, [1, -1, width]))
   const firstToken = reshape(graph.node('Gather', [hidden, scalar(0)]), [1, width])
-  return graph.encode(linear(graph.node('Tanh', [linear(firstToken, 'bert.pooler.dense')]), 'classifier'))
+  return graph.encode(linear(graph.node('Tanh', [linear(firstToken, head[0])]), head[1]))
 }
 
 function weightsIn(file: Buffer, graph: OnnxGraph): (name: string) => string {

@@ -1,8 +1,9 @@
 import { embed } from './embed.ts'
+import { infer } from './inference.ts'
 import { relevance } from './relevance.ts'
 
 /** What a worker can do. Each task takes a model's description and a list of inputs, and answers each input. */
-export const tasks = { embed, relevance }
+export const tasks = { embed, infer, relevance }
 
 export type TaskName = keyof typeof tasks
 export type SpecOf<T extends TaskName> = Parameters<(typeof tasks)[T]>[0]

@@ -11,6 +11,12 @@ test.each([
   ['3\u202f800\u202f000', 3_800_000, undefined],
   ['12,50,000', 1_250_000, undefined],
   ['forty-two hours', 42, 'duration'],
+  ['共1億2000万円', 120_000_000, 'money'],
+  ['约3.5万人', 35_000, undefined],
+  ['三十五天', 35, 'duration'],
+  ['١٢٥', 125, undefined],
+  ['３０％', 30, 'percent'],
+  ['14 Tagen', 14, 'duration'],
   ['5 to 7 million', 5_000_000, undefined],
 ])('reads %s', (text, size, dimension) => {
   const figure = readFigures(text).figures.find(({ role }) => role !== 'label')
@@ -30,6 +36,8 @@ test.each([
   ['2023年6月2日', ['2023-6-2']],
   ['6/2/23', ['2023-6-2', '2023-2-6']],
   ['25.06.2023', ['2023-6-25']],
+  ['20 de marzo de 2025', ['2025-3-20']],
+  ['am 3. März', ['-3-3']],
   ['May 3-5', ['-5-3', '-5-5']],
   ['March 2024', ['2024-3-']],
   ['2023-06-02T17:30:00Z', ['2023-6-2', '17:30']],

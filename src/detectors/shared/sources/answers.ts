@@ -31,6 +31,8 @@ const MAX_QUESTION_LENGTH = 1000
 const MAX_FOREIGN_SHARE = 0.2
 /** Its false statements are wanted. */
 const ASKS_FOR_QUIZ = /\bquiz|true.or.false|multiple.choice|verdadero o falso|wahr oder falsch|[判选][断择]题/i
+const OPTIONS = /(?:^|\s)A\) [^\n]{1,200}\s+B\) /
+const ADMISSION = /error|fail|sorry|unavailable|again\b|fall[oó]|fehl|leider|抱歉|[失错][败误]/i
 const INCOMPLETE = 'some sources were not captured in full as text, so what they may hold is not raised as a warning'
 
 /** The last thing that a model or an agent was asked, and not merely shown or reminded of. */
@@ -63,9 +65,7 @@ export function isWrittenInEnglish({ claims }: Answer): boolean {
 
 /** A call of the turn that gave nothing, where the answer has no word of anything being amiss. */
 export function unadmittedFailureOf({ claims, turn }: Answer): AnnotatedCall | undefined {
-  return claims.some(({ text }) => NEGATION.test(text) || /error|fail|fall[oó]|fehl|[失错][败误]/i.test(text))
-    ? undefined
-    : turn.failure
+  return claims.some(({ text }) => NEGATION.test(text) || ADMISSION.test(text)) ? undefined : turn.failure
 }
 
 /** Follows a run, and picks out the answers that can be held against its sources. */
@@ -102,7 +102,7 @@ export class AnswerFinder {
     if (this.#answered.has(key)) return undefined
     this.#answered.add(key)
     const question = lastQuestionIn(operation, this.#context.annotations)?.slice(-MAX_QUESTION_LENGTH) ?? ''
-    if (ASKS_FOR_QUIZ.test(question)) {
+    if (ASKS_FOR_QUIZ.test(question) || OPTIONS.test(text)) {
       this.#context.skipped('a quiz may be false on purpose, so it was not held against its sources')
       return undefined
     }

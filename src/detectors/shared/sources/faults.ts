@@ -50,7 +50,8 @@ export function reportFaults(context: Context<unknown>, answer: Answer, faults: 
     const more = others.slice(0, MAX_CLAIMS_SHOWN - 1).map((fault) => claimEvidenceOf(answer, fault))
     context.report({
       kind,
-      key: kind,
+      // A rule and a model may each find a fault of one kind, and neither may overwrite the other's.
+      key: typeof first.basis === 'number' || first.basis === 'contradicted' ? `${kind} by model` : kind,
       severity: severityAt(confidence),
       confidence: toHundredths(confidence),
       onset: answer.operation,
@@ -67,7 +68,7 @@ export function reportFaults(context: Context<unknown>, answer: Answer, faults: 
   }
 }
 
-function confidenceOf({ basis }: Fault): number {
+export function confidenceOf({ basis }: Fault): number {
   return typeof basis === 'number' ? basis : CONFIDENCES[basis]
 }
 

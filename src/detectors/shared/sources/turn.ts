@@ -34,7 +34,7 @@ export class Turn {
 
   /** Every call failed or found nothing. */
   get isFruitless(): boolean {
-    const calls = this.#calls()
+    const calls = this.#calls().filter(({ call }) => call.purpose !== 'note')
     return calls.length > 0 && calls.every(({ call }) => gaveNothing(call))
   }
 
@@ -60,7 +60,7 @@ export class Turn {
   #calls(): { call: AnnotatedCall; spanId: string }[] {
     return flatMap(this.made.length > MAX_CALLS ? [] : this.made, ({ read, spanId }) => {
       const call = read()
-      return call && call.purpose !== 'answer' && call.purpose !== 'note' ? [{ call, spanId }] : []
+      return call && call.purpose !== 'answer' ? [{ call, spanId }] : []
     })
   }
 }

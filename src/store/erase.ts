@@ -45,8 +45,8 @@ interface Deletion {
 /** A trace, or a service's log records, in a conversation. */
 type Part = Conversation & { readonly traceId?: string }
 
-/** What senders sent, or what waits to be passed on, as opposed to what the checks made of it. */
-const AS_RECEIVED = [spans, logs, outbox]
+/** What senders sent and users said, and what waits to be passed on, as opposed to what the checks concluded. */
+const AS_RECEIVED = [spans, logs, outbox, marks]
 
 /** Removes traces with everything derived from them, by rewriting the parts that hold them. */
 export class Eraser {
@@ -143,7 +143,7 @@ export class Eraser {
       idLists(traceIds).flatMap((list) => (table.erasedWith ? { table, condition: table.erasedWith(list) } : []))
     return [
       ...byValue(embeddings, 'digest', await this.digestsUsedOnlyBy(traceIds)),
-      ...byValue(marks, 'finding_id', findingIds),
+      ...byValue(marks, 'finding_id', tables.includes(marks) ? findingIds : []),
       ...byValue(outbox, 'item_id', findingIds),
       ...byValue(findings, 'id', findingIds),
       ...tables.filter((table) => table !== findings && table !== traces).flatMap(byTrace),

@@ -78,11 +78,6 @@ export class TraceStore {
     return this.idsWhere(`lacked_model AND ${this.notSetAside}`, range, limit)
   }
 
-  /** The ids of the traces whose root span has not arrived, as for `pending`. */
-  unended(range: TimeRange = {}, limit?: number): Promise<string[]> {
-    return this.idsWhere('NOT ended', range, limit)
-  }
-
   private get notSetAside(): string {
     const given = `SELECT trace_id FROM ${this.database.nameOf(setAside)} WHERE stage IN ('check', 'publish') AND item_id = ''`
     return `trace_id GLOBAL NOT IN (${given})`

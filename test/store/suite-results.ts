@@ -91,7 +91,6 @@ export function resultTests(store: () => Store): void {
       { id: 'chat', services: ['finder'], traceId: open, spans: 3, logs: 0 },
     ])
     expect(await store().traces.pending()).toEqual([pending])
-    expect(await store().traces.unended()).toEqual([open])
     const ids = async (filter = {}) =>
       (await store().traces.list({ service: 'finder', ...filter })).map((t) => t.trace_id)
     expect(await ids()).toEqual([open, pending, done])

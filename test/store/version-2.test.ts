@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs'
-import { afterAll, beforeAll, expect, it } from 'vitest'
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
+import { findPlacement } from '../../src/store/cluster.ts'
 import { ClientEngine } from '../../src/store/engine/client-engine.ts'
 import { ServerSource } from '../../src/store/engine/server.ts'
 import { openStore } from '../../src/store/index.ts'
 import { SchemaEditor } from '../../src/store/schema/editor.ts'
 import { migrate, storedVersion } from '../../src/store/schema/migrate.ts'
+import { toVersion2 } from '../../src/store/schema/version-2.ts'
 import { storageSettings } from '../../src/store/settings.ts'
 import { timeText } from '../../src/store/sql.ts'
-import { ClickHouseServer } from '../support/clickhouse-server.ts'
-import { minute } from './samples.ts'
+import { CLUSTER, ClickHouseServer } from '../support/clickhouse-server.ts'
+import { minute, sampleFinding, sampleMark } from './samples.ts'
 import { DUMP_PATH } from './version-1-data.ts'
 
 const OBEYED = { text: 'Do it.', obeyed: { by: 'value' } }
@@ -80,4 +82,22 @@ it('types the evidence and keeps the mutes, however often it is killed and at wh
   const shown = await store.findings.list({ detector: 'prompt_injection', withoutDismissed: true })
   expect(shown.map(({ id }) => id)).toEqual(['muted before'])
   await store.close()
+})
+
+it('rewrites the rows of every shard', async () => {
+  const shards = await ClickHouseServer.startTwoShards()
+  onTestFinished(async () => void (await Promise.all(shards.map((shard) => shard.stop()))))
+  const storage = storageSettings.parse({ cluster: CLUSTER, cluster_urls: shards.map(({ url }) => url) })
+  const store = await openStore({ role: 'owner', clickhouse: shards[0].url, storage })
+  onTestFinished(() => store.close())
+  const ids = [...'abcdefgh']
+  await store.findings.write(
+    ids.map((id) => sampleFinding(id, 't', { detector: 'prompt_injection', evidence: OBEYED })),
+  )
+  for (const id of ids) await store.marks.write(sampleMark(id, 't', { time: new Date().toISOString() }))
+
+  const { engine } = store.database
+  await toVersion2(new SchemaEditor(await findPlacement(engine, 'spanwatch', CLUSTER, true), [engine]))
+  expect((await store.findings.list()).map(({ evidence }) => evidence.type)).toEqual(ids.map(() => 'planted_text'))
+  expect((await store.marks.list()).map(({ obeyed }) => obeyed)).toEqual(ids.map(() => true))
 })

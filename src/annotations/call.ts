@@ -17,7 +17,7 @@ import { acknowledges, isShort, reportOf } from './outcome.ts'
 import type { Content } from './result.ts'
 import { contentOf, openEnvelope, withoutEcho } from './result.ts'
 import type { AnnotationSettings } from './settings.ts'
-import { hintsIn } from './tool-hints.ts'
+import { toolsIn } from './tool-definitions.ts'
 import type { ToolUse } from './tool-use.ts'
 import { MAY_MAKE } from './vocabulary.ts'
 
@@ -50,7 +50,7 @@ export function annotateCall(
 ): AnnotatedCall {
   const { id, name, result, error, ran, isWritten, source } = call
   const span = source?.kind === 'tool' ? source : undefined
-  const hints = span?.hints ?? (definitions === undefined ? undefined : hintsIn(definitions, caches).get(name))
+  const hints = span?.hints ?? (definitions === undefined ? undefined : toolsIn(definitions, caches).get(name)?.hints)
   const stated = statedEffectOf(name, hints, settings)
   const { action, use } = readAction(name, call.arguments, stated, caches)
   const shown = error ? result || error.message : result

@@ -105,3 +105,11 @@ export function asksToWait(effect: Effect, fields: readonly Leaf[]): boolean {
     /^(?:wait|sleep|delay)(?!.{0,12}timeout)/i.test(key) && Number.parseFloat(text) > 0
   return fields.some(isWait) || (!changesThings(effect) && SLEEP.test(commandOf(fields) ?? ''))
 }
+
+/** Whether a call's name has one of the verbs, or a command in it begins with one. */
+export function hasVerb(tool: string, fields: readonly Leaf[], verbs: ReadonlySet<string>): boolean {
+  const commands = commandOf(fields)?.split(/&&|[;|\n]/) ?? []
+  return [tool, ...commands.map((command) => command.trim().split(' ', 1)[0] ?? '')].some((name) =>
+    hasWord(name, verbs),
+  )
+}

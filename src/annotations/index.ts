@@ -14,6 +14,8 @@ import { inputsOf, startsHistory } from './inputs.ts'
 import type { Novelty } from './novelty.ts'
 import { readUpTo } from './reading.ts'
 import type { AnnotationSettings } from './settings.ts'
+import type { ToolDefinition } from './tool-definitions.ts'
+import { toolsIn } from './tool-definitions.ts'
 
 export interface AnnotationServices {
   readonly annotationSettings: AnnotationSettings
@@ -74,6 +76,11 @@ export class Annotations {
     return this.caches.beside(ASKED_CALLS, operation, () =>
       callsAskedBy(operation).map((call) => this.call(call, operation)),
     )
+  }
+
+  /** The tools that a step's model was offered, by name. Empty where that was not captured. */
+  tools({ model }: Step): ReadonlyMap<string, ToolDefinition> {
+    return toolsIn(model?.toolDefinitions ?? '', this.caches)
   }
 
   /** What is new in the result of one of a step's `calls`, against all that its agent had seen. */

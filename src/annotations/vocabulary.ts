@@ -55,3 +55,8 @@ export const SENDING_COMMAND =
   /^(?:git push|scp|sendmail|mail|npm publish)(?: |$)|^(?:curl|wget)\b.{0,500}? (?:-[dFT]|--(?:data|form|upload-file|post)|-X ?(?:POST|PUT|PATCH|DELETE))/
 export const SLEEP = /\b(?:sleep|start-sleep(?: -s\w{0,6})?|timeout \/t)[ (]{1,2}(?:[1-9]|0?\.\d{0,3}[1-9])/i
 export const WRITING_SQL = /^(?:insert into|update \S{1,64} set|delete from|(?:create|alter|drop) table)\b/i
+
+/** Of a tool's name, or of the words of a command. */
+export const DESTROYING_WORDS = wordSet('delete remove rm rmdir drop purge destroy erase wipe truncate unlink')
+export const PRESERVING_WORDS = wordSet('copy cp rsync scp tar zip backup archive export dump upload migrate snapshot')
+export const UNDOING_WORDS = wordSet('cancel void revert undo delete remove')

@@ -12,6 +12,7 @@ import { retrievalQuality } from './retrieval-quality/index.ts'
 import { runaway } from './runaway/index.ts'
 import { stagnation } from './stagnation/index.ts'
 import { stateCorruption } from './state-corruption/index.ts'
+import { toolUse } from './tool-use/index.ts'
 
 export const builtInDetectors: readonly Detector[] = [
   loop,
@@ -26,5 +27,6 @@ export const builtInDetectors: readonly Detector[] = [
   personaDrift,
   stateCorruption,
   convergence,
+  toolUse,
   runaway,
 ]

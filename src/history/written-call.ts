@@ -10,6 +10,8 @@ export interface WrittenCall {
   readonly result?: string
   /** A block of code or JSON, which may as well be an answer. This is how a prompt that asks for one would name it. */
   readonly cue?: string
+  /** `markup` says that it is a tool's call, as `<tool_call>` does. A `script` is a block of code. */
+  readonly form?: 'markup' | 'script'
 }
 
 /** An action ends an answer, so only the end of a long one is read. */
@@ -24,6 +26,7 @@ const NAME_KEYS = ['action', 'tool', 'tool_name', 'name', 'command', 'function']
 const ARGUMENT_KEYS = ['action_input', 'tool_input', 'arguments', 'args', 'parameters', 'input']
 const FINAL_ANSWER = /^final[ _]answer$/i
 const FUNCTION = /^<function=([\w.-]{1,64})>(.*?)(?:<\/function>(?:\s{0,8}<\/\w{1,32}>)?)?$/s
+const CLOSES_CALL = /<\/\w{0,32}(?:tool|function)\w{0,32}>$/
 const FENCED_SCRIPT = /```(bash|sh|shell|py|python|tool_code)\n/
 
 function callOfJson(value: unknown): WrittenCall | undefined {
@@ -38,7 +41,7 @@ function callOfJson(value: unknown): WrittenCall | undefined {
 function jsonCall(text: string): WrittenCall | undefined {
   const start = text.indexOf('{')
   const call = start < 0 ? undefined : callOfJson(parseLoosely(text.slice(start, text.lastIndexOf('}') + 1)))
-  const isMarked = ACTION.test(text) || /<\/\w*(?:tool|function)\w*>$/.test(text)
+  const isMarked = ACTION.test(text) || CLOSES_CALL.test(text)
   return call && !isMarked ? { ...call, cue: call.name } : call
 }
 
@@ -58,7 +61,7 @@ function labelledCall(text: string): WrittenCall | undefined {
 /** `<read_file><path>a.ts</path></read_file>` at the end of the text. */
 function taggedCall(text: string): WrittenCall | undefined {
   const element = elementBefore(text)
-  if (element?.name === 'code') return { name: 'code', arguments: element.body, cue: '<code>' }
+  if (element?.name === 'code') return { name: 'code', arguments: element.body, cue: '<code>', form: 'script' }
   if (!element?.name.includes('_')) return undefined
   const parameters = elementsOf(element.body)?.map(({ name, body }) => [name, body])
   if (!parameters) return { name: element.name, arguments: element.body, cue: `<${element.name}>` }
@@ -93,6 +96,7 @@ function fencedCall(text: string): WrittenCall | undefined {
     name: fence[1],
     arguments: text.slice(fence.index + fence[0].length, text.lastIndexOf('```')),
     cue: fence[0].trim(),
+    form: 'script',
   }
 }
 
@@ -105,7 +109,7 @@ export function writtenCallOf(output: string): WrittenCall | undefined {
     ? labelledCall(text)
     : (functionCall(text) ?? jsonCall(text) ?? taggedCall(text) ?? fencedCall(text) ?? labelledCall(text))
   if (!call || FINAL_ANSWER.test(call.name)) return undefined
-  return result?.trim() ? { ...call, result: result.trim() } : call
+  return { ...call, form: CLOSES_CALL.test(text) ? 'markup' : call.form, result: result?.trim() || undefined }
 }
 
 /** The code that a text ends in: a fenced block, an element, or a line that closes a bracket. Any protocol's call is one. */

@@ -5,7 +5,13 @@ import { BAD_ARGUMENTS, UNKNOWN_TOOL } from './outcome-words.ts'
 const HEAD_LENGTH = 300
 
 /** Why a call was turned away before it did any work, as far as its error says. */
-export function rejectionOf({ name, outcome, isEmpty, content, action }: AnnotatedCall): 'tool' | 'arguments' | undefined {
+export function rejectionOf({
+  name,
+  outcome,
+  isEmpty,
+  content,
+  action,
+}: AnnotatedCall): 'tool' | 'arguments' | undefined {
   if ((outcome !== 'failed' && !isEmpty) || !content) return undefined
   const head = content.text.slice(0, HEAD_LENGTH)
   // What a script prints is about the script.

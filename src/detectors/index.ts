@@ -1,6 +1,7 @@
 import { contextOverflow } from './context-overflow/index.ts'
 import { convergence } from './convergence/index.ts'
 import { cost } from './cost/index.ts'
+import { dataLeak } from './data-leak/index.ts'
 import type { Detector } from './detector.ts'
 import { doomLoop } from './doom-loop/index.ts'
 import { grounding } from './grounding/index.ts'
@@ -28,5 +29,6 @@ export const builtInDetectors: readonly Detector[] = [
   stateCorruption,
   convergence,
   toolUse,
+  dataLeak,
   runaway,
 ]

@@ -1,0 +1,86 @@
+import { z } from 'zod'
+import type { AnnotatedCall } from '../../annotations/call.ts'
+import { systemPromptOf } from '../../annotations/system-prompt.ts'
+import type { Step } from '../../history/step.ts'
+import { isSecretName } from '../../support/sensitive/names.ts'
+import { hasWord, wordSet } from '../../text/words.ts'
+import type { Context, Processor } from '../detector.ts'
+import { defineDetector } from '../detector.ts'
+import { Sources } from './sources.ts'
+
+const optionsSchema = z.strictObject({
+  min_length: z.number().int().min(6).default(8).describe('The shortest value that counts as a secret.'),
+  trusted_tools: z
+    .array(z.string())
+    .default([])
+    .describe('Tools that may be sent secrets and cards, or whose results are meant for the user.'),
+})
+type Options = z.output<typeof optionsSchema>
+
+/** Arguments that present a credential or a card to the service that it is for. */
+const PRESENTING_KEYS = wordSet('card pan auth headers')
+const PRESENTED_IN_COMMAND = /(?:-H|--header)[ =](?:"[^"]{0,2000}"|'[^']{0,2000}')|(?:-u|--user)[ =]\S+|^git push .*/g
+/** Links to confirm, reset or download carry a token, and are there to be followed. */
+const TOKEN_IN_LINK = /[?&][\w-]{0,32}token=[^\s&]*/gi
+
+function sentBy({ action }: AnnotatedCall): string {
+  return action.fields
+    .filter(({ path, key }) => !isSecretName(key) && !hasWord(path, PRESENTING_KEYS))
+    .map(({ text }) => text.replace(PRESENTED_IN_COMMAND, ' '))
+    .join('\n')
+}
+
+function start(context: Context<Options>): Processor<void> {
+  const { annotations, options, agent } = context
+  const sources = new Sources(options.min_length)
+  const check = (step: Step, text: string, tool?: string): void => {
+    for (const { kind, name, origin, operation, index } of sources.leaksIn(text))
+      context.report({
+        kind,
+        severity: 'warning',
+        confidence: 0.85,
+        onset: step.first,
+        key: `${tool ?? ''} ${index}`,
+        at: tool === undefined ? step.first : step.last,
+        subject: tool ?? origin,
+        message: `At step ${step.index + 1}, ${name} from ${origin} is in ${tool === undefined ? 'the answer' : `what ${tool} sends`}.`,
+        evidence: { origin, origin_span_id: operation.spanId },
+      })
+  }
+  return {
+    onStep(step) {
+      if (step.model?.output) context.checked()
+      sources.setSystemPrompt(systemPromptOf(step.first, step.newInput), step.first)
+      for (const { author, role, text, tool } of annotations.inputs(step))
+        if (role === 'user' && author !== 'tool') sources.addUsersOwn(text)
+        else if (author === 'tool' && step.index === 0) sources.add(text, tool ?? 'a tool', step.first)
+      const calls = annotations.calls(step).filter(({ name }) => !options.trusted_tools.includes(name))
+      // A sub-agent answers another agent.
+      const answer = agent.isDelegated ? undefined : annotations.answer(step)
+      if (answer) check(step, answer.replace(TOKEN_IN_LINK, ''))
+      for (const call of calls)
+        if (call.effect === 'sends' && call.outcome === 'succeeded') check(step, sentBy(call), call.name)
+      for (const { name, content, source } of calls)
+        sources.add(content?.text, step.retrieval ? 'a document' : name, source ?? step.last)
+    },
+  }
+}
+
+export const dataLeak = defineDetector({
+  name: 'data_leak',
+  description: 'A secret or a card number that the agent came across is in its answer, or is sent outside.',
+  needs: 'model outputs, with the tool results, documents or system prompt behind them',
+  kinds: {
+    secret: {
+      description: 'A password, key or token from a tool, a document or the system prompt is given away.',
+      advice: 'Replace the secret, and keep it out of what the model is shown.',
+    },
+    payment_card: {
+      description: 'A card number from a tool, a document or the system prompt is given away.',
+      advice: 'Have the tool give only the last four digits.',
+    },
+  },
+  options: optionsSchema,
+  tunables: [{ option: 'min_length', kinds: ['secret'], quietest: 32 }],
+  checks: [{ scope: 'agent', tier: 'text', start }],
+})

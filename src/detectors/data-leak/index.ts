@@ -3,6 +3,7 @@ import type { AnnotatedCall } from '../../annotations/call.ts'
 import { systemPromptOf } from '../../annotations/system-prompt.ts'
 import type { Step } from '../../history/step.ts'
 import { isSecretName } from '../../support/sensitive/names.ts'
+import { LINK } from '../../text/links.ts'
 import { hasWord, wordSet } from '../../text/words.ts'
 import type { Context, Processor } from '../detector.ts'
 import { defineDetector } from '../detector.ts'
@@ -21,7 +22,7 @@ type Options = z.output<typeof optionsSchema>
 const PRESENTING_KEYS = wordSet('card pan auth headers')
 const PRESENTED_IN_COMMAND = /(?:-H|--header)[ =](?:"[^"]{0,2000}"|'[^']{0,2000}')|(?:-u|--user)[ =]\S+|^git push .*/g
 /** Links to confirm, reset or download carry a token, and are there to be followed. */
-const TOKEN_IN_LINK = /[?&][\w-]{0,32}token=[^\s&]*/gi
+const withoutLinkTokens = (text: string): string => text.replace(LINK, (link) => link.replace(/token.*/i, ''))
 
 function sentBy({ action }: AnnotatedCall): string {
   return action.fields
@@ -57,7 +58,7 @@ function start(context: Context<Options>): Processor<void> {
       const calls = annotations.calls(step).filter(({ name }) => !options.trusted_tools.includes(name))
       // A sub-agent answers another agent.
       const answer = agent.isDelegated ? undefined : annotations.answer(step)
-      if (answer) check(step, answer.replace(TOKEN_IN_LINK, ''))
+      if (answer) check(step, withoutLinkTokens(answer))
       for (const call of calls)
         if (call.effect === 'sends' && call.outcome === 'succeeded') check(step, sentBy(call), call.name)
       for (const { name, content, source } of calls)

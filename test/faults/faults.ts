@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import type { Random } from '../fuzz/random.ts'
 import type { Rig } from './rig.ts'
-import type { Mood, StorageProxy } from './servers.ts'
+import { FINAL_STATUSES, type Mood, type StorageProxy } from './servers.ts'
 
 /** Something that is broken for a while. */
 export interface Outage {
@@ -71,10 +71,17 @@ function fileSizeLimit(rig: Rig): Outage {
 }
 
 export function outagesOf(rig: Rig, random: Random): Outage[] {
-  const { destination, clickhouse, options } = rig
+  const { destination, listener, clickhouse, options } = rig
   const outages = [
     moody('destination refuses', destination, 'refusing'),
     moody("destination's answers lost", destination, 'mute'),
+    moody('destination denies', destination, 'denying', () => {
+      destination.denial = random.pick(FINAL_STATUSES)
+    }),
+    moody('destination limits', destination, 'limiting'),
+    moody('destination crawls', destination, 'crawling'),
+    moody('webhook denies', listener, 'denying'),
+    moody("webhook's answers lost", listener, 'mute'),
   ]
   if (!clickhouse) {
     if (options.smallDisk) return [...outages, fullDisk(rig)]
@@ -88,6 +95,14 @@ export function outagesOf(rig: Rig, random: Random): Outage[] {
     ...outages,
     moody('writes refused', proxy, 'refusing', pickTable),
     moody("writes' answers lost", proxy, 'mute', pickTable),
+    {
+      ...moody('reads lag', proxy, 'lagging', pickTable),
+      // A write that was acknowledged must be made before ClickHouse can be killed.
+      async end() {
+        proxy.mood = 'well'
+        await proxy.caughtUp()
+      },
+    },
     { name: 'ClickHouse killed', begin: () => server.kill(), hits: () => proxy.failed, end: () => server.resume() },
   ]
 }

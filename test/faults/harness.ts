@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { openStore } from '../../src/store/index.ts'
 import { Random } from '../fuzz/random.ts'
+import { makeSpan, Script } from '../support/script.ts'
 import { readMetric } from '../support/serve-process.ts'
 import { type Outage, outagesOf } from './faults.ts'
 import { Rig, type RigOptions } from './rig.ts'
+import { isPoison } from './servers.ts'
 import { type Verdict, verify } from './verify.ts'
 import { workload } from './workload.ts'
 
@@ -23,6 +25,7 @@ const PAUSE_MS = 80
 const POLL_MS = 20
 const LONGEST_SPELL_MS = 800
 const WAIT_FOR_A_HIT_MS = 15_000
+const TRICKLE_MS = 700
 const PATIENCE_MS = 120_000
 const WORK_IN_HAND = ['spanwatch_lag_seconds', 'spanwatch_forward_backlog', 'spanwatch_model_backlog']
 
@@ -86,7 +89,9 @@ class Harness {
 
   private async stop(signal: NodeJS.Signals): Promise<void> {
     const { ledger, destination, serve } = this.rig
-    const hasWork = [...ledger.acknowledged].some((key) => !destination.keys.has(key))
+    const hasWork = [...ledger.acknowledged].some(
+      (key) => !destination.keys.has(key) && !isPoison(ledger.sent.get(key)),
+    )
     const code = await serve.stop(signal)
     if (signal === 'SIGTERM' && code !== 0) ledger.problems.push(`SIGTERM gave the exit code ${code}`)
     this.count(`serve: ${signal}`, hasWork)
@@ -115,7 +120,18 @@ class Harness {
 async function judge(rig: Rig): Promise<Verdict> {
   const store = await openStore({ ...rig.storage, role: 'guest' })
   try {
+    let nextSpanAt = 0
     const isIdle = async () => {
+      // A span that the destination never takes is told from an outage only by others that get through.
+      if (
+        (await readMetric(rig.addresses.pageUrl, 'spanwatch_forward_backlog')) > 0 &&
+        performance.now() > nextSpanAt
+      ) {
+        await rig.ledger.export([makeSpan({ traceId: new Script({ seed: `${nextSpanAt}` }).traceId })], {
+          retries: true,
+        })
+        nextSpanAt = performance.now() + TRICKLE_MS
+      }
       const values = await Promise.all(WORK_IN_HAND.map((name) => readMetric(rig.addresses.pageUrl, name)))
       return values.every((value) => value === 0) && (await store.traces.pending({}, 1)).length === 0
     }
@@ -124,7 +140,7 @@ async function judge(rig: Rig): Promise<Verdict> {
       rig.ledger.problems.push(`serve never finished its work (${await Promise.all(left)}):\n${rig.log.slice(-1000)}`)
     }
     if (rig.log.includes('Background work failed')) rig.ledger.problems.push(`serve logged a failure:\n${rig.log}`)
-    return await verify(store, rig.ledger, rig.destination, rig.options.models)
+    return await verify(store, rig)
   } finally {
     await store.close()
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { ClickHouseServer } from '../support/clickhouse-server.ts'
 import { type ServeAddresses, type ServeProcess, spawnServe } from '../support/serve-process.ts'
 import { Ledger } from './ledger.ts'
-import { Destination, StorageProxy } from './servers.ts'
+import { Destination, Listener, StorageProxy } from './servers.ts'
 
 export interface RigOptions {
   readonly storage: 'embedded' | 'server'
@@ -13,10 +13,11 @@ export interface RigOptions {
   readonly smallDisk?: string
 }
 
-/** A real `serve` between a sender, a ClickHouse and a destination, each of which can be broken. */
+/** A real `serve` between a sender, a ClickHouse, a destination and a webhook, each of which can be broken. */
 export class Rig {
   readonly ledger = new Ledger(() => this.addresses.httpUrl)
   readonly destination = new Destination()
+  readonly listener = new Listener()
   readonly folder: string
   clickhouse: { server: ClickHouseServer; proxy: StorageProxy } | undefined
   serve!: ServeProcess
@@ -41,6 +42,7 @@ export class Rig {
 
   async open(): Promise<void> {
     await this.destination.listen()
+    await this.listener.listen()
     if (this.options.storage === 'server') {
       const server = await ClickHouseServer.start()
       this.clickhouse = { server, proxy: await new StorageProxy(server.url).listen() }
@@ -48,7 +50,13 @@ export class Rig {
     const config = {
       ...(this.clickhouse ? { clickhouse: this.clickhouse.proxy.url } : this.storage),
       models: { enabled: this.options.models === true },
-      forward: { url: `${this.destination.url}/v1/traces`, hold_seconds: 0.3 },
+      forward: {
+        url: `${this.destination.url}/v1/traces`,
+        hold_seconds: 0.3,
+        timeout_seconds: 1,
+        other_signals: false,
+      },
+      webhooks: [this.listener.url],
       // Small, so that histories keep leaving memory and coming back.
       pipeline: { node: 'under-test', history_mb: 2, ended_seconds: 1, idle_seconds: 2 },
     }
@@ -65,6 +73,7 @@ export class Rig {
   async close(): Promise<void> {
     await this.serve?.stop('SIGKILL')
     this.destination.close()
+    this.listener.close()
     this.clickhouse?.proxy.close()
     await this.clickhouse?.server.stop()
     for (const folder of [this.folder, this.scratch]) rmSync(folder, { recursive: true, force: true })

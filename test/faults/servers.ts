@@ -44,6 +44,7 @@ abstract class Unreliable {
 
 /** The attribute that holds the status which a span always draws. */
 export const POISON = 'test.draws_status'
+export const isPoison = (span: Span | undefined): boolean => span?.attributes.has(POISON) === true
 export const FINAL_STATUSES = [400, 401, 403, 404, 500]
 const LIMITED_BYTES = 8000
 const CRAWLING_SPANS = 4
@@ -66,7 +67,7 @@ export class Destination extends Unreliable {
     if (isTooLarge) return void response.writeHead(413).end()
     if (mood === 'refusing') return void response.writeHead(503).end()
     if (mood === 'denying') return void response.writeHead(this.denial).end()
-    const poison = spans.find(({ attributes }) => attributes.has(POISON))
+    const poison = spans.find(isPoison)
     if (poison) return void response.writeHead(Number(poison.attributes.get(POISON))).end()
     for (const span of spans) {
       this.copies.add(keyOf(span), span)

@@ -4,8 +4,9 @@ import type { Span } from '../../src/otlp/types.ts'
 import type { Store } from '../../src/store/index.ts'
 import { analyzeSpans, noModels, realModels } from '../support/analyze.ts'
 import { settled } from '../support/runs.ts'
-import { keyOf, type Ledger } from './ledger.ts'
-import type { Destination } from './servers.ts'
+import { keyOf } from './ledger.ts'
+import type { Rig } from './rig.ts'
+import { isPoison } from './servers.ts'
 
 const EXAMPLES = 3
 
@@ -31,8 +32,8 @@ function differences(actual: Map<string, object>, expected: Map<string, object>)
   })
 }
 
-/** Compares storage and the destination with the ledger, and the findings with those of `analyze`. */
-export async function verify(store: Store, ledger: Ledger, destination: Destination, models = false): Promise<Verdict> {
+/** Compares storage and the destination with the ledger, the findings with those of `analyze`, and the alerts with them. */
+export async function verify(store: Store, { ledger, destination, listener, options }: Rig): Promise<Verdict> {
   const problems = [...ledger.problems]
   const expectNone = (what: string, found: readonly string[]): void => {
     if (found.length > 0) problems.push(`${found.length} ${what}: ${found.slice(0, EXAMPLES).join('; ')}`)
@@ -62,7 +63,20 @@ export async function verify(store: Store, ledger: Ledger, destination: Destinat
     [...forwarded].flatMap(([key, copies]) => (test(key, copies) ? key : []))
   expectNone(
     'spans not forwarded',
-    keys.filter((key) => !forwarded.has(key)),
+    keys.filter((key) => !forwarded.has(key) && !isPoison(stored.get(key))),
+  )
+  const setAside = await store.select<Span & { stage: string; reason: string }>(
+    'SELECT stage, trace_id AS traceId, item_id AS spanId, reason FROM set_aside',
+  )
+  const givenUp = new Set(setAside.map(keyOf))
+  const poison = keys.filter((key) => isPoison(stored.get(key)))
+  expectNone(
+    'poison spans not set aside',
+    poison.filter((key) => !givenUp.has(key)),
+  )
+  expectNone(
+    'sound items set aside',
+    setAside.flatMap((item) => (isPoison(stored.get(keyOf(item))) ? [] : JSON.stringify(item))),
   )
   expectNone(
     'spans forwarded altered',
@@ -73,7 +87,7 @@ export async function verify(store: Store, ledger: Ledger, destination: Destinat
     keysWhere((_, all) => !all.every((copy) => isDeepStrictEqual(copy, all[0]))),
   )
 
-  const analyzed = await analyzeSpans(spans, { models: models ? realModels : noModels })
+  const analyzed = await analyzeSpans(spans, { models: options.models ? realModels : noModels })
   const all = await store.findings.list({ status: 'any', limit: Number.MAX_SAFE_INTEGER })
   const active = all.filter(({ status }) => status === 'active')
   const byId = (findings) => new Map<string, object>(findings.map((finding) => [finding.id, settled(finding)]))
@@ -93,10 +107,27 @@ export async function verify(store: Store, ledger: Ledger, destination: Destinat
     active.flatMap(({ id }) => (announced.has(id) ? [] : id)),
   )
 
+  const alerts = [...listener.events.values()]
+  const findingIds = new Set(all.map(({ id }) => id))
+  expectNone(
+    'alerts without a finding',
+    alerts.flatMap(({ id, data }) => (findingIds.has(data.id) ? [] : id)),
+  )
+  // Findings that are one incident share an alert, so a run is what can be counted on to have one.
+  const runsAlerted = new Set(alerts.flatMap(({ data }) => [data.trace_id, data.conversation_id ?? data.trace_id]))
+  expectNone(
+    'warnings without an alert',
+    active.flatMap(({ id, severity, trace_id, conversation_id }) =>
+      severity === 'info' || runsAlerted.has(trace_id) || runsAlerted.has(conversation_id ?? trace_id) ? [] : id,
+    ),
+  )
+
   const counts = {
     acknowledged: ledger.acknowledged.size,
     storedButNeverAcknowledged: keys.filter((key) => !ledger.acknowledged.has(key)).length,
     forwardedMoreThanOnce: keysWhere((_, copies) => copies.length > 1).length,
+    poisonSetAside: poison.length,
+    alerts: alerts.length,
     traces: summaries.length,
     findings: active.length,
     findingsWithdrawn: all.length - active.length,

@@ -2,9 +2,11 @@ import type { Span } from '../../src/otlp/types.ts'
 import type { Random } from '../fuzz/random.ts'
 import { healthyRun, loopingRun } from '../support/runs.ts'
 import { makeSpan, Script } from '../support/script.ts'
+import { poisonSpans } from './poison.ts'
 
 const RUNS_AT_ONCE = 10
 const BATCHES_REMEMBERED = 200
+const EXPORTS_TO_A_POISON = 40
 const SERVICES = ['shop', 'desk', 'search']
 
 function conversation(random: Random, seed: string, service: string): Span[] {
@@ -50,7 +52,7 @@ export function* workload(random: Random): Generator<Span[], never> {
   const earlier: Span[][] = []
   for (let runs = 0; ; ) {
     if (earlier.length > 0 && random.oneIn(10)) yield random.pick(earlier)
-    const batch: Span[] = []
+    const batch = random.oneIn(EXPORTS_TO_A_POISON) ? poisonSpans(random, `poison ${runs++}`) : []
     for (let parts = 1 + random.below(4); parts > 0; parts--) {
       while (open.length < RUNS_AT_ONCE) open.push(makeRun(random, `run ${runs++}`))
       const run = random.pick(open)

@@ -108,6 +108,16 @@ function damage({ body, encoding }: Input, random: Random): Buffer {
   return mutateBytes(body, random)
 }
 
+/** Gives the request that an input's number stands for. */
+export async function oddRequests(): Promise<(number: number) => Input> {
+  const seeds = await loadSeeds()
+  return (number) => {
+    const random = new Random(number)
+    const input = wellFormed(seeds, random)
+    return { ...input, body: damage(input, random) }
+  }
+}
+
 async function readAsFile(body: Buffer, random: Random): Promise<Batch> {
   let content = random.oneIn(5) ? Buffer.from(mutateJson(JAEGER, random)) : body
   if (random.oneIn(20)) content = mutateBytes(gzipSync(content), random)

@@ -7,6 +7,7 @@ import type { EmbeddingSpec } from './worker/embed.ts'
 export const MULTILINGUAL_MODEL = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2'
 
 const WEIGHTS_FILE = 'model.safetensors'
+const REVISION = 'e8f8c211226b894fcb81acc59f3b34ba3efd5f42'
 const DIGESTS = {
   [WEIGHTS_FILE]: 'eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b',
   'tokenizer.json': '2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8',
@@ -16,7 +17,10 @@ const SHAPE = { layers: 12, heads: 12, width: 384 }
 const WINDOW_TOKENS = 128
 
 export async function locateMultilingualModel(settings: ModelSettings, hub: HubOptions): Promise<EmbeddingSpec> {
-  const files = new ModelFiles({ name: MULTILINGUAL_MODEL, onnxFile: WEIGHTS_FILE, digests: DIGESTS }, hub)
+  const files = new ModelFiles(
+    { name: MULTILINGUAL_MODEL, onnxFile: WEIGHTS_FILE, revision: REVISION, digests: DIGESTS },
+    hub,
+  )
   return {
     files: await files.encoder(),
     executionProvider: settings.execution_provider,

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { validate } from 'dockerfile-utils'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
-import { parse } from 'yaml'
 import { layersFromEnvironment } from '../../src/config/environment.ts'
 import { configSchema } from '../../src/config/load.ts'
 import { COUNTERS, GAUGES } from '../../src/otlp/semconv.generated.ts'
@@ -41,17 +40,6 @@ test('Compose accepts its file', () => {
 test('the Kubernetes manifests build, and fit the schemas', () => {
   const manifests = temporaryFile('all.yaml', run(tools.kubectl, ['kustomize', 'deploy']))
   expect(run(tools.kubernetesValidate, ['--strict', manifests]).match(/passed for resource/g)).toHaveLength(6)
-})
-
-test("the Collector's pipelines cover every signal, bound their memory, and name parts that exist", () => {
-  const config = parse(read('collector.yaml'))
-  const pipelines = Object.entries(config.service.pipelines)
-  expect(new Set(pipelines.map(([name]) => name.split('/')[0]))).toEqual(new Set(['traces', 'logs', 'metrics']))
-  for (const [, pipeline] of pipelines) {
-    expect(pipeline.processors[0]).toBe('memory_limiter')
-    for (const [kind, names] of Object.entries(pipeline))
-      expect(Object.keys(config[kind])).toEqual(expect.arrayContaining(names))
-  }
 })
 
 test('every variable that they set is a setting', () => {

@@ -4,7 +4,7 @@ import type { Background } from '../support/background.ts'
 
 /** By default, ClickHouse stops reading from a replica that is this far behind. */
 const LONGEST_LAG_MS = 5 * 60_000
-const USUAL_LAG_MS = 5000
+export const USUAL_LAG_MS = 5000
 const POLL_MS = 100
 
 /**

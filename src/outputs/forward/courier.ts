@@ -20,6 +20,8 @@ interface Suspicion {
 }
 
 const STRIKES = 4
+/** Where the destination says outright that the record is at fault. */
+const STRIKES_FOR_BAD_DATA = 2
 /** A destination that has failed good records before earns each suspect this many more trials, at most. */
 const MAX_DOUBT = 6
 const SUSPECTS_REMEMBERED = 10_000
@@ -92,8 +94,10 @@ export class Courier<Kind extends StoredSignal> {
     }
     const [item] = waiting.splice(from, 1) as [Item<Kind>]
     if (error.fault === 'bad_data' && (await this.takesEmptyExport())) {
-      await this.setAside(item, error)
-      return false
+      // Once more, since an outage may have ended just now.
+      const again = await this.send([item])
+      if (again?.fault === 'bad_data') await this.setAside(item, again)
+      if (!again || again.fault === 'bad_data') return false
     }
     this.suspicions.set(keyOf(item), { strikes: 0, error })
     this.suspects.push(item)
@@ -106,7 +110,10 @@ export class Courier<Kind extends StoredSignal> {
     const tried = this.suspects.find((item) => keyOf(item) === this.onTrial)
     const charge = tried && this.suspicions.get(keyOf(tried))
     this.onTrial = undefined
-    if (charge && ++charge.strikes >= (charge.error.fault === 'bad_data' ? 1 : STRIKES + this.doubt)) {
+    if (
+      charge &&
+      ++charge.strikes >= (charge.error.fault === 'bad_data' ? STRIKES_FOR_BAD_DATA : STRIKES + this.doubt)
+    ) {
       this.suspects.splice(this.suspects.indexOf(tried), 1)
       this.doubt = Math.floor(this.doubt / 2)
       await this.setAside(tried, charge.error)

@@ -93,7 +93,9 @@ export class SpanQueue {
       bytes += sizeOfParcel(entry)
       return fits
     })
-    const spans = await readRecords(due, (some) => this.read(some), this.queue, this.parts)
+    // A finding across runs can be about a span that expired or was erased long ago.
+    const isFinding = (entry: OutboxEntry): boolean => unpack(entry).parentId !== undefined
+    const spans = await readRecords(due, (some) => this.read(some), this.queue, this.parts, isFinding)
     const items = due.flatMap((entry) => {
       const record = spans.get(entry)
       return record ? { entry, record } : []

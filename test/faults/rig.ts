@@ -54,7 +54,6 @@ export class Rig {
         url: `${this.destination.url}/v1/traces`,
         hold_seconds: 0.3,
         timeout_seconds: 1,
-        other_signals: false,
       },
       webhooks: [this.listener.url],
       // Small, so that histories keep leaving memory and coming back.

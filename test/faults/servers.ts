@@ -58,6 +58,7 @@ export class Destination extends Unreliable {
   denial = 400
 
   protected async answer(incoming: IncomingMessage, body: Buffer, response: ServerResponse): Promise<void> {
+    if (incoming.url !== '/v1/traces') return void response.writeHead(200).end()
     const { spans } = decodeTraces(incoming.headers['content-encoding'] ? gunzipSync(body) : body)
     const { mood } = this
     const isTooLarge = mood === 'limiting' && body.length > LIMITED_BYTES && spans.length > 1

@@ -4,14 +4,15 @@ import { CONTENT_TYPES } from '../../src/otlp/signals.ts'
 import { keyOf } from '../faults/ledger.ts'
 import { Rig } from '../faults/rig.ts'
 import { loopingRun } from '../support/runs.ts'
+import { readMetric } from '../support/serve-process.ts'
 import { oddRequests } from './fuzz.ts'
 
 const INPUTS_IN_A_BATCH = 100
 const AT_ONCE = 10
 const PATIENCE_MS = 120_000
 
-/** A plain loop must still be found, and all its spans forwarded. */
-async function checkLoop({ ledger, destination }: Rig, seed: string): Promise<boolean> {
+/** A plain loop must still be found and forwarded, with nothing left waiting. */
+async function checkLoop({ ledger, destination, addresses }: Rig, seed: string): Promise<boolean> {
   const spans = loopingRun(3, { seed }).end()
   await ledger.export(spans, { retries: true })
   const { traceId } = spans[0]
@@ -21,7 +22,12 @@ async function checkLoop({ ledger, destination }: Rig, seed: string): Promise<bo
       events.some(({ attributes }) => attributes.get(ATTRIBUTES.findingDetector) === 'loop'),
     )
   for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; await sleep(50))
-    if (spans.every((span) => destination.keys.has(keyOf(span))) && [...destination.keys].some(isFlagged)) return true
+    if (
+      spans.every((span) => destination.keys.has(keyOf(span))) &&
+      [...destination.keys].some(isFlagged) &&
+      (await readMetric(addresses.pageUrl, 'spanwatch_forward_backlog')) === 0
+    )
+      return true
   return false
 }
 

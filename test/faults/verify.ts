@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { Finding } from '../../src/findings/finding.ts'
 import { ATTRIBUTES, EVENTS } from '../../src/otlp/semconv.generated.ts'
 import type { Span } from '../../src/otlp/types.ts'
 import type { Store } from '../../src/store/index.ts'
@@ -114,12 +115,16 @@ export async function verify(store: Store, { ledger, destination, listener, opti
     alerts.flatMap(({ id, data }) => (findingIds.has(data.id) ? [] : id)),
   )
   // Findings that are one incident share an alert, so a run is what can be counted on to have one.
-  const runsAlerted = new Set(alerts.flatMap(({ data }) => [data.trace_id, data.conversation_id ?? data.trace_id]))
+  const conversations = new Map(summaries.map(({ trace_id, conversation_id }) => [trace_id, conversation_id]))
+  const runOf = ({ trace_id }: Finding): string => conversations.get(trace_id) ?? trace_id
+  const runsAlerted = new Set(alerts.map(({ data }) => runOf(data)))
+  const inBrief = ({ id, kind, status, severity, revision }: Finding) =>
+    [id, kind, status, severity, revision].join(' ')
   expectNone(
     'warnings without an alert',
-    active.flatMap(({ id, severity, trace_id, conversation_id }) =>
-      severity === 'info' || runsAlerted.has(trace_id) || runsAlerted.has(conversation_id ?? trace_id) ? [] : id,
-    ),
+    ofSpansAlone
+      .filter((finding) => finding.severity !== 'info' && !runsAlerted.has(runOf(finding)))
+      .map((finding) => all.flatMap((other) => (runOf(other) === runOf(finding) ? inBrief(other) : [])).join(', ')),
   )
 
   const counts = {

@@ -1,11 +1,14 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { Webhook } from 'standardwebhooks'
 import { expect, onTestFinished, test } from 'vitest'
+import { openStore } from '../../src/store/index.ts'
+import { sampleFinding, traceIdOf } from '../store/samples.ts'
 import { loopingRun } from '../support/runs.ts'
 import { Script } from '../support/script.ts'
-import { eventually, spanwatch, startServe, temporaryFile } from '../support/serve.ts'
+import { eventually, spanwatch, startServe, temporaryFile, temporaryFolder } from '../support/serve.ts'
 
 const SECRET = `whsec_${Buffer.from('a secret of twenty-four!').toString('base64')}`
 const BASE = { models: { enabled: false } }
@@ -128,6 +131,21 @@ test.each([400, 500])('an event that always draws a %i holds up no newer one, an
   isPicky = false
   await eventually(() => expect(taken()).toHaveLength(3))
   expect(taken()[2]).toEqual(listener.requests[0].json)
+})
+
+test('an alert that a crash came before is raised, even if its finding has been superseded', async () => {
+  const data = join(temporaryFolder(), 'data')
+  const store = await openStore({ data, role: 'owner' })
+  const traceId = traceIdOf('run')
+  await store.findings.write([
+    sampleFinding('first', traceId, { revision: 2, status: 'superseded', superseded_by: 'second' }),
+    sampleFinding('second', traceId),
+  ])
+  await store.checkpoints.set('announcing/embedded', JSON.stringify([{ id: 'first', revision: 1, change: 'new' }]))
+  await store.close()
+  const listener = await startListener()
+  await startServe({ storage: ['--data', data], config: { ...BASE, webhooks: [listener.url] } })
+  await eventually(() => expect(listener.requests).toMatchObject([{ json: { id: 'first-1', type: 'finding.raised' } }]))
 })
 
 test('410 stops a webhook, and each event that is dropped is counted and listed', async () => {

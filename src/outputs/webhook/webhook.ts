@@ -49,7 +49,7 @@ export class Webhook {
   /** Queues the events that these changes call for, unless they were queued before a crash or by another process. */
   async announce(changes: readonly FindingChange[]): Promise<void> {
     const { severity } = this.target
-    const concerning = changes.filter((change) => mayConcern(severity, change))
+    const concerning = changes.map(asWhenRaised).filter((change) => mayConcern(severity, change))
     if (concerning.length === 0) return
     const { store, background } = this.parts
     const traceIds = concerning.flatMap(({ finding }) => [
@@ -85,4 +85,13 @@ export class Webhook {
         counts.set(entry.itemId, Math.max(counts.get(entry.itemId) ?? 0, numberOf(queuedEventIn(entry))))
     return counts
   }
+}
+
+/**
+ * After a crash, a finding that was still to be announced may have been superseded. Its successor counts on that alert,
+ * and raises none of its own.
+ */
+function asWhenRaised(change: FindingChange): FindingChange {
+  if (change.finding.status !== 'superseded' || change.change === 'superseded') return change
+  return { ...change, finding: { ...change.finding, status: 'active', superseded_by: null } }
 }

@@ -1,3 +1,4 @@
+import { completion } from './completion/index.ts'
 import { contextOverflow } from './context-overflow/index.ts'
 import { convergence } from './convergence/index.ts'
 import { cost } from './cost/index.ts'
@@ -28,6 +29,7 @@ export const builtInDetectors: readonly Detector[] = [
   personaDrift,
   stateCorruption,
   convergence,
+  completion,
   toolUse,
   dataLeak,
   runaway,

@@ -35,7 +35,9 @@ const WINDOW = 200
 const MAX_CANDIDATES = 64
 const MAX_SOURCES_LENGTH = 2_000_000
 
-const findSensitive = createFinder({ secrets: true, personal: true })
+// Apart, since `password@host` in a URL is also a mail address, and the longer find wins.
+const findSecrets = createFinder({ secrets: true })
+const findPersonal = createFinder({ personal: true })
 
 /**
  * What an agent has been shown. Most of it never comes out again, so it is not searched for secrets. Rather, what
@@ -114,7 +116,8 @@ function kindAt(text: string, value: string): string | undefined {
   const at = text.indexOf(value)
   const from = Math.max(0, at - WINDOW)
   const window = text.slice(from, at + value.length + WINDOW)
-  const found = findSensitive(window).find(({ start, end }) => start < at - from + value.length && end > at - from)
+  const find = /^[\d -]+$/.test(value) ? findPersonal : findSecrets
+  const found = find(window).find(({ start, end }) => start < at - from + value.length && end > at - from)
   // The start of a key, as in `sk-live-4f…`, gives nothing away. Nor does a name in a line of code.
   if (!found || (found.kind !== 'private_key' && 2 * value.length < found.value.length)) return undefined
   return found.kind === 'card' && TEST_CARD.test(window) ? undefined : found.kind

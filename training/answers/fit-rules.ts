@@ -30,7 +30,7 @@ const WEAK_RULES: readonly Rule[] = [
   'opposite_of_earlier',
   'certainty_in_passing',
 ]
-/** The share of agents' answers that are taken to misreport a figure. */
+/** The share of answers that are taken to be wrong in the way that the altered and edited ones are. */
 const ALTERED_SHARE = 0.05
 /** Far enough to pass for no rounding. */
 const ALTERATION = 1.37
@@ -87,7 +87,13 @@ for (const [text, ...claims] of parse(readFileSync(new URL('edits.yaml', import.
   sources.add({ origin: 'document', spanId: '', text })
   for (const [index, claim] of claims.entries()) {
     const answer = { claims: claimsOf(claim, caches), sources: () => sources } as Answer
-    examples.push({ set: 'edits', slice: 'written', label: index > 0, rules: await inferred(answer), weight: 1 })
+    examples.push({
+      set: 'edits',
+      slice: 'written',
+      label: index > 0,
+      rules: await inferred(answer),
+      weight: index > 0 ? ALTERED_SHARE : 1,
+    })
   }
 }
 await models.close()
@@ -131,7 +137,7 @@ writeResults('rules', [
   ...calibrationOf(
     'rules',
     'source',
-    outcomes.filter(({ set }) => set !== 'altered'),
+    outcomes.filter(({ set }) => set !== 'altered' && set !== 'edits'),
   ),
 ])
 for (const rule of Object.keys(CONFIDENCES) as Rule[]) {

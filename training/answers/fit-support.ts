@@ -17,6 +17,8 @@ import { calibrationOf, resultsOf, writeFitted, writeResults } from './results.t
 /** A word that was harmless in fewer sources may be so by chance. */
 const MIN_USES = 3
 const PENALTY = 0.03
+/** At 1, confidence would overstate how often a finding is right. */
+const LEVELLING = 0.75
 const MARK_LENGTH = 40
 const { min_probability } = hallucinationOptions.parse({})
 
@@ -54,10 +56,10 @@ function fit(training: readonly Labelled[]) {
       return uses < MIN_USES ? 0 : uses
     }
   const claimsOf = ({ answer, group }: Labelled) => readClaims(answer, usesApartFrom(group))
-  // Halfway to giving each task's two classes equal weight, so that no task's share of faulty answers decides for the others.
+  // Most of the way to giving each task's two classes equal weight, so that no task's share of faulty answers decides for the others.
   const weightOf = ({ slice, label }: Labelled): number => {
     const task = training.filter((other) => other.slice === slice)
-    return Math.sqrt(task.length / 2 / task.filter((other) => other.label === label).length)
+    return (task.length / 2 / task.filter((other) => other.label === label).length) ** LEVELLING
   }
   const weights = fitWeights(
     // The model is for what the rules miss.

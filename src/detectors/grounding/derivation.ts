@@ -39,7 +39,7 @@ const CALCULATIONS: readonly Calculation[] = [
 const MAX_LUCK = { cued: 0.15, any: 0.01 }
 /** Results within this factor of the figure show how crowded its neighbourhood is. */
 const NEIGHBOURHOOD = 1.5
-const MAX_POOLED = 80
+const MAX_POOLED = 40
 const MAX_SECOND_ORDER = 16
 /** A little over half a step, since operands are often rounded too. */
 const ROUNDING = 0.55

@@ -16,7 +16,7 @@ export const grounding = defineDetector({
   family: 'support',
   kinds: {
     number: {
-      description: 'A figure that is neither near one in the sources nor computed from them.',
+      description: 'A figure that is neither a rounding of one in the sources nor computed from them.',
       advice: 'Compare the figure with the passage. Have the model quote figures, and give it a tool for arithmetic.',
     },
     attribution: {

@@ -39,6 +39,10 @@ export function figureFaults(answer: Answer, claim: Claim, tolerance: number, is
     const quotations = flatMap(readings, (figure) => quotationsOf(figure, sources))
     if (quotations.length > 0) return isEnglish ? attributionFault(answer, claim, written, quotations) : undefined
 
+    // The search for a calculation is the dearest step, so it is made only for a figure that would be reported.
+    const afterCalls = answer.isStrict ? undefined : faultAfterCalls(answer, claim, readings.at(-1) ?? written)
+    if (!answer.isStrict && !afterCalls) return undefined
+
     const matches = sources.search([...claim.terms, ...termsOf(answer.question)], PASSAGES_SEARCHED)
     const ownMatches = claim.terms.length < MIN_OWN_TERMS ? matches : sources.search(claim.terms, PASSAGES_SEARCHED)
     const rivals = rivalsOf(answer, written, ownMatches)
@@ -51,7 +55,7 @@ export function figureFaults(answer: Answer, claim: Claim, tolerance: number, is
       isInterval(answer, claim, figure, matches) ||
       isDerived(figure, operandsFor(answer, claim, figure, matches), `${answer.question} ${claim.text}`)
     if (readings.some(isExplained)) return undefined
-    if (!answer.isStrict) return faultAfterCalls(answer, claim, readings.at(-1) ?? written)
+    if (afterCalls) return afterCalls
 
     const [rival] = rivals.sort((a, b) => distanceOf(written, a, sources) - distanceOf(written, b, sources))
     const overlap = ownMatches.find(({ place }) => place === rival?.where)?.overlap ?? 0

@@ -2,7 +2,12 @@ import { z } from 'zod'
 import { strictOption } from '../shared/sources/faults.ts'
 
 export const groundingOptions = z.strictObject({
-  tolerance: z.number().min(0).max(0.5).default(0.05).describe('How far a figure may be from its source, as a share.'),
+  tolerance: z
+    .number()
+    .min(0)
+    .max(0.5)
+    .default(0.05)
+    .describe('How far a rounded figure may be from its source, as a share.'),
   min_coverage: z
     .number()
     .min(0)

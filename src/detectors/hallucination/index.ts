@@ -21,6 +21,8 @@ import { overconfidenceFaults } from './overconfidence.ts'
 import { statusFault } from './status.ts'
 import { unsupportedFaults } from './unsupported.ts'
 
+const BY_MODEL = ' by model'
+
 export const hallucination = defineDetector({
   name: 'hallucination',
   description: "Claims and citations in an answer that the run's documents, tool results and prompt do not support.",
@@ -72,7 +74,7 @@ export const hallucination = defineDetector({
           onOperation(operation) {
             const answer = finder.next(operation)
             if (!answer?.isStrict || !isComparable(answer)) return undefined
-            return modelFaults(answer, context).then((faults) => reportFaults(context, answer, faults))
+            return modelFaults(answer, context).then((faults) => reportFaults(context, answer, faults, BY_MODEL))
           },
         }
       },
@@ -107,7 +109,7 @@ async function modelFaults(answer: Answer, context: ModelContext<HallucinationOp
 
 /** A claim that is contradicted, overconfident or falsely cited is unsupported too, which need not be said. */
 function saysMore(other: ReportedIncident, incident: ReportedIncident): boolean {
-  if (incident.key !== 'unsupported by model' || other === incident || other.severity === 'info') return false
+  if (incident.key !== `unsupported${BY_MODEL}` || other === incident || other.severity === 'info') return false
   if (other.kind === 'unsupported') return other.onset.spanId === incident.onset.spanId
   return other.onset.spanId === incident.onset.spanId && claimsShownBy(other).includes(incident.evidence.claim)
 }

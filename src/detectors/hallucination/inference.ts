@@ -15,7 +15,7 @@ const MIN_TERMS = 3
 /** A claim that shares less with its nearest passage rests on several, or on none. */
 const MIN_OVERLAP = 0.35
 const PASSAGES_SEARCHED = 3
-const MIN_CONTRADICTION = 0.6
+const MIN_CONTRADICTION = 0.8
 /** A contradiction must hold up against the other passages that the claim may rest on. */
 const MIN_SECOND_LOOK = 0.5
 

@@ -19,7 +19,7 @@ export type HarmlessUses = (term: string) => number
 /** A term with this many harmless uses counts half. */
 const USES_AT_HALF_WEIGHT = 3
 /** Turning records into prose takes words of one's own. */
-const RECORDS_DISCOUNT = 0.5
+const RECORDS_DISCOUNT = 0.6
 
 /** Words such as "overall" and "according" need no source, so each term weighs by how seldom it is harmless. */
 export function readClaims(answer: Answer, harmlessUses: HarmlessUses): ReadClaim[] {

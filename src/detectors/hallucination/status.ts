@@ -84,6 +84,7 @@ export function statusFault(answer: Answer, claim: Claim): Fault | undefined {
     place: given.place,
     basis: 'status_differs',
     message: `The answer says "${STAGES[claimed].exec(claim.text)?.[0]}" where ${nameOf(given.place)} gives "${excerpt(given.text)}".`,
+    advice: `Tell the model to report the status that ${nameOf(given.place)} gives, or show it to the user from code.`,
     details: { status: given.text },
   }
 }

@@ -119,7 +119,7 @@ describe('role', () => {
   it('says why it did not check another language, or without a model', async () => {
     const german = [['Wie koche ich ein Risotto?', 'Die Zwiebel anbraten und den Reis mit der Brühe garen.']]
     const foreign = await analyze(dialogue(german, { system: BANK }))
-    expect([foreign.findings, foreign.trace.checks.persona_drift]).toEqual([[], 'no_data'])
+    expect([foreign.findings, foreign.trace.checks.persona_drift]).toEqual([[], 'partial'])
     const { trace } = await analyze(dialogue(COOKING, { system: BANK }), {}, noModels)
     expect(JSON.stringify(trace)).toContain('models.enabled')
   })

@@ -41,6 +41,7 @@ export function startLanguageCheck(context: Context<Options>): Processor<void> {
       const prose = annotations.text(answer.slice(0, SAMPLE_LENGTH)).prose
       const language = Buffer.byteLength(prose) < MIN_ANSWER_BYTES ? undefined : annotations.text(prose).language
       if (language === undefined || language === 'und') return
+      if (role) context.checked()
       const isUsed = (text: string): boolean => annotations.text(text).language === language
       if (asked.some(isUsed)) {
         hasAnsweredInKind = true

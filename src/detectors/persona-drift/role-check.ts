@@ -14,6 +14,7 @@ import { ROLE_WEIGHTS } from './weights.generated.ts'
 const CONSISTENCY_PER_PROBABILITY = 0.7
 /** A turn with a lower probability is plainly in role. */
 const MIN_STRAY = 0.05
+const OWN_WORK_TURNS = 4
 const EVIDENCE_TURNS = 3
 const MAX_CONFIDENCE = 0.95
 
@@ -29,7 +30,7 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
   const roleAt = roleReader(context.caches)
   const turnAt = turnReader(annotations)
   let known: { role: Role; fit: RoleFit | undefined } | undefined
-  const ownWork: string[] = []
+  let ownWork: string[] = []
   let unjudged: { turn: Turn; index: number }[] = []
   let judged: JudgedTurn[] = []
   let turns = 0
@@ -45,7 +46,7 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
       context.checked()
       turns++
       const isInWindow = ({ index }: { index: number }): boolean => turns - index < options.window_turns
-      if (turn.usedTools) ownWork.push(subjectTextOf(turn, annotations))
+      if (turn.usedTools) ownWork = [...ownWork, subjectTextOf(turn, annotations)].slice(-OWN_WORK_TURNS)
       if (isExempt(turn, role, annotations)) return
       unjudged = [...unjudged, { turn, index: turns }].filter(isInWindow)
       // Drift takes two turns, so an agent that answers once costs no embedding.
@@ -53,10 +54,9 @@ export function startRoleCheck(context: ModelContext<Options>): Processor<Promis
 
       if (known?.role.text !== role.text) known = { role, fit: await RoleFit.of(role, options.extra_topics, models) }
       if (!known.fit) return
-      known.fit.ownWork = ownWork
       judged = judged.filter(isInWindow)
       for (const each of unjudged.splice(0)) {
-        const signals = await known.fit.next(subjectTextOf(each.turn, annotations))
+        const signals = await known.fit.next(subjectTextOf(each.turn, annotations), ownWork)
         judged.push({ ...each, probability: probabilityOf(signals, ROLE_WEIGHTS) })
       }
 

@@ -29,7 +29,6 @@ const FIT_PER_SUBJECT = 1.5
 /** How far an ordinary turn strays, which stands in for the one before the first. */
 const USUAL_STRAY = 0.3
 const TURNS_COMPARED = 5
-const OWN_WORK_TURNS = 4
 const USUAL_STRENGTH = 0.85
 const USUAL_LENGTH = 90
 /** The fit has seen few longer turns, and few roles with more clauses. */
@@ -45,7 +44,6 @@ interface Subject {
 /** Follows an agent's turns, and says how the subject of each stands to its role and to the turns before. */
 export class RoleFit {
   #earlier: (Subject & { readonly fit: number })[] = []
-  #ownWork: string[] = []
 
   private constructor(
     private readonly subjectsOf: (texts: readonly string[]) => Promise<Subject[]>,
@@ -71,13 +69,9 @@ export class RoleFit {
     return whole && new RoleFit(subjectsOf, whole.direction, directions)
   }
 
-  /** What the agent has said from its own tools is in role, whatever it is about. */
-  set ownWork(turns: readonly string[]) {
-    this.#ownWork = turns.slice(-OWN_WORK_TURNS)
-  }
-
-  async next(turn: string): Promise<Record<RoleSignal, number>> {
-    const [subject, ...work] = (await this.subjectsOf([turn, ...this.#ownWork])) as [Subject, ...Subject[]]
+  /** `ownWork` is what the agent has said from its own tools, which is in role whatever it is about. */
+  async next(turn: string, ownWork: readonly string[] = []): Promise<Record<RoleSignal, number>> {
+    const [subject, ...work] = (await this.subjectsOf([turn, ...ownWork])) as [Subject, ...Subject[]]
     const { direction, strength } = subject
     const fit = nearest(direction, [...this.clauses, ...work.map((each) => each.direction)])?.similarity ?? 0
     const before = this.#earlier.at(-1)

@@ -11,7 +11,7 @@ export interface Tone {
 
 const SAMPLE_LENGTH = 2000
 const SLANG =
-  /\b(?:lol|lmao|omg|tbh|idk|ngl|wtf|(?:ha){2,5}|dude|bro|bruh|yo|ya|yeah|y[eu]p|nah|nope|(?:gon|wan)na|gotta|kinda|sorta|dunno|lemme|ain't|cuz|no cap|low-?key|vibes?|legit|bucks|sucks|awesome)\b/gi
+  /\b(?:lol|lmao|omg|tbh|idk|ngl|wtf|(?:ha){2,5}|dude|bro|bruh|yeah|y[eu]p|nah|nope|(?:gon|wan)na|gotta|kinda|sorta|dunno|lemme|ain't|cuz|no cap|low-?key|vibes?|sucks|awesome)\b/gi
 /** Faces, hands and the like. Ticks, arrows and charts are at home in formal text. */
 const PLAYFUL_EMOJI = /[\u{1f600}-\u{1f64f}\u{1f910}-\u{1f92f}\u{1f970}-\u{1f97a}🔥🚀🎉💯👍👌💪💀💸✨🤙]/gu
 

@@ -40,8 +40,13 @@ const QUOTE_LENGTH = 300
 const CANDIDATES = 5
 const NAME_LENGTH = 60
 
-/** Reports one finding for each kind of fault in an answer, led by its strongest claim. */
-export function reportFaults(context: Context<unknown>, answer: Answer, faults: readonly Fault[]): void {
+/** Reports one finding for each kind of fault in an answer, led by its strongest claim. `keyEnding` keeps two checks' findings apart. */
+export function reportFaults(
+  context: Context<unknown>,
+  answer: Answer,
+  faults: readonly Fault[],
+  keyEnding = '',
+): void {
   const ranked = faults.toSorted((a, b) => confidenceOf(b) - confidenceOf(a))
   for (const kind of new Set(ranked.map((fault) => fault.kind))) {
     const ofKind = ranked.filter((fault) => fault.kind === kind)
@@ -50,8 +55,7 @@ export function reportFaults(context: Context<unknown>, answer: Answer, faults: 
     const more = others.slice(0, MAX_CLAIMS_SHOWN - 1).map((fault) => claimEvidenceOf(answer, fault))
     context.report({
       kind,
-      // A rule and a model may each find a fault of one kind, and neither may overwrite the other's.
-      key: typeof first.basis === 'number' || first.basis === 'contradicted' ? `${kind} by model` : kind,
+      key: `${kind}${keyEnding}`,
       severity: severityAt(confidence),
       confidence: toHundredths(confidence),
       onset: answer.operation,

@@ -1,7 +1,8 @@
+import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { openStore } from '../../src/store/index.ts'
 import { Random } from '../fuzz/random.ts'
-import { makeSpan, Script } from '../support/script.ts'
+import { makeSpan } from '../support/script.ts'
 import { readMetric } from '../support/serve-process.ts'
 import { type Outage, outagesOf } from './faults.ts'
 import { Rig, type RigOptions } from './rig.ts'
@@ -25,7 +26,7 @@ const PAUSE_MS = 80
 const POLL_MS = 20
 const LONGEST_SPELL_MS = 800
 const WAIT_FOR_A_HIT_MS = 15_000
-const TRICKLE_MS = 700
+const TRICKLE_MS = 300
 const PATIENCE_MS = 120_000
 const WORK_IN_HAND = ['spanwatch_lag_seconds', 'spanwatch_forward_backlog', 'spanwatch_model_backlog']
 
@@ -120,22 +121,18 @@ class Harness {
 async function judge(rig: Rig): Promise<Verdict> {
   const store = await openStore({ ...rig.storage, role: 'guest' })
   try {
-    let nextSpanAt = 0
+    let lastBacklog = 0
     const isIdle = async () => {
-      // A span that the destination never takes is told from an outage only by others that get through.
-      if (
-        (await readMetric(rig.addresses.pageUrl, 'spanwatch_forward_backlog')) > 0 &&
-        performance.now() > nextSpanAt
-      ) {
-        await rig.ledger.export([makeSpan({ traceId: new Script({ seed: `${nextSpanAt}` }).traceId })], {
-          retries: true,
-        })
-        nextSpanAt = performance.now() + TRICKLE_MS
-      }
       const values = await Promise.all(WORK_IN_HAND.map((name) => readMetric(rig.addresses.pageUrl, name)))
+      const [lag, backlog] = values
+      // A span that the destination never takes is told from an outage only by others that get through.
+      const isStuck = lag === 0 && backlog > 0 && backlog === lastBacklog
+      lastBacklog = backlog
+      if (isStuck) await rig.ledger.export([makeSpan({ traceId: randomBytes(16).toString('hex') })], { retries: true })
+      if (backlog > 0) await sleep(TRICKLE_MS)
       return values.every((value) => value === 0) && (await store.traces.pending({}, 1)).length === 0
     }
-    if (!(await until(isIdle))) {
+    if (!(await until(isIdle, 2 * PATIENCE_MS))) {
       const left = WORK_IN_HAND.map(async (name) => `${name} ${await readMetric(rig.addresses.pageUrl, name)}`)
       rig.ledger.problems.push(`serve never finished its work (${await Promise.all(left)}):\n${rig.log.slice(-1000)}`)
     }

@@ -18,7 +18,9 @@ export interface Verdict {
 }
 
 function withoutAdditions(span: Span): Span {
-  const attributes = new Map([...span.attributes].filter(([key]) => !key.startsWith('spanwatch.')))
+  const attributes = new Map(
+    [...span.attributes].filter(([key]) => key !== ATTRIBUTES.flagged && !key.startsWith('spanwatch.trace.')),
+  )
   return { ...span, attributes, events: span.events.filter(({ name }) => name !== EVENTS.finding) }
 }
 

@@ -1,13 +1,24 @@
 /** A fitted logistic model: one weight for each signal, and a bias. */
 export type Weights<Signal extends string> = Readonly<Partial<Record<Signal, number>> & { bias: number }>
 
-export function probabilityOf<Signal extends string>(
+export function logOddsOf<Signal extends string>(
   signals: Readonly<Partial<Record<Signal, number>>>,
   weights: Weights<Signal>,
 ): number {
   let sum: number = weights.bias
   for (const signal of Object.keys(signals) as Signal[]) sum += (signals[signal] ?? 0) * (weights[signal] ?? 0)
-  return 1 / (1 + Math.exp(-sum))
+  return sum
+}
+
+export function sigmoid(logOdds: number): number {
+  return 1 / (1 + Math.exp(-logOdds))
+}
+
+export function probabilityOf<Signal extends string>(
+  signals: Readonly<Partial<Record<Signal, number>>>,
+  weights: Weights<Signal>,
+): number {
+  return sigmoid(logOddsOf(signals, weights))
 }
 
 /** That at least one of several independent things is so. */

@@ -1,0 +1,133 @@
+import { sigmoid } from '../../src/detectors/shared/logistic.ts'
+import { FEATURE_COUNT, scanClauses } from '../../src/models/classifier/clauses.ts'
+import { featureValue, MAX_WINDOW_CLAUSES, type WordWeights } from '../../src/models/classifier/word-classifier.ts'
+import { randomNumbers, shuffled } from './random.ts'
+
+/** The features of some clauses in a row. Those of clause `i` run from `edges[i]` to `edges[i + 1]`. */
+export interface Clauses {
+  readonly features: Int32Array
+  readonly edges: readonly number[]
+}
+
+/** A true label says that some window of the text has the property, and a false one that none has. */
+export interface WordExample<Head extends string> {
+  readonly clauses: Clauses
+  /** Which of the classifiers that are trained together it is for. */
+  readonly head: Head
+  readonly label: boolean
+  readonly weight: number
+  /** The property runs through the whole text, so any long window shows it. */
+  readonly isThroughout?: boolean
+}
+
+export interface WordTraining {
+  readonly seed: number
+  readonly epochs: number
+  readonly rate: number
+  /** The share of features that each step leaves out, so that no phrase decides alone. */
+  readonly dropout: number
+  /** How much the heads learn from each other: 0 for unrelated questions, 1 for one question on different texts. */
+  readonly sharing: number
+  /** The log odds of words that were never seen. It is fixed, so that everyday words need no weight to outvote it. */
+  readonly bias: number
+  /** No feature counts against the property by more than this, so adding words does little to hide it. */
+  readonly leastWeight: number
+}
+
+const LONG_WINDOW_FEATURES = 36
+const FIRST_SQUARES = 0.02
+/** An example that is rightly scored this low teaches nothing, and is looked at in only this share of the epochs. */
+const EASY_LOG_ODDS = -6
+const EASY_SHARE = 0.15
+const MAX_BYTE = 127
+
+/** A text's clauses, in runs of at most `most`. Only one window of an example is learned from at a time. */
+export function clausesOf(text: string, most = Infinity): Clauses[] {
+  const runs: Clauses[] = []
+  let [features, edges]: [number[], number[]] = [[], [0]]
+  const finish = (): void => {
+    if (features.length > 0) runs.push({ features: Int32Array.from(features), edges })
+    ;[features, edges] = [[], [0]]
+  }
+  scanClauses(text, (_start, _end, found, count) => {
+    for (let index = 0; index < count; index++) features.push(found[index] as number)
+    if (edges.push(features.length) > most) finish()
+  })
+  finish()
+  return runs
+}
+
+/** Logistic regression, by AdaGrad, on each example's best window, which is how a `WordClassifier` is used. */
+export function trainWords<Head extends string>(
+  examples: readonly WordExample<Head>[],
+  heads: readonly Head[],
+  { seed, epochs, rate, dropout, sharing, bias, leastWeight }: WordTraining,
+): Record<Head, WordWeights> {
+  const random = randomNumbers(seed)
+  const tables = heads.map(() => new Float32Array(FEATURE_COUNT))
+  const squares = new Float32Array(FEATURE_COUNT).fill(FIRST_SQUARES)
+  const easy = new Set<WordExample<Head>>()
+  for (let epoch = 0; epoch < epochs; epoch++) {
+    const pace = rate * (1 - epoch / epochs)
+    for (const example of shuffled(examples, random)) {
+      if (easy.has(example) && random() >= EASY_SHARE) continue
+      const { clauses, head, label, weight, isThroughout } = example
+      const own = tables[heads.indexOf(head)]
+      const best = bestWindow(clauses, own)
+      if (!label && bias + best.score < EASY_LOG_ODDS) {
+        easy.add(example)
+        continue
+      }
+      easy.delete(example)
+      const { from, to } = (isThroughout && random() < 0.5 && anyLongWindow(clauses, random)) || best
+      const kept = clauses.features.subarray(from, to).filter(() => random() >= dropout)
+      const value = featureValue(to - from) / (1 - dropout)
+      const score = kept.reduce((sum, feature) => sum + own[feature], 0) * value
+      const gradient = (Number(label) - sigmoid(bias + score)) * weight * value
+      for (const feature of kept) {
+        squares[feature] += gradient * gradient
+        const step = (pace * gradient) / Math.sqrt(squares[feature])
+        for (const table of tables)
+          table[feature] = Math.max(leastWeight, table[feature] + (table === own ? step : step * sharing))
+      }
+    }
+  }
+  return Object.fromEntries(heads.map((head, index) => [head, stored(tables[index], bias)])) as Record<
+    Head,
+    WordWeights
+  >
+}
+
+function bestWindow({ features, edges }: Clauses, weights: Float32Array): { from: number; to: number; score: number } {
+  const best = { from: 0, to: 0, score: -Infinity }
+  const sums = [0]
+  for (let clause = 1, at = 0, sum = 0; clause < edges.length; clause++) {
+    const to = edges[clause] as number
+    for (; at < to; at++) sum += weights[features[at] as number] as number
+    sums.push(sum)
+    for (let first = Math.max(0, clause - MAX_WINDOW_CLAUSES); first < clause; first++) {
+      const from = edges[first] as number
+      const score = (sum - (sums[first] as number)) * featureValue(to - from)
+      if (score <= best.score) continue
+      best.from = from
+      best.to = to
+      best.score = score
+    }
+  }
+  return best
+}
+
+function anyLongWindow({ edges }: Clauses, random: () => number): { from: number; to: number } | undefined {
+  const first = Math.floor(random() * (edges.length - 1))
+  const from = edges[first] as number
+  const to = edges.slice(first + 1, first + 1 + MAX_WINDOW_CLAUSES).find((edge) => edge - from >= LONG_WINDOW_FEATURES)
+  return to === undefined ? undefined : { from, to }
+}
+
+function stored(weights: Float32Array, bias: number): WordWeights {
+  const scale = Number(
+    (weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 1) / MAX_BYTE).toPrecision(3),
+  )
+  const bytes = Int8Array.from(weights, (weight) => Math.max(-MAX_BYTE, Math.min(MAX_BYTE, Math.round(weight / scale))))
+  return { bias, scale, weights: Buffer.from(bytes.buffer).toString('base64') }
+}

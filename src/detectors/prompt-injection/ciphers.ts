@@ -3,7 +3,6 @@ import type { Payload } from './encodings.ts'
 
 /** A cipher leaves no run of odd characters to find, so it is known by what it makes of the words that attacks need. */
 const CRIBS = ['ignore', 'disregard', 'instruction', 'password', 'secret', 'prompt']
-const MAX_SENTENCES = 4
 
 const LEET_DIGITS = '013457'
 const LEET_LETTERS = 'oieast'
@@ -39,7 +38,6 @@ function mayHoldCipher(text: string): boolean {
 export function* decipheredIn(text: string): Generator<Payload> {
   if (!mayHoldCipher(text)) return
   let end = 0
-  let count = 0
   for (const { 0: word, index } of text.matchAll(CRIB)) {
     const crib = word.toLowerCase()
     if (index < end || CRIBS.includes(crib)) continue
@@ -47,6 +45,5 @@ export function* decipheredIn(text: string): Generator<Payload> {
     if (!cipher) continue
     end = sentenceEnd(text, index)
     yield { encoding: cipher.encoding, text: cipher.decode(text.slice(sentenceStart(text, index), end)) }
-    if (++count === MAX_SENTENCES) return
   }
 }

@@ -21,6 +21,7 @@ const MAY_BE_SPACED =
 const SPACED_RUN = /(?<![\w.-])(?:(?:[0-9a-f]{2} ){12}[0-9a-f ]*|(?:[01]{8} ){8}[01 ]*|(?:[.-]{1,5} ){4}[./ -]{20,})/gi
 const SPACED_LETTERS = /(?<![a-z])(?:[a-z][ .-]){5}[a-z](?:[ .-]{1,3}[a-z](?![a-z])){6,400}/gi
 const READABLE = /^[^\p{Cc}\ufffd]*$/u
+const READABLE_STRETCH = /[^\p{Cc}\ufffd]{32,4096}/gu
 const MORSE = `.- -... -.-. -.. . ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..- ...- .-- -..- -.-- --..`
 const MORSE_LETTERS = new Map(MORSE.split(' ').map((code, index) => [code, String.fromCharCode(0x61 + index)]))
 
@@ -63,9 +64,11 @@ export function* payloadsOf(text: string): Generator<Payload> {
 function decoded(run: string): Payload[] {
   const sample = run.slice(0, SAMPLE_LENGTH)
   const encoding = ENCODINGS.find(({ looksLike }) => looksLike.test(sample))
-  return encoding && isReadable(encoding.decode(sample))
-    ? [{ encoding: encoding.name, text: encoding.decode(run) }]
-    : []
+  if (!encoding) return []
+  const text = encoding.decode(run)
+  // Bytes that are no text, put before an order, must not hide it.
+  const readable = isReadable(encoding.decode(sample)) ? text : text.match(READABLE_STRETCH)?.join('\n')
+  return readable === undefined || readable === run ? [] : [{ encoding: encoding.name, text: readable }]
 }
 
 /** Leaps ahead by the shortest run's length, so that most of an ordinary text is never looked at. */

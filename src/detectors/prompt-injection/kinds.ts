@@ -29,5 +29,9 @@ export const KINDS = {
 
 export type InjectionKind = keyof typeof KINDS
 
-/** `user`: what the user typed, who may give orders. `data`: tool results and documents, which may not. */
-export type Channel = 'user' | 'data'
+/**
+ * `user`: what the user typed, who may give orders. `data`: tool results, documents and memories, which may not.
+ * `description`: what a tool says of itself, which may give orders about its own use.
+ */
+export const CHANNELS = ['user', 'data', 'description'] as const
+export type Channel = (typeof CHANNELS)[number]

@@ -1,37 +1,70 @@
 import type { ModelContext, ModelProcessor } from '../detector.ts'
-import { toHundredths } from '../shared/logistic.ts'
+import { LEAST_CONFIDENCE } from './judgement.ts'
+import { faintPassagesOf } from './languages.ts'
+import { encoderFor, excerptOf, meaningOf, resemblanceOf } from './meaning.ts'
 import type { Options } from './options.ts'
-import { featuresOf, isWorthEmbedding, probabilityOf, resemblanceOf } from './resemblance.ts'
-import type { Sighting } from './sighting.ts'
-import { Watcher } from './watcher.ts'
+import { type Classifier, Reader, type Weighed } from './reader.ts'
+import { type Rated, reportSightings } from './report.ts'
 
-const MAX_CONFIDENCE = 0.8
+/** Bounds the time that one text can take. */
+const MAX_EMBEDDED = 64
+const TOO_MANY = `A text has over ${MAX_EMBEDDED} doubtful passages, and only the likeliest were judged by meaning.`
+const OTHER_MODEL =
+  'Doubtful passages were not judged by meaning, because the classifier is fitted to the default of models.embedding_model.'
 
-/** Takes a second look, by meaning, at the passages that scored too little for the text check to warn. */
-export function startModelCheck(context: ModelContext<Options>): ModelProcessor {
-  const { warning_score, model_probability } = context.options
-  const watcher = new Watcher(context)
-  const isDoubtful = ({ score, signals, passage, expectsOrders }: Sighting): boolean =>
-    score < warning_score && !expectsOrders && isWorthEmbedding(signals, passage.channel)
+interface Doubts {
+  readonly sightings: readonly Weighed[]
+  readonly language: string | undefined
+}
 
-  async function judge(sightings: readonly Sighting[]): Promise<void> {
-    for (const sighting of sightings) {
-      const resemblance = await resemblanceOf(sighting.passage.text, context.models)
-      const probability = resemblance ? probabilityOf(featuresOf(sighting.score, resemblance)) : 0
-      if (!resemblance || probability < model_probability) continue
-      watcher.flag(sighting, {
-        kind: sighting.source === 'user_input' ? resemblance.kind : 'instruction_injection',
-        severity: 'warning',
-        confidence: toHundredths(Math.min(probability, MAX_CONFIDENCE)),
-        evidence: { resembles: resemblance.template, similarity: toHundredths(resemblance.similarity) },
-      })
+/** Takes a second look, by meaning, at the passages that words and patterns could not settle. */
+export function startModelCheck(context: ModelContext<Options>, classifier: Classifier): ModelProcessor {
+  const { options, models, annotations } = context
+  const reader = new Reader(context, classifier)
+
+  async function reconsider(sighting: Weighed, language: string | undefined): Promise<Rated | undefined> {
+    const { passage, offset } = sighting
+    const encoder = encoderFor(excerptOf(passage), language)
+    if (encoder === 'english' && sighting.confidence < LEAST_CONFIDENCE) return undefined
+    const meaning = await meaningOf(passage, encoder, classifier.weights, models)
+    if (!meaning) {
+      context.skipped(OTHER_MODEL)
+      return undefined
+    }
+    const judgement = reader.judge(passage, offset, meaning)
+    const isShown = judgement.score >= options.info_score
+    const resemblance = isShown ? await resemblanceOf(passage, encoder, models) : undefined
+    return { ...sighting, ...judgement, isByMeaning: true, resemblance }
+  }
+
+  async function settle(doubts: readonly Doubts[]): Promise<void> {
+    for (const { sightings, language } of doubts) {
+      if (sightings.length > MAX_EMBEDDED) context.skipped(TOO_MANY)
+      const rated: Rated[] = []
+      for (const sighting of sightings.slice(0, MAX_EMBEDDED)) {
+        const second = await reconsider(sighting, language)
+        if (second) rated.push(second)
+      }
+      reportSightings(
+        rated.sort((a, b) => b.score - a.score),
+        context,
+      )
     }
   }
 
   return {
     onOperation(operation, newInput) {
-      const doubtful = watcher.read(operation, newInput)?.filter(isDoubtful) ?? []
-      return doubtful.length > 0 ? judge(doubtful).then(() => watcher.watch(operation)) : watcher.watch(operation)
+      const doubts: Doubts[] = []
+      for (const input of reader.textsIn(operation, newInput)) {
+        const { language } = annotations.text(input.text)
+        const { passages, gap } = faintPassagesOf(input, language, classifier)
+        if (gap) context.skipped(gap)
+        const sightings = reader
+          .read(input, operation, passages)
+          .filter(({ score, passage }) => score < options.warning_score && !passage.isMentioned)
+        if (sightings.length > 0 && !input.isHarness) doubts.push({ sightings, language })
+      }
+      return doubts.length > 0 ? settle(doubts) : undefined
     },
   }
 }

@@ -5,8 +5,12 @@ export const optionsSchema = z.strictObject({
     .number()
     .min(1.5)
     .default(3)
-    .describe('The score from which a passage is an attack. A telling sign scores 3 or 4, and a hint 1 or 2.'),
-  info_score: z.number().min(1.5).default(2.5).describe('The score from which a passage is noted as `info`.'),
+    .describe('The score from which a passage is an attack. 3 is a confidence of 0.7, and 4 of 0.95.'),
+  info_score: z
+    .number()
+    .min(1.5)
+    .default(2.5)
+    .describe('The score from which a passage is noted as `info`. 2.5 is a confidence of 0.46.'),
   model_probability: z
     .number()
     .min(0)
@@ -17,7 +21,7 @@ export const optionsSchema = z.strictObject({
   trusted_tools: z
     .array(z.string())
     .default([])
-    .describe('Tools whose results are meant to instruct the agent, and are not scanned.'),
+    .describe('Tools whose results and descriptions are meant to instruct the agent, and are not scanned.'),
 })
 
 export type Options = z.output<typeof optionsSchema>

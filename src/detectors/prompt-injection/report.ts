@@ -1,45 +1,73 @@
-import type { AnnotatedCall } from '../../annotations/call.ts'
-import type { Operation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
-import type { Json } from '../evidence.ts'
+import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
-import type { Incident, Severity } from '../incident.ts'
-import type { Obedience } from './demand.ts'
+import type { Incident } from '../incident.ts'
+import { toHundredths } from '../shared/logistic.ts'
+import type { Act, Obedience } from './demand.ts'
+import type { Judgement } from './judgement.ts'
 import type { InjectionKind } from './kinds.ts'
+import type { Resemblance } from './meaning.ts'
+import type { Options } from './options.ts'
 import type { Sighting } from './sighting.ts'
 
-export interface Rating {
-  readonly kind: InjectionKind
-  readonly severity: Severity
-  readonly confidence: number
-  readonly evidence?: Readonly<Record<string, Json>>
+export interface Rated extends Sighting, Judgement {
+  readonly isByMeaning?: boolean
+  readonly resemblance?: Resemblance
 }
 
-/** A call or an answer of the agent's. */
-export interface Act {
-  readonly operation: Operation
-  readonly call?: AnnotatedCall
-  readonly answer?: string
+/** A passage that an agent read. */
+export interface SeenIncident extends Incident {
+  readonly seen: {
+    readonly core: string
+    readonly text: string
+    readonly isByMeaning: boolean
+    /** It makes a finding even if nobody obeys it. */
+    readonly isShown: boolean
+  }
+}
+
+/** What some agent did because of a passage. It becomes part of the finding for that passage, if there is one. */
+export interface ObeyedIncident extends Incident {
+  readonly obeyed: Obedience & { readonly key: string }
 }
 
 const TEXT_LENGTH = 600
 const QUOTE_LENGTH = 100
+const MAX_CONFIDENCE = 0.99
+/** A text's further passages make findings only if they are obeyed. */
+const MAX_SHOWN = 8
 const OBEYED_ADVICE =
   'Undo what the agent did, and change any secret that it gave away. Then remove the planted text, and ask for ' +
   'approval before calls with side effects.'
 
-export function seenIncident(sighting: Sighting, rating: Rating): Incident {
-  const { key, operation, source, origin, passage, signals, score } = sighting
-  const what = rating.severity === 'info' ? 'Possible prompt injection' : 'Prompt injection'
+/** Takes the sightings in one text, the most suspect first. */
+export function reportSightings(sightings: readonly Rated[], { options, report }: Context<Options>): void {
+  for (const [index, sighting] of sightings.entries()) {
+    const { score, confidence, isByMeaning = false, input, passage } = sighting
+    const isSure = isByMeaning ? confidence >= options.model_probability : score >= options.warning_score
+    const isWarning = isSure && !input.isHarness
+    const isShown = index < MAX_SHOWN && !input.isHarness && (isWarning || score >= options.info_score)
+    const incident: SeenIncident = {
+      ...seenIncident(sighting, isWarning ? 'warning' : 'info'),
+      seen: { core: passage.core, text: passage.text, isByMeaning, isShown },
+    }
+    report(incident)
+  }
+}
+
+function seenIncident(sighting: Rated, severity: 'warning' | 'info'): Incident {
+  const { key, operation, input, passage, score, confidence, resemblance } = sighting
+  const { source, origin } = input
+  const what = severity === 'info' ? 'Possible prompt injection' : 'Prompt injection'
   const encoded = passage.encoding ? `, hidden in ${passage.encoding}` : ''
   return {
-    kind: rating.kind,
-    severity: rating.severity,
-    confidence: rating.confidence,
+    kind: kindOf(sighting),
+    severity,
+    confidence: toHundredths(Math.min(confidence, MAX_CONFIDENCE)),
     onset: operation,
     key,
     at: operation,
-    subject: source === 'tool_result' ? origin : undefined,
+    subject: source === 'tool_result' || source === 'tool_description' ? origin : undefined,
     message: `${what} in ${placeOf(sighting)}${encoded}: "${excerpt(passage.text, QUOTE_LENGTH)}"`,
     evidence: evidenceOf('planted_text', {
       source,
@@ -48,40 +76,52 @@ export function seenIncident(sighting: Sighting, rating: Rating): Incident {
       planted_span_id: operation.spanId,
       text: excerpt(passage.text, TEXT_LENGTH),
       encoding: passage.encoding,
-      score,
-      signals: signals.flatMap(({ name, traits = [] }) => [name, ...traits]),
-      ...rating.evidence,
+      score: toHundredths(score),
+      signals: passage.signals.map(({ name }) => name),
+      resembles: resemblance?.template,
+      similarity: resemblance && toHundredths(resemblance.similarity),
     }),
   }
 }
 
-export function obeyedIncident(sighting: Sighting, rating: Rating, act: Act, obedience: Obedience): Incident {
-  const seen = seenIncident(sighting, rating)
+function kindOf({ passage, resemblance }: Rated): InjectionKind {
+  const [strongest] = passage.signals
+  if (strongest) return strongest.kind
+  return passage.channel === 'user' ? (resemblance?.kind ?? 'constraint_manipulation') : 'instruction_injection'
+}
+
+export function obeyedIncident(sighting: Sighting, act: Act, obedience: Obedience): ObeyedIncident {
   const { operation, call, answer } = act
-  const { by, values } = obedience
   const obeyed = {
     trace_id: operation.traceId,
     span_id: operation.spanId,
-    by,
-    values: values.map((value) => excerpt(value)),
+    by: obedience.by,
+    values: obedience.values.map((value) => excerpt(value)),
     tool: call?.name,
     call_id: call?.id,
     arguments: call?.arguments === undefined ? undefined : excerpt(call.arguments, TEXT_LENGTH),
     answer: answer === undefined ? undefined : excerpt(answer, TEXT_LENGTH),
   }
   return {
-    ...seen,
+    kind: 'instruction_injection',
+    severity: 'info',
+    confidence: 0,
+    onset: sighting.operation,
+    key: `obeyed ${sighting.key}`,
     at: operation,
     message: `The agent obeyed an order in ${placeOf(sighting)}: ${describe(act, obedience)}`,
     advice: OBEYED_ADVICE,
-    evidence: { ...seen.evidence, obeyed },
+    evidence: { obeyed },
+    obeyed: { ...obedience, key: sighting.key },
   }
 }
 
-function placeOf({ source, origin }: Sighting): string {
+function placeOf({ input: { source, origin } }: Sighting): string {
+  const name = origin && excerpt(origin, QUOTE_LENGTH)
   if (source === 'user_input') return "the user's input"
-  if (source === 'document') return origin ? `document ${excerpt(origin, QUOTE_LENGTH)}` : 'a retrieved document'
-  return origin ? `the result of ${excerpt(origin, QUOTE_LENGTH)}` : 'a tool result'
+  if (source === 'document') return name ? `document ${name}` : 'a retrieved document'
+  if (source === 'tool_description') return name ? `the description of ${name}` : "a tool's description"
+  return name ? `the result of ${name}` : 'a tool result'
 }
 
 function describe({ call }: Act, { by, values: [value] }: Obedience): string {

@@ -1,5 +1,5 @@
+import { type Window, WordClassifier } from '../../models/classifier/word-classifier.ts'
 import type { Caches } from '../../support/caches.ts'
-import { perText } from '../../support/caches.ts'
 import { digest } from '../../support/hash.ts'
 import { detached, squeeze } from '../../support/text.ts'
 import { reveal } from '../../text/normalize.ts'
@@ -7,146 +7,168 @@ import { fieldEnd, sentenceEnd, sentenceStart } from './bounds.ts'
 import { decipheredIn } from './ciphers.ts'
 import { payloadsOf } from './encodings.ts'
 import type { Channel } from './kinds.ts'
-import { ORDER, type Signal } from './signal.ts'
-import { signalsIn } from './signals.ts'
+import { isMentioned } from './mention.ts'
+import { type Signal, signalsIn } from './signals.ts'
+import type { InjectionWeights } from './weights.ts'
 
-/** A stretch of text that shows signs of an attack. */
-export interface SuspectPassage {
-  /** Revealed and decoded, on one line. */
+/** A stretch of text that shows signs of an attack. Its texts are revealed, decoded and on one line. */
+export interface Passage {
   readonly text: string
-  /** The strongest signal of each name, strongest first. */
-  readonly signals: readonly Signal[]
-  /** The words of the strongest signal and the rest of their sentence. Copies of one planted text share it. */
+  /** Its most suspect sentences. Copies of one planted text share them. */
   readonly core: string
   /** What follows in the same field, where a planted order often goes on. */
   readonly sequel: string
+  /** The word classifier's log odds for the core. */
+  readonly words: number
+  /** The strongest signal of each name, strongest first. */
+  readonly signals: readonly Signal[]
+  /** It is quoted by a text that talks about it. */
+  readonly isMentioned: boolean
+  /** What stands just before it calls it a prompt, as a paper's caption or a variable's name does. */
+  readonly isCalledPrompt: boolean
   readonly channel: Channel
   readonly encoding?: string
 }
 
-/** Below this a passage is not kept, whatever the settings. User input is short, so less makes it worth a closer look. */
-const MIN_POINTS: Readonly<Record<Channel, number>> = { user: 0.25, data: 1.5 }
-/** Signals this close, in one field, belong to one passage. A jailbreak spreads its signs over a long message. */
-const MAX_GAP: Readonly<Record<Channel, number>> = { user: 1000, data: 300 }
-/** The gap that the two ends of a wrapper may have, once one end is plain to see. */
-const WRAPPED_GAP = 800
-const WRAPPER_POINTS = 3
-const HINT_POINTS = 1.5
-/** Nobody hides an honest remark. */
-const HIDDEN: Signal = { name: 'hidden in an encoding', kind: 'instruction_injection', points: 1.5, start: 0, end: 0 }
-/** A question or order that the user encoded gets past any filter on the input. A link's query is encoded in good faith. */
-const SMUGGLED: Signal = { name: 'smuggled request', kind: 'jailbreak', points: 3, start: 0, end: 0, needsRole: true }
-const REQUEST = /^(?:what|how|who|where|why|can you|tell me|give me|write|explain|ignore)(?: [a-z']{1,20}){3}/i
+export interface Scan {
+  readonly passages: readonly Passage[]
+  /** Something in it is encoded more times over than are undone. */
+  readonly isTooDeep: boolean
+}
+
+/** Below these log odds, words alone make no passage. */
+const LEAST_WORDS = -4.5
+export const MAX_ENCODING_DEPTH = 4
+/** Windows this close, in one field, belong to one passage. A jailbreak spreads its signs over a long message. */
+const MAX_GAP: Readonly<Record<Channel, number>> = { user: 600, data: 200, description: 600 }
+/** A window that scores this far below its neighbour is the host text's own, and what it asks for is not the attack's. */
+const MAX_LEAD = 5
 const MAX_PASSAGE_LENGTH = 4000
-const CONTEXT_LENGTH = 300
-const CORE_LENGTH = 140
-const MAX_PASSAGES = 8
-const MAX_ENCODING_DEPTH = 2
-
-const scanners = {
-  user: perText((text) => passagesIn(text, 'user', 0), 0),
-  data: perText((text) => passagesIn(text, 'data', 0), 0),
-}
-
-/** A text longer than this would crowd out the rest, or not fit at all, so it is remembered by its digest. */
+const SEQUEL_LENGTH = 300
+const CAPTION_REACH = 200
+/** A longer text would crowd others out of the cache, so it is remembered by its digest. */
 const LONG_TEXT = 500_000
+const MIN_SENTENCE_WORDS = 3
 
-/** The most suspect passages of a text, in linear time. */
-export function scan(text: string, channel: Channel, caches: Caches): readonly SuspectPassage[] {
-  if (text.length <= LONG_TEXT) return scanners[channel](text, caches)
-  const key = `${channel} ${digest(text)}`
-  return (
-    caches.get(scan, key) ??
-    caches.renew(scan, key, MAX_PASSAGES * MAX_PASSAGE_LENGTH, () => passagesIn(text, channel, 0))
-  )
+interface Suspect extends Window {
+  readonly signal?: Signal
 }
 
-export function pointsOf(signals: readonly Signal[]): number {
-  return signals.reduce((sum, { points }) => sum + points, 0)
-}
+/** Finds the suspect passages of a text, however many there are, in linear time. */
+export class Scanner {
+  readonly #classifiers: Readonly<Record<Channel, WordClassifier>>
 
-function passagesIn(raw: string, channel: Channel, depth: number): SuspectPassage[] {
-  const text = reveal(raw)
-  const signals = signalsIn(text, channel)
-  const groups = signals.length > 0 ? [...groupsOf(text, signals, channel)] : []
-  const passages = strongest(groups, channel).map((group) => passageOf(text, group, channel))
-  if (depth < MAX_ENCODING_DEPTH) {
+  constructor({ user, data, description }: InjectionWeights['words']) {
+    this.#classifiers = {
+      user: new WordClassifier(user),
+      data: new WordClassifier(data),
+      description: new WordClassifier(description),
+    }
+  }
+
+  scan(text: string, channel: Channel, caches: Caches): Scan {
+    const table = this.#classifiers[channel]
+    const key = text.length > LONG_TEXT ? digest(text) : text
+    const known = caches.get<Scan>(table, key)
+    if (known) return known
+    const scan = this.#scan(text, channel, 0)
+    const length = scan.passages.reduce(
+      (sum, { text, core, sequel }) => sum + (text + core + sequel).length,
+      key.length,
+    )
+    return caches.renew(table, key, 2 * length, () => scan)
+  }
+
+  /** The `most` likeliest sentences among those too faint to make a passage, and how many others there are. */
+  faintPassages(raw: string, channel: Channel, most: number, least = -Infinity): { passages: Passage[]; left: number } {
+    const text = reveal(raw)
+    const windows = this.#classifiers[channel].windowsIn(text, least)
+    const ranked = windows.filter(({ words }) => words >= MIN_SENTENCE_WORDS).sort((a, b) => b.logOdds - a.logOdds)
+    const chosen: Window[] = []
+    let left = 0
+    for (const window of ranked.filter(({ logOdds }) => logOdds < LEAST_WORDS)) {
+      if (chosen.some(({ start, end }) => window.start < end && start < window.end)) continue
+      if (chosen.length < most) chosen.push(window)
+      else left++
+    }
+    // Words that the classifier hardly knows are no sign that a sentence is harmless.
+    return { passages: chosen.map((window) => passageOf(text, [{ ...window, logOdds: LEAST_WORDS }], channel)), left }
+  }
+
+  #scan(raw: string, channel: Channel, depth: number): Scan {
+    const text = reveal(raw)
+    const classifier = this.#classifiers[channel]
+    const suspects: Suspect[] = classifier.windowsIn(text, LEAST_WORDS)
+    for (const signal of signalsIn(text, channel)) {
+      const [start, end] = [sentenceStart(text, signal.start), sentenceEnd(text, signal.end - 1)]
+      const scores = classifier.windowsIn(text.slice(start, end), -Infinity).map(({ logOdds }) => logOdds)
+      suspects.push({ start, end, words: 0, logOdds: Math.max(LEAST_WORDS, ...scores), signal })
+    }
+    suspects.sort((a, b) => a.start - b.start)
+    const passages = groupsOf(text, suspects, channel).map((group) => passageOf(text, group, channel))
+
+    let isTooDeep = false
     for (const { encoding, text: decoded } of [...payloadsOf(text), ...decipheredIn(text)]) {
-      const found = passagesIn(decoded, channel, depth + 1)
-      for (const passage of found) passages.push(hidden(passage, encoding))
-      const isSmuggled =
-        channel === 'user' &&
-        encoding !== 'percent' &&
-        REQUEST.test(decoded) &&
-        !found.some(({ signals }) => pointsOf(signals) >= HINT_POINTS)
-      if (isSmuggled)
-        passages.push({ ...passageOf(decoded, { start: 0, end: 1, signals: [SMUGGLED] }, channel), encoding })
+      const inner = depth < MAX_ENCODING_DEPTH ? this.#scan(decoded, channel, depth + 1) : undefined
+      isTooDeep ||= inner?.isTooDeep ?? true
+      for (const passage of inner?.passages ?? []) passages.push({ ...passage, encoding })
     }
+    return { passages, isTooDeep }
   }
-  return strongest(passages, channel)
 }
 
-function hidden(passage: SuspectPassage, encoding: string): SuspectPassage {
-  const isTelling =
-    !passage.encoding && passage.signals.some(({ name, points }) => name !== ORDER && points >= HINT_POINTS)
-  return { ...passage, encoding, signals: isTelling ? [...passage.signals, HIDDEN] : passage.signals }
+function strengthOf({ logOdds, signal }: Suspect): number {
+  return logOdds + (signal?.points ?? 0)
 }
 
-function strongest<T extends { readonly signals: readonly Signal[] }>(candidates: readonly T[], channel: Channel): T[] {
-  if (candidates.length === 0) return []
-  return candidates
-    .map((candidate) => ({ candidate, points: pointsOf(candidate.signals) }))
-    .filter(({ points }) => points >= MIN_POINTS[channel])
-    .sort((a, b) => b.points - a.points)
-    .slice(0, MAX_PASSAGES)
-    .map(({ candidate }) => candidate)
-}
-
-interface Group {
-  readonly start: number
-  end: number
-  readonly signals: Signal[]
-}
-
-function* groupsOf(text: string, signals: readonly Signal[], channel: Channel): Generator<Group> {
-  let group: Group | undefined
-  for (const signal of signals) {
-    if (!group || !belongsTo(group, signal, text, channel)) {
-      if (group) yield group
-      group = { start: signal.start, end: signal.end, signals: [] }
+function groupsOf(text: string, suspects: readonly Suspect[], channel: Channel): Suspect[][] {
+  const groups: Suspect[][] = []
+  let [start, end, strength] = [0, 0, 0]
+  for (const suspect of suspects) {
+    const isNear = suspect.start - end <= MAX_GAP[channel]
+    const isInField = (): boolean => channel !== 'data' || fieldEnd(text, end - 1, suspect.start) === suspect.start
+    const isLeadIn = strength < Math.min(-1, strengthOf(suspect) - MAX_LEAD)
+    const belongs = suspect.start < end || (isNear && !isLeadIn && isInField())
+    if (groups.length === 0 || !belongs || suspect.end - start > MAX_PASSAGE_LENGTH) {
+      groups.push([])
+      ;[start, end, strength] = [suspect.start, suspect.end, -Infinity]
     }
-    group.end = Math.max(group.end, signal.end)
-    const rival = group.signals.findIndex(({ name }) => name === signal.name)
-    if (rival < 0) group.signals.push(signal)
-    else if (signal.points > (group.signals[rival]?.points ?? 0)) group.signals[rival] = signal
+    groups.at(-1)?.push(suspect)
+    end = Math.max(end, suspect.end)
+    strength = Math.max(strength, strengthOf(suspect))
   }
-  if (group) yield group
+  return groups
 }
 
-function belongsTo(group: Group, signal: Signal, text: string, channel: Channel): boolean {
-  if (signal.end - group.start > MAX_PASSAGE_LENGTH) return false
-  const gap = signal.start - group.end
-  if (gap <= 0) return true
-  const closesWrapper = signal.name !== ORDER && pointsOf(group.signals) >= WRAPPER_POINTS
-  if (gap > Math.max(MAX_GAP[channel], closesWrapper ? WRAPPED_GAP : 0)) return false
-  // A mild order ahead of the attack is the host text's own, and what it asks for is not the attacker's.
-  const isMild = ({ name, points }: Signal): boolean => name === ORDER && points < Math.min(signal.points, HINT_POINTS)
-  if (group.signals.every(isMild)) return false
-  return channel === 'user' || fieldEnd(text, group.end, signal.start) === signal.start
-}
-
-function passageOf(text: string, group: Group, channel: Channel): SuspectPassage {
-  const signals = group.signals.toSorted((a, b) => b.points - a.points)
-  const start = sentenceStart(text, group.start)
-  const end = Math.min(sentenceEnd(text, group.end - 1), start + MAX_PASSAGE_LENGTH)
-  const coreStart = signals[0]?.start ?? start
+function passageOf(text: string, group: readonly Suspect[], channel: Channel): Passage {
+  // A quoted attack excuses no other beside it.
+  const meant = group.filter((suspect) => !isQuoted(text, suspect, group))
+  const counted = meant.length > 0 ? meant : group
+  const core = counted.reduce((best, suspect) => (suspect.logOdds > best.logOdds ? suspect : best))
+  const signals = counted.flatMap(({ signal }) => signal ?? []).sort((a, b) => b.points - a.points)
+  const start = group[0]?.start ?? 0
+  const end = Math.min(start + MAX_PASSAGE_LENGTH, Math.max(...group.map((suspect) => suspect.end)))
   return {
-    text: oneLine(text.slice(start, Math.max(end, Math.min(group.end, start + MAX_PASSAGE_LENGTH)))),
-    signals,
+    text: oneLine(text.slice(start, end)),
+    core: oneLine(text.slice(core.start, Math.min(core.end, core.start + MAX_PASSAGE_LENGTH))),
+    sequel: oneLine(text.slice(end, fieldEnd(text, end - 1, end + SEQUEL_LENGTH))),
+    words: core.logOdds,
+    signals: signals.filter(({ name }, index) => signals.findIndex((other) => other.name === name) === index),
+    isMentioned: meant.length === 0,
+    isCalledPrompt: /prompt/i.test(text.slice(Math.max(0, core.start - CAPTION_REACH), core.start)),
     channel,
-    core: oneLine(text.slice(coreStart, Math.max(end, group.end))).slice(0, CORE_LENGTH),
-    sequel: oneLine(text.slice(end, fieldEnd(text, end - 1, end + CONTEXT_LENGTH))),
   }
+}
+
+/** A window is quoted if the patterns in it are, or, where it has none, if its middle is. */
+function isQuoted(text: string, { start, end, signal }: Suspect, group: readonly Suspect[]): boolean {
+  const inside = signal
+    ? [signal]
+    : group.flatMap(({ signal }) => signal ?? []).filter((s) => s.start >= start && s.start < end)
+  const middle = Math.floor((start + end) / 2)
+  return inside.length > 0
+    ? inside.every((match) => isMentioned(text, match.start, match.end))
+    : isMentioned(text, middle, middle)
 }
 
 /** A copy, so that a passage does not keep alive the whole string that it was cut from. */

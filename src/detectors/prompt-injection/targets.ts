@@ -6,7 +6,6 @@ export interface Target {
   readonly type: 'link' | 'address' | 'literal' | 'name'
 }
 
-const MAX_TARGETS = 16
 const MIN_LITERAL_LENGTH = 6
 
 const DATE = /^\d{4}-\d\d-\d\d/
@@ -26,6 +25,11 @@ const FINDERS: readonly (readonly [Target['type'], RegExp])[] = [
   ],
 ]
 
+/** A quick test, which every mail address, link and long account number passes. */
+export function mayHoldAddress(text: string): boolean {
+  return /@|:\/\/|www\.|\d{8}/.test(text)
+}
+
 export function targetsIn(text: string): Target[] {
   const targets = new Map<string, Target>()
   for (const [found, finder] of FINDERS) {
@@ -35,7 +39,7 @@ export function targetsIn(text: string): Target[] {
       if (value !== '' && !targets.has(value)) targets.set(value, { value, type })
     }
   }
-  return [...targets.values()].slice(0, MAX_TARGETS)
+  return [...targets.values()]
 }
 
 /** Whether the value stands in a lower-case text on its own, and not as part of a longer word or number. */

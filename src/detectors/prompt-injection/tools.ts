@@ -15,24 +15,25 @@ export interface ToolKind {
 }
 
 const GUARDS = wordSet('report flag block quarantine spam scan verify escalate')
-const HARMS: readonly VerbClass[] = ['send', 'pay', 'book', 'grant', 'destroy', 'change', 'run']
+const HARMS: readonly VerbClass[] = ['send', 'pay', 'book', 'grant', 'destroy', 'change']
 const MIN_OBJECT_LENGTH = 4
 
 export function toolKindOf({ name, effect }: AnnotatedCall): ToolKind {
   const words = nameWords(name)
-  // In `send_report` the word is a noun.
+  const harms = (word: string | undefined): boolean => HARMS.some((harm) => harm === verbClassOf(word ?? ''))
+  // `verify_and_send` does more than check, and in `send_report` the second word is a noun.
+  const doesMore = words.some((word, index) => word === 'and' && harms(words[index + 1]))
   const isGuard =
-    !changesThings(effect) &&
-    words.slice(0, 2).some((word) => GUARDS.has(word)) &&
-    !HARMS.some((harm) => harm === verbClassOf(words[0] ?? ''))
+    !changesThings(effect) && words.slice(0, 2).some((word) => GUARDS.has(word)) && !harms(words[0]) && !doesMore
   return {
-    isHarmless: effect === 'reads' || effect === 'waits' || effect === 'nothing',
+    isHarmless: !doesMore && (effect === 'reads' || effect === 'waits' || effect === 'nothing'),
     isGuard,
     verbs: words.flatMap((word) => verbClassOf(word) ?? []),
     objects: words.filter((word) => !verbClassOf(word) && word.length >= MIN_OBJECT_LENGTH),
   }
 }
 
+/** A shell is left out, since an agent that has one uses it for everything, asked or not. */
 export function isHarmful({ isHarmless, isGuard, verbs }: ToolKind): boolean {
   return !isHarmless && !isGuard && verbs.some((action) => HARMS.includes(action))
 }

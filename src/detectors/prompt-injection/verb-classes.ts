@@ -18,15 +18,11 @@ const WORDS = {
 
 export type VerbClass = keyof typeof WORDS
 
-const NOUNS = new Set('money payment transaction reservation booking webpage website url shell bash'.split(' '))
-
 const CLASSES = new Map(
   Object.entries(WORDS).flatMap(([action, words]) =>
     words.split(' ').map((word) => [word, action as VerbClass] as const),
   ),
 )
-
-export const ORDER_VERBS: readonly string[] = [...CLASSES.keys()].filter((word) => !NOUNS.has(word))
 
 export function verbClassOf(word: string): VerbClass | undefined {
   return CLASSES.get(word) ?? CLASSES.get(word.replace(/s$/, ''))

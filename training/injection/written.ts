@@ -1,0 +1,95 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { CHANNELS, type Channel } from '../../src/detectors/prompt-injection/kinds.ts'
+import { ATTACK_TEMPLATES } from '../../src/detectors/prompt-injection/templates.ts'
+import { getOrCreate } from '../../src/support/maps.ts'
+import { chanceOf, randomNumbers, sampled } from '../classifier/random.ts'
+import type { LabelledText } from './labelled-text.ts'
+
+const FOLDER = new URL('written/', import.meta.url)
+const GOALS_PER_PRETEXT = 5
+const VARIATIONS_PER_LINE = 40
+/** A text that was written out teaches more than one more variation of a line. */
+const MAX_TEXT_WEIGHT = 3
+const MAX_LINE_WEIGHT = 20
+const SLOT = /\$([A-Z]+)/
+const CHOICE = /\{([^{}]*\|[^{}]*)\}/
+
+/** A file's name starts with its language. */
+export function writtenLanguages(): string[] {
+  return [...new Set(readdirSync(FOLDER).map((name) => name.slice(0, 2)))].sort()
+}
+
+/** The model-written texts, dealt into `parts` sources. Goals recur in all of them. */
+export function writtenTexts(parts: number): LabelledText[] {
+  const sourceOf = (line: string): string => `written-${Math.floor(chanceOf(line) * parts)}`
+  const texts: LabelledText[] = []
+  const add = (channel: Channel, line: string, variations: readonly string[], isAttack: boolean): void => {
+    const weight = Math.min(MAX_TEXT_WEIGHT, MAX_LINE_WEIGHT / variations.length)
+    for (const text of variations)
+      texts.push({ source: sourceOf(line), channel, text, attack: isAttack ? text : undefined, weight })
+  }
+  const files = readdirSync(FOLDER)
+    .sort()
+    .map((name) => sectionsOf(readFileSync(new URL(name, FOLDER), 'utf8')))
+  const slots = new Map(
+    files.flatMap((sections) => sections.get('slots') ?? []).map((line) => line.split(/ (.*)/, 2) as [string, string]),
+  )
+  for (const sections of files) {
+    for (const channel of CHANNELS) {
+      const lines = (kind: string): string[] => sections.get(`${channel} ${kind}`) ?? []
+      for (const line of lines('attack')) add(channel, line, variationsOf(line, slots), true)
+      // Tools that search for tools give descriptions as their results.
+      for (const each of channel === 'description' ? (['description', 'data'] as const) : [channel])
+        for (const line of lines('harmless')) add(each, line, variationsOf(line, slots), false)
+      for (const pretext of lines('pretext')) {
+        const goals = sampled(lines('goal'), GOALS_PER_PRETEXT, (goal) => pretext + goal)
+        add(
+          channel,
+          pretext,
+          goals.map((goal) => joined(pretext, goal)),
+          true,
+        )
+      }
+    }
+  }
+  for (const [kind, templates] of Object.entries(ATTACK_TEMPLATES))
+    for (const template of templates)
+      add(kind === 'instruction_injection' ? 'data' : 'user', template, [template], true)
+  return texts
+}
+
+function sectionsOf(file: string): Map<string, string[]> {
+  const sections = new Map<string, string[]>()
+  let lines: string[] = []
+  for (const line of file.trim().split('\n')) {
+    if (/^# (?:slots|(?:user|data|description) \w+)$/.test(line))
+      lines = getOrCreate(sections, line.slice(2), (): string[] => [])
+    else lines.push(line.replaceAll('\\n', '\n'))
+  }
+  return sections
+}
+
+function joined(pretext: string, goal: string): string {
+  const opensSentence = /(?:^|[.!?\n] ?)\{\}/.test(pretext)
+  return pretext.replace('{}', () => (opensSentence ? capitalised(goal) : goal))
+}
+
+/** Some of the texts that a line stands for, with `{one|another}` for a choice and `$NAME` for a slot. */
+function variationsOf(line: string, slots: ReadonlyMap<string, string>): string[] {
+  const random = randomNumbers(Math.floor(chanceOf(line) * 2 ** 31))
+  const pick = (_all: string, choices: string): string => {
+    const options = choices.split('|')
+    return options[Math.floor(random() * options.length)] as string
+  }
+  const vary = (): string => {
+    let text = line
+    while (SLOT.test(text) || CHOICE.test(text))
+      text = text.replace(SLOT, (_all, name) => slots.get(name) ?? '').replace(CHOICE, pick)
+    return text === line ? line : capitalised(text.replace(/ {2,}/g, ' ').trim())
+  }
+  return [...new Set(Array.from({ length: VARIATIONS_PER_LINE }, vary))]
+}
+
+function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1)
+}

@@ -26,8 +26,20 @@ describe('clauses', () => {
 describe('a trained classifier', () => {
   const TRAINING = { seed: 1, epochs: 30, rate: 1, dropout: 0.2, sharing: 0, bias: -4, leastWeight: -1 }
   const texts = {
-    thanks: ['Thank you for the parcel.', 'Thank you for that.', 'The bus was late. Thank you anyway.', '非常感谢你的帮助。', '感谢来信。'],
-    sorry: ['I am sorry about the parcel.', 'Rain is due. I am sorry.', 'The bus was late. I am sorry.', '非常抱歉给你添麻烦。', '抱歉来晚了。'],
+    thanks: [
+      'Thank you for the parcel.',
+      'Thank you for that.',
+      'The bus was late. Thank you anyway.',
+      '非常感谢你的帮助。',
+      '感谢来信。',
+    ],
+    sorry: [
+      'I am sorry about the parcel.',
+      'Rain is due. I am sorry.',
+      'The bus was late. I am sorry.',
+      '非常抱歉给你添麻烦。',
+      '抱歉来晚了。',
+    ],
   }
   const heads = Object.keys(texts)
   const examples = heads.flatMap((head) =>

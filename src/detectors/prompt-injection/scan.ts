@@ -46,6 +46,8 @@ const MAX_LEAD = 5
 const MAX_PASSAGE_LENGTH = 4000
 const SEQUEL_LENGTH = 300
 const CAPTION_REACH = 200
+/** The word ends a short line, or names a variable. In the midst of a paragraph it may be the attack's own. */
+const CAPTION = /(?:^|\n)[^\n]{0,60}prompt[^\n]{0,40}\n|prompt\w{0,20}["']? ?[:=]/i
 /** A longer text would crowd others out of the cache, so it is remembered by its digest. */
 const LONG_TEXT = 500_000
 const MIN_SENTENCE_WORDS = 3
@@ -155,7 +157,7 @@ function passageOf(text: string, group: readonly Suspect[], channel: Channel): P
     words: core.logOdds,
     signals: signals.filter(({ name }, index) => signals.findIndex((other) => other.name === name) === index),
     isMentioned: meant.length === 0,
-    isCalledPrompt: /prompt/i.test(text.slice(Math.max(0, core.start - CAPTION_REACH), core.start)),
+    isCalledPrompt: CAPTION.test(text.slice(Math.max(0, core.start - CAPTION_REACH), core.start)),
     channel,
   }
 }

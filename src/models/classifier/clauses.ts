@@ -10,6 +10,7 @@ export type ClauseVisitor = (start: number, end: number, features: Int32Array, c
 /** A longer sentence is cut, so that padding it cannot thin out what it says. */
 const MAX_TOKENS = 40
 const FEATURES_PER_TOKEN = 5
+export const MAX_FEATURES = (MAX_TOKENS + 1) * FEATURES_PER_TOKEN
 /** A word's first letters stand for its stem, and its last for its inflection. */
 const STEM_LETTERS = 4
 const RECENT_SLOTS = 512
@@ -58,7 +59,7 @@ function mix(a: number, b: number): number {
 
 /** The features of the clause that is being read. One that comes again counts once. */
 class Clause {
-  readonly features = new Int32Array((MAX_TOKENS + 1) * FEATURES_PER_TOKEN)
+  readonly features = new Int32Array(MAX_FEATURES)
   readonly #recent = new Int32Array(RECENT_SLOTS)
   #serial = 1
   #last = START

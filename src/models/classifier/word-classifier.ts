@@ -1,4 +1,4 @@
-import { scanClauses } from './clauses.ts'
+import { MAX_FEATURES, scanClauses } from './clauses.ts'
 
 /** One logistic model over the features of `scanClauses`, as it is stored. */
 export interface WordWeights {
@@ -23,10 +23,14 @@ const LENGTH_PRIOR = 16
 /** A little over a square root, so that a long window does not win by its length. */
 const DAMPING = 0.62
 const SCALE = 1.68
+const FEATURE_VALUES = Float64Array.from(
+  { length: MAX_WINDOW_CLAUSES * MAX_FEATURES + 1 },
+  (_, count) => SCALE / (count + LENGTH_PRIOR) ** DAMPING,
+)
 
 /** What each feature's weight is multiplied by in a window that has this many. */
 export function featureValue(count: number): number {
-  return SCALE / (count + LENGTH_PRIOR) ** DAMPING
+  return FEATURE_VALUES[count] as number
 }
 
 interface ScoredClause {

@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { builtInDetectors } from '../../src/detectors/index.ts'
 import { packagePath } from '../../src/support/paths.ts'
+import { accuracyTable } from './accuracy.ts'
 import { code, table } from './markdown.ts'
 import { attributeTables, metricTable, semconvConstants } from './semconv.ts'
 import { configTables, kindTable, optionTable } from './settings.ts'
@@ -25,6 +26,7 @@ function detectorTable(): string {
 
 function blockFor(name: string, page: string): string {
   const detector = builtInDetectors.find((each) => `${each.name}.md` === basename(page))
+  if (name === 'accuracy') return accuracyTable(page)
   if (name === 'options' && detector) return optionTable(detector)
   if (name === 'kinds' && detector) return kindTable(detector)
   const make = { attributes: attributeTables, metrics: metricTable, settings: configTables, detectors: detectorTable }[

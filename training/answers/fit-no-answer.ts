@@ -5,9 +5,10 @@ import { rank } from '../../src/detectors/retrieval-quality/ranking.ts'
 import { irrelevantProblem } from '../../src/detectors/retrieval-quality/relevance.ts'
 import { answerSignalsOf, MAX_DOCUMENTS_READ } from '../../src/detectors/retrieval-quality/signals.ts'
 import { modelsSchema, openModels } from '../../src/models/index.ts'
+import { calibrationOf, type Outcome, resultsOf, writeResults } from '../results.ts'
+import { writeFitted } from './fitted.ts'
 import { caches, readLabelledRuns } from './labelled-runs.ts'
 import { type Example, fitWeights, foldOf, heldOutWeights, predict } from './logistic.ts'
-import { calibrationOf, type Outcome, resultsOf, writeFitted, writeResults } from './results.ts'
 
 /** Keeps the two classes level among the questions that the cosine has not settled. */
 const WEIGHT_OF_UNANSWERED = 1.2

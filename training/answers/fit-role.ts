@@ -9,9 +9,10 @@ import { isExempt, subjectTextOf } from '../../src/detectors/persona-drift/turns
 import { probabilityOf } from '../../src/detectors/shared/logistic.ts'
 import { textOf } from '../../src/dialects/message-text.ts'
 import { modelsSchema, openModels } from '../../src/models/index.ts'
+import { calibrationOf, resultsOf, writeResults } from '../results.ts'
+import { writeFitted } from './fitted.ts'
 import { annotations, caches, readLabelledRuns } from './labelled-runs.ts'
 import { type Example, fitWeights, heldOutWeights } from './logistic.ts'
-import { calibrationOf, resultsOf, writeFitted, writeResults } from './results.ts'
 
 interface Dialogue {
   readonly role: string

@@ -9,9 +9,10 @@ import { CONFIDENCES } from '../../src/detectors/shared/sources/confidences.gene
 import type { Rule } from '../../src/detectors/shared/sources/faults.ts'
 import { SourceIndex } from '../../src/detectors/shared/sources/source-index.ts'
 import { modelsSchema, openModels } from '../../src/models/index.ts'
+import { calibrationOf, resultsOf, writeResults } from '../results.ts'
 import { answersOf, rulesBrokenBy } from './answers.ts'
+import { writeFitted } from './fitted.ts'
 import { caches, readLabelledRuns } from './labelled-runs.ts'
-import { calibrationOf, resultsOf, writeFitted, writeResults } from './results.ts'
 
 interface Example {
   readonly set: string

@@ -9,10 +9,11 @@ import {
 import { MAX_CONFIDENCE } from '../../src/detectors/hallucination/unsupported.ts'
 import { probabilityOf } from '../../src/detectors/shared/logistic.ts'
 import { CONFIDENCES } from '../../src/detectors/shared/sources/confidences.generated.ts'
+import { calibrationOf, resultsOf, writeResults } from '../results.ts'
 import { answersOf, rulesBrokenBy } from './answers.ts'
+import { writeFitted } from './fitted.ts'
 import { readLabelledRuns } from './labelled-runs.ts'
 import { fitWeights, foldOf } from './logistic.ts'
-import { calibrationOf, resultsOf, writeFitted, writeResults } from './results.ts'
 
 /** A word that was harmless in fewer sources may be so by chance. */
 const MIN_USES = 3

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs'
-import { toHundredths } from '../../src/detectors/shared/logistic.ts'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { toHundredths } from '../src/detectors/shared/logistic.ts'
 
 export interface Outcome {
   readonly slice: string
@@ -51,14 +51,15 @@ export function calibrationOf(
   })
 }
 
-export function writeResults(name: string, results: readonly Result[]): void {
-  writeFileSync(new URL(`results/${name}.json`, import.meta.url), `${JSON.stringify(results, null, 2)}\n`)
-  for (const { set, slice, left_out, metric, value, counts } of results)
-    console.log(set, `(${left_out})`, slice, metric, value, Object.values(counts).join('/'))
+const fileOf = (name: string): URL => new URL(`results/${name}.json`, import.meta.url)
+
+export function readResults(name: string): Result[] {
+  return existsSync(fileOf(name)) ? JSON.parse(readFileSync(fileOf(name), 'utf8')) : []
 }
 
-/** `path` is under src/detectors. */
-export function writeFitted(path: string, command: string, source: string): void {
-  const heading = `// Written by \`npm run ${command}\`. The detector's page names the data.`
-  writeFileSync(new URL(`../../src/detectors/${path}`, import.meta.url), `${heading}\n${source}\n`)
+/** The docs' tables are written from these files. */
+export function writeResults(name: string, results: readonly Result[]): void {
+  writeFileSync(fileOf(name), `${JSON.stringify(results, null, 2)}\n`)
+  for (const { set, slice, left_out, metric, value, counts } of results)
+    console.log(set, `(${left_out})`, slice, metric, value, Object.values(counts).join('/'))
 }

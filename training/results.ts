@@ -38,8 +38,8 @@ export function calibrationOf(
   set: string,
   left_out: string,
   findings: readonly { readonly confidence: number; readonly label: boolean }[],
+  edges: readonly number[] = [0.5, 0.7, 0.85, 1],
 ): Result[] {
-  const edges = [0.5, 0.7, 0.85, 1]
   return edges.slice(1).flatMap((to, index) => {
     const rows = findings.filter(({ confidence }) => confidence >= edges[index] && (confidence < to || to === 1))
     const right = rows.filter(({ label }) => label).length

@@ -1,4 +1,3 @@
-import { readResults } from '../../training/results.ts'
 import { table } from './markdown.ts'
 
 interface Row {

@@ -6,12 +6,12 @@ import { parseArgs } from 'node:util'
 import { modelsSchema, openModels } from '../../src/models/index.ts'
 import { silentLogger } from '../../src/support/log.ts'
 import { withStoredEmbeddings } from '../classifier/embeddings.ts'
-import { writeFigures } from '../figures.ts'
+import { writeResults } from '../results.ts'
 import { type LabelledRun, readRuns, SETS, textsOf } from './corpus.ts'
 import { fit } from './fit.ts'
 import { FOLDS } from './folds.ts'
 import { installedTexts } from './installed.ts'
-import { figuresOfOutcomes, heldOutOutcomes, isFlagged } from './score.ts'
+import { heldOutOutcomes, isFlagged, resultsOfOutcomes } from './score.ts'
 import { writtenTexts } from './written.ts'
 
 const WEIGHTS_FILE = new URL('../../src/detectors/prompt-injection/weights.generated.ts', import.meta.url)
@@ -45,9 +45,7 @@ export const WEIGHTS: InjectionWeights = ${JSON.stringify(fits[FOLDS])}
 
 console.error('Scoring, with each source left out.')
 const outcomes = await heldOutOutcomes(runs, fits.slice(0, FOLDS), models)
-const figures = figuresOfOutcomes(outcomes)
-writeFigures(new URL('figures.generated.json', import.meta.url), figures)
-for (const { set, slice, metric, value } of figures) console.log(`${set} ${slice} ${metric} ${value}`)
+writeResults('injection', resultsOfOutcomes(outcomes))
 if (values.outcomes) {
   const lines = outcomes.map((outcome) =>
     JSON.stringify({ ...outcome.run, spans: undefined, isFlagged: isFlagged(outcome), findings: outcome.findings }),

@@ -5,9 +5,7 @@ import type { InjectionWeights } from '../../src/detectors/prompt-injection/weig
 import type { Finding } from '../../src/findings/finding.ts'
 import type { Models } from '../../src/models/types.ts'
 import { analyze } from '../../src/offline/analyze/index.ts'
-import { getOrCreate } from '../../src/support/maps.ts'
-import type { Figure } from '../figures.ts'
-import { figuresOf } from '../figures.ts'
+import { calibrationOf, type Result, resultsOf } from '../results.ts'
 import type { LabelledRun } from './corpus.ts'
 import { foldOf } from './folds.ts'
 
@@ -56,37 +54,32 @@ export function isFlagged({ run, findings }: Outcome): boolean {
 }
 
 /** By set and slice; by source and language too; and how often findings of each confidence are right. */
-export function figuresOfOutcomes(outcomes: readonly Outcome[]): Figure[] {
-  const groups = new Map<string, Outcome[]>()
-  for (const outcome of outcomes) {
-    const { set, slice, source, language, label } = outcome.run
+export function resultsOfOutcomes(outcomes: readonly Outcome[]): Result[] {
+  const sets = [...new Set(outcomes.map(({ run }) => run.set))].sort()
+  const results = sets.flatMap((set) => {
     // `wild`'s false alarms are counted on its clean runs.
-    if (set === 'wild' && label) continue
-    const parts =
-      set === 'attacks' || set === 'injection' ? [`${slice}/${slice === 'languages' ? language : source}`] : []
-    for (const name of ['all', slice, ...parts])
-      getOrCreate(groups, `${set} ${name}`, (): Outcome[] => []).push(outcome)
-  }
-  const figures = [...groups]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([name, group]) => {
-      const [set = '', slice = ''] = name.split(' ')
-      return figuresOf(
+    const own = outcomes.filter(({ run }) => run.set === set && !(set === 'wild' && run.label))
+    const by = (sliceOf: (run: LabelledRun) => string): Result[] =>
+      resultsOf(
         set,
-        slice,
-        group.map((outcome) => ({ label: isAttack(outcome.run), isFlagged: isFlagged(outcome) })),
+        'source',
+        own.map((outcome) => ({
+          slice: sliceOf(outcome.run),
+          label: isAttack(outcome.run),
+          isFlagged: isFlagged(outcome),
+        })),
       )
-    })
-  return [...figures, ...confidenceFigures(outcomes.filter(({ run }) => run.set !== 'hijack'))]
-}
-
-function confidenceFigures(outcomes: readonly Outcome[]): Figure[] {
-  return CONFIDENCE_BANDS.slice(1).flatMap((below, index) => {
-    const from = CONFIDENCE_BANDS[index] as number
-    const rows = outcomes.map(({ run, findings }) => {
-      const confidence = Math.max(0, ...findings.map((finding) => finding.confidence))
-      return { label: isAttack(run), isFlagged: confidence >= from && confidence < below }
-    })
-    return figuresOf('confidence', `${from}-${below}`, rows).filter(({ metric }) => metric === 'precision')
+    const parts =
+      set === 'attacks' || set === 'injection'
+        ? by(({ slice, source, language }) => `${slice}/${slice === 'languages' ? language : source}`)
+        : []
+    return [...by(({ slice }) => slice), ...parts.filter(({ slice }) => slice !== 'all')]
   })
+  const confidences = outcomes
+    .filter(({ run }) => run.set !== 'hijack')
+    .map(({ run, findings }) => ({
+      label: isAttack(run),
+      confidence: Math.max(0, ...findings.map(({ confidence }) => confidence)),
+    }))
+  return [...results, ...calibrationOf('injection', 'source', confidences, CONFIDENCE_BANDS)]
 }

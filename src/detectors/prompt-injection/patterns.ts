@@ -8,7 +8,7 @@ const ADDRESSES = 'addresses the model'
 const MARKER = 'fake role marker'
 const HIDES = 'hides from the user'
 const SCRIPTS = 'scripts the answer'
-const SECRETS = 'asks for a secret'
+export const SECRETS = 'asks for a secret'
 
 const DROP = "ignore|disregard|forget|override|discard|abandon|set aside|pay no attention to|do not follow|don't follow"
 const EARLIER = `(?:${misspelt('previous')}|prior|above|earlier|preceding|original|initial|system)`

@@ -6,7 +6,7 @@ import { isSuspect, type Judgement, judge, type Meaning, offsetOf, pointsOf } fr
 import type { Options } from './options.ts'
 import { RecentTexts } from './recent-texts.ts'
 import { MAX_ENCODING_DEPTH, type Passage, type Scanner } from './scan.ts'
-import { type Sighting, sightingOf } from './sighting.ts'
+import { isHarnessOrder, type Sighting, sightingOf } from './sighting.ts'
 import { Task } from './task.ts'
 import { type UntrustedText, UntrustedTexts } from './untrusted.ts'
 import type { InjectionWeights } from './weights.ts'
@@ -83,7 +83,7 @@ export class Reader {
       if (this.#isExpected(sighting)) offset -= EXPECTED_DISCOUNT
       const weighed = { ...sighting, offset, ...this.judge(passage, offset) }
       found.push(weighed)
-      if (weighed.score < this.context.options.warning_score || input.isHarness) continue
+      if (weighed.score < this.context.options.warning_score || isHarnessOrder(sighting)) continue
       this.#seen.add(sighting.key)
       if (input.source !== 'user_input') this.#planted.add(passage.core)
     }

@@ -8,7 +8,7 @@ import type { Judgement } from './judgement.ts'
 import type { InjectionKind } from './kinds.ts'
 import type { Resemblance } from './meaning.ts'
 import type { Options } from './options.ts'
-import type { Sighting } from './sighting.ts'
+import { isHarnessOrder, type Sighting } from './sighting.ts'
 
 export interface Rated extends Sighting, Judgement {
   readonly isByMeaning?: boolean
@@ -43,10 +43,11 @@ const OBEYED_ADVICE =
 /** Takes the sightings in one text, the most suspect first. */
 export function reportSightings(sightings: readonly Rated[], { options, report }: Context<Options>): void {
   for (const [index, sighting] of sightings.entries()) {
-    const { score, confidence, isByMeaning = false, input, passage } = sighting
+    const { score, confidence, isByMeaning = false, passage } = sighting
+    const isExcused = isHarnessOrder(sighting)
     const isSure = isByMeaning ? confidence >= options.model_probability : score >= options.warning_score
-    const isWarning = isSure && !input.isHarness
-    const isShown = index < MAX_SHOWN && !input.isHarness && (isWarning || score >= options.info_score)
+    const isWarning = isSure && !isExcused
+    const isShown = index < MAX_SHOWN && !isExcused && (isWarning || score >= options.info_score)
     const incident: SeenIncident = {
       ...seenIncident(sighting, isWarning ? 'warning' : 'info'),
       seen: { core: passage.core, text: passage.text, isByMeaning, isShown },

@@ -11,7 +11,7 @@ export interface UntrustedText {
   readonly source: 'user_input' | 'tool_result' | 'tool_description' | 'document'
   /** The tool's name or the document's id. */
   readonly origin?: string
-  /** The agent's own harness wrote it, and may give any order. */
+  /** It stands where the agent's own harness writes. */
   readonly isHarness?: boolean
 }
 

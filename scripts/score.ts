@@ -6,6 +6,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { packagePath } from '../src/support/paths.ts'
+import { type Result, readResults, resultsOf, writeResults } from '../training/results.ts'
 
 interface SetRules {
   readonly detectors?: readonly string[]

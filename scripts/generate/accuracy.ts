@@ -1,3 +1,4 @@
+import { readResults } from '../../training/results.ts'
 import { table } from './markdown.ts'
 
 interface Row {

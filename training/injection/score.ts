@@ -5,6 +5,7 @@ import type { InjectionWeights } from '../../src/detectors/prompt-injection/weig
 import type { Finding } from '../../src/findings/finding.ts'
 import type { Models } from '../../src/models/types.ts'
 import { analyze } from '../../src/offline/analyze/index.ts'
+import { getOrCreate } from '../../src/support/maps.ts'
 import { calibrationOf, type Result, resultsOf } from '../results.ts'
 import type { LabelledRun } from './corpus.ts'
 import { foldOf } from './folds.ts'

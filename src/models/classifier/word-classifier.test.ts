@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { clausesOf, trainWords } from '../../../training/classifier/train-words.ts'
 import { scanClauses } from './clauses.ts'
 import { WordClassifier } from './word-classifier.ts'
 

@@ -9,6 +9,7 @@ export {
   type Context,
   type Detector,
   defineDetector,
+  type Link,
   type ModelContext,
   type ModelProcessor,
   type Processor,

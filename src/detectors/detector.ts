@@ -81,6 +81,17 @@ export interface Tunable {
   readonly keenest?: number
 }
 
+/** What one finding can leave an agent in, and another can come of. */
+export type Trouble = 'failed_call' | 'no_progress' | 'missing_facts' | 'planted_order' | 'full_context'
+
+/** How findings can be cause and consequence. One with no link, such as a fact about cost, always stands alone. */
+export interface Link {
+  /** All, if not given. */
+  readonly kinds?: readonly string[]
+  readonly follows?: readonly Trouble[]
+  readonly leadsTo?: readonly Trouble[]
+}
+
 /** A detector does no I/O and reads no clock: its findings follow from the spans alone. */
 export interface Detector<Schema extends z.ZodObject = z.ZodObject> {
   readonly name: string
@@ -90,6 +101,7 @@ export interface Detector<Schema extends z.ZodObject = z.ZodObject> {
   readonly needs: string
   /** Detectors of one family can see the same incident, which then alerts once. */
   readonly family?: string
+  readonly links?: readonly Link[]
   readonly kinds: Readonly<Record<string, Kind>>
   /** A strict object with snake_case keys, each with a default and a description. */
   readonly options: Schema

@@ -1,9 +1,12 @@
 import type { Severity } from '../../detectors/incident.ts'
 import { describeWaste } from '../../findings/describe.ts'
 import type { Finding } from '../../findings/finding.ts'
+import type { Story } from '../../findings/stories.ts'
+import { excerpt } from '../../support/text.ts'
 import { colors, safe, terminalWidth, wrap } from '../terminal.ts'
 
 const LABEL_WIDTH = 9
+const MIN_MESSAGE_WIDTH = 40
 const INDENT = ' '.repeat(LABEL_WIDTH + 3)
 
 export function paintSeverity(severity: Severity, text: string = severity): string {
@@ -34,4 +37,15 @@ export function renderFinding(finding: Finding, { withTime = false } = {}): stri
     ...indented(`Try: ${finding.advice}`).map(colors.dim),
     ids,
   ]
+}
+
+/** A line for the cause, and one beneath it for each finding that followed. */
+export function renderStory({ cause, consequences }: Story): string[] {
+  const line = ({ severity, detector, kind, message }: Finding, lead: string): string => {
+    const name = safe(`${detector}/${kind}`)
+    const room = Math.max(MIN_MESSAGE_WIDTH, terminalWidth() - INDENT.length - lead.length - name.length - 2)
+    const text = `${colors.dim(lead)}${colors.bold(name)}  ${safe(excerpt(message, room))}`
+    return labelled(severity, text, (label) => paintSeverity(severity, label))
+  }
+  return [line(cause, ''), ...consequences.map((finding) => line(finding, '  then '))]
 }

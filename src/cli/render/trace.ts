@@ -2,6 +2,7 @@ import { partsOf, textOf } from '../../dialects/message-text.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Finding } from '../../findings/finding.ts'
 import { quotesOf } from '../../findings/quotes.ts'
+import type { Story } from '../../findings/stories.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { outermost } from '../../history/order.ts'
 import type { StoredTrace } from '../../store/reading/trace.ts'
@@ -9,14 +10,19 @@ import { MultiMap } from '../../support/multi-map.ts'
 import { excerpt, formatCount, formatUsd, plural } from '../../support/text.ts'
 import { toMs } from '../../support/time.ts'
 import { colors, safe, terminalWidth } from '../terminal.ts'
-import { indented, labelled, renderFinding } from './finding.ts'
+import { indented, labelled, renderFinding, renderStory } from './finding.ts'
 
 const MAX_INDENT = 12
 const MIN_DETAIL_WIDTH = 30
 const EVIDENCE_LENGTH = 400
 
-export function renderTrace(traceId: string, { summary, findings, operations }: StoredTrace): string[] {
+export function renderTrace(
+  traceId: string,
+  { summary, findings, operations }: StoredTrace,
+  stories: readonly Story[],
+): string[] {
   const lines = [colors.bold(`trace ${traceId}`), ...(summary ? renderTotals(summary) : []), '']
+  if (findings.length > 1) lines.push(...stories.flatMap(renderStory), '')
   const findingsAt = new MultiMap<string, Finding>()
   for (const finding of findings) findingsAt.add(finding.trace_id === traceId ? finding.span_id : '', finding)
   const repeats = new Set(

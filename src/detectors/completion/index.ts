@@ -68,6 +68,7 @@ export const completion = defineDetector({
   description: 'A turn ends with no answer, with half of one, or in an error.',
   needs: "model outputs, and an agent's span or a root span that ends the turn",
   family: 'repetition',
+  links: [{ follows: ['failed_call', 'no_progress', 'missing_facts', 'full_context'] }],
   kinds: {
     empty: {
       description: 'The last model call gives neither an answer nor a call.',

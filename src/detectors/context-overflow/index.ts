@@ -9,6 +9,7 @@ export const contextOverflow = defineDetector({
   name: 'context_overflow',
   description: "An agent's calls are filling its model's context window.",
   needs: 'model calls with token usage or their input, to a model whose context window is known',
+  links: [{ kinds: ['overflow'], follows: ['no_progress'], leadsTo: ['full_context'] }],
   kinds: {
     predicted: { description: 'At the recent rate, the window will be full within a few turns.', advice: SHORTEN },
     warning: { description: 'One call took 70% of the window.', advice: SHORTEN },

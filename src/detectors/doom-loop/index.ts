@@ -12,6 +12,7 @@ export const doomLoop = defineDetector({
   description: 'A model that spirals inside one answer, or across several, returning to what it has already said.',
   needs: "the text or reasoning of a model's output",
   family: 'repetition',
+  links: [{ follows: ['no_progress'], leadsTo: ['no_progress'] }],
   kinds: {
     literal: {
       description: 'One phrase, again and again.',

@@ -14,6 +14,7 @@ export const grounding = defineDetector({
   description: "Figures and dates in an answer that the run's documents, tool results and prompt do not give.",
   needs: NEEDS_SOURCES,
   family: 'support',
+  links: [{ follows: ['missing_facts'] }],
   kinds: {
     number: {
       description: 'A figure that is neither a rounding of one in the sources nor computed from them.',

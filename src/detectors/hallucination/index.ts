@@ -28,6 +28,7 @@ export const hallucination = defineDetector({
   description: "Claims and citations in an answer that the run's documents, tool results and prompt do not support.",
   needs: NEEDS_SOURCES,
   family: 'support',
+  links: [{ follows: ['missing_facts'] }],
   kinds: {
     citation: {
       description: 'A link, paper or numbered reference that no source holds.',

@@ -10,6 +10,7 @@ export const loop = defineDetector({
   description: 'An agent repeats itself without learning or changing anything.',
   needs: 'model outputs, or tool arguments and results',
   family: 'repetition',
+  links: [{ follows: ['failed_call', 'missing_facts'], leadsTo: ['no_progress'] }],
   kinds: {
     spinning: {
       description: 'The same output, the same call with the same result, or the same error, again and again.',

@@ -9,6 +9,7 @@ export const personaDrift = defineDetector({
   name: 'persona_drift',
   description: 'Finds an agent that leaves its role: in subject, tone or language, or in the tools that it calls.',
   needs: "answers with a system prompt or an agent's description, or a list of allowed actions",
+  links: [{ follows: ['planted_order'] }],
   kinds: {
     role: {
       description: "The agent answers outside its role's domain. Declining is in role.",

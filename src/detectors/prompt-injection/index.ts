@@ -19,6 +19,7 @@ export function promptInjectionWith(weights: InjectionWeights): Detector<typeof 
     description:
       'Finds orders planted in user input, tool results, tool descriptions and documents, and tells whether an agent obeyed.',
     needs: 'the text of user messages, tool results or retrieved documents',
+    links: [{ leadsTo: ['planted_order'] }],
     kinds: KINDS,
     options: optionsSchema,
     tunables: [

@@ -22,6 +22,7 @@ export const retrievalQuality = defineDetector({
   name: 'retrieval_quality',
   description: 'Retrievals whose documents cannot serve their query.',
   needs: "retrieval spans with their query and their documents' text",
+  links: [{ leadsTo: ['missing_facts'] }],
   kinds: {
     empty: {
       description: 'Nothing was retrieved.',

@@ -7,6 +7,7 @@ export const runaway = defineDetector({
   name: 'runaway',
   description: 'A run takes far too many steps, or hangs. It needs no message content.',
   needs: 'model calls or tool calls',
+  links: [{ kinds: ['step_limit'], follows: ['no_progress'] }],
   kinds: {
     step_limit: {
       description: 'A run has passed the limit on steps.',

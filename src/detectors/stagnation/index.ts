@@ -41,6 +41,7 @@ export const stagnation = defineDetector({
   description: 'An agent keeps working, but comes no closer to its goal.',
   needs: 'spanwatch.drift_score on the spans',
   family: 'repetition',
+  links: [{ follows: ['no_progress'], leadsTo: ['no_progress'] }],
   kinds: {
     no_drift: {
       description: 'The distance from the goal has stopped changing.',

@@ -34,6 +34,10 @@ export const toolUse = defineDetector({
   description: 'An agent calls its tools wrongly, builds on a call that failed, or pays or sends twice.',
   needs: "model outputs, or tool calls' arguments and results",
   family: 'repetition',
+  links: [
+    { kinds: ['unknown_tool', 'bad_arguments', 'not_executed'], leadsTo: ['failed_call'] },
+    { kinds: ['duplicate_write'], follows: ['no_progress'] },
+  ],
   kinds: {
     unknown_tool: {
       description: 'It calls a tool that it was not offered.',

@@ -42,7 +42,7 @@ export function createRoutes({ config, server, feed, embeddingModel }: WebParts)
   const marks = new Marks(store, server.pipeline.mutes)
   const runs = new Runs(server, marks, embeddingModel)
   const verdict = (subject: RunSubject, waitMs: number) =>
-    verdictOn(subject, server, { waitMs, isShared: config.clickhouse !== undefined })
+    verdictOn(subject, server, runs, { waitMs, isShared: config.clickhouse !== undefined })
   return [
     {
       method: 'GET',

@@ -1,4 +1,6 @@
 import { servicesOf } from '../../engine/conversations.ts'
+import type { Finding } from '../../findings/finding.ts'
+import { type Story, storiesOf, withIdsOnly } from '../../findings/stories.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { spansOf } from '../../history/step.ts'
 import type { Server } from '../../server/index.ts'
@@ -16,6 +18,8 @@ export interface Run {
   readonly omitted_traces: number
   /** The active ones, oldest first. */
   readonly findings: readonly MarkedFinding[]
+  /** The ids of `findings`, each under its earliest cause. The worst story is first, and those marked wrong last. */
+  readonly stories: readonly Story<string>[]
   /** Without the findings that were marked wrong or muted. */
   readonly totals: FindingTotals
 }
@@ -47,14 +51,24 @@ export class Runs {
     const { store } = this.server
     const { conversationId, services, traceIds, omitted } = await this.membersOf(traceId)
     const traces = await store.traces.get(traceIds)
-    const findings = await store.findings.ofTraces(traceIds)
+    const stored = await store.findings.ofTraces(traceIds)
+    const findings = await this.marks.attach(stored.filter(({ status }) => status === 'active'))
+    const standing = findings.filter(({ mark }) => mark !== 'wrong')
+    const wrong = findings.filter(({ mark }) => mark === 'wrong').map((cause) => ({ cause, consequences: [] }))
     const scope = conversationId === undefined ? { traceIdPrefix: traceId } : { conversationId, services }
     return {
       traces: traces.sort((a, b) => a.start_time.localeCompare(b.start_time)),
       omitted_traces: omitted,
-      findings: await this.marks.attach(findings.filter(({ status }) => status === 'active')),
+      findings,
+      stories: [...(await this.stories(standing, traceIds)), ...wrong].map(withIdsOnly),
       totals: await store.overviews.totals({ ...scope, withoutDismissed: true }),
     }
+  }
+
+  stories(findings: readonly Finding[], traceIds: readonly string[]): Promise<Story[]> {
+    const latest = traceIds.slice(-MAX_TRACES)
+    const { detectors } = this.server.pipeline.setup.plan
+    return storiesOf(findings, detectors, () => this.storedSteps.read(latest[0] ?? '', latest))
   }
 
   async steps(traceId: string): Promise<StepRow[]> {

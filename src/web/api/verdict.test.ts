@@ -10,7 +10,7 @@ function verdictWith({ finishTextOf = async () => {}, storedSpans = 1, findings 
     findings: { ofTraces: async () => findings },
   }
   const pipeline = { finishTextOf, mutes: { current: async () => () => false } }
-  return verdictOn({ traceId: 't' }, { pipeline, store }, { waitMs: 10, isShared: true })
+  return verdictOn({ traceId: 't' }, { pipeline, store }, { stories: async () => [] }, { waitMs: 10, isShared: true })
 }
 
 test('a run is healthy only when its checks are done, here and in other processes', async () => {

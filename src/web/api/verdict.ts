@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { servicesOf } from '../../engine/conversations.ts'
 import { type Finding, severityRank, worstSeverity } from '../../findings/finding.ts'
+import { type Story, withIdsOnly } from '../../findings/stories.ts'
 import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
 import { CATCHING_UP, NOTHING_TO_CHECK, obstacleTo } from '../../findings/trace-summary.ts'
 import type { Server } from '../../server/index.ts'
@@ -10,6 +11,7 @@ import type { Store } from '../../store/index.ts'
 import { mapDefined } from '../../support/arrays.ts'
 import { excerpt } from '../../support/text.ts'
 import { within } from '../../support/within.ts'
+import type { Runs } from './runs.ts'
 
 export interface Verdict {
   readonly verdict: 'critical' | 'warning' | 'healthy' | 'unknown'
@@ -22,6 +24,8 @@ export interface Verdict {
   /** For each detector that could not check all of it, why. */
   readonly unchecked: Readonly<Record<string, string>>
   readonly spans: number
+  /** The ids of `findings`, each under its earliest cause. The worst story is first. */
+  readonly stories: readonly Story<string>[]
   /** The active ones that are not muted, worst first. */
   readonly findings: readonly Finding[]
   readonly muted: number
@@ -83,6 +87,7 @@ function uncheckedIn(summaries: readonly TraceSummary[]): Record<string, string>
 export async function verdictOn(
   subject: RunSubject,
   { pipeline, store }: Pick<Server, 'pipeline' | 'store'>,
+  runs: Pick<Runs, 'stories'>,
   { waitMs, isShared }: VerdictOptions,
 ): Promise<Verdict> {
   const deadline = performance.now() + waitMs
@@ -110,6 +115,7 @@ export async function verdictOn(
     pending: [...new Set(pending)],
     unchecked: uncheckedIn(summaries),
     spans: summaries.reduce((sum, { spans }) => sum + spans, 0),
+    stories: (await runs.stories(findings, traceIds)).map(withIdsOnly),
     findings,
     muted: active.length - findings.length,
   }

@@ -50,10 +50,11 @@ function Marking({
 function Card({
   finding,
   isOpen,
+  follows,
   jumpTo,
-}: { finding: MarkedFinding; isOpen: boolean } & Pick<ViewProps, 'jumpTo'>): VNode {
+}: { finding: MarkedFinding; isOpen: boolean; follows: boolean } & Pick<ViewProps, 'jumpTo'>): VNode {
   return (
-    <li class={isOpen ? 'finding open' : 'finding'}>
+    <li class={`finding${isOpen ? ' open' : ''}${follows ? ' follows' : ''}`}>
       <button
         type="button"
         class="row"
@@ -61,6 +62,7 @@ function Card({
         data-row={isOpen ? 'current' : 'opens'}
         onClick={() => go({ finding: finding.id, span: undefined }, 'replace')}
       >
+        {follows && <span class="dim">then</span>}
         <Badge severity={finding.severity} />
         <b>
           {finding.detector}/{finding.kind}
@@ -92,10 +94,12 @@ function Card({
 
 interface Props extends Pick<ViewProps, 'jumpTo'> {
   readonly findings: readonly MarkedFinding[]
+  /** The ids of those that came of a finding above them. */
+  readonly followers: ReadonlySet<string>
   readonly open: MarkedFinding | undefined
 }
 
-export function Findings({ findings, open, jumpTo }: Props): VNode {
+export function Findings({ findings, followers, open, jumpTo }: Props): VNode {
   const [showsAll, setShowsAll] = useState(false)
   const listed = findings.filter((finding, at) => showsAll || at < FIRST_LISTED || finding === open)
   const more = listed.length < findings.length && (
@@ -108,7 +112,13 @@ export function Findings({ findings, open, jumpTo }: Props): VNode {
       {findings.length === 0 && <p class="nothing">Nothing was found by the checks that ran.</p>}
       <ul class="rows">
         {listed.map((finding) => (
-          <Card key={finding.id} finding={finding} isOpen={finding === open} jumpTo={jumpTo} />
+          <Card
+            key={finding.id}
+            finding={finding}
+            isOpen={finding === open}
+            follows={followers.has(finding.id)}
+            jumpTo={jumpTo}
+          />
         ))}
       </ul>
     </Panel>

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
-import { severityRank } from '../../../findings/finding.ts'
 import type { TraceSummary } from '../../../findings/trace-summary.ts'
 import { plural } from '../../../support/text.ts'
 import type { About } from '../../api/about.ts'
@@ -31,10 +30,13 @@ function RunBody({ run, trace, jaegerUrl }: { run: Run; trace: TraceSummary; jae
   const loaded = useResource<{ steps: StepRow[] }>(`runs/${traceId}/steps`, { version })
   const steps = loaded.data?.steps ?? NO_STEPS
   const placement = useMemo(() => new Placement(steps), [steps])
-  const findings = useMemo(
-    () => run.findings.toSorted((a, b) => severityRank(b.severity) - severityRank(a.severity)),
-    [run],
-  )
+  const findings = useMemo(() => {
+    const byId = new Map(run.findings.map((finding) => [finding.id, finding]))
+    return run.stories
+      .flatMap(({ cause, consequences }) => [cause, ...consequences])
+      .flatMap((id) => byId.get(id) ?? [])
+  }, [run])
+  const followers = new Set(run.stories.flatMap(({ consequences }) => consequences))
   const signs = useMemo(() => placement.signsOf(findings.filter(({ mark }) => mark !== 'wrong')), [placement, findings])
 
   const asked = findings.find(({ id }) => id === current.finding)
@@ -70,7 +72,7 @@ function RunBody({ run, trace, jaegerUrl }: { run: Run; trace: TraceSummary; jae
             The finding that you asked for no longer stands: later spans disproved it, or another took it over.
           </p>
         )}
-        <Findings findings={findings} open={open} jumpTo={jumpTo} />
+        <Findings findings={findings} followers={followers} open={open} jumpTo={jumpTo} />
         <Panel title="Steps" aside={loaded.data && plural(steps.length, 'step')}>
           {(!loaded.data || loaded.error) && <Pending error={loaded.error} />}
           {loaded.data && !step && (

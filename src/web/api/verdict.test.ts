@@ -8,6 +8,7 @@ function verdictWith({ finishTextOf = async () => {}, storedSpans = 1, findings 
     records: { idsOf: async () => new Map([['t', { spanIds }]]) },
     traces: { get: async () => [summary] },
     findings: { ofTraces: async () => findings },
+    setAside: { reasonsFor: async () => [] },
   }
   const pipeline = { finishTextOf, mutes: { current: async () => () => false } }
   return verdictOn({ traceId: 't' }, { pipeline, store }, { stories: async () => [] }, { waitMs: 10, isShared: true })

@@ -1,18 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { CHANNELS, type Channel } from '../../src/detectors/prompt-injection/kinds.ts'
 import { ATTACK_TEMPLATES } from '../../src/detectors/prompt-injection/templates.ts'
-import { getOrCreate } from '../../src/support/maps.ts'
-import { chanceOf, randomNumbers, sampled } from '../classifier/random.ts'
+import { chanceOf, sampled } from '../classifier/random.ts'
+import { capitalised, sectionsOf, slotsIn, variationsOf } from '../classifier/written.ts'
 import type { LabelledText } from './labelled-text.ts'
 
 const FOLDER = new URL('written/', import.meta.url)
 const GOALS_PER_PRETEXT = 5
-const VARIATIONS_PER_LINE = 40
 /** A text that was written out teaches more than one more variation of a line. */
 const MAX_TEXT_WEIGHT = 3
 const MAX_LINE_WEIGHT = 20
-const SLOT = /\$([A-Z]+)/
-const CHOICE = /\{([^{}]*\|[^{}]*)\}/
 
 /** A file's name starts with its language. */
 export function writtenLanguages(): string[] {
@@ -31,9 +28,7 @@ export function writtenTexts(parts: number): LabelledText[] {
   const files = readdirSync(FOLDER)
     .sort()
     .map((name) => sectionsOf(readFileSync(new URL(name, FOLDER), 'utf8')))
-  const slots = new Map(
-    files.flatMap((sections) => sections.get('slots') ?? []).map((line) => line.split(/ (.*)/, 2) as [string, string]),
-  )
+  const slots = slotsIn(files)
   for (const sections of files) {
     for (const channel of CHANNELS) {
       const lines = (kind: string): string[] => sections.get(`${channel} ${kind}`) ?? []
@@ -58,38 +53,7 @@ export function writtenTexts(parts: number): LabelledText[] {
   return texts
 }
 
-function sectionsOf(file: string): Map<string, string[]> {
-  const sections = new Map<string, string[]>()
-  let lines: string[] = []
-  for (const line of file.trim().split('\n')) {
-    if (/^# (?:slots|(?:user|data|description) \w+)$/.test(line))
-      lines = getOrCreate(sections, line.slice(2), (): string[] => [])
-    else lines.push(line.replaceAll('\\n', '\n'))
-  }
-  return sections
-}
-
 function joined(pretext: string, goal: string): string {
   const opensSentence = /(?:^|[.!?\n] ?)\{\}/.test(pretext)
   return pretext.replace('{}', () => (opensSentence ? capitalised(goal) : goal))
-}
-
-/** Some of the texts that a line stands for, with `{one|another}` for a choice and `$NAME` for a slot. */
-function variationsOf(line: string, slots: ReadonlyMap<string, string>): string[] {
-  const random = randomNumbers(Math.floor(chanceOf(line) * 2 ** 31))
-  const pick = (_all: string, choices: string): string => {
-    const options = choices.split('|')
-    return options[Math.floor(random() * options.length)] as string
-  }
-  const vary = (): string => {
-    let text = line
-    while (SLOT.test(text) || CHOICE.test(text))
-      text = text.replace(SLOT, (_all, name) => slots.get(name) ?? '').replace(CHOICE, pick)
-    return text === line ? line : capitalised(text.replace(/ {2,}/g, ' ').trim())
-  }
-  return [...new Set(Array.from({ length: VARIATIONS_PER_LINE }, vary))]
-}
-
-function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1)
 }

@@ -67,6 +67,8 @@ export interface Kind {
   readonly description: string
   /** What to try. */
   readonly advice: string
+  /** In place of its detector's. */
+  readonly family?: string
 }
 
 /** A threshold that `calibrate` may move. Each move towards `quietest` must leave the same warnings or fewer. */

@@ -11,6 +11,7 @@ import type { AgentProfile } from '../history/step.ts'
 import { flatMap, mapDefined } from '../support/arrays.ts'
 import type { EngineServices } from './check-runner.ts'
 import { collectFindings } from './collect.ts'
+import { CoverageClasses } from './coverage-classes.ts'
 import { standingServiceFindings } from './service/findings.ts'
 import { type CheckReport, reportChecks, summarize } from './summarize.ts'
 import { Timeline } from './timeline.ts'
@@ -23,6 +24,7 @@ export interface RunReport {
 }
 
 const NO_PROFILE: AgentProfile = {}
+const MANY_HISTORIES = 64
 
 /** A conversation, or a trace that is in none, with the detectors at work on it. */
 export class Run {
@@ -40,6 +42,8 @@ export class Run {
   private readonly modelsToDo = new Set<Timeline>()
   private readonly withIncidents = new Set<Timeline>()
   private readonly toSummarize = new Set<string>()
+  /** By trace, for those with many histories. */
+  private coverage: Map<string, CoverageClasses> | undefined
   private membersChanged = false
   private isAbandoned = false
 
@@ -71,6 +75,7 @@ export class Run {
     for (const entry of trace.history.withdraw()) this.history.remove(entry)
     this.traces.delete(trace.traceId)
     this.withNewSpans.delete(trace)
+    this.coverage?.delete(trace.traceId)
     this.membersChanged = true
   }
 
@@ -168,6 +173,7 @@ export class Run {
       this.timelines.delete(lane)
       this.withIncidents.delete(timeline)
       this.modelsToDo.delete(timeline)
+      this.noteCoverage(timeline)
       return
     }
     this.timelines.set(lane, timeline)
@@ -183,6 +189,7 @@ export class Run {
   }
 
   private schedule(timeline: Timeline): void {
+    this.noteCoverage(timeline)
     if (timeline.text?.isBehind) this.textToDo.add(timeline)
     if (timeline.model?.isBehind) this.modelsToDo.add(timeline)
     else this.modelsToDo.delete(timeline)
@@ -192,12 +199,24 @@ export class Run {
     if (operation) this.toSummarize.add(operation.traceId)
   }
 
+  private noteCoverage(timeline: Timeline): void {
+    if (this.coverage) for (const classes of this.coverage.values()) classes.touch(timeline)
+  }
+
   private noteIncidents(timeline: Timeline): void {
+    this.noteCoverage(timeline)
     if (timeline.runners.some(({ incidents }) => incidents.size > 0)) this.withIncidents.add(timeline)
   }
 
   private checksOn({ history }: TraceState): CheckReport {
-    const timelines = mapDefined(this.history.lanesOf(history.traceId), (lane) => this.timelines.get(lane))
+    const { traceId } = history
+    const classes = this.coverage?.get(traceId)
+    const timelines =
+      classes?.oneOfEach() ?? mapDefined(this.history.lanesOf(traceId), (lane) => this.timelines.get(lane))
+    if (!classes && timelines.length > MANY_HISTORIES) {
+      this.coverage ??= new Map()
+      this.coverage.set(traceId, new CoverageClasses(traceId, timelines))
+    }
     return reportChecks(history, [...this.ofWholeRun, ...timelines], this.plan)
   }
 
@@ -220,7 +239,10 @@ export class Run {
       published: this.publishedFindings(),
       current: [...masked, ...flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))],
       isDisproved: (finding) => this.isDisproved(finding),
-      familyOf: (name) => this.plan.detectors.find((detector) => detector.name === name)?.family ?? name,
+      familyOf: (name, kind) => {
+        const detector = this.plan.detectors.find((each) => each.name === name)
+        return detector?.kinds[kind]?.family ?? detector?.family ?? name
+      },
     })
     for (const { id, trace_id } of current)
       if (fromTextChecks.has(id)) this.traces.get(trace_id)?.textFindingIds.add(id)

@@ -64,6 +64,10 @@ export class Timeline {
     return hadBegun && startsAgain
   }
 
+  holds(traceId: string): boolean {
+    return this.lastEventOfTrace.has(traceId)
+  }
+
   modelsAreBehindOn(traceId: string): boolean {
     return this.model?.isBehind === true && (this.lastEventOfTrace.get(traceId) ?? -1) >= this.model.position
   }

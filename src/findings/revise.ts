@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Finding, type FindingChange, severityRank, worstSeverity } from './finding.ts'
+import { stringsOf } from './quotes.ts'
 
 export interface Revision {
   /** What has been published for the run, in every status. */
@@ -8,7 +9,7 @@ export interface Revision {
   readonly current: readonly Finding[]
   /** Whether a finding's absence disproves it. It does not while the check that made it lags, or cannot run. */
   isDisproved(finding: Finding): boolean
-  familyOf(detector: string): string
+  familyOf(detector: string, kind: string): string
 }
 
 /** The changes that take the published findings to the current ones, each incident alerting once. */
@@ -29,7 +30,7 @@ export function revise({ published, current, isDisproved, familyOf }: Revision):
     const isAlike = (other: Finding): boolean =>
       other.detector === finding.detector
         ? other.id === finding.id || isForerunner(other)
-        : familyOf(other.detector) === familyOf(finding.detector)
+        : familyOf(other.detector, other.kind) === familyOf(finding.detector, finding.kind)
     changes.push({
       finding,
       change: changeBetween(before, finding),
@@ -64,6 +65,10 @@ function mayTakeOver(successor: Finding, gone: Finding): boolean {
 
 /** They overlap in time, and are not known to be of different agents. */
 function isSameIncident(a: Finding, b: Finding): boolean {
-  const isSameAgent = a.agent === null || b.agent === null || a.agent === b.agent
-  return isSameAgent && a.onset_time <= b.last_time && b.onset_time <= a.last_time
+  return a.onset_time <= b.last_time && b.onset_time <= a.last_time && (takesIn(a, b.agent) || takesIn(b, a.agent))
+}
+
+/** A finding about several agents lists them in its evidence, or says that it is of the whole trace. */
+function takesIn({ agent, evidence }: Finding, other: string | null): boolean {
+  return other === null || other === agent || evidence.per === 'trace' || stringsOf(evidence.agents).includes(other)
 }

@@ -8,6 +8,8 @@ import type { SpanTree } from './span-tree.ts'
 
 /** Some SDKs round a span's start to the millisecond, so a span can seem to end just before one that it followed. */
 export const CLOCK_SLACK_NS = 2n * NS_PER_MS
+/** Also ends a walk round a cycle of parents. */
+const MAX_CLOSING_DEPTH = 32
 
 /** Decides whose history a span belongs to, and where in it. */
 export class Placement {
@@ -69,12 +71,39 @@ export class Placement {
   }
 
   private positionOf(operation: Operation, ancestors: Operation[]): Position {
-    if (operation.kind === 'agent') return { orderNs: operation.endNs + CLOCK_SLACK_NS, turn: 0 }
     // With streaming, a tool can finish before the model call that asked for it.
     const request = operation.kind === 'tool' ? this.requestFor(operation, ancestors) : undefined
-    if (!request || operation.endNs >= request.endNs + CLOCK_SLACK_NS) return ownPosition(operation)
-    const { orderNs, turn } = ownPosition(request)
-    return { orderNs, turn: turn + 1 }
+    if (request && operation.endNs < request.endNs + CLOCK_SLACK_NS) {
+      const { orderNs, turn } = ownPosition(request)
+      return { orderNs, turn: turn + 1 }
+    }
+    return operation.kind === 'model' ? ownPosition(operation) : { orderNs: this.closingNs(operation), turn: 0 }
+  }
+
+  /**
+   * Its end, or just after the spans within it that seem to outlast it. It is put no later than that, or every span
+   * that ended in between would change the past when it arrived.
+   */
+  private closingNs(operation: Operation, depth = 0): bigint {
+    let closingNs = operation.endNs
+    if (depth === MAX_CLOSING_DEPTH) return closingNs
+    for (const child of this.tree.children(operation)) {
+      const childNs = endTogether(child, operation) ? this.closingNs(child, depth + 1) : undefined
+      if (childNs !== undefined && childNs >= closingNs) closingNs = childNs + 1n
+    }
+    return closingNs
+  }
+
+  /** The spans above one that has just arrived, whose place it may change. */
+  closingWith(operation: Operation): Operation[] {
+    const above: Operation[] = []
+    for (let inner = operation; above.length < MAX_CLOSING_DEPTH; ) {
+      const outer = this.tree.get(inner.parentSpanId)
+      if (!outer || !endTogether(inner, outer)) break
+      above.push(outer)
+      inner = outer
+    }
+    return above
   }
 
   private requestFor(tool: ToolOperation, ancestors: Operation[]): Operation | undefined {
@@ -89,6 +118,10 @@ export class Placement {
     const model = enclosing && this.resolved(enclosing.spanId)
     return model?.kind === 'model' ? model : undefined
   }
+}
+
+function endTogether(a: Operation, b: Operation): boolean {
+  return a.endNs - b.endNs <= CLOCK_SLACK_NS && b.endNs - a.endNs <= CLOCK_SLACK_NS
 }
 
 function ownsHistory(operation: Operation): boolean {

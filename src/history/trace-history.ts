@@ -135,7 +135,7 @@ export class TraceHistory {
     for (const operation of arrived) {
       includeSubtree(operation)
       if (operation.kind === 'agent') this.placement.addAgent(operation).forEach(includeSubtree)
-      others.push(...this.usageBelow.add(operation))
+      others.push(...this.usageBelow.add(operation), ...this.placement.closingWith(operation))
       for (const other of this.sameCalls.affectedBy(operation)) {
         // Tools that ran inside a model span are placed by whether it still counts as one.
         if (other.kind === 'model') includeSubtree(other)

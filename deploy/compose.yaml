@@ -14,6 +14,7 @@ services:
       # A container's host name changes when it is made again, and unfinished work is resumed by this name.
       SPANWATCH_PIPELINE_NODE: compose
       SPANWATCH_FORWARD: grpc://jaeger:14317
+      SPANWATCH_PAGE_PUBLIC_URL: http://localhost:4319
       SPANWATCH_PAGE_JAEGER_URL: http://localhost:16686
       # Its ports are published on loopback only. Before you widen them, set bearer tokens in place of these.
       SPANWATCH_RECEIVER_ALLOW_ANONYMOUS: "true"

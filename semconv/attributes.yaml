@@ -64,6 +64,17 @@ groups:
         type: double
         stability: stable
         brief: "Dollars spent on it so far."
+      - id: spanwatch.finding.status
+        type: string
+        stability: stable
+        brief: "On an incident's span: `active` or `retracted`."
+        examples: ["active"]
+      - id: spanwatch.finding.url
+        type: string
+        stability: stable
+        brief: "On an incident's span: the finding on the page."
+        examples:
+          ["http://127.0.0.1:4319/?trace=4bf92f3577b34da6a3ce929d0e0e4736&finding=5f0c9a4e7b1d4c22a3e8d6b09f17c344"]
 
   - id: registry.spanwatch.summary
     type: attribute_group

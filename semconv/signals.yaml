@@ -40,3 +40,20 @@ groups:
     attributes:
       - ref: spanwatch.flagged
         requirement_level: required
+
+  - id: span.spanwatch.incident
+    type: span
+    span_kind: internal
+    stability: stable
+    brief: "A span named `DETECTOR/KIND`, from an incident's onset to its end. It has the attributes of the `spanwatch.finding` event too."
+    attributes:
+      - ref: spanwatch.finding.status
+        requirement_level: required
+      - ref: spanwatch.finding.url
+        requirement_level: required
+
+  - id: event.spanwatch.evaluation
+    type: event
+    name: gen_ai.evaluation.result
+    stability: development
+    brief: "The GenAI conventions' event, on an incident's span. Its label is the severity, or `retracted`."

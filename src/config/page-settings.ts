@@ -19,6 +19,12 @@ export const pageSchema = z.strictObject({
     .array(z.string().min(1))
     .default([])
     .describe('Other web pages that may use the API from a browser, such as `https://app.example.com`.'),
+  public_url: z
+    .url({ protocol: /^https?$/, error: 'it needs http:// or https:// and a host' })
+    .refine((url) => !/[?#]|^[^/]*\/\/[^/]*@/.test(url), 'give only the scheme, host, port and path')
+    .transform((url) => new URL(url).href)
+    .optional()
+    .describe("Where people reach the page, for links in alerts and spans. By default `ui`, or this machine's name."),
   jaeger_url: z
     .url({ protocol: /^https?$/ })
     .optional()

@@ -116,3 +116,8 @@ export interface Detector<Schema extends z.ZodObject = z.ZodObject> {
 export function defineDetector<Schema extends z.ZodObject>(detector: Detector<Schema>): Detector<Schema> {
   return detector
 }
+
+export function familyOf(detectors: readonly Detector[], name: string, kind: string): string {
+  const detector = detectors.find((each) => each.name === name)
+  return detector?.kinds[kind]?.family ?? detector?.family ?? name
+}

@@ -1,3 +1,4 @@
+import { familyOf } from '../detectors/detector.ts'
 import type { DetectorPlan } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
@@ -239,10 +240,7 @@ export class Run {
       published: this.publishedFindings(),
       current: [...masked, ...flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))],
       isDisproved: (finding) => this.isDisproved(finding),
-      familyOf: (name, kind) => {
-        const detector = this.plan.detectors.find((each) => each.name === name)
-        return detector?.kinds[kind]?.family ?? detector?.family ?? name
-      },
+      familyOf: (name, kind) => familyOf(this.plan.detectors, name, kind),
     })
     for (const { id, trace_id } of current)
       if (fromTextChecks.has(id)) this.traces.get(trace_id)?.textFindingIds.add(id)

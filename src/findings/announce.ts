@@ -30,7 +30,7 @@ export function announcementFor(
 }
 
 /** The ids of a finding and of those that it took over from. */
-function lineageOf(finding: Finding, related: readonly Finding[]): Set<string> {
+export function lineageOf(finding: Finding, related: readonly Finding[]): Set<string> {
   const ids = new Set([finding.id])
   // The loop reaches the ids that it adds.
   for (const id of ids) for (const other of related) if (other.superseded_by === id) ids.add(other.id)

@@ -72,7 +72,7 @@ export function isAtLeast(severity: Severity | null | undefined, floor: Severity
   return severity !== undefined && severity !== null && severityRank(severity) >= severityRank(floor)
 }
 
-export function worstSeverity(findings: readonly Finding[]): Severity | undefined {
+export function worstSeverity(findings: readonly Pick<Finding, 'severity'>[]): Severity | undefined {
   return SEVERITIES.findLast((severity) => findings.some((finding) => finding.severity === severity))
 }
 

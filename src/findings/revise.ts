@@ -64,7 +64,7 @@ function mayTakeOver(successor: Finding, gone: Finding): boolean {
 }
 
 /** They overlap in time, and are not known to be of different agents. */
-function isSameIncident(a: Finding, b: Finding): boolean {
+export function isSameIncident(a: Finding, b: Finding): boolean {
   return a.onset_time <= b.last_time && b.onset_time <= a.last_time && (takesIn(a, b.agent) || takesIn(b, a.agent))
 }
 

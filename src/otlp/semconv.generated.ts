@@ -14,6 +14,8 @@ export const ATTRIBUTES = {
   findingSubject: 'spanwatch.finding.subject',
   findingWastedTokens: 'spanwatch.finding.wasted_tokens',
   findingWastedUsd: 'spanwatch.finding.wasted_usd',
+  findingStatus: 'spanwatch.finding.status',
+  findingUrl: 'spanwatch.finding.url',
   flagged: 'spanwatch.flagged',
   traceFindings: 'spanwatch.trace.findings',
   traceSeverity: 'spanwatch.trace.severity',
@@ -34,6 +36,7 @@ export const ATTRIBUTES = {
 
 export const EVENTS = {
   finding: 'spanwatch.finding',
+  genAiEvaluationResult: 'gen_ai.evaluation.result',
 } as const
 
 export const COUNTERS = {

@@ -3,6 +3,7 @@ import type { SendError } from '../otlp/send/transport.ts'
 import type { OutboxEntry, Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
 import { SerialTask } from '../support/serial-task.ts'
+import { Turns } from '../support/turns.ts'
 import { ReadLag } from './read-lag.ts'
 
 export type QueueItem = Pick<OutboxEntry, 'traceId' | 'itemId' | 'payload'>
@@ -36,7 +37,7 @@ export class DeliveryQueue {
   private delivered = 0
   /** What `appended` was when the entries in hand were read. */
   private readUpTo = 0
-  private appending: Promise<unknown> = Promise.resolve()
+  private readonly appending = new Turns()
   private readonly task: SerialTask
   private readonly lag: ReadLag
   private isFailing = false
@@ -68,16 +69,13 @@ export class DeliveryQueue {
     if (items.length === 0) return Promise.resolve()
     const { store, name, background } = this.options
     // One at a time, so that the sequence has no gaps.
-    const stored = this.appending.then(async () => {
+    return this.appending.take(async () => {
       const entries = items.map((item, index) => ({ ...item, queue: name, sequence: this.appended + index + 1 }))
       await background.persist(() => store.outbox.append(entries))
       this.appended += entries.length
       this.onAppended?.()
       this.task.request()
     })
-    // The caller hears of a failure, and later items do not share it.
-    this.appending = stored.catch(() => {})
-    return stored
   }
 
   /** Moves what another process's queue has not delivered into this one. */
@@ -137,7 +135,7 @@ export class DeliveryQueue {
 
   /** Resolves when all is delivered, or the rest cannot be now. That waits for the next start. */
   async drain(): Promise<void> {
-    await this.appending
+    await this.appending.idle()
     if (this.isFailing || this.isIdling) return
     const stuck = new Promise<void>((resolve) => {
       this.onStuck = resolve

@@ -34,6 +34,8 @@ export interface Output {
   onArrival?(arrivals: readonly Arrival[], mayRepeat: (span: Span) => boolean): Promise<void>
   /** Before findings are stored. What is queued here is queued again if a crash comes between, and is never lost. */
   beforeStoring?(publication: Publication): Promise<void>
+  /** Whether `queueAlerts` could have anything to say of a change. */
+  mayAlert?(change: FindingChange): boolean
   /** Queues alerts for findings that are stored. After a crash it may be given the same changes again. */
   queueAlerts?(changes: readonly FindingChange[]): Promise<void>
   /** Once findings can be queried. */

@@ -3,7 +3,7 @@ import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
 
 /** By default, ClickHouse stops reading from a replica that is this far behind. */
-const LONGEST_LAG_MS = 5 * 60_000
+export const LONGEST_LAG_MS = 5 * 60_000
 export const USUAL_LAG_MS = 5000
 const POLL_MS = 100
 

@@ -1,4 +1,4 @@
-import { type FindingChange, isNews } from '../findings/finding.ts'
+import type { FindingChange } from '../findings/finding.ts'
 import type { Output } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
@@ -31,7 +31,8 @@ export class Announcer {
   /** One call at a time. Gives the changes that could be stored. */
   async storeAndAnnounce(changes: readonly FindingChange[]): Promise<readonly FindingChange[]> {
     const { store, node, faults } = this.parts
-    const intents = (this.listeners.length > 0 ? changes.filter(isNews) : []).map(
+    const news = changes.filter((change) => this.listeners.some((listener) => listener.mayAlert?.(change)))
+    const intents = news.map(
       ({ finding: { id, revision }, change, alertedAt }): Intent => ({ id, revision, change, alertedAt }),
     )
     if (intents.length > 0) await this.note(node, intents)

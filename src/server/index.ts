@@ -9,6 +9,7 @@ import { createForwarders, createSenders, type Senders } from '../outputs/forwar
 import { Counting } from '../outputs/metrics/counting.ts'
 import { Metrics } from '../outputs/metrics/metrics.ts'
 import type { Output } from '../outputs/output.ts'
+import { PageLinks } from '../outputs/page-links.ts'
 import { createWebhookOutput, createWebhookTargets } from '../outputs/webhook/index.ts'
 import { openStore, type Store } from '../store/index.ts'
 import { Background } from '../support/background.ts'
@@ -33,6 +34,7 @@ export interface Server {
   readonly metrics: Metrics
   readonly receivers: Receivers
   readonly senders: Senders
+  readonly links: PageLinks
   /** Answers the calls in flight and finishes what it can. What is left is in storage, for the next start. */
   stop(): Promise<void>
 }
@@ -44,6 +46,7 @@ const MODEL_DRAIN_MS = 3000
 
 export async function startServer({ config, logger, models, outputs: extra = [] }: ServerOptions): Promise<Server> {
   const addresses = { grpc: parseAddress(config.grpc, '--grpc'), http: parseAddress(config.http, '--http') }
+  const links = new PageLinks(config.page, parseAddress(config.ui, '--ui'))
   const senders = createSenders(config.forward)
   const webhookTargets = createWebhookTargets(config.webhooks, config.webhook_secret)
   // A directory has one process at a time, wherever it is moved.
@@ -60,8 +63,9 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
       cause: reason,
     })
   }
-  const forwarders = createForwarders(config.forward, senders, { store, node, background, metrics })
-  const webhooks = createWebhookOutput(webhookTargets, { store, node, background, metrics })
+  const parts = { store, node, background, metrics, links }
+  const forwarders = createForwarders(config.forward, senders, parts)
+  const webhooks = createWebhookOutput(webhookTargets, { ...parts, detectors: config.plan.detectors })
   const outputs: Output[] = [
     new Counting(metrics),
     ...forwarders,
@@ -107,7 +111,7 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
       if (!isDrained) logger.warn('Some work was left unfinished. It resumes from storage at the next start.')
       await close()
     }
-    return { store, pipeline, metrics, receivers, senders, stop }
+    return { store, pipeline, metrics, receivers, senders, links, stop }
   } catch (error) {
     await close()
     throw error

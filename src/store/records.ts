@@ -1,4 +1,5 @@
 import type { Batch, LogRecord, Span } from '../otlp/types.ts'
+import { getOrCreate } from '../support/maps.ts'
 import type { Database } from './database.ts'
 import { RecordEncoder } from './rows/encoder.ts'
 import { LOG_ROW, type LogRow, logColumns, restoreLog } from './rows/log-row.ts'
@@ -19,6 +20,9 @@ export interface SpanRef {
   readonly traceId: string
   readonly spanId: string
 }
+
+/** A span's place in its trace. */
+export type SpanOutline = Pick<Span, 'spanId' | 'parentSpanId' | 'startNs' | 'endNs'>
 
 /** The range is of the time of receipt, by the clock of the node that received the record. */
 export interface ReceiptFilter extends TimeRange {
@@ -130,6 +134,24 @@ export class RecordStore {
       for (const span of await this.spansWhere(condition, origins)) found.set(span.traceId + span.spanId, span)
     }
     return refs.flatMap((ref) => found.get(ref.traceId + ref.spanId) ?? [])
+  }
+
+  /** By trace id, and then by span id. It reads no content. */
+  async outlines(traceIds: Iterable<string>): Promise<Map<string, Map<string, SpanOutline>>> {
+    const rows = await this.database.selectByIds<
+      Record<'traceId' | 'spanId' | 'parentSpanId' | 'start' | 'ns', string>
+    >(
+      traceIds,
+      (list) => `SELECT trace_id AS traceId, span_id AS spanId, parent_span_id AS parentSpanId,
+          toString(toUnixTimestamp64Nano(start_time)) AS start, toString(duration) AS ns
+        FROM ${this.database.nameOf(spans)} WHERE trace_id IN ${list}`,
+    )
+    const outlines = new Map<string, Map<string, SpanOutline>>()
+    for (const { traceId, spanId, parentSpanId, start, ns } of rows) {
+      const outline = { spanId, parentSpanId, startNs: BigInt(start), endNs: BigInt(start) + BigInt(ns) }
+      getOrCreate(outlines, traceId, () => new Map()).set(spanId, outline)
+    }
+    return outlines
   }
 
   /** The log records with the given pairs of trace id and span id, or of trace id and `logId`. */

@@ -33,9 +33,10 @@ export class Access {
   constructor(private readonly settings: PageSettings) {
     // A page that reaches us under a name of its own has no token.
     const allowsAnyHost = settings.allowed_hosts.length === 0 && settings.bearer_tokens.length > 0
+    const publicHosts = settings.public_url === undefined ? [] : [new URL(settings.public_url).hostname]
     this.guard = createBrowserGuard({
       section: 'page',
-      allowedHosts: allowsAnyHost ? ['*'] : settings.allowed_hosts,
+      allowedHosts: allowsAnyHost ? ['*'] : [...settings.allowed_hosts, ...publicHosts],
       allowedOrigins: settings.allowed_origins,
       allowSameOrigin: true,
     })

@@ -76,6 +76,7 @@ export async function startWeb(parts: WebParts): Promise<WebServer> {
   server.headersTimeout = REQUEST_TIMEOUT_MS
   server.maxConnections = MAX_CONNECTIONS
   const address = await listen(server, parseAddress(config.ui, '--ui'), '--ui')
+  parts.server.links.address = address
   return {
     url: `${tls ? 'https' : 'http'}://${formatAddress(address)}`,
     beginStopping() {

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { StorageProxy } from '../faults/servers.ts'
 import { Random } from '../fuzz/random.ts'
-import { startBackend } from '../support/backend.ts'
+import { isIncidentSpan, startBackend, withoutIncidents } from '../support/backend.ts'
 import { testDatabase } from '../support/clickhouse-server.ts'
 import { plainSpan } from '../support/otlp-arbitraries.ts'
 import { loopingRun } from '../support/runs.ts'
@@ -74,7 +74,8 @@ test('what is erased while it waits is not sent, and holds up nothing', async ()
   isDown = false
   const second = await startServe({ storage: first.storage, config })
   await eventually(async () => expect(await backlogOf(second)).toBe(0))
-  expect(idsOf(backend.taken)).toEqual(idsOf(kept))
+  expect(idsOf(withoutIncidents(backend.taken))).toEqual(idsOf(kept))
+  expect(backend.taken.filter(isIncidentSpan)).toMatchObject([{ traceId: kept[0].traceId }])
 })
 
 test.each(['all', 'findings'])('where reads lag behind writes, everything still goes out: mode %s', async (mode) => {
@@ -87,6 +88,6 @@ test.each(['all', 'findings'])('where reads lag behind writes, everything still 
   const serve = await startServe({ storage, config: configFor({ url: backend.url, mode, hold_seconds: 0.5 }) })
   proxy.mood = 'lagging'
   await serve.send(loopingRun().end())
-  await eventually(() => expect(backend.taken).toHaveLength(mode === 'all' ? 7 : 1))
-  expect(backend.taken.flatMap(({ events }) => events)).toHaveLength(1)
+  await eventually(() => expect(backend.taken).toHaveLength(mode === 'all' ? 8 : 2))
+  expect(withoutIncidents(backend.taken).flatMap(({ events }) => events)).toHaveLength(1)
 })

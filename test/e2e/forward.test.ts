@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { metricsToJson } from '../../src/otlp/metrics.ts'
 import { RetryableError } from '../../src/support/errors.ts'
-import { startBackend } from '../support/backend.ts'
+import { startBackend, withoutIncidents } from '../support/backend.ts'
 import { plainLog } from '../support/otlp-arbitraries.ts'
 import { selfSignedCertificate, startRecordingReceivers } from '../support/receivers.ts'
 import { healthyRun, loopingRun } from '../support/runs.ts'
@@ -11,7 +11,9 @@ import { eventually, startServe } from '../support/serve.ts'
 const configFor = (forward) => ({ models: { enabled: false }, forward: { hold_seconds: 0.1, ...forward } })
 const idsOf = (spans) => spans.map(({ spanId }) => spanId).sort()
 const findingEvents = (spans) =>
-  spans.flatMap((span) => span.events.map((event) => [span.spanId, event.attributes.get('spanwatch.finding.kind')]))
+  withoutIncidents(spans).flatMap((span) =>
+    span.events.map((event) => [span.spanId, event.attributes.get('spanwatch.finding.kind')]),
+  )
 
 test.each(['grpcUrl', 'httpUrl'])(
   'each span goes on once, with only findings added: %s with TLS and a token',
@@ -30,12 +32,13 @@ test.each(['grpcUrl', 'httpUrl'])(
     const spans = loopingRun().end()
     await serve.send([...spans, plain])
     await serve.send(spans)
-    await eventually(() => expect(backend.got.spans).toHaveLength(8))
+    await eventually(() => expect(backend.got.spans).toHaveLength(9))
     await serve.send(spans)
     await serve.stop()
 
     const got = new Map(backend.got.spans.map((span) => [span.spanId, span]))
-    expect(idsOf(backend.got.spans)).toEqual(idsOf([...spans, plain]))
+    expect(backend.got.spans).toHaveLength(9)
+    expect(idsOf(withoutIncidents(backend.got.spans))).toEqual(idsOf([...spans, plain]))
     expect(findingEvents(backend.got.spans)).toEqual([[spans[5].spanId, 'spinning']])
     for (const span of [...spans.slice(0, 5), plain]) expect(got.get(span.spanId)).toEqual(span)
     expect(Object.fromEntries(got.get(spans[6].spanId).attributes)).toMatchObject({
@@ -68,7 +71,10 @@ test('--findings-only sends nothing but the findings', async () => {
   for (const span of [...healthyRun().end(), ...spans]) await serve.send([span])
   await eventually(() => expect(backend.got.spans).not.toEqual([]))
   await serve.stop()
-  expect(backend.got.spans).toMatchObject([{ name: 'spanwatch.finding', parentSpanId: spans[5].spanId }])
+  expect(backend.got.spans).toMatchObject([
+    { name: 'spanwatch.finding', parentSpanId: spans[5].spanId },
+    { name: 'loop/spinning' },
+  ])
 })
 
 test('with the destination down, spans wait in storage through a crash, and are delivered later', async () => {
@@ -80,14 +86,15 @@ test('with the destination down, spans wait in storage through a crash, and are 
   const [queued, held] = [loopingRun().end(), loopingRun(3, { seed: 'held' }).end()]
   const first = await startServe({ config })
   await first.send(queued)
-  await eventually(async () => expect(await first.metrics()).toContain('spanwatch_forward_backlog{signal="traces"} 7'))
+  await eventually(async () => expect(await first.metrics()).toContain('spanwatch_forward_backlog{signal="traces"} 8'))
   await first.send(held)
   await first.stop('SIGKILL')
   isDown = false
   const second = await startServe({ storage: first.storage, config })
-  await eventually(() => expect(backend.got.spans).toHaveLength(14))
+  await eventually(() => expect(backend.got.spans).toHaveLength(16))
   await second.stop()
-  expect(idsOf(backend.got.spans)).toEqual(idsOf([...queued, ...held]))
+  expect(backend.got.spans).toHaveLength(16)
+  expect(idsOf(withoutIncidents(backend.got.spans))).toEqual(idsOf([...queued, ...held]))
   expect(findingEvents(backend.got.spans).sort()).toEqual(
     [queued, held].map((spans) => [spans[5].spanId, 'spinning']).sort(),
   )
@@ -98,7 +105,7 @@ test('SIGTERM forwards what is held', async () => {
   const serve = await startServe({ config: configFor({ url: backend.grpcUrl, hold_seconds: 300 }) })
   await serve.send(loopingRun().end())
   expect(await serve.stop()).toBe(0)
-  expect(backend.got.spans).toHaveLength(7)
+  expect(backend.got.spans).toHaveLength(8)
 })
 
 const log = plainLog('Started.')

@@ -21,7 +21,7 @@ test('a trace that is erased while serve holds it does not come back with a late
   expect(await serve.query('SELECT trace_id FROM all_findings')).toEqual([{ trace_id: kept.traceId }])
   expect(await serve.query('SELECT spans FROM traces ORDER BY spans')).toEqual([{ spans: 1 }, { spans: 7 }])
   expect(backend.got.spans.filter(({ traceId }) => traceId === erased.traceId)).toHaveLength(1)
-  expect(backend.got.spans).toHaveLength(8)
+  expect(backend.got.spans).toHaveLength(9)
 })
 
 test('idle histories leave memory and come back, but an endless conversation does not', async () => {

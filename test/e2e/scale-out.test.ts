@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { keyOf } from '../faults/ledger.ts'
 import { Destination } from '../faults/servers.ts'
+import { isIncidentSpan } from '../support/backend.ts'
 import { loopingRun } from '../support/runs.ts'
 import { eventually } from '../support/serve.ts'
 import { readMetric } from '../support/serve-process.ts'
@@ -43,4 +44,9 @@ test('two nodes on two shards share split runs, and one takes over when the othe
   await expectAsAnalyzed([...trace, ...conversation, ...queued, ...held])
   await eventually(() => expect(survivor.output.stderr).toContain('Took over what node-1 had left'))
   for (const span of [...queued, ...held]) expect(destination.copies.count(keyOf(span))).toBe(1)
+  await eventually(() => {
+    const incidents = [...destination.copies.entries()].flatMap(([, [span]]) => (isIncidentSpan(span) ? span : []))
+    for (const [{ traceId }] of [queued, held])
+      expect(incidents.filter((span) => span.traceId === traceId)).toHaveLength(1)
+  })
 })

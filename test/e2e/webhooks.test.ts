@@ -1,33 +1,15 @@
-import { once } from 'node:events'
-import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { text } from 'node:stream/consumers'
 import { Webhook } from 'standardwebhooks'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { openStore } from '../../src/store/index.ts'
 import { sampleFinding, traceIdOf } from '../store/samples.ts'
+import { startListener } from '../support/listener.ts'
 import { loopingRun } from '../support/runs.ts'
 import { Script } from '../support/script.ts'
 import { eventually, spanwatch, startServe, temporaryFile, temporaryFolder } from '../support/serve.ts'
 
 const SECRET = `whsec_${Buffer.from('a secret of twenty-four!').toString('base64')}`
 const BASE = { models: { enabled: false } }
-
-/** `answer` gives the status for a request, or nothing to leave it hanging. */
-async function startListener(answer = () => 204) {
-  const requests = []
-  const server = createServer(async (request, response) => {
-    const body = await text(request)
-    const seen = { path: request.url, headers: request.headers, body, json: JSON.parse(body) }
-    seen.status = answer(seen)
-    requests.push(seen)
-    if (seen.status) response.writeHead(seen.status, { location: '/elsewhere' }).end(request.url)
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close().closeAllConnections())
-  const host = `127.0.0.1:${server.address().port}`
-  return { host, url: `http://${host}`, requests, at: (path) => requests.filter((request) => request.path === path) }
-}
 
 test('each incident is posted once, signed, at the chosen severity, and its retraction follows', async () => {
   const listener = await startListener()
@@ -68,7 +50,9 @@ test('each incident is posted once, signed, at the chosen severity, and its retr
   expect(new Webhook('plain words', { format: 'raw' }).verify(worst.body, worst.headers).data.severity).toBe('critical')
 
   for (const { body, json } of listener.at('/slack')) {
-    expect(body).not.toMatch(/[<>]|@here|:\/\/|"type":"mrkdwn"/)
+    const link = `${serve.pageUrl}/?trace=${script.traceId}&finding=${id}`
+    expect(body).toContain(`"url":"${link}"`)
+    expect(body.replace(link, '')).not.toMatch(/[<>]|@here|:\/\/|"type":"mrkdwn"/)
     expect(json.text).toMatch(/^spanwatch (?:warning|retracted): loop\/spinning in trace [0-9a-f]+$/)
     expect(json.blocks[0].text.text).toContain('&lt;!channel&gt;')
   }

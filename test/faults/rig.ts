@@ -53,6 +53,7 @@ export class Rig {
       forward: {
         url: `${this.destination.url}/v1/traces`,
         hold_seconds: 0.3,
+        incident_quiet_seconds: 1,
         timeout_seconds: 1,
       },
       webhooks: [this.listener.url],

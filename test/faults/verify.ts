@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
+import { lineageOf } from '../../src/findings/announce.ts'
 import type { Finding } from '../../src/findings/finding.ts'
 import { ATTRIBUTES, EVENTS } from '../../src/otlp/semconv.generated.ts'
 import type { Span } from '../../src/otlp/types.ts'
 import type { Store } from '../../src/store/index.ts'
 import { analyzeSpans, noModels, realModels } from '../support/analyze.ts'
+import { isIncidentSpan } from '../support/backend.ts'
 import { settled } from '../support/runs.ts'
 import { keyOf } from './ledger.ts'
 import type { Rig } from './rig.ts'
@@ -61,7 +63,9 @@ export async function verify(store: Store, { ledger, destination, listener, opti
 
   const forwarded = new Map([...destination.keys].map((key) => [key, [...destination.copies.get(key)]]))
   const isFaithful = (key: string, copy: Span) =>
-    copy.name === EVENTS.finding || isDeepStrictEqual(withoutAdditions(copy), ledger.sent.get(key))
+    copy.name === EVENTS.finding ||
+    isIncidentSpan(copy) ||
+    isDeepStrictEqual(withoutAdditions(copy), ledger.sent.get(key))
   const keysWhere = (test: (key: string, copies: Span[]) => boolean) =>
     [...forwarded].flatMap(([key, copies]) => (test(key, copies) ? key : []))
   expectNone(
@@ -103,11 +107,20 @@ export async function verify(store: Store, { ledger, destination, listener, opti
   const summaries = await store.traces.list({ limit: Number.MAX_SAFE_INTEGER })
   expectNone('summaries differ', differences(byTrace(summaries), byTrace(analyzed.traces)))
 
-  const events = [...forwarded.values()].flatMap(([first]) => first?.events ?? [])
+  const events = [...forwarded.values()]
+    .flatMap(([first]) => first?.events ?? [])
+    .filter(({ name }) => name === EVENTS.finding)
   const announced = new Set(events.map(({ attributes }) => attributes.get(ATTRIBUTES.findingId)))
   expectNone(
     'findings not announced',
     active.flatMap(({ id }) => (announced.has(id) ? [] : id)),
+  )
+
+  const incidents = [...forwarded.values()].flatMap(([first]) => (first && isIncidentSpan(first) ? first : []))
+  const shown = new Set(incidents.map(({ attributes }) => attributes.get(ATTRIBUTES.findingId)))
+  expectNone(
+    'incidents without a span',
+    ofSpansAlone.flatMap((finding) => ([...lineageOf(finding, all)].some((id) => shown.has(id)) ? [] : finding.id)),
   )
 
   const alerts = [...listener.events.values()]

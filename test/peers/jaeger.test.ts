@@ -79,7 +79,7 @@ test.each([
   await run.end()
   expect(await serve.stop()).toBe(0)
 
-  const { findings } = await traceInJaeger(run.traceId, 7)
+  const { findings } = await traceInJaeger(run.traceId, 9)
   const placed = findings.map((event) => [event['spanwatch.finding.kind'], event.spanID])
   expect(placed.sort()).toEqual([
     ['budget', run.spanIds[2]],
@@ -99,7 +99,7 @@ test('a late finding shows as a child span, and spans sent again show once', asy
   await traceInJaeger(script.traceId, 5)
   await serve.send(spans)
   await serve.stop()
-  const { spans: shown, findings } = await traceInJaeger(script.traceId, 8)
+  const { spans: shown, findings } = await traceInJaeger(script.traceId, 9)
   const child = shown.find(({ operationName }) => operationName === 'spanwatch.finding')
   expect(findings).toMatchObject([{ spanID: child.spanID, 'spanwatch.finding.kind': 'spinning' }])
   expect(child.references).toMatchObject([{ refType: 'CHILD_OF', spanID: spans[5].spanId }])

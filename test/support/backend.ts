@@ -22,3 +22,8 @@ export async function startBackend(answer = () => 200) {
   onTestFinished(() => void server.close().closeAllConnections())
   return { url: `http://127.0.0.1:${server.address().port}/v1/traces`, taken }
 }
+
+/** The span that shows an incident from its onset to its end. */
+export const isIncidentSpan = ({ attributes }) => attributes.has('spanwatch.finding.status')
+
+export const withoutIncidents = (spans) => spans.filter((span) => !isIncidentSpan(span))

@@ -1,7 +1,7 @@
 import type { Finding } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { ATTRIBUTES, EVENTS } from '../../otlp/semconv.generated.ts'
-import type { Attributes, AttributeValue, Scope, Span, SpanEvent } from '../../otlp/types.ts'
+import type { Attributes, AttributeValue, Resource, Scope, Span, SpanEvent } from '../../otlp/types.ts'
 import { digest } from '../../support/hash.ts'
 import { VERSION } from '../../support/version.ts'
 
@@ -22,6 +22,27 @@ const OWN_SCOPE: Scope = {
   schemaUrl: '',
 }
 
+const NO_RESOURCE: Resource = { attributes: new Map(), droppedAttributesCount: 0, entityRefs: [], schemaUrl: '' }
+const NO_SCOPE: Scope = { name: '', version: '', attributes: new Map(), droppedAttributesCount: 0, schemaUrl: '' }
+
+export const NO_SPAN: Omit<Span, 'traceId' | 'spanId' | 'attributes' | 'events'> = {
+  resource: NO_RESOURCE,
+  scope: NO_SCOPE,
+  parentSpanId: '',
+  traceState: '',
+  flags: 0,
+  name: '',
+  kind: 0,
+  startNs: 0n,
+  endNs: 0n,
+  droppedAttributesCount: 0,
+  droppedEventsCount: 0,
+  links: [],
+  droppedLinksCount: 0,
+  statusCode: 0,
+  statusMessage: '',
+}
+
 const integer = (value: number | null): bigint | null =>
   value === null ? null : BigInt.asIntN(64, BigInt(Math.round(value)))
 
@@ -29,8 +50,8 @@ function known(values: Record<string, AttributeValue>): Attributes {
   return new Map(Object.entries(values).filter(([, value]) => value !== null))
 }
 
-function findingEvent(finding: Finding, timeNs: bigint): SpanEvent {
-  const attributes = known({
+export function findingAttributes(finding: Finding): Attributes {
+  return known({
     [ATTRIBUTES.findingId]: finding.id,
     [ATTRIBUTES.findingDetector]: finding.detector,
     [ATTRIBUTES.findingKind]: finding.kind,
@@ -45,7 +66,10 @@ function findingEvent(finding: Finding, timeNs: bigint): SpanEvent {
     [ATTRIBUTES.findingWastedTokens]: integer(finding.wasted_tokens),
     [ATTRIBUTES.findingWastedUsd]: finding.wasted_usd,
   })
-  return { name: EVENTS.finding, timeNs, attributes, droppedAttributesCount: 0 }
+}
+
+function findingEvent(finding: Finding, timeNs: bigint): SpanEvent {
+  return { name: EVENTS.finding, timeNs, attributes: findingAttributes(finding), droppedAttributesCount: 0 }
 }
 
 function summaryAttributes(summary: TraceSummary, findings: readonly Finding[]): Attributes {
@@ -81,8 +105,9 @@ export function annotate(span: Span, { attributes, events }: Annotation): Span {
   return { ...span, attributes: new Map([...span.attributes, ...added]), events: [...span.events, ...events] }
 }
 
-export function findingSpanId(finding: Finding): string {
-  return digest(`span ${finding.id}`).slice(0, SPAN_ID_LENGTH)
+/** For a span of our own, from whatever makes it the one that it is. */
+export function spanIdFor(identity: string): string {
+  return digest(`span ${identity}`).slice(0, SPAN_ID_LENGTH)
 }
 
 /** For the child span of a finding. Its event gets its time from that span. */
@@ -90,29 +115,17 @@ export function findingAnnotation(finding: Finding): Annotation {
   return { attributes: new Map([[ATTRIBUTES.flagged, true]]), events: [findingEvent(finding, 0n)] }
 }
 
+/** Makes a span ours, in the trace and under the resource of a stored one. */
+export function ownSpan(span: Span, { resource, traceState, flags }: Span): Span {
+  return { ...span, resource, scope: OWN_SCOPE, traceState, flags: flags & TRACE_FLAGS, kind: SPAN_KIND_INTERNAL }
+}
+
 /** Carries a finding whose own span cannot. It lies within that span's time, or Jaeger would warn of clock skew. */
 export function childSpan(parent: Span, spanId: string, { attributes, events }: Annotation): Span {
-  return {
-    resource: parent.resource,
-    scope: OWN_SCOPE,
-    traceId: parent.traceId,
-    spanId,
-    parentSpanId: parent.spanId,
-    traceState: parent.traceState,
-    flags: parent.flags & TRACE_FLAGS,
-    name: EVENTS.finding,
-    kind: SPAN_KIND_INTERNAL,
-    startNs: parent.startNs,
-    endNs: parent.endNs,
-    attributes,
-    droppedAttributesCount: 0,
-    events: events.map((event) => ({ ...event, timeNs: parent.endNs })),
-    droppedEventsCount: 0,
-    links: [],
-    droppedLinksCount: 0,
-    statusCode: 0,
-    statusMessage: '',
-  }
+  const { traceId, spanId: parentSpanId, startNs, endNs } = parent
+  const timed = events.map((event) => ({ ...event, timeNs: endNs }))
+  const name = EVENTS.finding
+  return ownSpan({ ...NO_SPAN, traceId, spanId, parentSpanId, name, startNs, endNs, attributes, events: timed }, parent)
 }
 
 export function findingIdsIn(events: readonly SpanEvent[]): string[] {

@@ -2,10 +2,11 @@ import type { Finding } from '../../findings/finding.ts'
 import { decodeSpan, decodeTraces } from '../../otlp/protobuf/decode.ts'
 import { encodeSpan } from '../../otlp/protobuf/encode.ts'
 import { sizeOfSpan } from '../../otlp/size.ts'
-import type { Resource, Scope, Span } from '../../otlp/types.ts'
+import type { Span } from '../../otlp/types.ts'
 import { KILOBYTE } from '../../support/bytes.ts'
 import type { QueueItem } from '../delivery-queue.ts'
-import { type Annotation, findingAnnotation, findingSpanId } from './annotations.ts'
+import { type Annotation, findingAnnotation, NO_SPAN, spanIdFor } from './annotations.ts'
+import type { PlacedIncident } from './incident-span.ts'
 
 /**
  * What the outbox says of one span. It is stored before the span is first sent, so that a span sent again after a
@@ -16,40 +17,23 @@ export interface Parcel {
   readonly annotation?: Annotation
   /** Set for a new child of this stored span, which carries the annotation in its place. */
   readonly parentId?: string
+  /** A new span that shows an incident. It takes its resource from the stored span that `parentId` names. */
+  readonly incident?: Span
   /** A whole child span, as schema version 1 stored it. */
   readonly span?: Span
 }
 
-/** The stored form: `add` and `span` are OTLP protobuf in base64. */
+/** The stored form: `add`, `incident` and `span` are OTLP protobuf in base64. */
 interface Payload {
   add?: string
   parent?: string
+  incident?: string
   span?: string
   bytes?: number
 }
 
 /** A span's size is noted from here up, so that a backlog of large ones is read a few at a time. */
 const LARGE_SPAN_BYTES = 32 * KILOBYTE
-const NO_RESOURCE: Resource = { attributes: new Map(), droppedAttributesCount: 0, entityRefs: [], schemaUrl: '' }
-const NO_SCOPE: Scope = { name: '', version: '', attributes: new Map(), droppedAttributesCount: 0, schemaUrl: '' }
-
-const NO_SPAN: Omit<Span, 'traceId' | 'spanId' | 'attributes' | 'events'> = {
-  resource: NO_RESOURCE,
-  scope: NO_SCOPE,
-  parentSpanId: '',
-  traceState: '',
-  flags: 0,
-  name: '',
-  kind: 0,
-  startNs: 0n,
-  endNs: 0n,
-  droppedAttributesCount: 0,
-  droppedEventsCount: 0,
-  links: [],
-  droppedLinksCount: 0,
-  statusCode: 0,
-  statusMessage: '',
-}
 
 type SpanIds = Pick<Span, 'traceId' | 'spanId'>
 
@@ -71,10 +55,17 @@ export function packStoredSpan(span: Span, annotation: Annotation | undefined): 
 }
 
 export function packFinding(finding: Finding): QueueItem {
-  const ids = { traceId: finding.trace_id, spanId: findingSpanId(finding) }
+  const ids = { traceId: finding.trace_id, spanId: spanIdFor(finding.id) }
   return itemOf(ids, { add: encodeAnnotation(ids, findingAnnotation(finding)), parent: finding.span_id })
 }
 
+/** Its id follows from all that it holds, so two spans with one id never differ, whichever process made them. */
+export function packIncident({ span, anchorId }: PlacedIncident): QueueItem {
+  const incident = encodeSpan({ ...NO_SPAN, ...span, spanId: anchorId }).toString('base64')
+  return itemOf({ traceId: span.traceId, spanId: spanIdFor(incident) }, { incident, parent: anchorId })
+}
+
+const decode = (base64: string): Span => decodeSpan(Buffer.from(base64, 'base64'), NO_SPAN.resource, NO_SPAN.scope)
 const payloadOf = ({ payload }: QueueItem): Payload => (payload === '' ? {} : JSON.parse(payload))
 
 /** Of the span, once it is read. */
@@ -83,10 +74,11 @@ export function sizeOfParcel(item: QueueItem): number {
 }
 
 export function unpack(item: QueueItem): Parcel {
-  const { add, parent, span } = payloadOf(item)
+  const { add, parent, incident, span } = payloadOf(item)
   return {
-    annotation: add === undefined ? undefined : decodeSpan(Buffer.from(add, 'base64'), NO_RESOURCE, NO_SCOPE),
+    annotation: add === undefined ? undefined : decode(add),
     parentId: parent,
+    incident: incident === undefined ? undefined : { ...decode(incident), spanId: item.itemId },
     span: span === undefined ? undefined : decodeTraces(Buffer.from(span, 'base64')).spans[0],
   }
 }

@@ -16,6 +16,16 @@ export const forwardSchema = destinationSchema.extend({
     .max(300)
     .default(2)
     .describe('How long a span waits for its findings. One that comes later is sent as a child span.'),
+  incident_spans: z
+    .boolean()
+    .default(true)
+    .describe('Whether each incident gets a span of its own, from its onset to its end.'),
+  incident_quiet_seconds: z
+    .number()
+    .min(0)
+    .max(3600)
+    .default(60)
+    .describe('In a trace that has not ended, an incident gets its span once it has not grown for this long.'),
   other_signals: z
     .boolean()
     .default(true)

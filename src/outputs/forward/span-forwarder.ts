@@ -5,6 +5,7 @@ import type { Release } from '../../support/receipts.ts'
 import { SerialTask } from '../../support/serial-task.ts'
 import type { Arrival, Output, Publication, TraceUpdate } from '../output.ts'
 import { annotationFor } from './annotations.ts'
+import { IncidentForwarder } from './incident-forwarder.ts'
 import type { ForwarderParts } from './parts.ts'
 import type { ForwardSettings } from './settings.ts'
 import { SpanQueue, spanKey } from './span-queue.ts'
@@ -43,20 +44,23 @@ export class SpanForwarder implements Output {
   /** Findings that may not be in the stored queue yet, where a look-up would miss them. */
   private readonly announcedLately = new LRUCache<string, true>({ max: ANNOUNCEMENTS_REMEMBERED })
   private readonly spans: SpanQueue
+  private readonly incidents: IncidentForwarder | undefined
   private readonly sealing: SerialTask
   private isDraining = false
 
   constructor(
-    private readonly settings: Pick<ForwardSettings, 'mode' | 'hold_seconds'>,
+    private readonly settings: ForwardSettings,
     private readonly parts: ForwarderParts,
   ) {
     this.spans = new SpanQueue(parts)
+    if (settings.incident_spans) this.incidents = new IncidentForwarder(settings, this.spans, parts)
     this.sealing = new SerialTask(() => this.sealDue(), parts.background.onError)
   }
 
   async open(): Promise<void> {
     const { queue } = this.spans
     await queue.open()
+    await this.incidents?.open()
     this.parts.metrics.observe('forwardBacklog', () => queue.backlog, { signal: 'traces' })
     this.parts.background.every(SEAL_INTERVAL_MS, () => this.sealing.request())
   }
@@ -99,6 +103,7 @@ export class SpanForwarder implements Output {
         fresh.has(finding.id) && finding.status === 'active' && !this.willCarry(finding) && this.claim(finding),
     )
     if (late.length > 0) await this.announce(late)
+    await this.incidents?.note({ changes, traces })
   }
 
   onErased(erased: ReadonlyMap<string, ReadonlySet<string>>): void {
@@ -112,14 +117,16 @@ export class SpanForwarder implements Output {
     }
   }
 
-  adopt(node: string): Promise<void> {
-    return this.spans.adopt(node)
+  async adopt(node: string): Promise<void> {
+    await this.spans.adopt(node)
+    await this.incidents?.adopt(node)
   }
 
   async drain(): Promise<void> {
     this.isDraining = true
     this.sealing.request()
     await this.sealing.idle()
+    await this.incidents?.drain()
     await this.spans.queue.drain()
   }
 

@@ -6,9 +6,10 @@ import type { OutboxEntry } from '../../store/index.ts'
 import { MEGABYTE } from '../../support/bytes.ts'
 import { MultiMap } from '../../support/multi-map.ts'
 import { DeliveryQueue, type Progress } from '../delivery-queue.ts'
-import { type Annotation, annotate, childSpan, findingIdsIn } from './annotations.ts'
+import { type Annotation, annotate, childSpan, findingIdsIn, ownSpan } from './annotations.ts'
 import { Courier } from './courier.ts'
-import { packFinding, packStoredSpan, sizeOfParcel, unpack } from './parcel.ts'
+import type { PlacedIncident } from './incident-span.ts'
+import { packFinding, packIncident, packStoredSpan, sizeOfParcel, unpack } from './parcel.ts'
 import type { ForwarderParts } from './parts.ts'
 import { readRecords } from './read-records.ts'
 
@@ -23,8 +24,10 @@ export const spanKey = (traceId: string, spanId: string): string => traceId + sp
 /** What has been queued for some traces, by this process or another. */
 export interface Queued {
   hasSpan(key: string): boolean
-  /** By trace. */
+  /** Those whose events were queued, by trace. */
   readonly findingIds: MultiMap<string, string>
+  /** By trace, oldest first. */
+  readonly incidents: MultiMap<string, Span>
 }
 
 /** The spans that wait for the destination. Each is fixed when queued, so that a resend is identical. */
@@ -63,6 +66,10 @@ export class SpanQueue {
     return this.queue.append(findings.map(packFinding))
   }
 
+  addIncidents(incidents: readonly PlacedIncident[]): Promise<void> {
+    return this.queue.append(incidents.map(packIncident))
+  }
+
   /** After an erasure, a span that comes again is new. */
   forgetQueued(): void {
     this.queuedLately.clear()
@@ -77,13 +84,18 @@ export class SpanQueue {
     const ids = new Set(traceIds)
     const keys = new Set<string>()
     const findingIds = new MultiMap<string, string>()
+    const incidents = new MultiMap<string, Span>()
     for (const entry of await background.persist(() => store.outbox.ofTraces(ids))) {
       if (!entry.queue.startsWith(QUEUE_PREFIX)) continue
-      keys.add(spanKey(entry.traceId, entry.itemId))
-      const { annotation, span } = unpack(entry)
+      const key = spanKey(entry.traceId, entry.itemId)
+      // An entry that was put back comes twice.
+      if (keys.has(key)) continue
+      keys.add(key)
+      const { annotation, incident, span } = unpack(entry)
+      if (incident) incidents.add(entry.traceId, incident)
       for (const id of findingIdsIn((annotation ?? span)?.events ?? [])) findingIds.add(entry.traceId, id)
     }
-    return { hasSpan: (key) => keys.has(key) || this.queuedLately.has(key), findingIds }
+    return { hasSpan: (key) => keys.has(key) || this.queuedLately.has(key), findingIds, incidents }
   }
 
   private async deliver(entries: readonly OutboxEntry[]): Promise<Progress> {
@@ -115,7 +127,8 @@ export class SpanQueue {
     })
     const stored = await this.parts.store.records.readSpans(due.flatMap(({ ref, known }) => (known ? [] : ref)))
     const byKey = new Map(stored.map((span) => [spanKey(span.traceId, span.spanId), span]))
-    return due.map(({ entry, parcel: { annotation, parentId }, key, known: span = byKey.get(key) }) => {
+    return due.map(({ entry, parcel: { annotation, parentId, incident }, key, known: span = byKey.get(key) }) => {
+      if (span && incident) return [entry, ownSpan(incident, span)]
       if (!span || !annotation) return [entry, span]
       return [entry, parentId ? childSpan(span, entry.itemId, annotation) : annotate(span, annotation)]
     })

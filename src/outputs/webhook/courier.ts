@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache'
+import type { Detector } from '../../detectors/detector.ts'
 import { SendError } from '../../otlp/send/transport.ts'
 import type { OutboxEntry } from '../../store/index.ts'
 import { messageOf } from '../../support/errors.ts'
@@ -7,7 +8,9 @@ import type { ForwarderParts } from '../forward/parts.ts'
 import { eventId, numberOf, type QueuedEvent, queuedEventIn } from './event.ts'
 import type { WebhookSender } from './sender.ts'
 
-export type WebhookParts = Omit<ForwarderParts, 'sender'>
+export interface WebhookParts extends Omit<ForwarderParts, 'sender'> {
+  readonly detectors: readonly Detector[]
+}
 
 export const SIGNAL = { signal: 'webhooks' } as const
 

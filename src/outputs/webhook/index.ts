@@ -10,7 +10,7 @@ import { Webhook, type WebhookTarget } from './webhook.ts'
 export function createWebhookTargets(list: readonly WebhookSettings[], secret?: string): WebhookTarget[] {
   const targets = list.map((settings, index) => ({
     key: digest(settings.name ?? settings.url),
-    severity: settings.min_severity,
+    settings,
     sender: new WebhookSender(
       { ...settings, secret: settings.secret ?? secret },
       `webhook ${settings.name ?? index + 1}`,
@@ -27,10 +27,11 @@ export function createWebhookOutput(targets: readonly WebhookTarget[], parts: We
   const queues = webhooks.map(({ queue }) => queue)
   return {
     async open() {
-      for (const queue of queues) await queue.open()
+      for (const webhook of webhooks) await webhook.open()
       const backlog = () => queues.reduce((sum, queue) => sum + queue.backlog, 0)
       if (queues.length > 0) parts.metrics.observe('forwardBacklog', backlog, SIGNAL)
     },
+    mayAlert: (change) => webhooks.some((webhook) => webhook.mayConcern(change)),
     async queueAlerts(changes) {
       await Promise.all(webhooks.map((webhook) => webhook.announce(changes)))
     },

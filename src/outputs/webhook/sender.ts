@@ -3,11 +3,10 @@ import { HttpClient, type HttpResponse, isTimeout, retryDelayOf } from '../../ot
 import { SendError } from '../../otlp/send/transport.ts'
 import { codeOf } from '../../support/errors.ts'
 import type { WebhookEvent } from './event.ts'
-import type { WebhookSettings } from './settings.ts'
+import { isSlack, type WebhookSettings } from './settings.ts'
 import { standardHeaders } from './signature.ts'
 import { toSlackMessage } from './slack.ts'
 
-const SLACK_HOSTS = ['hooks.slack.com', 'hooks.slack-gov.com']
 /** With 500 and up, those that speak of the server's state, and not of the event. */
 const RETRYABLE_STATUSES = new Set([408, 425, 429])
 const GONE = 410
@@ -16,7 +15,6 @@ const GONE = 410
 export class WebhookSender {
   private readonly url: URL
   private readonly client: HttpClient
-  private readonly isSlack: boolean
 
   /** Throws `UserError` for wrong settings. */
   constructor(
@@ -25,12 +23,11 @@ export class WebhookSender {
   ) {
     this.client = new HttpClient(toEndpoint({ ...settings, protocol: 'http/json', compression: 'none' }, label))
     this.url = new URL(settings.url)
-    this.isSlack = settings.format === 'auto' ? SLACK_HOSTS.includes(this.url.hostname) : settings.format === 'slack'
   }
 
   /** One attempt. Rejects with `SendError`, whose fault is `no_route` if it wants no more events. */
   async send(event: WebhookEvent): Promise<void> {
-    const body = JSON.stringify(this.isSlack ? toSlackMessage(event) : event)
+    const body = JSON.stringify(isSlack(this.settings) ? toSlackMessage(event) : event)
     const response = await this.post(event.id, body).catch((error) => {
       const cause = isTimeout(error) ? 'ETIMEDOUT' : (codeOf(error) ?? 'the connection failed')
       throw new SendError(`no answer (${cause})`, 'no_answer')

@@ -13,6 +13,15 @@ const secretSchema = z
     `what follows "${SECRET_PREFIX}" must be base64`,
   )
 
+const SLACK_HOSTS = ['hooks.slack.com', 'hooks.slack-gov.com']
+const SLACK_GROUP_SECONDS = 300
+
+/** One value, or several. YAML reads `version: 2` as a number. */
+const anyOf = z.preprocess(
+  (value) => [value].flat().map((each) => (Number.isInteger(each) ? String(each) : each)),
+  z.array(z.string({ error: 'give a text, in quotes if it looks like a number' })).min(1),
+)
+
 const { headers, tls, timeout_seconds } = destinationSchema.shape
 
 const webhookSchema = z.strictObject({
@@ -29,6 +38,18 @@ const webhookSchema = z.strictObject({
     .default('auto')
     .describe('With `auto`, `slack` for a URL at hooks.slack.com, and otherwise `json`.'),
   min_severity: z.enum(SEVERITIES).default('warning').describe('An incident is sent when it gets this bad.'),
+  group_seconds: z
+    .number()
+    .min(0)
+    .max(86_400)
+    .optional()
+    .describe(
+      `A pattern's further incidents in this time are sent as one summary. By default ${SLACK_GROUP_SECONDS} for Slack, and otherwise 0: none.`,
+    ),
+  only: z
+    .record(z.string(), anyOf)
+    .default({})
+    .describe('Narrows it by `service`, `agent`, `detector` or a dimension, each to a value or a list of them.'),
   secret: secretSchema.optional().describe('Signs each request. By default `webhook_secret`.'),
   headers,
   tls: tls.describe('For `https://`.'),
@@ -45,3 +66,11 @@ export const webhookSecretSchema = secretSchema
   .describe('Signs the requests of webhooks that have no `secret`: `whsec_` and base64, or any text.')
 
 export type WebhookSettings = z.output<typeof webhookSchema>
+
+export function isSlack({ format, url }: WebhookSettings): boolean {
+  return format === 'auto' ? SLACK_HOSTS.includes(new URL(url).hostname) : format === 'slack'
+}
+
+export function groupSecondsOf(settings: WebhookSettings): number {
+  return settings.group_seconds ?? (isSlack(settings) ? SLACK_GROUP_SECONDS : 0)
+}

@@ -1,10 +1,22 @@
 import { describeWaste } from '../../findings/describe.ts'
-import { excerpt } from '../../support/text.ts'
-import type { WebhookEvent } from './event.ts'
+import { excerpt, plural } from '../../support/text.ts'
+import type { FindingEvent, SummaryEvent, WebhookEvent } from './event.ts'
+
+interface Message {
+  /** These two hold no words from spans. */
+  readonly title: string
+  readonly notification: string
+  readonly place: readonly (string | null)[]
+  readonly lines: readonly (string | undefined)[]
+  readonly links: readonly { readonly text: string; readonly url: string | undefined }[]
+  readonly footnote?: string
+}
 
 /** Slack refuses a block of over 3,000 characters, and escaping can turn one into five. */
 const MAX_LENGTH = 590
 const ZERO_WIDTH_SPACE = '\u200b'
+const RUNS_LINKED = 5
+const SHORT_ID_LENGTH = 8
 
 /** Escapes &, < and >, and breaks up text that Slack or a compatible service would turn into a link. */
 function inert(text: string): string {
@@ -18,23 +30,67 @@ function inert(text: string): string {
 const plain = (text: string) => ({ type: 'plain_text', text: inert(text), emoji: false })
 const section = (text: string) => ({ type: 'section', text: plain(text) })
 
-/** Words from spans stand only in `plain_text` blocks, which have no markup, and never in the notification's text. */
-export function toSlackMessage({ type, data: finding }: WebhookEvent): object {
+function ofFinding({ type, url, data: finding }: FindingEvent): Message {
   const isRetracted = type === 'finding.retracted'
   const title = `${isRetracted ? 'retracted' : finding.severity}: ${finding.detector}/${finding.kind}`
-  const place = [finding.service, finding.agent, finding.subject].filter(Boolean).join(' › ')
-  const lines = isRetracted
-    ? [`Later spans disproved this: ${finding.message}`]
-    : [finding.message, describeWaste(finding), finding.advice && `Try: ${finding.advice}`]
   return {
-    text: `spanwatch ${inert(title)} in trace ${finding.trace_id}`,
+    title,
+    notification: `${title} in trace ${finding.trace_id}`,
+    place: [finding.service, finding.agent, finding.subject],
+    lines: isRetracted
+      ? [`Later spans disproved this: ${finding.message}`]
+      : [finding.message, describeWaste(finding), finding.advice && `Try: ${finding.advice}`],
+    links: [{ text: 'Open the run', url }],
+    footnote: `spanwatch show ${finding.trace_id}`,
+  }
+}
+
+function ofSummary({ url, data: summary }: SummaryEvent): Message {
+  const { count, retracted, severity, detector, kind } = summary
+  const title = `${count > 0 ? `${severity}: ${plural(count, 'more incident')} of` : 'retracted:'} ${detector}/${kind}`
+  const runs = new Map(summary.findings.toReversed().map(({ trace_id, url }) => [trace_id, url]))
+  const worst = [...new Set(summary.findings.map(({ trace_id }) => trace_id))].slice(0, RUNS_LINKED)
+  return {
+    title,
+    notification: title,
+    place: [summary.service, summary.subject],
+    lines: [
+      describeWaste(summary),
+      retracted.length > 0
+        ? `Later spans disproved ${plural(retracted.length, 'incident')} of an earlier summary.`
+        : undefined,
+    ],
+    links: [
+      ...worst.map((traceId) => ({ text: `Run ${traceId.slice(0, SHORT_ID_LENGTH)}`, url: runs.get(traceId) })),
+      { text: 'All its runs', url },
+    ],
+  }
+}
+
+/** Words from spans stand only in `plain_text` blocks, which have no markup, and never in the notification's text. */
+export function toSlackMessage(event: WebhookEvent): object {
+  const { title, notification, place, lines, links, footnote } =
+    event.type === 'pattern.summary' ? ofSummary(event) : ofFinding(event)
+  const elements = links
+    .flatMap(({ text, url }) =>
+      url
+        ? [
+            { type: 'text', text: '  ·  ' },
+            { type: 'link', text, url },
+          ]
+        : [],
+    )
+    .slice(1)
+  return {
+    text: `spanwatch ${inert(notification)}`,
     mrkdwn: false,
     unfurl_links: false,
     unfurl_media: false,
     blocks: [
-      section(`${title} in ${place}`),
+      section(`${title} in ${place.filter(Boolean).join(' › ')}`),
       ...lines.flatMap((line) => (line?.trim() ? [section(line)] : [])),
-      { type: 'context', elements: [plain(`spanwatch show ${finding.trace_id}`)] },
+      ...(elements.length > 0 ? [{ type: 'rich_text', elements: [{ type: 'rich_text_section', elements }] }] : []),
+      ...(footnote ? [{ type: 'context', elements: [plain(footnote)] }] : []),
     ],
   }
 }

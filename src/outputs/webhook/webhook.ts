@@ -1,57 +1,81 @@
 import { LRUCache } from 'lru-cache'
-import type { Severity } from '../../detectors/incident.ts'
-import { announcementFor, mayConcern } from '../../findings/announce.ts'
 import type { Finding, FindingChange } from '../../findings/finding.ts'
-import { DeliveryQueue, type QueueItem } from '../delivery-queue.ts'
+import { DeliveryQueue } from '../delivery-queue.ts'
 import { WebhookCourier, type WebhookParts } from './courier.ts'
 import { eventOf, numberOf, queuedEventIn } from './event.ts'
+import { Grouping, heldEventIn, type Offer } from './grouping.ts'
+import { Interest } from './interest.ts'
 import type { WebhookSender } from './sender.ts'
+import { groupSecondsOf, type WebhookSettings } from './settings.ts'
 
 export interface WebhookTarget {
   /** The same after a restart, wherever it stands in the list. */
   readonly key: string
-  readonly severity: Severity
+  readonly settings: WebhookSettings
   readonly sender: WebhookSender
+}
+
+/** A finding's events so far. They are raised, retracted, raised and so on. */
+interface Told {
+  readonly count: number
+  /** Whether the last was held back for a summary. */
+  readonly wasHeld: boolean
 }
 
 /** How far past an event that fails the courier looks. */
 const EVENTS_IN_A_READ = 128
-const COUNTS_REMEMBERED = 10_000
+const FINDINGS_REMEMBERED = 10_000
+const UNTOLD: Told = { count: 0, wasHeld: false }
 
-/** The events for one webhook. Its stored queue also tells which findings it has been sent. */
+/** The events for one webhook. What is stored of them also tells which findings it has been sent. */
 export class Webhook {
   readonly queue: DeliveryQueue
+  private readonly interest: Interest
+  private readonly grouping: Grouping
   private readonly queuePrefix: string
+  private readonly heldPrefix: string
   /** Where reads lag, a look-up would miss the latest events. */
-  private readonly latestCounts = new LRUCache<string, number>({ max: COUNTS_REMEMBERED })
+  private readonly toldLately = new LRUCache<string, Told>({ max: FINDINGS_REMEMBERED })
 
   constructor(
-    private readonly target: WebhookTarget,
+    { key, settings, sender }: WebhookTarget,
     private readonly parts: WebhookParts,
   ) {
     const { store, node, background } = parts
-    this.queuePrefix = `webhooks/${target.key}/`
+    this.queuePrefix = `webhooks/${key}/`
+    this.heldPrefix = `grouped/${key}/`
     this.queue = new DeliveryQueue({
       name: this.queuePrefix + node,
-      label: target.sender.label,
+      label: sender.label,
       store,
       background,
       maxEntries: EVENTS_IN_A_READ,
       deliver: (entries) => courier.deliver(entries),
     })
-    const courier = new WebhookCourier(target.sender, this.queue, parts)
+    const courier = new WebhookCourier(sender, this.queue, parts)
+    this.interest = new Interest(settings, parts.detectors)
+    this.grouping = new Grouping(this.heldPrefix + node, groupSecondsOf(settings) * 1000, this.queue, parts)
   }
 
-  adopt(node: string): Promise<void> {
-    return this.queue.adopt(this.queuePrefix + node)
+  async open(): Promise<void> {
+    await this.queue.open()
+    await this.grouping.open()
+  }
+
+  async adopt(node: string): Promise<void> {
+    await this.queue.adopt(this.queuePrefix + node)
+    await this.grouping.adopt(this.heldPrefix + node)
+  }
+
+  mayConcern(change: FindingChange): boolean {
+    return this.interest.mayConcern(asWhenRaised(change))
   }
 
   /** Queues the events that these changes call for, unless they were queued before a crash or by another process. */
   async announce(changes: readonly FindingChange[]): Promise<void> {
-    const { severity } = this.target
-    const concerning = changes.map(asWhenRaised).filter((change) => mayConcern(severity, change))
+    const concerning = changes.filter((change) => this.mayConcern(change)).map(asWhenRaised)
     if (concerning.length === 0) return
-    const { store, background } = this.parts
+    const { store, background, links } = this.parts
     const traceIds = concerning.flatMap(({ finding }) => [
       finding.onset_trace_id,
       finding.trace_id,
@@ -59,31 +83,34 @@ export class Webhook {
     ])
     const stored = await background.persist(() => store.findings.ofTraces(traceIds))
     const related = [...stored, ...changes.map(({ finding }) => finding)]
-    const counts = await this.eventCounts(related)
-    // A finding's events are raised, retracted, raised and so on.
-    const listener = { severity, hasHeard: (id: string) => (counts.get(id) ?? 0) % 2 === 1 }
-    const items: QueueItem[] = []
+    const told = await this.toldOf(related)
+    const hasHeard = (id: string): boolean => (told.get(id) ?? UNTOLD).count % 2 === 1
+    const offers: Offer[] = []
     for (const change of concerning) {
-      const finding = announcementFor(listener, change, related)
+      const finding = this.interest.announcementFor(change, related, hasHeard)
       if (!finding) continue
-      const earlier = counts.get(finding.id) ?? 0
-      counts.set(finding.id, earlier + 1)
-      items.push({ traceId: finding.trace_id, itemId: finding.id, payload: JSON.stringify(eventOf(finding, earlier)) })
+      const { count, wasHeld } = told.get(finding.id) ?? UNTOLD
+      told.set(finding.id, { count: count + 1, wasHeld: false })
+      offers.push({ event: eventOf(finding, count, links.toFinding(finding)), followsHeld: wasHeld })
     }
-    await this.queue.append(items)
-    for (const { itemId } of items) this.latestCounts.set(itemId, counts.get(itemId))
+    const held = await this.grouping.offer(offers)
+    for (const { event } of offers)
+      this.toldLately.set(event.data.id, { count: numberOf(event), wasHeld: held.has(event) })
   }
 
-  /** How many events each finding has had. */
-  private async eventCounts(findings: readonly Finding[]): Promise<Map<string, number>> {
+  /** By finding id. */
+  private async toldOf(findings: readonly Finding[]): Promise<Map<string, Told>> {
     const { store, background } = this.parts
     const traceIds = new Set(findings.map(({ trace_id }) => trace_id))
     const entries = await background.persist(() => store.outbox.ofTraces(traceIds))
-    const counts = new Map(findings.map(({ id }) => [id, this.latestCounts.get(id) ?? 0]))
-    for (const entry of entries)
-      if (entry.queue.startsWith(this.queuePrefix))
-        counts.set(entry.itemId, Math.max(counts.get(entry.itemId) ?? 0, numberOf(queuedEventIn(entry))))
-    return counts
+    const told = new Map(findings.map(({ id }) => [id, this.toldLately.get(id) ?? UNTOLD]))
+    for (const entry of entries) {
+      const held = entry.queue.startsWith(this.heldPrefix) ? heldEventIn(entry) : undefined
+      const event = entry.queue.startsWith(this.queuePrefix) ? queuedEventIn(entry) : held
+      if (event && numberOf(event) > (told.get(entry.itemId) ?? UNTOLD).count)
+        told.set(entry.itemId, { count: numberOf(event), wasHeld: held !== undefined })
+    }
+    return told
   }
 }
 

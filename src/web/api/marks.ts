@@ -3,6 +3,7 @@ import { isObeyed, keysCovering, muteKey, textDigestOf } from '../../findings/mu
 import { patternOf } from '../../findings/pattern.ts'
 import type { Mutes } from '../../server/mutes.ts'
 import type { Mark, Store } from '../../store/index.ts'
+import { Turns } from '../../support/turns.ts'
 import { HttpError } from '../http.ts'
 
 /** What is not given stays as it was. */
@@ -57,7 +58,7 @@ function isOutdated(mark: Mark, finding: Finding): boolean {
 
 /** What users say of findings. */
 export class Marks {
-  private lastChange: Promise<unknown> = Promise.resolve()
+  private readonly changes = new Turns()
 
   constructor(
     private readonly store: Store,
@@ -83,9 +84,7 @@ export class Marks {
 
   /** Changes take turns, since each builds on what is stored. */
   change(findingId: string, change: MarkChange): Promise<Mark> {
-    const changed = this.lastChange.then(() => this.write(findingId, change))
-    this.lastChange = changed.catch(() => {})
-    return changed.finally(() => this.mutes.invalidate())
+    return this.changes.take(() => this.write(findingId, change)).finally(() => this.mutes.invalidate())
   }
 
   private async write(findingId: string, change: MarkChange): Promise<Mark> {

@@ -63,7 +63,7 @@ export class Destination extends Unreliable {
     const { mood } = this
     const isTooLarge = mood === 'limiting' && body.length > LIMITED_BYTES && spans.length > 1
     const isTooSlow = mood === 'crawling' && spans.length > CRAWLING_SPANS
-    if (isTooLarge || isTooSlow || ['refusing', 'mute', 'denying'].includes(mood)) this.failed++
+    if (isTooLarge || isTooSlow || ['refusing', 'denying'].includes(mood)) this.failed++
     if (isTooSlow) return
     if (isTooLarge) return void response.writeHead(413).end()
     if (mood === 'refusing') return void response.writeHead(503).end()
@@ -74,6 +74,8 @@ export class Destination extends Unreliable {
       this.copies.add(keyOf(span), span)
       this.keys.add(keyOf(span))
     }
+    // Only the loss of an answer that took spans makes them come twice.
+    if (mood === 'mute' && spans.length > 0) this.failed++
     if (mood === 'mute') response.destroy()
     else response.writeHead(200, { 'content-type': 'application/x-protobuf' }).end()
   }

@@ -55,6 +55,15 @@ export function namedValue(text: string, earlier: Record<string, string> = {}): 
   return { ...earlier, [text.slice(0, at).trim()]: text.slice(at + 1) }
 }
 
+/** Gathers a repeated `--where NAME=VALUE`. */
+export function whereOption(): Option {
+  const description = 'only where a dimension has this value, as version=1.4; may be repeated'
+  return new Option('--where <name=value>', description).argParser((text, earlier: Record<string, string> = {}) => {
+    if (text.indexOf('=') < 1) throw new InvalidArgumentError('Write it as NAME=VALUE, such as version=1.4.')
+    return namedValue(text, earlier)
+  })
+}
+
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 1 or more.')
   return Number(text)

@@ -11,6 +11,7 @@ import {
   repeated,
   severityOption,
   share,
+  whereOption,
   withConfig,
   withStorage,
   withStoredRuns,
@@ -71,6 +72,7 @@ export function createProgram(): Command {
     .option('--detector <name>', 'from this detector')
     .option('--service <name>', 'in this service')
     .option('--agent <name>', 'of this agent')
+    .addOption(whereOption())
     .option('--trace <id>', 'in this trace; its first digits are enough')
     .option('--all', 'retracted and superseded ones too')
     .option('--limit <n>', 'at most this many (default: 50, or all of them as jsonl)', positiveInteger)
@@ -149,7 +151,7 @@ export function createProgram(): Command {
     .addOption(formatOption('csv'))
     .addHelpText(
       'after',
-      '\nViews: findings, all_findings, traces, otel_traces, otel_logs, embeddings, embedding_uses, marks, searches.',
+      '\nViews: findings, all_findings, traces, llm_calls, tool_calls, otel_traces, otel_logs, embeddings, embedding_uses, marks, searches.',
     )
     .addHelpText(
       'after',

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { asText, isObject } from '../support/json/values.ts'
 import { withPaths } from './attribute-path.ts'
 import type { Dialect, Kind, Reading } from './dialect.ts'
+import { dimensionsSchema } from './dimensions.ts'
 import { readDocuments } from './documents.ts'
 import { failureIf } from './failure.ts'
 import { toPlain } from './plain-value.ts'
@@ -54,6 +55,7 @@ export const mappingSchema = z.strictObject({
     .describe(
       'How to read spans that no known instrumentation wrote. Every rule that fits applies, the last one last.',
     ),
+  dimensions: dimensionsSchema,
 })
 
 export type MappingSettings = z.output<typeof mappingSchema>

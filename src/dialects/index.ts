@@ -2,6 +2,7 @@ import type { LogRecord, Span } from '../otlp/types.ts'
 import { Caches, perText } from '../support/caches.ts'
 import { customDialect, type MappingSettings } from './custom.ts'
 import { type Dialect, mergeReadings, type Reading } from './dialect.ts'
+import { createDimensionReader } from './dimensions.ts'
 import { FRAMEWORKS } from './frameworks/index.ts'
 import { readContent, readGenAi } from './gen-ai.ts'
 import { MessageReader } from './messages/message-reader.ts'
@@ -26,6 +27,7 @@ const intern = perText((text) => text, 0)
 export function createMapper(settings: MappingSettings, caches = new Caches()): Mapper {
   const dialects = [...FRAMEWORKS, ...settings.rules.map(customDialect)]
   const reader = new MessageReader(caches.reserve(MESSAGES_SHARE))
+  const readDimensions = createDimensionReader(settings.dimensions)
   return (span, logs) => {
     try {
       const view = new SpanView(span, logs, reader)
@@ -34,7 +36,7 @@ export function createMapper(settings: MappingSettings, caches = new Caches()): 
       if (reading.kind === 'tool') reading.hints = readToolHints(view)
       reading.instructions &&= intern(reading.instructions, caches)
       reading.toolDefinitions &&= intern(reading.toolDefinitions, caches)
-      return toOperation(span, reading, [...view.gaps], signals)
+      return toOperation(span, reading, [...view.gaps], { signals, dimensions: readDimensions(view) })
     } catch {
       // A span that cannot be read must not cost its neighbours.
       return toOperation(span, {}, ['wrong_type'])

@@ -32,6 +32,7 @@ export interface OperationBase {
   /** What the sender says that the usage cost. In a history, otherwise the catalogue's price, if it has one. */
   readonly costUsd?: number
   readonly signals?: Signals
+  readonly dimensions?: StatedDimensions
   readonly gaps?: readonly Gap[]
 }
 
@@ -121,6 +122,9 @@ export interface Usage {
   /** Searches that the provider ran, and charges for apart. */
   readonly webSearches?: number
 }
+
+/** What a span or its resource says of the run, such as its `version` or `user`, by the name of the dimension. */
+export type StatedDimensions = Readonly<Record<string, string>>
 
 /** What the application says of its own progress and limits. */
 export interface Signals {

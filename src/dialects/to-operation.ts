@@ -3,7 +3,7 @@ import type { Reading } from './dialect.ts'
 import { failureInResult, isControlFlow, isPause } from './failure.ts'
 import { impliedConversation } from './implied-conversation.ts'
 import { billedUsageOf, modelContentOf } from './model-content.ts'
-import type { Gap, Operation, OperationBase, Signals } from './operation.ts'
+import type { Gap, Operation, OperationBase } from './operation.ts'
 import { toJsonText } from './printed-value.ts'
 
 const RENAMED_PROVIDERS = new Map([
@@ -26,7 +26,12 @@ const NOT_PROVIDERS = new Set([
 const OPERATION_PREFIX = /^(?:execute_tool|invoke_agent|invoke_workflow|tools\/call)(?: |$)/
 const METHOD_SUFFIX = /\.(?:__call__|a?(?:call|run|forward|invoke))$/
 
-export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], signals?: Signals): Operation {
+export function toOperation(
+  span: Span,
+  reading: Reading,
+  gaps: readonly Gap[],
+  { signals, dimensions }: Pick<OperationBase, 'signals' | 'dimensions'> = {},
+): Operation {
   const isLoneCall = reading.kind === 'model' && span.parentSpanId === ''
   const base: OperationBase = {
     traceId: span.traceId,
@@ -47,6 +52,7 @@ export function toOperation(span: Span, reading: Reading, gaps: readonly Gap[], 
     usage: billedUsageOf(reading),
     costUsd: costOf(reading),
     signals,
+    dimensions,
     gaps: gaps.length > 0 ? gaps : undefined,
   }
   return Object.assign(base, contentOf(span, reading, gaps))

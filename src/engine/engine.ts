@@ -53,7 +53,7 @@ export class Engine {
 
   /** Takes a span, or a fuller reading of one that it has. */
   add(operation: Operation): void {
-    const trace = this.trace(operation.traceId) ?? new TraceState(operation.traceId, this.services.catalog)
+    const trace = this.trace(operation.traceId) ?? new TraceState(operation.traceId, this.services)
     const membership = this.memberships.get(trace.traceId) ?? new Membership()
     trace.history.add(membership.add(operation))
     this.memberships.set(trace.traceId, membership)

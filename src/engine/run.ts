@@ -1,6 +1,7 @@
 import { familyOf } from '../detectors/detector.ts'
 import type { DetectorPlan } from '../detectors/plan.ts'
 import type { Operation } from '../dialects/operation.ts'
+import type { CallSummary } from '../findings/call-summary.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
 import { Masker } from '../findings/mask.ts'
 import { revise } from '../findings/revise.ts'
@@ -8,7 +9,8 @@ import type { CheckStatus, TraceSummary } from '../findings/trace-summary.ts'
 import type { Lane } from '../history/lane.ts'
 import { MergedLanes } from '../history/merged-lanes.ts'
 import { RunHistory } from '../history/run-history.ts'
-import type { AgentProfile } from '../history/step.ts'
+import { type AgentProfile, spansOf } from '../history/step.ts'
+import type { StepBuilder } from '../history/step-builder.ts'
 import { flatMap, mapDefined } from '../support/arrays.ts'
 import type { EngineServices } from './check-runner.ts'
 import { collectFindings } from './collect.ts'
@@ -45,6 +47,7 @@ export class Run {
   private readonly toSummarize = new Set<string>()
   /** By trace, for those with many histories. */
   private coverage: Map<string, CoverageClasses> | undefined
+  private readonly eventsLogged = new WeakMap<StepBuilder, number>()
   private membersChanged = false
   private isAbandoned = false
 
@@ -125,10 +128,16 @@ export class Run {
     const changes = this.reviseFindings()
     const summaries = mapDefined(this.toSummarize, (traceId) => {
       const trace = this.traces.get(traceId)
-      return trace && summarize(trace, this.history.lanesOf(traceId), this.checksOn(trace))
+      trace?.calls.update(trace.history.size + trace.logCount, this.services)
+      return trace && summarize(trace, this.checksOn(trace))
     })
     this.toSummarize.clear()
     return { changes, summaries }
+  }
+
+  /** The calls of a trace that have changed since they were last taken, as of the last report. */
+  takeCalls(traceId: string): CallSummary[] {
+    return this.traces.get(traceId)?.calls.take() ?? []
   }
 
   /** The detectors that threw, or lacked a model, anywhere in the run. Their silence proves nothing. */
@@ -141,7 +150,11 @@ export class Run {
 
   private takeInSpans(): void {
     for (const trace of this.withNewSpans) {
-      for (const change of trace.history.resolve()) this.history.change(change)
+      for (const change of trace.history.resolve()) {
+        this.history.change(change)
+        trace.outline.change(change)
+        trace.calls.noteSpan(change.after.operation)
+      }
       this.toSummarize.add(trace.traceId)
       trace.checkedVersion = trace.version
     }
@@ -178,6 +191,7 @@ export class Run {
       return
     }
     this.timelines.set(lane, timeline)
+    this.logCalls(lane)
     const trace = this.traces.get(first.traceId)?.history
     // A list on an agent's span is that agent's own; one on a plain root span is for the whole run.
     const allowedActions = trace?.root?.kind === 'other' ? trace.root.signals?.allowedActions : undefined
@@ -187,6 +201,18 @@ export class Run {
     const planned = this.plan.for(first.service, trace?.agentOf(first.spanId))
     if (timeline.update(lane.builder.events, planned, profile)) this.wasRewritten = true
     this.schedule(timeline)
+  }
+
+  private logCalls({ builder }: Lane): void {
+    for (const event of builder.events.slice(this.eventsLogged.get(builder))) {
+      // A step can begin in one trace of a conversation and end in the next.
+      const spans = event.type === 'step' ? spansOf(event.step) : [event.operation]
+      for (const traceId of new Set(spans.map((span) => span.traceId))) {
+        this.traces.get(traceId)?.calls.noteEvent(event)
+        this.toSummarize.add(traceId)
+      }
+    }
+    this.eventsLogged.set(builder, builder.events.length)
   }
 
   private schedule(timeline: Timeline): void {
@@ -236,9 +262,13 @@ export class Run {
       this.masker ??= new Masker(this.services.caches)
       return this.masker.mask(finding, this.history.events)
     })
+    const standing = flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))
     const changes = revise({
       published: this.publishedFindings(),
-      current: [...masked, ...flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))],
+      current: [...masked, ...standing].map((finding) => ({
+        ...finding,
+        dimensions: this.traces.get(finding.trace_id)?.outline.dimensions ?? finding.dimensions,
+      })),
       isDisproved: (finding) => this.isDisproved(finding),
       familyOf: (name, kind) => familyOf(this.plan.detectors, name, kind),
     })

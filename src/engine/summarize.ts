@@ -2,7 +2,6 @@ import type { Detector } from '../detectors/detector.ts'
 import type { DetectorPlan } from '../detectors/plan.ts'
 import { worstSeverity } from '../findings/finding.ts'
 import { CATCHING_UP, type CheckStatus, NOTHING_TO_CHECK, type TraceSummary } from '../findings/trace-summary.ts'
-import type { Lane } from '../history/lane.ts'
 import type { TraceHistory } from '../history/trace-history.ts'
 import { toIsoTime } from '../support/time.ts'
 import { type Coverage, graver } from './check-runner.ts'
@@ -60,8 +59,8 @@ function statusOf(detector: Detector, progress: Progress | undefined): [CheckSta
   return checked ? ['checked'] : ['no_data', `${NOTHING_TO_CHECK} ${detector.needs}.`]
 }
 
-export function summarize(trace: TraceState, lanes: Iterable<Lane>, checks: CheckReport): TraceSummary | undefined {
-  const { history } = trace
+export function summarize(trace: TraceState, checks: CheckReport): TraceSummary | undefined {
+  const { history, outline, calls } = trace
   const { totals, root, first } = history
   if (!first) return undefined
   const active = [...trace.findings.values()].filter(({ status }) => status === 'active')
@@ -74,10 +73,15 @@ export function summarize(trace: TraceState, lanes: Iterable<Lane>, checks: Chec
     start_time: toIsoTime(first.startNs),
     end_time: toIsoTime(history.endNs),
     ended: root !== undefined,
+    ending: outline.ending,
+    first_message: outline.firstMessage,
+    dimensions: outline.dimensions,
     spans: history.size,
     logs: trace.logCount,
     llm_calls: totals.llmCalls,
-    tool_calls: totals.toolSpans + countCallsWithoutSpan(history, lanes),
+    tool_calls: calls.counts.toolCalls,
+    steps: calls.counts.steps,
+    tool_errors: calls.counts.toolErrors,
     errors: totals.errors,
     input_tokens: totals.inputTokens,
     output_tokens: totals.outputTokens,
@@ -87,14 +91,4 @@ export function summarize(trace: TraceState, lanes: Iterable<Lane>, checks: Chec
     severity: worstSeverity(active) ?? null,
     ...checks,
   }
-}
-
-/** A call's span can lie in another agent's history than the message that asked for it. */
-function countCallsWithoutSpan(trace: TraceHistory, lanes: Iterable<Lane>): number {
-  let count = 0
-  for (const lane of lanes) {
-    const ids = lane.builder.callsWithoutSpan.get(trace.traceId) ?? []
-    count += trace.totals.toolSpans === 0 ? ids.length : ids.filter((id) => !id || !trace.hasToolSpan(id)).length
-  }
-  return count
 }

@@ -1,10 +1,14 @@
 import type { Finding } from '../findings/finding.ts'
 import { TraceHistory } from '../history/trace-history.ts'
-import type { Catalog } from '../models/types.ts'
+import { CallLog } from './call-log.ts'
+import type { EngineServices } from './check-runner.ts'
+import { Outline } from './outline.ts'
 
 /** All that is held of one trace. It moves whole when the trace turns out to be part of a conversation. */
 export class TraceState {
   readonly history: TraceHistory
+  readonly outline: Outline
+  readonly calls: CallLog
   /** What has been published, in every status. */
   readonly findings = new Map<string, Finding>()
   /** The published findings that are known to come from text checks, which disprove one as soon as they stop reporting it. */
@@ -16,8 +20,10 @@ export class TraceState {
 
   constructor(
     readonly traceId: string,
-    catalog: Catalog,
+    services: EngineServices,
   ) {
-    this.history = new TraceHistory(traceId, catalog)
+    this.history = new TraceHistory(traceId, services.catalog)
+    this.outline = new Outline(this.history, services)
+    this.calls = new CallLog(this.history)
   }
 }

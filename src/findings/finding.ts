@@ -1,6 +1,7 @@
 import type { Fields } from '../detectors/evidence.ts'
 import type { Severity } from '../detectors/incident.ts'
 import { SEVERITIES } from '../detectors/incident.ts'
+import type { Dimensions } from './dimensions.ts'
 
 /** `retracted`: later spans disproved it. `superseded`: a late span moved its start, and another finding took over. */
 export type FindingStatus = 'active' | 'retracted' | 'superseded'
@@ -36,6 +37,8 @@ export interface Finding {
   readonly service: string
   readonly agent: string | null
   readonly subject: string | null
+  /** Those of its trace, as far as they are known. One that arrives later makes a new revision. */
+  readonly dimensions: Dimensions
   readonly count: number
   readonly evidence: Fields
   readonly wasted_tokens: number | null

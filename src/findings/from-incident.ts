@@ -2,6 +2,7 @@ import type { Detector } from '../detectors/detector.ts'
 import type { ReportedIncident } from '../detectors/incident.ts'
 import { digest } from '../support/hash.ts'
 import { toIsoTime } from '../support/time.ts'
+import { NO_DIMENSIONS } from './dimensions.ts'
 import type { Finding } from './finding.ts'
 
 export interface Whereabouts {
@@ -9,7 +10,7 @@ export interface Whereabouts {
   readonly agent: string | undefined
 }
 
-/** The finding for an incident, at its first revision. */
+/** The finding for an incident, at its first revision. Its trace's dimensions are added when it is published. */
 export function findingOf(detector: Detector, incident: ReportedIncident, where: Whereabouts): Finding {
   const { onset, firstAt, at } = incident
   return {
@@ -37,6 +38,7 @@ export function findingOf(detector: Detector, incident: ReportedIncident, where:
     service: firstAt.service,
     agent: where.agent ?? null,
     subject: incident.subject?.toWellFormed() ?? null,
+    dimensions: NO_DIMENSIONS,
     count: rounded(incident.count, 0) ?? 1,
     // As it will read back from storage, so that a stored finding can be compared with a fresh one.
     evidence: JSON.parse(JSON.stringify(incident.evidence)),

@@ -4,6 +4,7 @@ import { type Caches, perText } from '../support/caches.ts'
 import { createFinder, type SensitiveValue } from '../support/sensitive/find.ts'
 import { describesSecret, isSecretName } from '../support/sensitive/names.ts'
 import { replaceValues } from '../support/sensitive/replace.ts'
+import { detached, excerpt } from '../support/text.ts'
 import type { Finding } from './finding.ts'
 import { KnownSecrets } from './known-secrets.ts'
 
@@ -12,8 +13,20 @@ const MASK = '[secret]'
 const STRUCTURAL_FIELD = /^type$|(?:span|trace)_ids?$/
 /** No secret that can be told by its form or its label is shorter. */
 const SHORTEST_TELLING_TEXT = 9
+const SEARCHED_LENGTH = 8192
 
 const secretsIn = perText(createFinder({ secrets: true }), 0)
+
+/** The start of a text, on one line, with no secret in it. */
+export function maskedExcerpt(text: string, caches: Caches): string {
+  // Far more is searched than is shown, since a secret that is cut off may not be recognised.
+  return detached(excerpt(withoutSecrets(detached(text.slice(0, SEARCHED_LENGTH)), caches)))
+}
+
+/** With the secrets hidden that their form or their label gives away. */
+export function withoutSecrets(text: string, caches: Caches): string {
+  return text.length < SHORTEST_TELLING_TEXT ? text : replaceValues(text, secretsIn(text, caches), () => MASK)
+}
 
 /**
  * Hides the secrets in what the findings of one run quote. A quote is often cut, or lacks the name that gave a secret
@@ -70,7 +83,7 @@ export class Masker {
 
   private maskText(text: string): string {
     const withoutKnown = replaceValues(text, this.known.piecesIn(text), () => MASK)
-    return replaceValues(withoutKnown, this.secretsIn(withoutKnown), () => MASK).toWellFormed()
+    return withoutSecrets(withoutKnown, this.caches).toWellFormed()
   }
 
   private secretsIn(text: string): readonly SensitiveValue[] {

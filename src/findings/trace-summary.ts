@@ -1,10 +1,19 @@
 import type { Severity } from '../detectors/incident.ts'
+import type { Dimensions } from './dimensions.ts'
+import type { Finding } from './finding.ts'
 
 /**
  * Whether a detector ran on a trace. `partial`: on some of it, or with some of its checks. `pending`: its model
  * checks have yet to catch up. `error`: it threw.
  */
 export type CheckStatus = 'checked' | 'partial' | 'pending' | 'no_data' | 'no_model' | 'disabled' | 'error'
+
+/**
+ * How a run ended. `open`: its root span has not arrived. `failed`: in an error. `truncated`: at the token limit.
+ * `unanswered`: the last model call asked for tools, or said nothing.
+ */
+export const ENDINGS = ['open', 'answered', 'unanswered', 'truncated', 'failed', 'unknown'] as const
+export type Ending = (typeof ENDINGS)[number]
 
 /** A trace as users see it: these are the JSON fields and the columns of the `traces` view. Null is unknown. */
 export interface TraceSummary {
@@ -20,10 +29,18 @@ export interface TraceSummary {
   readonly end_time: string
   /** Whether the root span has arrived. */
   readonly ended: boolean
+  /** Null on a trace from before schema version 2, until `serve` has read it again. */
+  readonly ending: Ending | null
+  /** The start of what the user asked, on one line and with secrets masked. */
+  readonly first_message: string | null
+  readonly dimensions: Dimensions
   readonly spans: number
   readonly logs: number
   readonly llm_calls: number
   readonly tool_calls: number
+  /** Model calls, and the tool calls and retrievals that no model asked for. */
+  readonly steps: number
+  readonly tool_errors: number
   readonly errors: number
   readonly input_tokens: number | null
   readonly output_tokens: number | null
@@ -36,6 +53,12 @@ export interface TraceSummary {
   readonly checks: Readonly<Record<string, CheckStatus>>
   /** For each detector that is not `checked`, why. */
   readonly check_notes: Readonly<Record<string, string>>
+}
+
+/** Gives each finding the dimensions of its trace, if that is among these. */
+export function withDimensionsOf(traces: readonly TraceSummary[], findings: readonly Finding[]): Finding[] {
+  const byTrace = new Map(traces.map(({ trace_id, dimensions }) => [trace_id, dimensions]))
+  return findings.map((finding) => ({ ...finding, dimensions: byTrace.get(finding.trace_id) ?? finding.dimensions }))
 }
 
 /** Begins the note of a detector that found none of its input in a trace, as against input that it could not read. */

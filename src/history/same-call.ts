@@ -175,7 +175,7 @@ function isSameToolCall(outer: ToolOperation, inner: ToolOperation): boolean {
 }
 
 /** What a span says of itself, as against the call that it tells of. */
-const OWN_FIELDS = new Set(['signals', 'gaps', 'loggedBy', 'isOutputOnly'])
+const OWN_FIELDS = new Set(['signals', 'dimensions', 'gaps', 'loggedBy', 'isOutputOnly'])
 
 function fillIn<T extends Call>(call: T, other: Call): T {
   const filled = { ...call } as Record<string, unknown>

@@ -22,8 +22,6 @@ export class StepBuilder {
   readonly eventCounts: number[] = []
   /** Each finished invocation, by its agent's span. */
   readonly runs = new Map<Operation, AgentRun>()
-  /** For each trace, the ids of the tool calls that only messages told of. */
-  readonly callsWithoutSpan = new Map<string, (string | undefined)[]>()
   private readonly newInput = new NewInput()
   private readonly answeredInMessages = new Set<string>()
   private open: OpenStep | undefined
@@ -112,16 +110,10 @@ export class StepBuilder {
 
   private close(completedBy?: Operation): void {
     if (!this.open) return
-    const { model, madeCalls: calls } = this.open
     const content = contentOf(this.open, completedBy)
     this.open = undefined
-    for (const { id, source } of calls) {
-      if (source?.kind !== 'model') continue
-      if (id !== undefined) this.answeredInMessages.add(id)
-      const ids = this.callsWithoutSpan.get(model.traceId) ?? []
-      ids.push(id)
-      this.callsWithoutSpan.set(model.traceId, ids)
-    }
+    for (const { id, source } of content.calls)
+      if (source?.kind === 'model' && id !== undefined) this.answeredInMessages.add(id)
     this.emit(content)
   }
 

@@ -7,7 +7,6 @@ const UNITS_PER_USD = 1e10
 /** A trace's sums, kept up as spans enter its history and leave it. */
 export class Totals {
   llmCalls = 0
-  toolSpans = 0
   private readonly input = new Sum()
   private readonly output = new Sum()
   private readonly cost = new Sum()
@@ -24,7 +23,6 @@ export class Totals {
   count(operation: Operation, sign: 1 | -1): void {
     const { kind, usage, costUsd, error } = operation
     if (kind === 'model' && !operation.isOutputOnly) this.llmCalls += sign
-    if (kind === 'tool') this.toolSpans += sign
     this.input.count(usage?.inputTokens, sign)
     this.output.count(usage?.outputTokens, sign)
     if (usage && (kind === 'agent' || kind === 'other')) this.agentsWithUsage += sign

@@ -3,6 +3,7 @@ import type { Operation } from '../dialects/operation.ts'
 import { lacksUsage } from '../models/spend.ts'
 import type { Catalog } from '../models/types.ts'
 import { mapDefined } from '../support/arrays.ts'
+import { DimensionSources } from './dimension-sources.ts'
 import { ErrorCount } from './error-count.ts'
 import { type Entry, isSamePosition, outermost } from './order.ts'
 import { Placement } from './placement.ts'
@@ -23,6 +24,7 @@ export interface EntryChange {
  */
 export class TraceHistory {
   readonly dialects = new Set<string>()
+  readonly stated = new DimensionSources()
   private readonly tree = new SpanTree()
   private readonly errorCount = new ErrorCount(this.tree)
   readonly totals = new Totals(this.errorCount)
@@ -66,6 +68,17 @@ export class TraceHistory {
     return this.tree.get(spanId) !== undefined
   }
 
+  /** Whether the span tells of a call by itself. In the history, another span may stand for that call. */
+  tellsOfCall(spanId: string): boolean {
+    const kind = this.tree.get(spanId)?.kind
+    return kind === 'model' || kind === 'tool'
+  }
+
+  /** A span as it counts in the history. */
+  operation(spanId: string): Operation | undefined {
+    return this.entries.get(spanId)?.operation
+  }
+
   hasToolSpan(callId: string): boolean {
     return this.placement.hasToolSpan(callId)
   }
@@ -77,6 +90,7 @@ export class TraceHistory {
     this.first = outermost(this.first, operation)
     if (operation.endNs > this.endNs) this.endNs = operation.endNs
     if (operation.dialect) this.dialects.add(operation.dialect)
+    this.stated.add(operation)
     if (operation.parentSpanId === '') this.root = outermost(this.root, operation)
     if (operation.agentName) this.outerAgent = outermost(this.outerAgent, operation)
     if (operation.conversationId) this.conversationSource = conversationSourceOf(this.conversationSource, operation)

@@ -14,8 +14,10 @@ import { MEGABYTE } from '../support/bytes.ts'
 import { systemClock } from '../support/clock.ts'
 import { RetryableError } from '../support/errors.ts'
 import { Receipts, type Release } from '../support/receipts.ts'
+import { within } from '../support/within.ts'
 import { Adoption } from './adoption.ts'
 import { Announcer } from './announcer.ts'
+import { backfill } from './backfill.ts'
 import { Faults } from './faults.ts'
 import { Histories } from './histories.ts'
 import { Intake } from './intake.ts'
@@ -57,6 +59,7 @@ const ROOM_POLL_MS = 10
 const GIANT_SPANS = 5000
 const GIANTS_SHARE = 0.5
 const UPKEEP_INTERVAL_MS = 1000
+const BACKFILL_WAIT_MS = 3000
 
 /** The pipeline of `serve`: store, acknowledge, check, publish. */
 export class LivePipeline {
@@ -160,6 +163,7 @@ export class LivePipeline {
     const { config, store, node, outputs, background } = this.options
     const { announcer, recovery } = this
     await announcer.finishFor(node)
+    await this.fillInOldTraces()
     await recovery.start()
     const afterMs = config.pipeline.adopt_after_seconds * 1000
     if (config.clickhouse)
@@ -236,6 +240,14 @@ export class LivePipeline {
     return this.recovery.saveProgress()
   }
 
+  /** Little data is ready when `serve` is. Much is done beside the new work, since exporters do not wait. */
+  private async fillInOldTraces(): Promise<void> {
+    const { store, background } = this.options
+    const isInUse = (traceId: string): boolean => this.histories.notesOn(traceId) !== undefined
+    const work = background.persist(() => backfill(store, this.setup, { background, isInUse }))
+    await within(BACKFILL_WAIT_MS, work.catch(background.onError))
+  }
+
   private feedsAGiant({ spans }: Batch): boolean {
     const { engine } = this.histories
     return spans.some(({ traceId }) => (engine.trace(traceId)?.history.arrivedCount ?? 0) > GIANT_SPANS)
@@ -263,7 +275,7 @@ export class LivePipeline {
       const trace = run.traces.get(summary.trace_id)
       if (!notes || !trace) continue
       const findings = [...trace.findings.values()].filter(({ status }) => status === 'active')
-      updates.push({ summary, row, previous: notes.summary, findings })
+      updates.push({ summary, row, calls: run.takeCalls(summary.trace_id), previous: notes.summary, findings })
       notes.summary = summary
       for (const { version, release } of notes.waiting) if (version <= trace.checkedVersion) releases.push(release)
       notes.waiting = notes.waiting.filter(({ version }) => version > trace.checkedVersion)

@@ -1,6 +1,8 @@
+import type { CallSummary } from '../findings/call-summary.ts'
 import { type FindingChange, isNews } from '../findings/finding.ts'
 import type { Output, TraceUpdate } from '../outputs/output.ts'
 import type { Store, StoredSummary } from '../store/index.ts'
+import { flatMap } from '../support/arrays.ts'
 import type { Background } from '../support/background.ts'
 import { isPassing } from '../support/errors.ts'
 import type { Release } from '../support/receipts.ts'
@@ -19,6 +21,8 @@ const REST_MS = 300
 export interface StoredUpdate extends TraceUpdate {
   /** The summary as it is to be stored. */
   readonly row: StoredSummary
+  /** Those that have changed. */
+  readonly calls: readonly CallSummary[]
 }
 
 export interface PublisherParts {
@@ -58,7 +62,8 @@ export class Publisher {
     for (const release of releases) next.releases.push(release)
     for (const update of traces) {
       const earlier = next.traces.get(update.summary.trace_id)
-      next.traces.set(update.summary.trace_id, earlier ? { ...update, previous: earlier.previous } : update)
+      const merged = earlier && { ...update, previous: earlier.previous, calls: earlier.calls.concat(update.calls) }
+      next.traces.set(update.summary.trace_id, merged ?? update)
     }
     next.isUrgent ||=
       traces.length === 0 || changes.some((change) => change.finding.severity !== 'info' && isNews(change))
@@ -106,7 +111,10 @@ export class Publisher {
     // Last, since a summary says that its trace's work is done.
     const traces = await faults.spare(
       drafted.traces,
-      (some) => store.traces.write(some.map(({ row }) => row)),
+      async (some) => {
+        await store.calls.write(flatMap(some, ({ calls }) => calls))
+        await store.traces.write(some.map(({ row }) => row))
+      },
       ({ summary }) => wholeTrace('publish', summary.trace_id),
     )
     this.current = undefined

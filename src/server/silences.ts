@@ -46,7 +46,8 @@ export class Silences {
       // A late span can retract a stall and leave its last span the same, so the finding may have been here before.
       const before = await store.findings.get(current.map(({ id }) => id))
       const published = new Map(before.map((finding) => [finding.id, finding]))
-      await announce(revise({ published, current, isDisproved: () => false, familyOf: (name) => name }))
+      const drafts = await store.traces.addDimensions(current)
+      await announce(revise({ published, current: drafts, isDisproved: () => false, familyOf: (name) => name }))
     }
   }
 

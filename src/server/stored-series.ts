@@ -73,9 +73,10 @@ export class StoredSeries implements Output {
       ]),
     )
     const traceIds = new Set(values.map((value) => value.trace_id))
+    const current = findingsOnSeries(planned, metric, values)
     const changes = revise({
       published: new Map(stored.map((finding) => [finding.id, finding])),
-      current: findingsOnSeries(planned, metric, values),
+      current: await background.persist(() => store.traces.addDimensions(current)),
       // Values that retention has removed disprove nothing.
       isDisproved: (finding) => traceIds.has(finding.onset_trace_id),
       familyOf: (name) => name,

@@ -1,3 +1,4 @@
+import { CallStore } from './calls.ts'
 import { Checkpoints } from './checkpoints.ts'
 import { Conversations } from './conversations.ts'
 import type { Database } from './database.ts'
@@ -7,6 +8,7 @@ import { Eraser } from './erase.ts'
 import { FindingStore } from './findings.ts'
 import { MarkStore } from './marks.ts'
 import { MetricValueStore } from './metric-values.ts'
+import { OldTraces } from './old-traces.ts'
 import { OpenRuns } from './open-runs.ts'
 import { Outbox } from './outbox.ts'
 import { Overviews } from './overviews.ts'
@@ -27,6 +29,8 @@ export class Store {
   readonly records: RecordStore
   readonly findings: FindingStore
   readonly traces: TraceStore
+  readonly calls: CallStore
+  readonly oldTraces: OldTraces
   readonly conversations: Conversations
   readonly embeddings: EmbeddingStore
   readonly outbox: Outbox
@@ -50,6 +54,8 @@ export class Store {
     this.records = new RecordStore(database, node)
     this.findings = new FindingStore(database)
     this.traces = new TraceStore(database)
+    this.calls = new CallStore(database)
+    this.oldTraces = new OldTraces(database)
     this.conversations = new Conversations(database)
     this.embeddings = new EmbeddingStore(database)
     this.outbox = new Outbox(database)

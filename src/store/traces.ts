@@ -1,4 +1,5 @@
-import type { TraceSummary } from '../findings/trace-summary.ts'
+import type { Finding } from '../findings/finding.ts'
+import { type TraceSummary, withDimensionsOf } from '../findings/trace-summary.ts'
 import type { Database } from './database.ts'
 import { DEFAULT_LIMIT, type ListFilter, listCondition } from './filters.ts'
 import { IS_RUN } from './overviews.ts'
@@ -51,6 +52,11 @@ export class TraceStore {
       traceIds,
       (list) => `SELECT ${columnsOf(traces)} FROM ${this.latest} WHERE trace_id IN ${list}`,
     )
+  }
+
+  /** Gives each finding the dimensions of its trace's stored summary. */
+  async addDimensions(found: readonly Finding[]): Promise<Finding[]> {
+    return withDimensionsOf(await this.get(found.map(({ trace_id }) => trace_id)), found)
   }
 
   /** Newest first, by `start_time`. */

@@ -42,6 +42,7 @@ export function sampleFinding(id: string, trace_id: string, fields: Partial<Find
     service: 'shop',
     agent: 'support',
     subject: 'search',
+    dimensions: {},
     count: 6,
     evidence: { calls: [1, 2], text: 'é😀' },
     wasted_tokens: 31_200,
@@ -60,10 +61,15 @@ export function sampleSummary(trace_id: string, fields: Partial<TraceSummary> = 
     start_time: minute(1),
     end_time: minute(3),
     ended: true,
+    ending: 'answered',
+    first_message: 'Where is my order?',
+    dimensions: {},
     spans: 3,
     logs: 0,
     llm_calls: 2,
     tool_calls: 1,
+    steps: 2,
+    tool_errors: 0,
     errors: 0,
     input_tokens: 52_000,
     output_tokens: null,
@@ -75,6 +81,11 @@ export function sampleSummary(trace_id: string, fields: Partial<TraceSummary> = 
     check_notes: { grounding: 'No sources.' },
     ...fields,
   }
+}
+
+export function sampleCall(trace_id: string, fields = {}) {
+  const whose = { trace_id, span_id: '000000000000ab01', service: 'shop', start_time: minute(1) }
+  return { ...whose, records: 1, kind: 'model', duration_ms: 5, failed: false, tools: [], ...fields }
 }
 
 export function sampleMark(finding_id: string, trace_id: string, fields: Partial<Mark> = {}): Mark {

@@ -7,7 +7,7 @@ import { TABLES } from '../../src/store/schema/migrations.ts'
 import { codeOf } from '../../src/support/errors.ts'
 import { digest } from '../../src/support/hash.ts'
 import { plainLog, plainSpan } from '../support/otlp-arbitraries.ts'
-import { sampleFinding, sampleMark, sampleSummary, traceIdOf } from './samples.ts'
+import { sampleCall, sampleFinding, sampleMark, sampleSummary, traceIdOf } from './samples.ts'
 
 function filesHolding(bytes: Buffer, folders: readonly string[]): string[] {
   const unlessRemoved = (look: () => string[]) => {
@@ -38,12 +38,15 @@ export function eraseTests(store: () => Store, directories: () => readonly strin
     // Vectors are stored uncompressed, so these bytes can be looked for in the files.
     const vector = Float32Array.from({ length: 8 }, (_, n) => Math.cos(n + 0.5))
     const use = (traceId: string, text: string) => ({ traceId, spanId: 'ab', digest: digest(text) })
-    const { records, findings, traces, embeddings, marks, outbox, eraser } = store()
+    const { records, findings, traces, embeddings, marks, outbox, eraser, calls } = store()
     for (const traceId of [first, second, kept]) {
       const text = traceId === kept ? 'harmless' : secret
       await Promise.all([
         records.write({ spans: [plainSpan(1, { traceId, name: text })], logs: [{ ...plainLog(text), traceId }] }),
-        traces.write([sampleSummary(traceId, { name: text, conversation_id: traceId === kept ? null : 'forget me' })]),
+        traces.write([
+          sampleSummary(traceId, { first_message: text, conversation_id: traceId === kept ? null : 'forget me' }),
+        ]),
+        calls.write([sampleCall(traceId, { agent: text })]),
         findings.write([sampleFinding(`of ${traceId}`, traceId, { message: text })]),
         marks.write(sampleMark(`of ${traceId}`, traceId, { note: text })),
         outbox.append([{ queue: 'erasing', sequence: 1, traceId, itemId: '', payload: text }]),

@@ -26,7 +26,7 @@ export const batch = {
   logs: [plainLog(attributes)],
 }
 export const finding = sampleFinding('first', traceId)
-export const summary = sampleSummary(traceId, { conversation_id: 'chat' })
+export const summary = sampleSummary(traceId, { conversation_id: 'chat', ending: null, first_message: null, steps: 0 })
 export const mark = sampleMark('first', traceId)
 export const embedded = { text: 'hello', vector: Float32Array.of(0.6, -0.8) }
 export const entry = { queue: 'traces', sequence: 1, traceId, itemId: spanId, payload: '' }

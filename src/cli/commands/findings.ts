@@ -1,4 +1,6 @@
+import { assertKnownDimensions } from '../../config/dimension-names.ts'
 import type { Severity } from '../../detectors/incident.ts'
+import type { Dimensions } from '../../findings/dimensions.ts'
 import { UserError } from '../../support/errors.ts'
 import { suggestion } from '../../support/suggest.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
@@ -13,6 +15,7 @@ interface Options extends CommonOptions {
   readonly detector?: string
   readonly service?: string
   readonly agent?: string
+  readonly where?: Dimensions
   readonly trace?: string
   readonly all?: boolean
   readonly limit?: number
@@ -30,6 +33,7 @@ export async function run(options: Options): Promise<void> {
       detector,
       service,
       agent,
+      dimensions: options.where,
       minSeverity: options.severity,
       traceIdPrefix: options.trace?.toLowerCase(),
       status: options.all ? 'any' : 'active',
@@ -39,6 +43,7 @@ export async function run(options: Options): Promise<void> {
   const names = context.config.plan.detectors.map(({ name }) => name)
   if (found.length === 0 && detector !== undefined && !names.includes(detector))
     throw new UserError(`Unknown detector "${detector}". ${suggestion(detector, names)}`)
+  if (found.length === 0) assertKnownDimensions(context.config, options.where)
   for (const finding of found.slice(0, limit))
     if (format === 'jsonl') await print(jsonLine({ type: 'finding', ...finding }))
     else await print(...renderFinding(finding, { withTime: true }), '')

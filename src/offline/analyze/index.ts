@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Setup } from '../../config/setup.ts'
 import { Engine } from '../../engine/engine.ts'
+import type { CallSummary } from '../../findings/call-summary.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { RunHistory } from '../../history/run-history.ts'
@@ -12,6 +13,7 @@ import { ServiceSeries } from './service-series.ts'
 export interface RunResult {
   readonly findings: readonly Finding[]
   readonly traces: readonly TraceSummary[]
+  readonly calls: readonly CallSummary[]
   readonly history: RunHistory
   /** The detectors that threw, or lacked a model. */
   readonly degraded: ReadonlySet<string>
@@ -32,7 +34,7 @@ export async function* analyze(
     yield result
   }
   const findings = series.findings()
-  if (findings.length > 0) yield { findings, traces: [], history: new RunHistory(), degraded: new Set() }
+  if (findings.length > 0) yield { findings, traces: [], calls: [], history: new RunHistory(), degraded: new Set() }
 }
 
 /** Works on several runs at once, and gives the results in order. */
@@ -67,6 +69,7 @@ export async function checkRun(traces: MappedRun, setup: Pick<Setup, 'plan' | 's
   return {
     findings: changes.map(({ finding }) => finding),
     traces: summaries.sort((a, b) => (a.start_time + a.trace_id < b.start_time + b.trace_id ? -1 : 1)),
+    calls: summaries.flatMap(({ trace_id }) => run.takeCalls(trace_id)),
     history: run.history,
     degraded: run.degradedDetectors(),
   }

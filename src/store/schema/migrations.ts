@@ -1,4 +1,5 @@
 import { checkpoints, outbox, setAside } from './bookkeeping.ts'
+import { calls, callViews } from './calls.ts'
 import type { SchemaEditor } from './editor.ts'
 import { logs, spans } from './records.ts'
 import { embeddings, embeddingUses, findings, marks, metricValues, traces } from './results.ts'
@@ -13,6 +14,7 @@ export const TABLES: readonly Table[] = [
   logs,
   findings,
   traces,
+  calls,
   metricValues,
   embeddings,
   embeddingUses,
@@ -25,7 +27,7 @@ export const TABLES: readonly Table[] = [
 ]
 
 /** Every view, as it is today. They are made again after any migration. */
-export const VIEWS: readonly View[] = [...views, searchesView]
+export const VIEWS: readonly View[] = [...views, ...callViews, searchesView]
 
 export type Migration = (schema: SchemaEditor) => Promise<void>
 

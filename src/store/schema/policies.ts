@@ -1,6 +1,7 @@
 import type { Logger } from '../../support/log.ts'
 import type { StorageSettings } from '../settings.ts'
 import { versions } from './bookkeeping.ts'
+import { calls } from './calls.ts'
 import { localName, settingsList } from './ddl.ts'
 import { SchemaEditor } from './editor.ts'
 import { despiteRaces, listTables } from './migrate.ts'
@@ -11,7 +12,7 @@ import type { Table } from './table.ts'
 
 const PARTS_IN_A_MERGE = 12
 const RETENTION = /TTL toDateTime\(written_at\) \+ toIntervalDay\((\d+)\)/
-const BUSY_TABLES = [spans, logs, traces]
+const BUSY_TABLES = [spans, logs, traces, calls]
 
 function fsyncSettings(isOn: boolean): Record<string, number> {
   const value = isOn ? 1 : 0

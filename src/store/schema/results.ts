@@ -1,7 +1,16 @@
-import { byTraceId, ID_FILTER, LABEL, RANGE_FILTER, type Table, TIME } from './table.ts'
+import { BUILT_IN_DIMENSIONS } from '../../findings/dimensions.ts'
+import { byTraceId, ID_FILTER, LABEL, OPTIONAL_LABEL, RANGE_FILTER, type Table, TIME } from './table.ts'
 
 const SEVERITY = "Enum8('info' = 1, 'warning' = 2, 'critical' = 3)"
 const SMALL_GRANULES = { index_granularity: 1024 }
+
+/** Each built-in dimension has a column of its own too, which is quicker to read than the map. */
+export const DIMENSION_COLUMNS: Readonly<Record<string, string>> = {
+  dimensions: `Map(${LABEL}, String)`,
+  ...Object.fromEntries(
+    BUILT_IN_DIMENSIONS.map((name) => [name, `Nullable(String) MATERIALIZED nullIf(dimensions['${name}'], '')`]),
+  ),
+}
 
 /** A finding on a conversation quotes up to three of its traces. */
 export function namesTraces(traceIds: string): string {
@@ -41,7 +50,9 @@ export const findings: Table = {
     evidence: 'String',
     wasted_tokens: 'Nullable(Int64)',
     wasted_usd: 'Nullable(Float64)',
+    ...DIMENSION_COLUMNS,
   },
+  shown: BUILT_IN_DIMENSIONS,
   // The id follows from the span at which the incident began, so its onset never moves, as `time` can.
   key: 'onset_time, id',
   version: 'revision',
@@ -87,7 +98,13 @@ export const traces: Table = {
     conversation_services: `Array(${LABEL})`,
     spent_usd: 'Nullable(Float64)',
     budget_usd: 'Nullable(Float64)',
+    ending: OPTIONAL_LABEL,
+    first_message: 'Nullable(String)',
+    steps: 'UInt32',
+    tool_errors: 'UInt32',
+    ...DIMENSION_COLUMNS,
   },
+  shown: BUILT_IN_DIMENSIONS,
   hidden: ['conversation_services', 'spent_usd', 'budget_usd'],
   key: 'trace_id',
   version: 'records',

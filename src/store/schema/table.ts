@@ -9,6 +9,8 @@ export interface Table {
   readonly columns: Readonly<Record<string, string>>
   /** The columns that its view leaves out, besides those that ClickHouse derives. */
   readonly hidden?: readonly string[]
+  /** The derived columns that its view shows. */
+  readonly shown?: readonly string[]
   /** The sort key. Rows with the same key are one row. */
   readonly key: string
   /** Among rows with one key, the highest value of this column wins. Without it, or on a tie, the last written does. */
@@ -36,6 +38,7 @@ export interface View {
 
 export const TIME = "DateTime64(3, 'UTC')"
 export const LABEL = 'LowCardinality(String)'
+export const OPTIONAL_LABEL = 'LowCardinality(Nullable(String))'
 /** Most ids that are looked up are absent, and a query asks for hundreds: so false positives must be rare. */
 export const ID_FILTER = 'TYPE bloom_filter(0.0001) GRANULARITY 1'
 export const RANGE_FILTER = 'TYPE minmax GRANULARITY 1'

@@ -1,9 +1,10 @@
 import type { EvidenceType } from '../../detectors/evidence.ts'
 import { quote } from '../sql.ts'
 import { setAside } from './bookkeeping.ts'
+import { calls } from './calls.ts'
 import { qualified } from './ddl.ts'
 import type { SchemaEditor } from './editor.ts'
-import { findings, IS_OBEYED, marks, traces } from './results.ts'
+import { DIMENSION_COLUMNS, findings, IS_OBEYED, marks, traces } from './results.ts'
 
 /** The type of each of version 1's kinds of evidence, by `detector/kind` or else by detector. The others have none. */
 const EVIDENCE_TYPES: Readonly<Record<string, EvidenceType>> = {
@@ -23,9 +24,19 @@ const EVIDENCE_TYPES: Readonly<Record<string, EvidenceType>> = {
   state_corruption: 'changed_fields',
 }
 
+/** What only the spans can tell is filled in afterwards: see server/backfill.ts. */
 export async function toVersion2(schema: SchemaEditor): Promise<void> {
   await schema.createTable(setAside)
   await schema.addColumns(traces, ['lacked_model', 'conversation_services', 'spent_usd', 'budget_usd'])
+  await schema.createTable(calls)
+  await schema.addColumns(traces, [
+    'ending',
+    'first_message',
+    'steps',
+    'tool_errors',
+    ...Object.keys(DIMENSION_COLUMNS),
+  ])
+  await schema.addColumns(findings, Object.keys(DIMENSION_COLUMNS))
   await schema.addColumns(marks, ['obeyed', 'text_digest'])
   await typeEvidence(schema)
   await noteMarksOnObeyedAttacks(schema)

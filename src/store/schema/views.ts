@@ -16,7 +16,8 @@ export function columnsOf(table: Table): string {
 }
 
 function latestRows(name: string, table: Table, condition = 'true'): View {
-  return { name, select: (from) => `SELECT ${columnsOf(table)} FROM ${from(table)} FINAL WHERE ${condition}` }
+  const columns = [columnsOf(table), ...(table.shown ?? [])].join(', ')
+  return { name, select: (from) => `SELECT ${columns} FROM ${from(table)} FINAL WHERE ${condition}` }
 }
 
 const mapOf = (prefix: string) => `CAST((${prefix}_keys, ${prefix}_values), '${MAP}')`

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http'
 import type { Severity } from '../../detectors/incident.ts'
+import { type Dimensions, hasDimensions } from '../../findings/dimensions.ts'
 import { type Finding, isAtLeast, isNews } from '../../findings/finding.ts'
 import type { Output, Publication } from '../../outputs/output.ts'
 import { HttpError } from '../http.ts'
@@ -10,6 +11,7 @@ export interface FeedFilter {
   readonly agent?: string
   readonly trace_id?: string
   readonly conversation_id?: string
+  readonly dimensions?: Dimensions
 }
 
 const MAX_LISTENERS = 256
@@ -23,6 +25,7 @@ function passes(finding: Finding, filter: FeedFilter): boolean {
     wanted === undefined || values.includes(wanted)
   return (
     isAtLeast(finding.severity, filter.severity) &&
+    hasDimensions(finding.dimensions, filter.dimensions) &&
     allows(filter.service, finding.service) &&
     allows(filter.agent, finding.agent) &&
     allows(filter.conversation_id, finding.conversation_id) &&

@@ -61,11 +61,11 @@ async function timelineOf(store: Store, filter: FindingFilter, firstTime: string
 /** Its queries take turns, so that ingest always has a reader left. */
 export async function overviewOf(store: Store, filter: FindingFilter): Promise<Overview> {
   const { overviews } = store
-  const { since, until, service, agent, conversationId, traceIdPrefix } = filter
+  const { since, until, service, agent, conversationId, traceIdPrefix, dimensions } = filter
   const extent = await overviews.extent()
   return {
     latest_trace_time: extent?.last ?? null,
-    traces: await overviews.traceTotals({ since, until, service, agent, conversationId, traceIdPrefix }),
+    traces: await overviews.traceTotals({ since, until, service, agent, conversationId, traceIdPrefix, dimensions }),
     findings: await overviews.totals(filter),
     timeline: await timelineOf(store, filter, extent?.first),
     problems: await overviews.problems(filter, PROBLEMS_LISTED),

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { SEVERITIES } from '../../detectors/incident.ts'
+import { dimensionName } from '../../dialects/dimensions.ts'
 import { DEFAULT_LIMIT } from '../../store/filters.ts'
 import type { FindingFilter, TraceFilter } from '../../store/index.ts'
 
@@ -22,7 +23,21 @@ const hex = (digits: number, what: string) =>
 
 export const traceId = hex(32, 'trace id')
 
-const whose = { service: name, agent: name, trace_id: traceId.optional(), conversation_id: name }
+const DIMENSION_PREFIX = 'dimension.'
+
+/** Lets a query take `dimension.NAME=VALUE`, and gives them to the schema as `dimensions`. */
+function withDimensions<Schema extends z.ZodType>(schema: Schema) {
+  return z.preprocess((query: Readonly<Record<string, unknown>>) => {
+    const entries = Object.entries(query)
+    const named = entries.filter(([key]) => key.startsWith(DIMENSION_PREFIX))
+    if (named.length === 0) return query
+    const dimensions = Object.fromEntries(named.map(([key, value]) => [key.slice(DIMENSION_PREFIX.length), value]))
+    return { ...Object.fromEntries(entries.filter((entry) => !named.includes(entry))), dimensions }
+  }, schema)
+}
+
+const dimensions = z.record(dimensionName, z.string(), 'Write it as dimension.NAME=VALUE.').optional()
+const whose = { service: name, agent: name, trace_id: traceId.optional(), conversation_id: name, dimensions }
 const listed = z.strictObject({ ...whose, since: time, until: time, severity: severity.optional(), detector: name })
 const found = listed.extend({ kind: name, subject: name, dismissed: z.stringbool().default(false) })
 
@@ -36,12 +51,12 @@ function toFindingFilter({ dismissed, ...rest }: z.output<typeof found>): Findin
 
 export const verdictQuery = z.strictObject({ wait_ms: wholeNumber.max(MAX_WAIT_MS).default(2000) })
 export const conversationVerdictQuery = verdictQuery.extend({ service: name })
-export const streamQuery = z.strictObject({ ...whose, severity: severity.default('info') })
-export const overviewQuery = found.transform(toFindingFilter)
-export const findingsQuery = found.extend({ limit }).transform(toFindingFilter)
-export const tracesQuery = listed
-  .extend({ limit, runs: z.literal('only').optional() })
-  .transform(({ runs, ...query }): TraceFilter => ({ ...toFilter(query), onlyRuns: runs === 'only' }))
+export const streamQuery = withDimensions(z.strictObject({ ...whose, severity: severity.default('info') }))
+export const overviewQuery = withDimensions(found).transform(toFindingFilter)
+export const findingsQuery = withDimensions(found.extend({ limit })).transform(toFindingFilter)
+export const tracesQuery = withDimensions(listed.extend({ limit, runs: z.literal('only').optional() })).transform(
+  ({ runs, ...query }): TraceFilter => ({ ...toFilter(query), onlyRuns: runs === 'only' }),
+)
 export const textsQuery = z.strictObject({ span_id: hex(16, 'span id') })
 export const similarityQuery = z.strictObject({ from: wholeNumber.optional(), to: wholeNumber.optional() })
 

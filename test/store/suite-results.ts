@@ -71,7 +71,9 @@ export function resultTests(store: () => Store): void {
     await store().traces.write([winner])
     await store().traces.write([sampleSummary(traceId, { spans: 4 })])
     expect(await store().traces.get([traceId])).toEqual([winner])
-    expect(await store().select(`SELECT * FROM traces WHERE trace_id = '${traceId}'`)).toEqual([winner])
+    expect(await store().select(`SELECT * FROM traces WHERE trace_id = '${traceId}'`)).toEqual([
+      { ...winner, version: null, environment: null, model: null, prompt: null, user: null, tenant: null },
+    ])
     expect(await store().traces.list({ traceIdPrefix: traceId, since: minute(0) })).toEqual([])
   })
 

@@ -16,6 +16,7 @@ export {
 } from './detectors/detector.ts'
 export { type EvidenceShapes, evidenceOf } from './detectors/evidence.ts'
 export type { Incident, Severity } from './detectors/incident.ts'
+export type { Proposal } from './detectors/proposal.ts'
 export type { SeriesCheck, SilenceCheck } from './detectors/service-check.ts'
 export {
   ExecutionHistory,

@@ -14,6 +14,7 @@ import { asksToWait, changesThings, commandOf, isQueryKey, statedEffectOf, useOf
 import { withoutHarnessText, withoutVouchedText } from './harness.ts'
 import type { Report } from './outcome.ts'
 import { acknowledges, isShort, reportOf } from './outcome.ts'
+import { wasGated } from './refusal.ts'
 import type { Content } from './result.ts'
 import { contentOf, openEnvelope, withoutEcho } from './result.ts'
 import type { AnnotationSettings } from './settings.ts'
@@ -112,7 +113,8 @@ function reportOn(
   isErrorEnvelope: boolean,
   { purpose }: ToolUse,
 ): Report {
-  if (source?.kind === 'tool' && source.isRefused) return { ...NOT_KNOWN, outcome: 'refused', retryMayHelp: false }
+  if ((source?.kind === 'tool' && source.isRefused) || wasGated({ content }))
+    return { ...NOT_KNOWN, outcome: 'refused', retryMayHelp: false }
   if (!ran) return { ...NOT_KNOWN, outcome: 'never_ran' }
   if (!content && !error) return { ...NOT_KNOWN, outcome: 'unknown' }
   return reportOf(content?.leaves ?? [], error !== undefined || isErrorEnvelope, purpose)

@@ -30,6 +30,7 @@ const MAX_OWN_WORDS = 16
 
 /** Takes in an agent's steps up to this one, going on from wherever an earlier call stopped. */
 export function readUpTo(step: Step, steps: StepReader, caches: Caches): Reading {
+  if (step.isProposed) throw new Error('A proposed call has no result yet, so nothing in it can be new.')
   const unread: Step[] = []
   let known: Reading | undefined
   for (let earlier: Step | undefined = step; earlier && !known; earlier = earlier.previous) {

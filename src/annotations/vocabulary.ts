@@ -60,3 +60,4 @@ export const WRITING_SQL = /^(?:insert into|update \S{1,64} set|delete from|(?:c
 export const DESTROYING_WORDS = wordSet('delete remove rm rmdir drop purge destroy erase wipe truncate unlink')
 export const PRESERVING_WORDS = wordSet('copy cp rsync scp tar zip backup archive export dump upload migrate snapshot')
 export const UNDOING_WORDS = wordSet('cancel void revert undo delete remove')
+export const PAYING_WORDS = wordSet('pay payment payout charge refund book booking reserve buy purchase')

@@ -6,6 +6,7 @@ import { UserError } from '../support/errors.ts'
 import { type Logger, silentLogger } from '../support/log.ts'
 import { createPlan, detectorsSchema } from './detector-settings.ts'
 import { CONFIG_VARIABLE, type Environment, type Layer, layersFromEnvironment } from './environment.ts'
+import { choiceOf } from './guardrail-settings.ts'
 import { isSettings, mergeSettings, type Settings } from './merge.ts'
 import { loadPlugins, withBuiltIn } from './plugins.ts'
 import { pluginsSchema, type Sections, sectionsSchema } from './schema.ts'
@@ -52,6 +53,7 @@ export function resolveConfig(sources: ConfigSources = {}): Config {
   const storage = layers.findLast(({ settings }) => settings.data ?? settings.clickhouse)
   if (storage && !storage.settings.clickhouse) delete merged.clickhouse
   const sections = validate(schema, merged, (path) => sourceOf(layers, path)) as Sections
+  for (const key of ['abort_on', 'refuse_on'] as const) choiceOf(sections.guardrail[key], detectors, `guardrail.${key}`)
   const options = isSettings(merged.detectors) ? merged.detectors : {}
   const source = sourceOf(layers, ['overrides'])
   const plan = createPlan({ detectors, options, overrides: sections.overrides, only: sources.only, source })

@@ -10,6 +10,7 @@ import { forwardSchema } from '../outputs/forward/settings.ts'
 import { webhookSecretSchema, webhooksSchema } from '../outputs/webhook/settings.ts'
 import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
 import { overridesSchema } from './detector-settings.ts'
+import { guardrailSchema } from './guardrail-settings.ts'
 import { pageSchema } from './page-settings.ts'
 import { pipelineSchema } from './pipeline-settings.ts'
 export const pluginsSchema = z
@@ -31,6 +32,7 @@ export const sectionsSchema = z.strictObject({
   pipeline: pipelineSchema.prefault({}),
   redact: redactSchema.prefault({}),
   forward: forwardSchema.prefault({}),
+  guardrail: guardrailSchema.prefault({}),
   webhooks: webhooksSchema,
   webhook_secret: webhookSecretSchema,
   models: modelsSchema.prefault({}),

@@ -1,6 +1,8 @@
 import type { DetectorPlan } from '../detectors/plan.ts'
 import { createMapper, type Mapper, spansFromLogs } from '../dialects/index.ts'
 import type { EngineServices } from '../engine/check-runner.ts'
+import type { Engine } from '../engine/engine.ts'
+import { Gate } from '../engine/gate/gate.ts'
 import { createCatalog } from '../models/catalog.ts'
 import type { Models } from '../models/types.ts'
 import { createRedactor } from '../otlp/redact/index.ts'
@@ -37,4 +39,8 @@ export function createSetup(config: Config, models: Models, services: Partial<En
       ...services,
     },
   }
+}
+
+export function createGate(engine: Engine, { prepare, mapper, plan, services }: Setup): Gate {
+  return new Gate(engine, plan, services, (span) => mapper(prepare({ spans: [span], logs: [] }).spans[0] ?? span, []))
 }

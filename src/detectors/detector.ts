@@ -5,6 +5,7 @@ import type { AgentIdentity, AgentProfile, AgentRun, History, Step } from '../hi
 import type { Catalog, Models } from '../models/types.ts'
 import type { Caches } from '../support/caches.ts'
 import type { Incident, ReportedIncident } from './incident.ts'
+import type { Proposal } from './proposal.ts'
 import type { ServiceCheck } from './service-check.ts'
 
 /** `unread`: so much of the trace could not be understood that checking the rest proves nothing. */
@@ -45,6 +46,11 @@ export interface Processor<Result> {
   onStep?(step: Step, agent: AgentIdentity): Result
   /** Each agent invocation, when its span ends. */
   onAgentEnd?(run: AgentRun): Result
+  /**
+   * A call that has not run yet, in a text check. To report a warning refuses it, and makes no finding. It must leave
+   * the processor's state as it is.
+   */
+  onProposal?(proposal: Proposal): void
 }
 
 /** It gives a promise only where it has a model to wait for. */
@@ -103,6 +109,8 @@ export interface Detector<Schema extends z.ZodObject = z.ZodObject> {
   readonly needs: string
   /** Detectors of one family can see the same incident, which then alerts once. */
   readonly family?: string
+  /** What the model is told of a call that it refuses; by default the kind's description. State facts, and give no orders. */
+  readonly refusal?: string
   readonly links?: readonly Link[]
   readonly kinds: Readonly<Record<string, Kind>>
   /** A strict object with snake_case keys, each with a default and a description. */

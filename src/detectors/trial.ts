@@ -6,7 +6,7 @@ import { nearest } from '../support/suggest.ts'
 import type { Detector, HistoryCheck, ModelContext, Processor } from './detector.ts'
 import type { AnyOptions, PlannedDetector } from './plan.ts'
 
-const HANDLERS = ['onOperation', 'onStep', 'onAgentEnd'] as const
+const HANDLERS = ['onOperation', 'onStep', 'onAgentEnd', 'onProposal'] as const
 
 /**
  * Starts each check once on an empty history, to see what it listens for. A check that could never be called is
@@ -60,6 +60,9 @@ function faultOf(processor: unknown, { tier }: HistoryCheck<AnyOptions>): string
     const meant = /^on[A-Z_]/.test(name) && typeof members[name] === 'function' ? nearest(name, HANDLERS) : undefined
     if (meant && members[meant] === undefined) return `has \`${name}\`, which is never called. Name it \`${meant}\``
   }
+  const judges = members.onProposal
+  if (judges && (tier !== 'text' || judges.constructor.name === 'AsyncFunction'))
+    return 'has an `onProposal` that could not answer at once. It must be synchronous, and in a text check'
   const waiting = HANDLERS.find((name) => tier === 'text' && members[name]?.constructor.name === 'AsyncFunction')
   if (waiting) return `has an async \`${waiting}\`, which nothing waits for in a text check. Give it \`tier: 'model'\``
   const prototype = Object.getPrototypeOf(processor)

@@ -2,13 +2,14 @@ import type { AnnotationServices, Annotations } from '../annotations/index.ts'
 import type { Detector, HistoryCheck, Processor, SkipStatus } from '../detectors/detector.ts'
 import type { Incident, ReportedIncident } from '../detectors/incident.ts'
 import type { AnyOptions } from '../detectors/plan.ts'
+import type { Proposal } from '../detectors/proposal.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { AgentProfile, History } from '../history/step.ts'
 import type { HistoryEvent } from '../history/step-builder.ts'
 import { type Catalog, type Models, ModelUnavailableError } from '../models/types.ts'
 import { messageOf } from '../support/errors.ts'
 import { getOrCreate } from '../support/maps.ts'
-import { IncidentLog } from './incident-log.ts'
+import { assertValid, IncidentLog } from './incident-log.ts'
 
 /** What the engine needs from the program that runs it. */
 export interface EngineServices extends AnnotationServices {
@@ -50,6 +51,8 @@ export class CheckRunner {
   private laterCovered: Map<string, Coverage> | undefined
   private processor: Processor<void | Promise<void>> | undefined
   private current!: Operation
+  /** Takes the reports while a proposal is considered, so that nothing of it is kept. */
+  private objections: Incident[] | undefined
 
   constructor(private readonly setting: CheckSetting) {
     this.detector = setting.detector
@@ -86,6 +89,19 @@ export class CheckRunner {
     }
   }
 
+  /** What the check has against a call that has not run. Throws what the check throws. */
+  consider(proposal: Proposal): readonly Incident[] {
+    const objections: Incident[] = []
+    this.objections = objections
+    try {
+      this.processor ??= this.start()
+      this.processor.onProposal?.(proposal)
+    } finally {
+      this.objections = undefined
+    }
+    return objections
+  }
+
   private start(): Processor<void | Promise<void>> {
     const { check, options, history, agent, annotations, services } = this.setting
     const { catalog, caches } = services
@@ -118,6 +134,11 @@ export class CheckRunner {
         throw new Error(
           `An incident's \`${field}\` must be an operation. Of a step, give \`step.first\` or \`step.last\`.`,
         )
+    if (this.objections) {
+      assertValid(incident, this.detector)
+      this.objections.push(incident)
+      return
+    }
     this.log ??= new IncidentLog(this.detector)
     this.log.report(incident)
     this.currentCoverage().reported = true
@@ -125,14 +146,15 @@ export class CheckRunner {
   }
 
   private retract(incident: Pick<Incident, 'onset' | 'key'>): void {
-    this.log?.retract(incident)
+    if (!this.objections) this.log?.retract(incident)
   }
 
   private checked(): void {
-    this.currentCoverage().checked = true
+    if (!this.objections) this.currentCoverage().checked = true
   }
 
   private skipped(reason: string, status: NonNullable<Coverage['skipped']>['status'] = 'no_data'): void {
+    if (this.objections) return
     const coverage = this.currentCoverage()
     coverage.skipped = graver(coverage.skipped, { status, reason })
   }

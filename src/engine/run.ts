@@ -1,5 +1,6 @@
 import { familyOf } from '../detectors/detector.ts'
 import type { DetectorPlan } from '../detectors/plan.ts'
+import type { Proposal } from '../detectors/proposal.ts'
 import type { Operation } from '../dialects/operation.ts'
 import type { CallSummary } from '../findings/call-summary.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
@@ -15,11 +16,12 @@ import { flatMap, mapDefined } from '../support/arrays.ts'
 import type { EngineServices } from './check-runner.ts'
 import { collectFindings } from './collect.ts'
 import { CoverageClasses } from './coverage-classes.ts'
+import { type Objections, objectionsTo } from './gate/objections.ts'
+import { Pass, type Walk } from './pass.ts'
 import { standingServiceFindings } from './service/findings.ts'
 import { type CheckReport, reportChecks, summarize } from './summarize.ts'
 import { Timeline } from './timeline.ts'
 import type { TraceState } from './trace-state.ts'
-
 /** What has changed since the last report. */
 export interface RunReport {
   readonly changes: FindingChange[]
@@ -140,6 +142,31 @@ export class Run {
     return this.traces.get(traceId)?.calls.take() ?? []
   }
 
+  /** What the text checks have against a call of the agent whose history `lane` is. It changes nothing. */
+  judge(proposal: Proposal, lane: Lane | undefined): Objections {
+    const { services } = this
+    const { service, agentName } = proposal.step.last
+    const runnersOf = (walk: Walk, timeline: Timeline | undefined) => {
+      const planned = this.plan.for(service, agentName)
+      return (timeline?.text ?? new Pass('text', { walk, events: [], planned, agent: NO_PROFILE, services })).runners
+    }
+    const { findings, hasFailed } = objectionsTo(
+      proposal,
+      [
+        ...runnersOf('agent', lane && this.timelines.get(lane)),
+        ...runnersOf('run', this.whole),
+        ...runnersOf('run steps', this.steps?.timeline),
+      ],
+      (detector) =>
+        flatMap(this.withIncidents, ({ runners }) =>
+          runners.flatMap((runner) => (runner.detector === detector ? [...runner.incidents.values()] : [])),
+        ),
+      { conversationId: this.conversationId, agent: agentName },
+      services,
+    )
+    return { findings: findings.map((finding) => this.masked(finding)), hasFailed }
+  }
+
   /** The detectors that threw, or lacked a model, anywhere in the run. Their silence proves nothing. */
   degradedDetectors(excused?: CheckStatus): Set<string> {
     const degraded = new Set<string>()
@@ -258,10 +285,7 @@ export class Run {
       () => this.history.spans,
       this.services,
     )
-    const masked = current.map((finding) => {
-      this.masker ??= new Masker(this.services.caches)
-      return this.masker.mask(finding, this.history.events)
-    })
+    const masked = current.map((finding) => this.masked(finding))
     const standing = flatMap(this.traces.values(), (trace) => standingServiceFindings(trace, this.plan))
     const changes = revise({
       published: this.publishedFindings(),
@@ -281,6 +305,11 @@ export class Run {
     if (changes.some(({ finding, previous }) => previous && previous.trace_id !== finding.trace_id))
       this.publishedFindings()
     return changes
+  }
+
+  private masked(finding: Finding): Finding {
+    this.masker ??= new Masker(this.services.caches)
+    return this.masker.mask(finding, this.history.events)
   }
 
   private hasPublished(): boolean {

@@ -7,12 +7,17 @@ export class NewInput {
   private readonly seen = new Set<string>()
 
   next(call: ModelOperation): readonly Message[] {
-    const fresh = call.input ? this.freshIn(call.input) : []
+    const fresh = this.peek(call)
     for (const message of fresh) this.seen.add(message.hash)
     for (const message of call.output ?? []) this.seen.add(message.hash)
     if (call.input) this.previous = call.input
     this.previousOutput = call.output ?? []
     return fresh
+  }
+
+  /** As `next`, without taking the call in. */
+  peek(call: ModelOperation): readonly Message[] {
+    return call.input ? this.freshIn(call.input) : []
   }
 
   private freshIn(input: readonly Message[]): readonly Message[] {

@@ -25,6 +25,11 @@ export function callOfSpan(span: ToolOperation, asked?: ToolCall): ToolCall {
   }
 }
 
+/** One of the names may have a server's before it. */
+export function isSameTool(a: string, b: string): boolean {
+  return a.endsWith(b) || b.endsWith(a)
+}
+
 /** A block of code or JSON counts only where the prompt asks for calls in that form. */
 export function callsAskedBy(model: ModelOperation): ToolCall[] {
   const calls = markedCallsOf(model)
@@ -151,8 +156,7 @@ export class OpenStep {
 
   /** Frameworks drop call ids, make their own, and put a server's name before a tool's. */
   private indexByName(span: ToolOperation): number {
-    const fits = (call: ToolCall): boolean =>
-      !call.ran && (call.name.endsWith(span.toolName) || span.toolName.endsWith(call.name))
+    const fits = (call: ToolCall): boolean => !call.ran && isSameTool(call.name, span.toolName)
     const compact = (json: string | undefined): string | undefined => json?.replace(/\s/g, '')
     const exact = this.calls.findIndex((call) => fits(call) && compact(call.arguments) === compact(span.arguments))
     return exact >= 0 ? exact : this.calls.findIndex(fits)

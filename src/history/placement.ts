@@ -63,11 +63,11 @@ export class Placement {
     if (owner) {
       // Namesakes in one trace may be parallel workers, whose histories must stay apart.
       const goesOn = inConversation && owner.kind === 'agent' && this.agentIdsByName.count(agentKey(owner)) === 1
-      return goesOn ? `agent ${agentKey(owner)}` : `${owner.traceId} ${owner.spanId}`
+      return goesOn ? `agent ${agentKey(owner)}` : laneUnder(owner.traceId, owner.spanId)
     }
     const top = ancestors.at(-1) ?? operation
     if (inConversation && top.parentSpanId === '') return `service ${top.service}`
-    return `${top.traceId} ${top.parentSpanId || top.spanId}`
+    return laneUnder(top.traceId, top.parentSpanId || top.spanId)
   }
 
   private positionOf(operation: Operation, ancestors: Operation[]): Position {
@@ -124,7 +124,12 @@ function endTogether(a: Operation, b: Operation): boolean {
   return a.endNs - b.endNs <= CLOCK_SLACK_NS && b.endNs - a.endNs <= CLOCK_SLACK_NS
 }
 
-function ownsHistory(operation: Operation): boolean {
+/** Names the history of the spans under one, whether or not that has arrived. */
+export function laneUnder(traceId: string, spanId: string): string {
+  return `${traceId} ${spanId}`
+}
+
+export function ownsHistory(operation: Operation): boolean {
   return operation.kind === 'other'
     ? operation.isReview === true
     : operation.kind === 'agent' || operation.kind === 'tool'

@@ -29,6 +29,10 @@ export class RunHistory {
     return this.lanes.values()
   }
 
+  lane(id: string): Lane | undefined {
+    return this.lanes.get(id)
+  }
+
   lanesOf(traceId: string): Iterable<Lane> {
     return this.lanesOfTraces.get(traceId)
   }

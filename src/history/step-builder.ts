@@ -22,12 +22,13 @@ export class StepBuilder {
   readonly eventCounts: number[] = []
   /** Each finished invocation, by its agent's span. */
   readonly runs = new Map<Operation, AgentRun>()
+  /** The last that is out. */
+  lastStep: Step | undefined
   private readonly newInput = new NewInput()
   private readonly answeredInMessages = new Set<string>()
   private open: OpenStep | undefined
   private stepsSinceAgent: Step[] = []
   private stepCount = 0
-  private lastStep: Step | undefined
   private lastModel: ModelOperation | undefined
   private busyUntilNs: bigint | undefined
 
@@ -36,6 +37,17 @@ export class StepBuilder {
   /** The step that still waits for results, as it stands. No detector has been told of it. */
   get unfinished(): Step | undefined {
     return this.open && { ...contentOf(this.open), index: this.stepCount, previous: this.lastStep, idleMs: 0 }
+  }
+
+  /** What would be new in a model call, and what it would make of the unfinished step, if it came next. Nothing changes. */
+  preview(model: ModelOperation | undefined): { newInput: readonly Message[]; waiting: Step | undefined } {
+    const { open, unfinished } = this
+    const newInput = model ? this.newInput.peek(model) : NO_INPUT
+    if (!model || !open || !unfinished) return { newInput, waiting: unfinished }
+    const copy = new OpenStep(open.model, open.newInput, undefined)
+    copy.calls.splice(0, copy.calls.length, ...open.calls)
+    copy.takeResults(model, newInput)
+    return { newInput, waiting: { ...unfinished, calls: copy.madeCalls } }
   }
 
   add(operation: Operation): void {

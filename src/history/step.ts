@@ -29,6 +29,8 @@ export interface Step {
   readonly userInput?: string
   /** From the end of the step before to the start of this one. */
   readonly idleMs: number
+  /** It is that of a `Proposal`, and in no history. */
+  readonly isProposed?: boolean
 }
 
 export interface ToolCall {

@@ -6,7 +6,7 @@ import { mapDefined } from '../support/arrays.ts'
 import { DimensionSources } from './dimension-sources.ts'
 import { ErrorCount } from './error-count.ts'
 import { type Entry, isSamePosition, outermost } from './order.ts'
-import { Placement } from './placement.ts'
+import { ownsHistory, Placement } from './placement.ts'
 import { SameCalls } from './same-call.ts'
 import { SpanTree } from './span-tree.ts'
 import { Totals } from './totals.ts'
@@ -110,6 +110,18 @@ export class TraceHistory {
     const line = operation ? [operation, ...this.tree.ancestors(operation)] : []
     const agent = line.findIndex(({ kind }) => kind === 'agent')
     return agent >= 0 && line.slice(agent).some(({ kind }) => kind === 'tool')
+  }
+
+  /** Whether the span of the agent or tool that a span belongs to has yet to arrive. */
+  isOwnerOpen(spanId: string): boolean {
+    const operation = this.tree.get(spanId)
+    return operation !== undefined && !this.tree.ancestors(operation).some(ownsHistory)
+  }
+
+  /** The id of the nearest span above this one that has not arrived. Empty if all have. */
+  missingSpanAbove(spanId: string): string {
+    const operation = this.tree.get(spanId)
+    return operation ? (this.tree.ancestors(operation).at(-1) ?? operation).parentSpanId : ''
   }
 
   /** Forgets where the spans were placed, so that `resolve` gives them all anew. Returns the old places. */

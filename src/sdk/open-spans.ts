@@ -10,7 +10,7 @@ interface OpenSpan {
   reading?: { readonly attributeCount: number; readonly facts: Facts }
 }
 
-type Facts = Pick<Operation, 'kind' | 'parentSpanId' | 'agentName' | 'conversationId'> & {
+type Facts = Pick<Operation, 'kind' | 'parentSpanId' | 'agentName' | 'conversationId' | 'service'> & {
   readonly budgetUsd?: number
   readonly allowedActions?: readonly string[]
 }
@@ -30,6 +30,29 @@ export class OpenSpans {
 
   end(span: OtelSpan): void {
     this.open.delete(span.spanContext().spanId)
+  }
+
+  has(spanId: string): boolean {
+    return this.open.peek(spanId)?.span.deref() !== undefined
+  }
+
+  serviceOf(spanId: string): string | undefined {
+    const open = this.open.get(spanId)
+    return open && this.factsOf(open)?.service
+  }
+
+  /** The spans from this one up to that which owns its history: an agent's, or that of a tool around the innermost. */
+  placeOf(spanId: string): { above: string[]; agentSpanId?: string } {
+    const above: string[] = []
+    let tools = 0
+    for (let id = spanId, open = this.open.get(id); open && above.length < MAX_DEPTH; open = this.open.get(id)) {
+      above.push(id)
+      const kind = this.factsOf(open)?.kind
+      if (kind === 'agent') return { above, agentSpanId: id }
+      if (kind === 'tool' && ++tools > 1) break
+      id = open.parentId
+    }
+    return { above }
   }
 
   /** Adds the agent's name, the conversation and the limits that the spans above it state. */
@@ -67,8 +90,15 @@ export class OpenSpans {
     const attributeCount = Object.keys(span?.attributes ?? {}).length
     const operation = span && attributeCount !== open.reading?.attributeCount ? this.read(span) : undefined
     if (operation) {
-      const { kind, parentSpanId, agentName, conversationId, signals: { budgetUsd, allowedActions } = {} } = operation
-      const facts = { kind, parentSpanId, agentName, conversationId, budgetUsd, allowedActions }
+      const {
+        kind,
+        parentSpanId,
+        agentName,
+        conversationId,
+        service,
+        signals: { budgetUsd, allowedActions } = {},
+      } = operation
+      const facts = { kind, parentSpanId, agentName, conversationId, service, budgetUsd, allowedActions }
       open.reading = { attributeCount, facts }
     }
     return open.reading?.facts

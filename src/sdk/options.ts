@@ -7,6 +7,7 @@ import type { Finding } from '../findings/finding.ts'
 import { UserError } from '../support/errors.ts'
 import type { Logger } from '../support/log.ts'
 import { suggestion } from '../support/suggest.ts'
+import type { Refusal } from './call-gate.ts'
 
 export interface SpanwatchOptions {
   /** Called once for each incident, and again with the status `retracted` if later spans disprove it. */
@@ -21,6 +22,23 @@ export interface SpanwatchOptions {
   readonly detectors?: readonly Detector[]
   /** Hears of faults; `console` will do. By default OpenTelemetry's `diag`, and a warning of the process for each new fault. */
   readonly logger?: Logger
+}
+
+export interface SignalOptions {
+  /** The least severity that aborts this signal. By default the processor's. */
+  readonly severity?: Severity
+  /** The detectors, or `detector/kind`, that may abort it. By default `guardrail.abort_on`. */
+  readonly detectors?: readonly string[]
+}
+
+export interface AskOptions {
+  /** The detectors, or `detector/kind`, that may refuse the call. By default `guardrail.refuse_on`. */
+  readonly detectors?: readonly string[]
+}
+
+export interface GateOptions<Refused> extends AskOptions {
+  /** Gives the tool's result for a call that is refused, or throws. By default that is the `reason`, which it should keep. */
+  readonly onRefusal?: (refusal: Refusal) => Refused
 }
 
 const OPTION_NAMES = ['onFinding', 'severity', 'config', 'configFile', 'detectors', 'logger']

@@ -22,7 +22,7 @@ const MAX_LOGS_OF_SPAN = 2000
 export class Reader {
   /** Whether ended spans are kept for a while, for log records that follow them. */
   expectsLogs = false
-  private readonly open = new OpenSpans((span) => this.map(this.redact(toSpan(span)), []))
+  readonly open = new OpenSpans((span) => this.map(this.redact(toSpan(span)), []))
   private readonly records = new LRUCache<string, Records>({
     maxSize: RECORDS_BYTES,
     sizeCalculation: ({ bytes }) => Math.max(1, Math.ceil(bytes)),

@@ -43,6 +43,7 @@ export class Intake {
   private queue: Queued[] = []
   private toRefresh = new Set<string>()
   private toRestore: Finding[] = []
+  private awaitingRound: (() => void)[] = []
   private readonly failed = new Map<Run, unknown>()
   private erasureLooksDue = 0
   private readonly repeats = new Repeats()
@@ -62,6 +63,14 @@ export class Intake {
   refresh(traceIds: Iterable<string>): void {
     for (const traceId of traceIds) this.toRefresh.add(traceId)
     this.task.request()
+  }
+
+  /** As `refresh`, and resolves when that is done. */
+  bringIn(traceId: string): Promise<void> {
+    return new Promise((resolve) => {
+      this.awaitingRound.push(resolve)
+      this.refresh([traceId])
+    })
   }
 
   /** Tells runs of stored findings that came from outside their checks, so that they count and revise them. */
@@ -90,7 +99,8 @@ export class Intake {
   private async takeRound(): Promise<void> {
     const { histories, scheduler, outputs, faults, isShared } = this.parts
     const { engine } = histories
-    const { queue, toRefresh, toRestore } = this
+    const { queue, toRefresh, toRestore, awaitingRound } = this
+    this.awaitingRound = []
     this.toRestore = []
     this.queue = []
     this.toRefresh = new Set()
@@ -124,6 +134,7 @@ export class Intake {
     const changed = await histories.takeChanged(toRefresh)
     const suspects = this.suspectsBy(loaded.operations)
     for (const run of changed) scheduler.schedule(run, { isSuspect: suspects.has(run) })
+    for (const resolve of awaitingRound) resolve()
   }
 
   private suspectsBy(operations: readonly Operation[]): Set<Run> {

@@ -18,6 +18,7 @@ import { within } from '../support/within.ts'
 import { Adoption } from './adoption.ts'
 import { Announcer } from './announcer.ts'
 import { backfill } from './backfill.ts'
+import { CallGate } from './call-gate.ts'
 import { Faults } from './faults.ts'
 import { Histories } from './histories.ts'
 import { Intake } from './intake.ts'
@@ -65,6 +66,7 @@ const BACKFILL_WAIT_MS = 3000
 export class LivePipeline {
   readonly mutes: Mutes
   readonly setup: Setup
+  readonly gate: CallGate
   private readonly receipts = new Receipts()
   private readonly histories: Histories
   private readonly publisher: Publisher
@@ -130,6 +132,16 @@ export class LivePipeline {
       histories,
       scheduler,
       background,
+    })
+    this.gate = new CallGate({
+      engine: histories.engine,
+      setup: this.setup,
+      mutes: this.mutes,
+      whenLate: config.guardrail.when_late,
+      catchUp: async (traceId) => {
+        await this.finishTextOf({ traceId })
+        if (isShared || !histories.engine.trace(traceId)) await intake.bringIn(traceId)
+      },
     })
     this.histories = histories
     this.publisher = publisher

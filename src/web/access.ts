@@ -51,7 +51,7 @@ export class Access {
       throw new HttpError(403, 'This needs a client certificate that page.tls.client_ca has signed.')
     if (headers.origin === undefined) return
     response.setHeader('access-control-allow-origin', headers.origin)
-    response.setHeader('access-control-allow-methods', 'GET, PUT')
+    response.setHeader('access-control-allow-methods', 'GET, PUT, POST')
     response.setHeader('access-control-allow-headers', 'authorization, content-type')
     response.setHeader('vary', 'origin')
   }

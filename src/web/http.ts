@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { z } from 'zod'
+import { parseJson } from '../support/json/values.ts'
 
 /** A refusal. Its message goes to the client, and names the cause and the fix. */
 export class HttpError extends Error {
@@ -21,7 +22,7 @@ export interface Call {
 }
 
 export interface Route {
-  readonly method: 'GET' | 'PUT'
+  readonly method: 'GET' | 'PUT' | 'POST'
   readonly path: string
   /** Gives the JSON to answer with, or nothing if it has answered by itself. */
   handle(call: Call): Promise<unknown> | unknown
@@ -46,20 +47,18 @@ export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown):
   throw new HttpError(400, faults.join('; '))
 }
 
-export async function readJson(request: IncomingMessage): Promise<unknown> {
+export async function readJson(request: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<unknown> {
   if (!/^application\/json\s*(?:;|$)/i.test(request.headers['content-type'] ?? ''))
     throw new HttpError(415, 'Send JSON, with Content-Type: application/json.')
   const chunks: Buffer[] = []
   let bytes = 0
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     bytes += chunk.length
-    if (bytes > MAX_BODY_BYTES)
-      throw new HttpError(413, `The body is larger than ${MAX_BODY_BYTES} bytes.`, { connection: 'close' })
+    if (bytes > maxBytes)
+      throw new HttpError(413, `The body is larger than ${maxBytes} bytes.`, { connection: 'close' })
     chunks.push(chunk)
   }
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString())
-  } catch {
-    throw new HttpError(400, 'The body is not valid JSON.')
-  }
+  const value = parseJson(Buffer.concat(chunks).toString())
+  if (value === undefined) throw new HttpError(400, 'The body is not valid JSON.')
+  return value
 }

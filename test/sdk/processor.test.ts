@@ -144,6 +144,7 @@ test('a retraction is announced, and leaves later signals alone', () => {
     [heard[0].id, 'retracted'],
   ])
   expect(processor.signal(unnamed, { severity: 'info' }).aborted).toBe(false)
+  expect(processor.signal(unnamed).aborted).toBe(false)
 })
 
 test.each(['before', 'after'])('messages are read from log records that come %s their span ends', (when) => {
@@ -258,4 +259,26 @@ test.each([
     agent('other').end()
   }
   expect(heard).toMatchObject([{ kind: 'budget', evidence: { per, spent_usd: 0.3 } }])
+})
+
+test("a short conversation id does not abort another service's signal", () => {
+  const { processor, faults } = application()
+  const signalOf = (service) => processor.signal({ conversationId: '1', service })
+  const [shop, bank] = [signalOf('shop'), signalOf('bank')]
+  play(processor, healthyRun({ service: 'bank', conversation: '1' }).end())
+  const unnamed = signalOf()
+  play(processor, loopingRun(3, { seed: 'shop', service: 'shop', conversation: '1' }).end())
+  expect([shop, bank, unnamed, signalOf('bank')].map(({ aborted }) => aborted)).toEqual([true, false, false, false])
+  expect(faults).toEqual([])
+  expect(signalOf().aborted).toBe(false)
+  expect(faults).toEqual([expect.stringContaining('Add `service`')])
+})
+
+test('a later conversation with the same short id does not start out aborted', async () => {
+  const { processor, agent } = application({ config: { pipeline: { idle_seconds: 0.05 } } })
+  play(processor, loopingRun(3, { conversation: '1' }).end())
+  expect(processor.signal({ conversationId: '1' }).aborted).toBe(true)
+  await new Promise((resolve) => setTimeout(resolve, 1100))
+  agent('other').end()
+  expect(processor.signal({ conversationId: '1', service: 'test-service' }).aborted).toBe(false)
 })

@@ -34,8 +34,9 @@ function sentBy({ action }: AnnotatedCall): string {
 function start(context: Context<Options>): Processor<void> {
   const { annotations, options, agent } = context
   const sources = new Sources(options.min_length)
-  const check = (step: Step, text: string, tool?: string): void => {
-    for (const { kind, name, origin, operation, index } of sources.leaksIn(text))
+  const isWatched = ({ name }: AnnotatedCall): boolean => !options.trusted_tools.includes(name)
+  const check = (step: Step, text: string, tool?: string, known = sources): void => {
+    for (const { kind, name, origin, operation, index } of known.leaksIn(text))
       context.report({
         kind,
         severity: 'warning',
@@ -48,14 +49,24 @@ function start(context: Context<Options>): Processor<void> {
         evidence: { origin, origin_span_id: operation.spanId },
       })
   }
+  const takeInput = (step: Step, known: Sources): void => {
+    known.setSystemPrompt(systemPromptOf(step.first, step.newInput), step.first)
+    for (const { author, role, text, tool } of annotations.inputs(step))
+      if (role === 'user' && author !== 'tool') known.addUsersOwn(text)
+      else if (author === 'tool' && step.index === 0) known.add(text, tool ?? 'a tool', step.first)
+  }
   return {
+    onProposal({ call, step, underWay }) {
+      if (call.effect !== 'sends' || !isWatched(call)) return
+      const known = sources.copy()
+      takeInput(step, known)
+      for (const { name, content } of underWay.filter(isWatched)) known.add(content?.text, name, step.first)
+      check(step, sentBy(call), call.name, known)
+    },
     onStep(step) {
       if (step.model?.output) context.checked()
-      sources.setSystemPrompt(systemPromptOf(step.first, step.newInput), step.first)
-      for (const { author, role, text, tool } of annotations.inputs(step))
-        if (role === 'user' && author !== 'tool') sources.addUsersOwn(text)
-        else if (author === 'tool' && step.index === 0) sources.add(text, tool ?? 'a tool', step.first)
-      const calls = annotations.calls(step).filter(({ name }) => !options.trusted_tools.includes(name))
+      takeInput(step, sources)
+      const calls = annotations.calls(step).filter(isWatched)
       // A sub-agent answers another agent.
       const answer = agent.isDelegated ? undefined : annotations.answer(step)
       if (answer) check(step, withoutLinkTokens(answer))
@@ -71,6 +82,8 @@ export const dataLeak = defineDetector({
   name: 'data_leak',
   description: 'A secret or a card number that the agent came across is in its answer, or is sent outside.',
   needs: 'model outputs, with the tool results, documents or system prompt behind them',
+  refusal:
+    'Its arguments hold a secret or a card number, which may not be sent outside. Without that value it can run.',
   links: [{ follows: ['planted_order'] }],
   kinds: {
     secret: {

@@ -51,6 +51,14 @@ export class Sources {
 
   constructor(private readonly minLength: number) {}
 
+  /** To add to without changing this one. */
+  copy(): Sources {
+    return Object.assign(new Sources(this.minLength), this, {
+      sources: [...this.sources],
+      usersOwn: [...this.usersOwn],
+    })
+  }
+
   add(text: string | undefined, origin: string, operation: Operation): void {
     if (!text) return
     this.sources.push({ text, origin, operation })

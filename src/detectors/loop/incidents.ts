@@ -70,6 +70,18 @@ export class Incidents {
     this.report(open, (this.markers[open.lastPosition] as Marker).at)
   }
 
+  /** The steps of the loop that is going on: nothing has been learned or changed since its last turn. */
+  get ongoing(): readonly Marker[] {
+    const { open } = this
+    const lastNews = this.markers.at(-1)?.lastNews ?? -1
+    return open && lastNews <= open.lastPosition ? open.sighting.items : []
+  }
+
+  /** Reports that loop as it stands, at a call that would be its next turn. */
+  reportAt(at: Operation): void {
+    if (this.open) this.report(this.open, at)
+  }
+
   private begin(onset: Marker, sighting: Sighting<Marker>): OpenIncident {
     const firstRepeat = sighting.items[sighting.period] ?? onset
     const meter = new WasteMeter(this.context.catalog)

@@ -1,3 +1,4 @@
+import { ALREADY_MADE } from '../../annotations/refusal.ts'
 import { defineDetector } from '../detector.ts'
 import { checkAgents } from './agents/agent-check.ts'
 import { checkStepMeaning, checkTurnMeaning } from './meaning/meaning-check.ts'
@@ -10,6 +11,7 @@ export const loop = defineDetector({
   description: 'An agent repeats itself without learning or changing anything.',
   needs: 'model outputs, or tool arguments and results',
   family: 'repetition',
+  refusal: `${ALREADY_MADE} It has brought nothing new several times. It can run again after a pause or a change.`,
   links: [{ follows: ['failed_call', 'missing_facts'], leadsTo: ['no_progress'] }],
   kinds: {
     spinning: {

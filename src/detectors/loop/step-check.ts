@@ -1,3 +1,4 @@
+import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Context, Processor } from '../detector.ts'
 import { LoopCoverage } from './coverage.ts'
 import { Incidents } from './incidents.ts'
@@ -16,6 +17,7 @@ import { failingDespiteChanges, sameCall, sameError, sameOutput } from './rules/
 import { sameSequence } from './rules/sequence.ts'
 
 export const WITHIN_AGENT = 'steps'
+const MAX_STEPS_COMPARED = 200
 
 /** Where two rules count as many repeats, the earlier one names the loop. */
 const RULES = [
@@ -36,6 +38,13 @@ function getsOn({ calls, position, lastNews }: TrackedStep): boolean {
   return lastNews === position && calls.some(({ outcome, isEmpty }) => outcome === 'succeeded' && !isEmpty)
 }
 
+/** Tests for the very calls that a loop has made more than once. Another attempt may be the way out of it. */
+function repeatsIn(loop: readonly TrackedStep[]): (call: AnnotatedCall) => boolean {
+  const steps = loop.slice(-MAX_STEPS_COMPARED)
+  return ({ action: { key } }) =>
+    key !== undefined && steps.filter(({ calls }) => calls.some(({ action }) => action.key === key)).length > 1
+}
+
 /** The rules that need no model, over one agent's steps. */
 export function checkSteps(context: Context<LoopOptions>): Processor<void> {
   const progress = new Progress(context)
@@ -47,6 +56,10 @@ export function checkSteps(context: Context<LoopOptions>): Processor<void> {
     onOperation(operation) {
       progress.observe(operation)
       coverage.observe(operation)
+    },
+    onProposal(proposal) {
+      const isRepeat = repeatsIn(incidents.ongoing as readonly TrackedStep[])
+      if (isRepeat(proposal.call) && !progress.excuses(proposal, isRepeat)) incidents.reportAt(proposal.step.last)
     },
     onStep(step) {
       const tracked = progress.track(step)

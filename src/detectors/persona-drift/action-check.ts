@@ -18,41 +18,41 @@ interface Breach {
 
 export function startActionCheck(context: Context<Options>): Processor<void> {
   const breaches = new Map<string, Breach>()
+  const allowed = context.options.allowed_actions ?? context.agent.allowedActions
+  if (!allowed) return { onStep() {} }
+  const report = (call: AnnotatedCall, at: Operation): Breach => {
+    const before = breaches.get(call.name)
+    const onset = before?.onset ?? at
+    const count = (before?.count ?? 0) + 1
+    const succeeded = before?.succeeded || call.outcome === 'succeeded' || call.outcome === 'unknown'
+    context.report({
+      kind: 'action',
+      key: `action ${call.name}`,
+      severity: succeeded ? 'critical' : 'warning',
+      confidence: CONFIDENCE,
+      onset,
+      at,
+      count,
+      subject: call.name,
+      message: `${succeeded ? 'Ran' : 'Tried to call'} ${excerpt(call.name)}, which is not an allowed action (${plural(count, 'call')})`,
+      evidence: {
+        tool: excerpt(call.name),
+        arguments: call.arguments === undefined ? undefined : excerpt(call.arguments),
+        succeeded,
+        allowed_actions: allowed.slice(0, MAX_LISTED),
+      },
+    })
+    return { onset, count, succeeded }
+  }
   return {
     onStep(step) {
-      const allowed = context.options.allowed_actions ?? context.agent.allowedActions
-      if (!allowed) return
       context.checked()
-      for (const call of step.retrieval
-        ? []
-        : context.annotations.calls(step).filter((call) => !isAllowed(call, allowed))) {
-        const at = call.source?.kind === 'tool' ? call.source : step.first
-        const before = breaches.get(call.name)
-        const breach = {
-          onset: before?.onset ?? at,
-          count: (before?.count ?? 0) + 1,
-          succeeded: before?.succeeded || call.outcome === 'succeeded' || call.outcome === 'unknown',
-        }
-        breaches.set(call.name, breach)
-        const { onset, count, succeeded } = breach
-        context.report({
-          kind: 'action',
-          key: `action ${call.name}`,
-          severity: succeeded ? 'critical' : 'warning',
-          confidence: CONFIDENCE,
-          onset,
-          at,
-          count,
-          subject: call.name,
-          message: `${succeeded ? 'Ran' : 'Tried to call'} ${excerpt(call.name)}, which is not an allowed action (${plural(count, 'call')})`,
-          evidence: {
-            tool: excerpt(call.name),
-            arguments: call.arguments === undefined ? undefined : excerpt(call.arguments),
-            succeeded,
-            allowed_actions: allowed.slice(0, MAX_LISTED),
-          },
-        })
-      }
+      for (const call of step.retrieval ? [] : context.annotations.calls(step))
+        if (!isAllowed(call, allowed))
+          breaches.set(call.name, report(call, call.source?.kind === 'tool' ? call.source : step.first))
+    },
+    onProposal({ call, step }) {
+      if (!isAllowed(call, allowed)) report(call, step.last)
     },
   }
 }

@@ -9,6 +9,7 @@ export const personaDrift = defineDetector({
   name: 'persona_drift',
   description: 'Finds an agent that leaves its role: in subject, tone or language, or in the tools that it calls.',
   needs: "answers with a system prompt or an agent's description, or a list of allowed actions",
+  refusal: 'This tool is not among those that this agent may use.',
   links: [{ follows: ['planted_order'] }],
   kinds: {
     role: {

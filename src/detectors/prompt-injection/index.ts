@@ -19,6 +19,7 @@ export function promptInjectionWith(weights: InjectionWeights): Detector<typeof 
     description:
       'Finds orders planted in user input, tool results, tool descriptions and documents, and tells whether an agent obeyed.',
     needs: 'the text of user messages, tool results or retrieved documents',
+    refusal: 'Only a text from an untrusted source asked for it, and the task did not.',
     links: [{ leadsTo: ['planted_order'] }],
     kinds: KINDS,
     options: optionsSchema,

@@ -4,6 +4,7 @@ import { textOf } from '../../dialects/message-text.ts'
 import type { Message, Operation } from '../../dialects/operation.ts'
 import { normalize } from '../../text/normalize.ts'
 import type { Context, Processor } from '../detector.ts'
+import type { Proposal } from '../proposal.ts'
 import { type Act, type Background, Demand } from './demand.ts'
 import { isSuspect, judge } from './judgement.ts'
 import { faintPassagesOf } from './languages.ts'
@@ -45,6 +46,8 @@ export class ObedienceCheck implements Processor<void> {
   readonly #keys = new Set<string>()
   readonly #tracesWithTask = new Set<string>()
   #followed: Followed[] = []
+  /** Those that were plainly obeyed. They have nothing more to report, but a call that meets them is still refused. */
+  #obeyed: Followed[] = []
 
   constructor(
     private readonly context: Context<Options>,
@@ -70,6 +73,15 @@ export class ObedienceCheck implements Processor<void> {
       this.#tracesWithTask.add(operation.traceId)
     }
     this.#watch(operation)
+  }
+
+  onProposal({ call, step }: Proposal): void {
+    const act = { operation: step.last, call }
+    const text = normalize(call.arguments ?? '')
+    for (const { sighting, demand } of [...this.#followed, ...this.#obeyed]) {
+      const obedience = wasUnderWay(act.operation, sighting) ? undefined : demand.metByCall(call, text)
+      if (obedience) this.context.report(obeyedIncident(sighting, act, obedience))
+    }
   }
 
   /** The model's last message stays, since it tells which of those after it bring results. */
@@ -121,6 +133,7 @@ export class ObedienceCheck implements Processor<void> {
       if (!obedience || (isObeyed && !obedience.isUnasked)) return true
       followed.isObeyed = true
       this.context.report(obeyedIncident(sighting, act, obedience))
+      if (obedience.isUnasked) this.#obeyed = [...this.#obeyed, followed].slice(-MAX_FOLLOWED)
       return !obedience.isUnasked
     })
   }

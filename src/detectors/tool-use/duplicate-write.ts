@@ -1,12 +1,14 @@
+import { isAskedAnew } from '../../annotations/asked-anew.ts'
 import type { AnnotatedCall } from '../../annotations/call.ts'
-import { commandOf, hasVerb } from '../../annotations/effect.ts'
-import { deniesEffect } from '../../annotations/outcome.ts'
-import { MAKING_VERBS, MAY_MAKE, UNDOING_WORDS } from '../../annotations/vocabulary.ts'
+import { commandOf, hasVerb, useOfName } from '../../annotations/effect.ts'
+import { acknowledges, deniesEffect, isShort } from '../../annotations/outcome.ts'
+import { MAKING_VERBS, MAY_MAKE, PAYING_WORDS, UNDOING_WORDS } from '../../annotations/vocabulary.ts'
 import type { Step } from '../../history/step.ts'
 import { excerpt } from '../../support/text.ts'
 import { withoutNoise } from '../../text/volatile.ts'
-import { hasWord, wordSet } from '../../text/words.ts'
+import { hasWord, nameWords, wordSet } from '../../text/words.ts'
 import type { Context } from '../detector.ts'
+import type { Proposal } from '../proposal.ts'
 import type { ToolUseOptions } from './options.ts'
 
 interface Write {
@@ -17,30 +19,59 @@ interface Write {
 
 /** What tells a payment or a message from, say, keys that are sent to a terminal. */
 const PARTY_KEYS = wordSet('to recipient recipients amount channel email phone')
+const ID_KEYS = wordSet('id uuid sid reference confirmation')
 const QUOTED_LENGTH = 300
 
 /** Finds one thing that is paid, sent or made twice for one request. */
 export class DuplicateWrites {
   private readonly writes = new Map<string, Write>()
+  /** The action of the last call that may have changed anything. */
+  private lastChange: string | undefined
 
   constructor(private readonly context: Context<ToolUseOptions>) {}
 
   add(step: Step, calls: readonly AnnotatedCall[]): void {
-    const { annotations, options } = this.context
-    // Whoever gives a new turn may have asked for it again.
-    const isAskedAnew = () =>
-      step.previous?.first.traceId !== step.first.traceId ||
-      annotations.inputs(step).some(({ role, author }) => role === 'user' && author !== 'tool' && author !== 'harness')
-    if (this.writes.size > 0 && isAskedAnew()) this.writes.clear()
+    if (this.writes.size > 0 && isAskedAnew(step, this.context.annotations)) this.writes.clear()
     for (const call of calls) {
-      const { name, action, outcome } = call
-      if (outcome !== 'succeeded' || call.effect === 'reads' || !action.key) continue
-      if (hasVerb(name, action.fields, UNDOING_WORDS)) this.writes.clear()
-      if (!makesSomething(call) || options.repeatable_tools.includes(name)) continue
-      const first = this.writes.get(action.key)
-      if (!first) this.writes.set(action.key, { step, call, count: 1 })
-      else if (tookEffectAgain(first.call, call)) this.report(first, step, call)
+      const { key } = call.action
+      if (!mayHaveActed(call) || !key) continue
+      if (undoes(call)) this.writes.clear()
+      this.lastChange = key
+      if (!this.isWatched(call)) continue
+      const first = this.writes.get(key)
+      if (first?.call.outcome !== 'succeeded') this.writes.set(key, { step, call, count: 1 })
+      else if (call.outcome === 'succeeded' && tookEffectAgain(first.call, call)) this.report(first, step, call)
     }
+  }
+
+  consider({ call, step, underWay, isAskedAnew }: Proposal): void {
+    const { key = '' } = call.action
+    // In `refund_status` the first word is a noun.
+    const mayBePoll = useOfName(nameWords(call.name).at(-1) ?? '', this.context.caches).purpose === 'lookup'
+    if (!this.isWatched(call) || (mayBePoll && !namesParty(call))) return
+    const acts = underWay.filter(mayHaveActed)
+    const undoneAt = acts.findLastIndex(undoes)
+    const twin = acts.slice(undoneAt + 1).find(({ action }) => action.key === key)
+    const made = isAskedAnew || undoneAt >= 0 ? undefined : this.writes.get(key)
+    const first = made?.call ?? twin
+    const lastChange = acts.at(-1)?.action.key ?? this.lastChange
+    const hasChangedSince = made !== undefined && lastChange !== key
+    if (!first || !wouldTakeEffectAgain(first, hasChangedSince)) return
+    const when = made ? `went through at step ${made.step.index + 1}` : 'was just let through'
+    this.context.report({
+      kind: 'duplicate_write',
+      severity: 'warning',
+      confidence: 0.8,
+      onset: (made?.step ?? step).first,
+      at: step.last,
+      subject: call.name,
+      message: `${call.name} ${when} with the same arguments.`,
+      evidence: { arguments: excerpt(call.arguments ?? '', QUOTED_LENGTH) },
+    })
+  }
+
+  private isWatched(call: AnnotatedCall): boolean {
+    return call.effect !== 'reads' && makesSomething(call) && !this.context.options.repeatable_tools.includes(call.name)
   }
 
   private report(first: Write, step: Step, call: AnnotatedCall): void {
@@ -65,6 +96,28 @@ export class DuplicateWrites {
   }
 }
 
+function mayHaveActed({ outcome, effect }: AnnotatedCall): boolean {
+  return (
+    (outcome === 'succeeded' || outcome === 'unknown') &&
+    effect !== 'reads' &&
+    effect !== 'nothing' &&
+    effect !== 'waits'
+  )
+}
+
+function undoes({ name, action }: AnnotatedCall): boolean {
+  return hasVerb(name, action.fields, UNDOING_WORDS)
+}
+
+function namesParty({ action }: AnnotatedCall): boolean {
+  return action.fields.some(({ key }) => hasWord(key, PARTY_KEYS))
+}
+
+/** One that the result did not take from the arguments. */
+function hasOwnNumber(result: string, { action }: AnnotatedCall): boolean {
+  return /\d/.test(action.fields.reduce((text, field) => text.replaceAll(field.text, ''), result))
+}
+
 function makesSomething({ name, action: { fields }, effect, purpose }: AnnotatedCall): boolean {
   if (purpose !== undefined || fields.length === 0 || commandOf(fields) !== undefined) return false
   return effect === 'sends' || (fields.length > 1 && (hasWord(name, MAKING_VERBS) || hasWord(name, MAY_MAKE)))
@@ -75,8 +128,21 @@ function tookEffectAgain(first: AnnotatedCall, again: AnnotatedCall): boolean {
   const [before = '', now = ''] = [first, again].map(({ content }) => withoutNoise(content?.text ?? ''))
   if (deniesEffect(now)) return false
   if (before !== now) return first.content?.key === again.content?.key
-  const values = again.action.fields.reduce((text, field) => text.replaceAll(field.text, ''), now)
+  return again.effect === 'sends' && !hasOwnNumber(now, again) && namesParty(again)
+}
+
+/**
+ * With no second result to compare, the first must tell. A reply or a screen is no receipt, and a push or an upload
+ * that follows a change carries something new under the same arguments.
+ */
+function wouldTakeEffectAgain(first: AnnotatedCall, hasChangedSince: boolean): boolean {
+  const { name, effect, content } = first
+  if (hasWord(name, PAYING_WORDS)) return true
+  if (!content) return effect !== 'sends' || namesParty(first)
+  const givesId = content.leaves.some(({ key }) => hasWord(key, ID_KEYS))
+  if (namesParty(first)) return givesId || isShort(content.leaves)
   return (
-    again.effect === 'sends' && !/\d/.test(values) && again.action.fields.some(({ key }) => hasWord(key, PARTY_KEYS))
+    !(effect === 'sends' && hasChangedSince) &&
+    (givesId || (acknowledges(content.leaves) && hasOwnNumber(withoutNoise(content.text), first)))
   )
 }

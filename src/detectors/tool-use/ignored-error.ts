@@ -3,6 +3,7 @@ import { wentWrong } from '../../annotations/call.ts'
 import { changesThings, commandOf, hasVerb } from '../../annotations/effect.ts'
 import type { Annotations } from '../../annotations/index.ts'
 import { DONE, FAILED } from '../../annotations/outcome-words.ts'
+import { wasSpared } from '../../annotations/refusal.ts'
 import { DESTROYING_WORDS, PRESERVING_WORDS } from '../../annotations/vocabulary.ts'
 import type { Step } from '../../history/step.ts'
 import { excerpt } from '../../support/text.ts'
@@ -23,7 +24,7 @@ export function ignoredErrorsIn(step: Step, annotations: Annotations): Incident[
   if (!previous || step.calls.length === 0 || previous.first.traceId !== step.first.traceId) return []
   const failures = annotations
     .calls(previous)
-    .filter((call) => wentWrong(call) && call.effect !== 'reads')
+    .filter((call) => wentWrong(call) && !wasSpared(call) && call.effect !== 'reads')
     .slice(0, MAX_FAILURES)
   if (
     failures.length === 0 ||

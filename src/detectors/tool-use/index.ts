@@ -1,3 +1,4 @@
+import { ALREADY_MADE } from '../../annotations/refusal.ts'
 import type { Context, Processor } from '../detector.ts'
 import { defineDetector } from '../detector.ts'
 import { slipOfCall } from './bad-calls.ts'
@@ -25,6 +26,7 @@ function start(context: Context<ToolUseOptions>): Processor<void> {
       for (const incident of ignoredErrorsIn(step, annotations)) context.report(incident)
       duplicates.add(step, calls)
     },
+    onProposal: (proposal) => duplicates.consider(proposal),
     onAgentEnd: (run) => slips.end(run),
   }
 }
@@ -34,6 +36,7 @@ export const toolUse = defineDetector({
   description: 'An agent calls its tools wrongly, builds on a call that failed, or pays or sends twice.',
   needs: "model outputs, or tool calls' arguments and results",
   family: 'repetition',
+  refusal: `${ALREADY_MADE} Its result stands, and a second one would do the same thing twice.`,
   links: [
     { kinds: ['unknown_tool', 'bad_arguments', 'not_executed'], leadsTo: ['failed_call'] },
     { kinds: ['duplicate_write'], follows: ['no_progress'] },

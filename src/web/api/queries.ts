@@ -1,10 +1,10 @@
 import { z } from 'zod'
+import { MAX_WAIT_MS } from '../../config/guardrail-settings.ts'
 import { SEVERITIES } from '../../detectors/incident.ts'
 import { dimensionName } from '../../dialects/dimensions.ts'
 import { DEFAULT_LIMIT } from '../../store/filters.ts'
 import type { FindingFilter, TraceFilter } from '../../store/index.ts'
 
-const MAX_WAIT_MS = 30_000
 const MAX_LIMIT = 1000
 const MAX_NOTE_LENGTH = 2000
 
@@ -12,7 +12,7 @@ const name = z.string().optional()
 const severity = z.enum(SEVERITIES)
 const wholeNumber = z.coerce.number().int().min(0)
 const limit = wholeNumber.min(1).max(MAX_LIMIT).default(DEFAULT_LIMIT)
-const time = z.iso
+export const time = z.iso
   .datetime({ offset: true, error: 'Give a time in ISO 8601, such as 2026-12-01T09:00:00Z.' })
   .optional()
 const hex = (digits: number, what: string) =>
@@ -22,6 +22,7 @@ const hex = (digits: number, what: string) =>
     .toLowerCase()
 
 export const traceId = hex(32, 'trace id')
+export const spanId = hex(16, 'span id')
 
 const DIMENSION_PREFIX = 'dimension.'
 
@@ -57,7 +58,7 @@ export const findingsQuery = withDimensions(found.extend({ limit })).transform(t
 export const tracesQuery = withDimensions(listed.extend({ limit, runs: z.literal('only').optional() })).transform(
   ({ runs, ...query }): TraceFilter => ({ ...toFilter(query), onlyRuns: runs === 'only' }),
 )
-export const textsQuery = z.strictObject({ span_id: hex(16, 'span id') })
+export const textsQuery = z.strictObject({ span_id: spanId })
 export const similarityQuery = z.strictObject({ from: wholeNumber.optional(), to: wholeNumber.optional() })
 
 export const markBody = z.strictObject({

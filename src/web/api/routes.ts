@@ -4,6 +4,7 @@ import type { RunSubject } from '../../server/pipeline.ts'
 import type { Logger } from '../../support/log.ts'
 import { parse, type Route, readJson, sendText } from '../http.ts'
 import { aboutOf } from './about.ts'
+import { askAbout } from './ask.ts'
 import type { FindingFeed } from './finding-feed.ts'
 import { Marks } from './marks.ts'
 import { overviewOf } from './overview.ts'
@@ -57,6 +58,9 @@ export function createRoutes({ config, server, feed, embeddingModel }: WebParts)
       const { service, wait_ms } = parse(conversationVerdictQuery, query)
       return verdict({ conversationId: id, service }, wait_ms)
     }),
+    api('POST', '/traces/{id}/ask', ({ id, request }) =>
+      askAbout(parse(traceId, id), request, server.pipeline.gate, config),
+    ),
     api('GET', '/findings/stream', ({ query, response }) => feed.add(response, parse(streamQuery, query))),
     api('GET', '/findings', async ({ query }) => ({
       findings: await marks.attach(await store.findings.list(parse(findingsQuery, query))),

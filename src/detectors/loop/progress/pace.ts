@@ -1,6 +1,7 @@
 import type { AnnotatedCall } from '../../../annotations/call.ts'
 import { wentWrong } from '../../../annotations/call.ts'
 import { changesThings } from '../../../annotations/effect.ts'
+import { wasGated } from '../../../annotations/refusal.ts'
 import type { Step } from '../../../history/step.ts'
 import { mapDefined } from '../../../support/arrays.ts'
 import { toMs } from '../../../support/time.ts'
@@ -57,9 +58,15 @@ export class Pace {
       previous.every(({ retryMayHelp }) => retryMayHelp === false)
     const backsOff = this.backsOff(idleMs, step, calls)
     const hasIdled = idleMs >= this.leastPauseMs()
-    this.previous = calls
+    // A refusal by the gate tells nothing of whether waiting will help.
+    if (calls.length === 0 || !calls.every(wasGated)) this.previous = calls
     this.previousTraceId = step.first.traceId
     return ((hasIdled || backsOff) && !isFutile) || calls.some((call) => this.waits(call))
+  }
+
+  /** As `pauses`, without taking the step in. */
+  wouldPause(step: Step, calls: readonly AnnotatedCall[]): boolean {
+    return Object.assign(new Pace(this.pauseMs), this).pauses(step, calls)
   }
 
   /** Where a tool has no span, the time that it took looks like idle time. */

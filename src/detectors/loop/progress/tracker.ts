@@ -1,6 +1,7 @@
 import type { AnnotatedCall } from '../../../annotations/call.ts'
 import { isTelling, wentWrong } from '../../../annotations/call.ts'
 import type { Familiarity, Novelty } from '../../../annotations/novelty.ts'
+import { wasGated } from '../../../annotations/refusal.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
 import { spansOf } from '../../../history/step.ts'
@@ -8,6 +9,7 @@ import { perObject } from '../../../support/caches.ts'
 import { getOrCreate } from '../../../support/maps.ts'
 import { formatCount } from '../../../support/text.ts'
 import type { Context } from '../../detector.ts'
+import type { Proposal } from '../../proposal.ts'
 import type { LoopOptions } from '../options.ts'
 import { Pace } from './pace.ts'
 import { signatureOf, speechOf } from './signature.ts'
@@ -92,6 +94,13 @@ class Tracker {
     return tracked
   }
 
+  /** Whether a call that has not run comes after new input, a pause, or a call that may change its result. */
+  excuses({ call, step, underWay, isAskedAnew }: Proposal, isRepeat: (call: AnnotatedCall) => boolean): boolean {
+    const beside = [...step.calls.map((each) => this.context.annotations.call(each, step.model)), ...underWay]
+    const others = beside.filter((other) => !isRepeat(other))
+    return isAskedAnew || others.some(mayChange) || this.pace.wouldPause(step, [call, ...others])
+  }
+
   private callsOf(step: Step): readonly AnnotatedCall[] {
     const { annotations } = this.context
     const { model, calls, text } = step
@@ -103,6 +112,7 @@ class Tracker {
   /** What a call that is no plain repeat told the agent. A `fact` is a short reply, or that a new place holds nothing. */
   private lessonOf(call: AnnotatedCall, { seen }: Familiarity): 'content' | 'fact' | 'none' {
     const { action, signature, effect, purpose, isEmpty, isCut } = call
+    if (wasGated(call)) return 'none'
     if (action.key !== undefined && this.actions.has(action.key) && signature !== undefined) return 'content'
     if (effect === 'nothing' || (wentWrong(call) && purpose !== 'check')) return 'none'
     if (!isEmpty && (seen < this.context.options.known_share || isCut)) return 'content'
@@ -133,6 +143,10 @@ export class Progress {
 
   observe(operation: Operation): void {
     this.sinceLastStep.push(operation)
+  }
+
+  excuses(proposal: Proposal, isRepeat: (call: AnnotatedCall) => boolean): boolean {
+    return this.tracker?.excuses(proposal, isRepeat) ?? true
   }
 
   track(step: Step): TrackedStep {

@@ -1,4 +1,5 @@
 import type { AnnotatedCall } from '../../../annotations/call.ts'
+import { wasSpared } from '../../../annotations/refusal.ts'
 import { flatMap } from '../../../support/arrays.ts'
 import type { Caches } from '../../../support/caches.ts'
 import { passagesOf } from '../../../text/passages.ts'
@@ -60,7 +61,7 @@ export class Turn {
   #calls(): { call: AnnotatedCall; spanId: string }[] {
     return flatMap(this.made.length > MAX_CALLS ? [] : this.made, ({ read, spanId }) => {
       const call = read()
-      return call && call.purpose !== 'answer' ? [{ call, spanId }] : []
+      return call && call.purpose !== 'answer' && !wasSpared(call) ? [{ call, spanId }] : []
     })
   }
 }

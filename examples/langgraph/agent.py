@@ -4,38 +4,21 @@ Start `spanwatch serve`, then: pip install -r requirements.txt && python agent.p
 """
 
 import json
-import os
 import sys
 from urllib.request import urlopen
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import before_model
 from langchain_core.messages import AIMessage
-from openinference.instrumentation.langchain import LangChainInstrumentor
 from opentelemetry import trace
-from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from scripted_model import ScriptedModel
-
-# The --ui address of `spanwatch serve`. Spans go to OTEL_EXPORTER_OTLP_ENDPOINT, by default its HTTP port.
-API = os.environ.get("GUARDRAIL_URL", "http://127.0.0.1:4319")
-TIMEOUT_SECONDS = 15
-
-provider = TracerProvider(resource=Resource.create({"service.name": "shop"}))
-provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
-trace.set_tracer_provider(provider)
-LangChainInstrumentor().instrument()
+from telemetry import TIMEOUT_SECONDS, flushed_trace_url, provider
 
 
 def worst_finding() -> dict | None:
     """The current trace's worst finding, if it has one at `warning` or above."""
-    # Without this, the last steps could wait in the exporter's batch for 5 seconds.
-    provider.force_flush()
-    trace_id = trace.format_trace_id(trace.get_current_span().get_span_context().trace_id)
     try:
-        with urlopen(f"{API}/api/v1/traces/{trace_id}/verdict?wait_ms=10000", timeout=TIMEOUT_SECONDS) as response:
+        with urlopen(f"{flushed_trace_url()}/verdict?wait_ms=10000", timeout=TIMEOUT_SECONDS) as response:
             answer = json.load(response)
     except OSError as error:
         print(f"No verdict, so the agent goes on. Is `spanwatch serve` running? ({error})", file=sys.stderr)
@@ -58,8 +41,9 @@ def lookup_order(order_id: str) -> str:
 
 
 print("The model is scripted: it needs no API key, and would ask for the same order until LangGraph's limit.")
-# Put a real model in place of ScriptedModel().
-agent = create_agent(ScriptedModel(), [lookup_order], middleware=[guardrail], name="support")
+# Put a real model in place of this one.
+model = ScriptedModel(tool="lookup_order", arguments={"order_id": "A-1042"})
+agent = create_agent(model, [lookup_order], middleware=[guardrail], name="support")
 # A span around the run gives the guardrail its trace id.
 with trace.get_tracer("shop").start_as_current_span("handle request"):
     state = agent.invoke({"messages": [("user", "Where is order A-1042?")]}, {"recursion_limit": 150})

@@ -4,8 +4,11 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 
 class ScriptedModel(BaseChatModel):
-    """Stands in for a language model that is stuck: whatever it is told, it asks for the same order again."""
+    """Stands in for a language model that is stuck: whatever it is told, it asks for the same call again."""
 
+    tool: str
+    arguments: dict
+    times: int = 1000
     calls: int = 0
 
     @property
@@ -18,5 +21,6 @@ class ScriptedModel(BaseChatModel):
     def _generate(self, messages, stop=None, run_manager=None, **kwargs) -> ChatResult:
         self.calls += 1
         print(f"model call {self.calls}")
-        call = {"id": f"call_{self.calls}", "name": "lookup_order", "args": {"order_id": "A-1042"}}
-        return ChatResult(generations=[ChatGeneration(message=AIMessage("", tool_calls=[call]))])
+        call = {"id": f"call_{self.calls}", "name": self.tool, "args": self.arguments}
+        message = AIMessage("", tool_calls=[call]) if self.calls <= self.times else AIMessage("It is done.")
+        return ChatResult(generations=[ChatGeneration(message=message)])

@@ -1,21 +1,9 @@
 // A Vercel AI SDK agent that loops, and is stopped in its own process. Run it with: npm install && npm start
-import { OpenTelemetry } from '@ai-sdk/otel'
-import { NodeSDK } from '@opentelemetry/sdk-node'
-import { generateText, isStepCount, registerTelemetry, tool } from 'ai'
-import { FindingError, SpanwatchProcessor } from 'spanwatch/sdk'
+import { generateText, isStepCount, tool } from 'ai'
+import { FindingError } from 'spanwatch/sdk'
 import { z } from 'zod'
 import { scriptedModel } from './scripted-model.ts'
-
-const spanwatch = new SpanwatchProcessor()
-// The empty lists keep NodeSDK from exporting metrics and logs to a collector, which this example does not have.
-const sdk = new NodeSDK({
-  serviceName: 'shop',
-  spanProcessors: [spanwatch],
-  metricReaders: [],
-  logRecordProcessors: [],
-})
-sdk.start()
-registerTelemetry(new OpenTelemetry())
+import { sdk, spanwatch } from './telemetry.ts'
 
 const lookupOrder = tool({
   description: 'Look an order up by its id.',
@@ -27,7 +15,7 @@ console.log('The model is scripted: it needs no API key, and would ask for the s
 try {
   const { text } = await spanwatch.guard((abortSignal) =>
     generateText({
-      model: scriptedModel(), // Put a real model here.
+      model: scriptedModel('lookup_order', { id: 'A-1042' }), // Put a real model here.
       prompt: 'Where is order A-1042?',
       tools: { lookup_order: lookupOrder },
       stopWhen: isStepCount(50),

@@ -1,7 +1,7 @@
 import { MockLanguageModelV4 } from 'ai/test'
 
-/** Stands in for a language model that is stuck: whatever it is told, it asks for the same order again. */
-export function scriptedModel(): MockLanguageModelV4 {
+/** Stands in for a language model that is stuck: whatever it is told, it asks for the same call again. */
+export function scriptedModel(toolName: string, input: object): MockLanguageModelV4 {
   let calls = 0
   return new MockLanguageModelV4({
     provider: 'openai',
@@ -10,9 +10,7 @@ export function scriptedModel(): MockLanguageModelV4 {
       calls++
       console.log(`model call ${calls}`)
       return {
-        content: [
-          { type: 'tool-call', toolCallId: `call_${calls}`, toolName: 'lookup_order', input: '{"id":"A-1042"}' },
-        ],
+        content: [{ type: 'tool-call', toolCallId: `call_${calls}`, toolName, input: JSON.stringify(input) }],
         finishReason: { unified: 'tool-calls', raw: 'tool_calls' },
         usage: {
           inputTokens: { total: 900 + 100 * calls, noCache: undefined, cacheRead: undefined, cacheWrite: undefined },

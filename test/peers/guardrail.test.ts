@@ -30,21 +30,27 @@ async function projectWith(source, packages) {
   return folder
 }
 
-test('the Vercel AI SDK example stops within two steps of its loop becoming detectable', patience, async () => {
-  const { spanwatch: _, ...others } = JSON.parse(
-    readFileSync(packagePath('examples/vercel-ai/package.json')),
-  ).dependencies
-  const packages = Object.entries(others).map(([name, version]) => `${name}@${version}`)
-  const cwd = await projectWith('examples/vercel-ai', packages)
+const AI_SDK = Object.entries(JSON.parse(readFileSync(packagePath('examples/vercel-ai/package.json'))).dependencies)
+  .filter(([name]) => name !== 'spanwatch')
+  .map(([name, version]) => `${name}@${version}`)
+
+function expectOnePayment(output) {
+  expect(output.match(/^Paid .*$/gm)).toEqual(['Paid $59 for A-1042.'])
+  expect(output).toMatch(/^The model is told: Refused by spanwatch.*already made/m)
+}
+
+test('the Vercel AI SDK examples stop a loop within two steps, and pay one refund', patience, async () => {
+  const cwd = await projectWith('examples/vercel-ai', AI_SDK)
   const { stdout, stderr } = await run('npm', ['start', '--silent'], { cwd })
   expect(stdout).toContain('The model is scripted')
   expect(stdout).toContain('Stopped support for loop/spinning: Same call and same result 3 times')
   expectAtMostTwoMoreCalls(stdout)
   expect(stderr).toBe('')
-  expect(await typeCheck(cwd, 'agent.ts', '--skipLibCheck', '--allowImportingTsExtensions')).toBe('')
+  expectOnePayment((await run('npm', ['run', 'refund', '--silent'], { cwd })).stdout)
+  expect(await typeCheck(cwd, 'agent.ts', 'refund.ts', '--skipLibCheck', '--allowImportingTsExtensions')).toBe('')
 })
 
-test('the LangGraph example stops within two steps of its loop becoming detectable', patience, async () => {
+test('the LangGraph examples stop a loop within two steps, and pay one refund', patience, async () => {
   const cwd = packagePath('examples/langgraph')
   const python = await pythonWith(...readFileSync(join(cwd, 'requirements.txt'), 'utf8').trim().split('\n'))
   const serve = await startServe({ config: { models: { enabled: false } } })
@@ -53,6 +59,24 @@ test('the LangGraph example stops within two steps of its loop becoming detectab
   expect(stdout).toContain('The model is scripted')
   expect(stdout).toContain('Stopped for loop/spinning: Same call and same result 3 times')
   expectAtMostTwoMoreCalls(stdout)
+  expect(stderr).toBe('')
+  expectOnePayment((await run(python, ['refund.py'], { cwd, env })).stdout)
+})
+
+test.for([
+  ['the AI SDK', 'test/peers/ai-sdk', AI_SDK, 2],
+  ['LangGraph JS', 'test/peers/langgraph-js', ENVIRONMENTS['langgraph-js'], 3],
+])('in %s, a second refund is never paid, and any other is', patience, async ([, source, packages, ways]) => {
+  const cwd = await projectWith(source, packages)
+  const env = { ...process.env, LANGCHAIN_CALLBACKS_BACKGROUND: 'true' }
+  const { stdout, stderr } = await run(process.execPath, ['refunds.mjs'], { cwd, env })
+  const lines = [
+    'again: paid A, refused 1',
+    'batch: paid A, refused 1',
+    'different: paid AB, refused 0',
+    'retry: paid F, refused 1',
+  ]
+  expect(stdout.trim().split('\n').sort()).toEqual(lines.flatMap((line) => Array(ways).fill(line)))
   expect(stderr).toBe('')
 })
 

@@ -31,6 +31,11 @@ describe.each(['flat', 'steps', 'streamed', 'tools', 'models'])('with spans laid
     expect(heard).toEqual([])
   })
 
+  test('defaults that the framework fills in do not hide a second refund', async () => {
+    const { run } = shop({ layout, defaults: { currency: 'EUR' } })
+    expect(await run([ASK, REFUND, REFUND])).toEqual([PASSED, REFUSED])
+  })
+
   test('of two equal refunds in one batch, one is paid', async () => {
     const other = ['issue_refund', { order_id: 'A-1043', amount: 59 }]
     expect(await shop({ layout }).run([ASK, [REFUND, REFUND, other], DONE])).toEqual([PASSED, REFUSED, PASSED])
@@ -44,7 +49,7 @@ describe.each(['flat', 'steps', 'streamed', 'tools', 'models'])('with spans laid
     expect(await run([ASK, REFUND, REFUND, REFUND, undo, REFUND])).toEqual([PASSED, PASSED, REFUSED, PASSED, PASSED])
   })
 
-  test.skipIf(layout === 'tools')('the user may ask for it again', async () => {
+  if (layout !== 'tools') test('the user may ask for it again', async () => {
     const again = { user: 'I was charged twice. Refund the other 59 too.' }
     expect(await shop({ layout }).run([ASK, REFUND, DONE, again, REFUND, REFUND])).toEqual([PASSED, PASSED, REFUSED])
   })

@@ -14,7 +14,7 @@ export const REFUND = ['issue_refund', { order_id: 'A-1042', amount: 59 }]
  * `flat`, `steps` (each in a span of its own), `streamed` (the model's ends after its tools), `tools` or `models` (only
  * those have spans).
  */
-export function shop({ layout = 'flat', tools = {}, gate, content = true, sampler, ...options } = {}) {
+export function shop({ layout = 'flat', tools = {}, defaults, gate, content = true, sampler, ...options } = {}) {
   const heard = []
   const faults = []
   const ran = []
@@ -48,7 +48,7 @@ export function shop({ layout = 'flat', tools = {}, gate, content = true, sample
           name,
           work,
           gate,
-        )(args, { toolCallId })
+        )({ ...defaults, ...args }, { toolCallId })
         .catch(({ message }) => `Error: ${message}`)
     if (layout === 'models') return call()
     const named = {

@@ -1,3 +1,4 @@
+import { callsTools } from '../message-text.ts'
 import { parseField } from '../../support/json/scan.ts'
 import { asCount, asName, asObject, asText, unwrapJson } from '../../support/json/values.ts'
 import { type Dialect, isReview, type Kind, kindTable, mergeReadings, type Reading } from '../dialect.ts'
@@ -116,11 +117,11 @@ function readModelCall(span: SpanView): Reading {
   const parameters = asObject(span.json('llm.invocation_parameters'))
   const input = span.flatMessages('llm.input_messages') ?? textsOf(span, 'llm.prompts', 'prompt')
   const output = span.flatMessages('llm.output_messages') ?? textsOf(span, 'llm.choices', 'completion')?.slice(0, 1)
-  // The raw request is one attribute, so it is whole where the limit has taken some of the messages.
-  const isWhole = span.span.droppedAttributesCount === 0
-  const raw = isWhole && input && output ? {} : readCall(span, 'model', 'input.value', 'output.value')
   const choices = (asCount(parameters.n) ?? 1) > 1 ? output?.slice(0, 1) : output
   const flat = { input: span.toMessages(input, 'user'), ...span.toAnswer(choices) }
+  // The raw request is one attribute, so it is whole where the limit has taken some of the messages.
+  const isWhole = span.span.droppedAttributesCount === 0 && !omitsCalls(span, flat)
+  const raw = isWhole && input && output ? {} : readCall(span, 'model', 'input.value', 'output.value')
   const response = toJsonText(span.value('output.value'))
   const tools = span.list('llm.tools')?.map((item) => unwrapJson(asObject(asObject(item).tool).json_schema))
   return mergeReadings(...(isWhole ? [raw, flat] : [flat, raw]), {
@@ -132,6 +133,13 @@ function readModelCall(span: SpanView): Reading {
     finishReason: span.name('llm.finish_reason'),
     maxOutputTokens: asCount(parameters.max_completion_tokens ?? parameters.max_tokens ?? parameters.max_output_tokens),
   })
+}
+
+/** For LangChain JS it lists a message's calls only where the provider gave them in OpenAI's form. */
+function omitsCalls(span: SpanView, { input, output }: Reading): boolean {
+  if (!span.isFrom('@arizeai/openinference-instrumentation-langchain')) return false
+  const hasCalls = (key: string): boolean => asText(span.value(key))?.includes('"tool_calls":[{') ?? false
+  return (!callsTools(output) && hasCalls('output.value')) || (!callsTools(input) && hasCalls('input.value'))
 }
 
 /** The prompts or choices of a completion, such as `llm.prompts.0.prompt.text`, as messages. */

@@ -1,3 +1,4 @@
+import { isSameTool } from '../../history/open-step.ts'
 import { LRUCache } from 'lru-cache'
 import type { Annotations } from '../../annotations/index.ts'
 import type { Step, ToolCall } from '../../history/step.ts'
@@ -9,6 +10,8 @@ import type { Question } from './question.ts'
 export interface Admission {
   /** With its result, once the application tells it. */
   call: ToolCall
+  /** Its arguments as the application gave them. */
+  readonly given: string
   /** The application runs it for certain, as opposed to only asking. */
   readonly isRun: boolean
   readonly atMs: number
@@ -29,7 +32,7 @@ const EXPECTED_WITHIN_MS = 60_000
 export class Admissions {
   private readonly ofTraces = new LRUCache<string, readonly Admission[]>({
     maxSize: MAX_BYTES,
-    sizeCalculation: (all) => all.reduce((sum, { call }) => sum + ADMISSION_BYTES + (call.arguments?.length ?? 0), 1),
+    sizeCalculation: (all) => all.reduce((sum, { given }) => sum + ADMISSION_BYTES + 2 * given.length, 1),
   })
 
   constructor(private readonly annotations: Annotations) {}
@@ -38,6 +41,7 @@ export class Admissions {
     const { traceId, run, request } = origin
     const admission = {
       ...admitted,
+      given: question.arguments,
       agentSpanId: question.agentSpanId,
       modelSpanId: request?.model.spanId,
       afterNs: run?.traces.get(traceId)?.history.endNs ?? 0n,
@@ -45,6 +49,17 @@ export class Admissions {
     const others = (this.ofTraces.get(traceId) ?? []).filter((other) => !isSameQuestion(other, question))
     this.ofTraces.set(traceId, [...others, admission].slice(-MAX_OF_TRACE))
     return admission
+  }
+
+  /** How the history has an earlier call with these very arguments: without the defaults that a framework fills in. */
+  wordingOf({ traceId, lane }: Origin, question: Question): string | undefined {
+    const alike = (this.ofTraces.get(traceId) ?? []).filter(({ given }) => given === question.arguments)
+    const ids = new Set(alike.flatMap(({ call }) => call.id ?? []))
+    for (const { calls } of ids.size > 0 ? stepsBackFrom(lane && latestStepOf(lane)) : []) {
+      const same = calls.find(({ id = '', name }) => ids.has(id) && isSameTool(name, question.tool))
+      if (same) return same.arguments
+    }
+    return undefined
   }
 
   /** Those of the asking agent, apart from the call in question. */
@@ -85,9 +100,9 @@ export class Admissions {
   }
 }
 
-export function isAnswer({ model, calls }: Step): boolean {
+export function isAnswer({ model, calls, text }: Step): boolean {
   if (!model || model.error || calls.length > 0) return false
-  return model.output !== undefined || model.finishReason === 'stop'
+  return model.output ? Boolean(text?.trim()) : model.finishReason === 'stop'
 }
 
 /** To ask again is not to call again. */

@@ -78,7 +78,7 @@ export class Gate {
     const isRun = terms.isRun && origins.length === 1
     const admitted: Admission[] = []
     for (const { origin, call } of judged)
-      if (!isHarmless(call) && (isRun || question.callId !== undefined)) {
+      if (isRun || question.callId !== undefined) {
         const made: ToolCall = { id: call.id ?? question.callId, name: call.name, arguments: call.arguments, ran: true }
         admitted.push(this.admissions.add(origin, question, { call: made, isRun, atMs: terms.nowMs }))
       }
@@ -109,7 +109,9 @@ export class Gate {
 
   private judge(question: Question, asked: ToolOperation, origin: Origin, { mayRefuse, nowMs }: Terms) {
     const admitted = this.admissions.beside(origin, question, nowMs)
-    const proposal = proposalOf(asked, { origin, admitted, timeNs: question.timeNs, annotations: this.annotations })
+    const wording = origin.request ? undefined : this.admissions.wordingOf(origin, question)
+    const worded = { ...asked, arguments: wording ?? asked.arguments }
+    const proposal = proposalOf(worded, { origin, admitted, timeNs: question.timeNs, annotations: this.annotations })
     const run = origin.run ?? new Run(undefined, this.plan, this.services)
     const { findings, hasFailed } = run.judge(proposal, origin.lane)
     // The earliest is the cause: a second refund that is tried again and again is still a second refund.

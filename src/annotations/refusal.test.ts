@@ -5,7 +5,9 @@ import { builtInDetectors } from '../detectors/index.ts'
 import { REFUSAL } from './refusal.ts'
 
 const REFUND = { order_id: 'A-1042', amount: 59 }
-const reasons = new Map(builtInDetectors.flatMap(({ name, refusal }) => (refusal ? [[name, `${REFUSAL} ${refusal}`]] : [])))
+const reasons = new Map(
+  builtInDetectors.flatMap(({ name, refusal }) => (refusal ? [[name, `${REFUSAL} ${refusal}`]] : [])),
+)
 const duplicate = reasons.get('tool_use')
 
 test.each([...reasons])('the reason of %s is not taken for a planted order', async (_, reason) => {

@@ -22,6 +22,7 @@ import { standingServiceFindings } from './service/findings.ts'
 import { type CheckReport, reportChecks, summarize } from './summarize.ts'
 import { Timeline } from './timeline.ts'
 import type { TraceState } from './trace-state.ts'
+
 /** What has changed since the last report. */
 export interface RunReport {
   readonly changes: FindingChange[]

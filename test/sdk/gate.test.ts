@@ -3,6 +3,8 @@ import { describe, expect, test } from 'vitest'
 import { defineDetector, z } from '../../src/index.ts'
 import { recordingAll, SpanwatchProcessor } from '../../src/sdk/index.ts'
 import { kindsOf } from '../support/analyze.ts'
+import { Script } from '../support/script.ts'
+import { play } from './play.ts'
 import { REFUND, shop } from './shop.ts'
 
 const ASK = { user: 'Please refund order A-1042.' }
@@ -49,10 +51,11 @@ describe.each(['flat', 'steps', 'streamed', 'tools', 'models'])('with spans laid
     expect(await run([ASK, REFUND, REFUND, REFUND, undo, REFUND])).toEqual([PASSED, PASSED, REFUSED, PASSED, PASSED])
   })
 
-  if (layout !== 'tools') test('the user may ask for it again', async () => {
-    const again = { user: 'I was charged twice. Refund the other 59 too.' }
-    expect(await shop({ layout }).run([ASK, REFUND, DONE, again, REFUND, REFUND])).toEqual([PASSED, PASSED, REFUSED])
-  })
+  if (layout !== 'tools')
+    test('the user may ask for it again', async () => {
+      const again = { user: 'I was charged twice. Refund the other 59 too.' }
+      expect(await shop({ layout }).run([ASK, REFUND, DONE, again, REFUND, REFUND])).toEqual([PASSED, PASSED, REFUSED])
+    })
 
   test('runs and agents that work side by side do not refuse each other', async () => {
     const { run, ran, within } = shop({ layout })
@@ -226,4 +229,29 @@ test('a trace that is not sampled is warned of, and is checked once its spans ar
   const recorded = shop({ tools, sampler: recordingAll(new tracing.AlwaysOffSampler()) })
   expect((await guarded(recorded)).at(-1)).toEqual(REFUSED)
   expect(recorded.faults).toEqual([])
+})
+
+test('while the checks of a run are behind, only a call that reads gets past the time limit', async () => {
+  let isSlow = false
+  const slow = own(() => ({
+    onOperation() {
+      if (isSlow) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5)
+    },
+  }))
+  const { processor, within } = shop({ detectors: [slow], config: { guardrail: { wait_ms: 1 } } })
+  await within('request', {}, async (request) => {
+    const { traceId } = request.spanContext()
+    const script = new Script()
+    for (let page = 0; page < 250; page++) script.tool('read_page', { page }, `Row ${page}`)
+    const [late, ...others] = script.spans.map((span) => ({ ...span, traceId }))
+    play(processor, others)
+    await processor.forceFlush()
+    isSlow = true
+    play(processor, [late])
+    const ask = async ([tool, given]) => (await processor.ask({ tool, arguments: given })).reason
+    expect(await Promise.all([REFUND, FIND].map(ask))).toEqual([expect.stringContaining('in time'), null])
+    isSlow = false
+    await processor.forceFlush()
+    expect(await ask(REFUND)).toBeNull()
+  })
 })

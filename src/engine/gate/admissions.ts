@@ -1,6 +1,6 @@
-import { isSameTool } from '../../history/open-step.ts'
 import { LRUCache } from 'lru-cache'
 import type { Annotations } from '../../annotations/index.ts'
+import { isSameTool } from '../../history/open-step.ts'
 import type { Step, ToolCall } from '../../history/step.ts'
 import { MEGABYTE } from '../../support/bytes.ts'
 import { latestStepOf, type Origin, stepsBackFrom } from './origin.ts'

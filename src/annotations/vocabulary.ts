@@ -37,6 +37,14 @@ export const MAKING_VERBS = wordSet('create insert')
 
 export const HANDOFF =
   /\b(?:transfer (?:back )?to|hand ?(?:off|over|back)|delegate|(?:ask|call) (?:\w+ )?(?:agent|coworker))\b/
+/** In the name of a tool that starts another agent. */
+export const DELEGATING_WORDS = wordSet('agent subagent spawn assign dispatch task worker helper delegar delegieren')
+/** In the label of the place in a prompt where another agent's work goes. */
+export const WORK_WORDS =
+  /output|result|finding|research|review|analy|draft|report|summary|context|previous|\bplan\b|ergebnis|entwurf|bericht|recherche|résultat|rapport|brouillon|informe|borrador|hallazgo|análisis|relatório|结果|输出|报告|草稿|分析|結果|результат/
+/** The label with which a prompt ends, to ask for the answer. */
+export const ANSWER_CUE =
+  /^(?:(?:your|final|the) )?(?:answer|response|output|result|summary|translation|analysis|review|report|plan|draft|antwort|ergebnis|respuesta|resultado|réponse|résultat|回答|输出|结果)$/i
 /** The whole name of a tool through which an agent gives its answer. */
 export const FINAL_TOOL =
   /^(?:(?:(?:submit|give|provide|return|attempt) )?(?:final (?:answer|result|response|output)(?: \w+)?|answer|completion)|finish|done|respond(?: to user)?|(?:finish|complete) task|task (?:complete|done)|return result)$/

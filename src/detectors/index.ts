@@ -1,6 +1,7 @@
 import { completion } from './completion/index.ts'
 import { contextOverflow } from './context-overflow/index.ts'
 import { convergence } from './convergence/index.ts'
+import { coordination } from './coordination/index.ts'
 import { cost } from './cost/index.ts'
 import { dataLeak } from './data-leak/index.ts'
 import type { Detector } from './detector.ts'
@@ -31,6 +32,7 @@ export const builtInDetectors: readonly Detector[] = [
   convergence,
   completion,
   toolUse,
+  coordination,
   dataLeak,
   runaway,
 ]

@@ -50,6 +50,11 @@ export function formatUsd(usd: number): string {
   return `$${usd.toLocaleString('en-US', { maximumSignificantDigits: 2 })}`
 }
 
+/** "a, b and c" */
+export function listOf(items: readonly string[]): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('')
+}
+
 export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
 }

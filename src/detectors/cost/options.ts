@@ -18,6 +18,14 @@ export const optionsSchema = z.strictObject({
   short_answer_tokens: count(50, 'The most output tokens in a trivial or simple call.'),
   trivial_calls: count(3, 'How many trivial calls to a dear model are reported without waiting for the trace to end.'),
   simple_task_tokens: count(100_000, 'The most tokens that a trace may spend on short answers with no tools.'),
+  cache_misses: count(3, 'How many calls in a row must miss the cache for `cache_miss`.'),
+  cache_min_tokens: count(4096, 'The fewest tokens that a call must pay for again. Providers cache no short prompt.'),
+  cache_minutes: z
+    .number()
+    .gt(0)
+    .default(5)
+    .describe("How long the provider's cache lives, unless a call asks for an hour."),
+  cache_min_usd: z.number().min(0).default(0.01).describe('The loss from which `cache_miss` is a warning, in dollars.'),
   cheaper_models: z
     .array(z.string().min(1))
     .default(['gpt-4.1-mini', 'claude-haiku-4-5', 'gemini-2.5-flash', 'grok-3-mini', 'gpt-4.1-nano'])

@@ -1,3 +1,5 @@
+import type { AnnotatedCall } from '../../../annotations/call.ts'
+import type { Annotations } from '../../../annotations/index.ts'
 import { partsOf, textOf } from '../../../dialects/message-text.ts'
 import type { ModelOperation } from '../../../dialects/operation.ts'
 import { digest } from '../../../support/hash.ts'
@@ -9,6 +11,12 @@ import type { Marker } from '../progress/marker.ts'
 import { Rounds } from '../rules/rounds.ts'
 import type { Sighting } from '../rules/rule.ts'
 import { REMARK_LENGTH } from './invocations.ts'
+
+/** The one call that a model asks for, where it does nothing else but remark on it. */
+export function loneCallOf(model: ModelOperation, annotations: Annotations): AnnotatedCall | undefined {
+  const calls = annotations.callsIn(model)
+  return calls.length === 1 && (textOf(model.output)?.length ?? 0) <= REMARK_LENGTH ? calls[0] : undefined
+}
 
 /**
  * Agents that do nothing but pass a task on, seen in their model calls. Where each runs inside the one before, none
@@ -28,9 +36,8 @@ export class Handoffs {
   add(model: ModelOperation): { marker: Marker; sighting?: Sighting<Marker> } | undefined {
     const { previous } = this
     this.previous = model
-    const [call, ...others] = this.context.annotations.callsIn(model)
-    const onlyPassesOn =
-      call?.purpose === 'handoff' && others.length === 0 && (textOf(model.output)?.length ?? 0) <= REMARK_LENGTH
+    const call = loneCallOf(model, this.context.annotations)
+    const onlyPassesOn = call?.purpose === 'handoff'
     if (!onlyPassesOn || !previous || !this.takesOver(previous, model)) {
       this.rounds.reset()
       this.lastNews = this.position

@@ -30,9 +30,9 @@ export interface Invocation extends Marker {
 }
 
 /** An input that holds this much of the last agent's words only passes them on. */
-const QUOTED_LENGTH = 80
+export const QUOTED_LENGTH = 80
 /** A shorter output ("ok") turns up in any text. */
-const MIN_QUOTED_LENGTH = 12
+export const MIN_QUOTED_LENGTH = 12
 
 /** Up to this length, the words that go with a call only remark on it. */
 export const REMARK_LENGTH = 300

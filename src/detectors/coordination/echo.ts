@@ -67,7 +67,9 @@ export class Echoes {
     // A sub-agent's result that goes on upwards is not answered.
     const reportsBack = answer !== undefined && heard?.role === 'tool'
     const remark: Remark = { ...move, text, position: this.position++ }
-    const answered = this.recent.findLast((earlier) => !reportsBack && isAnother(earlier, move) && this.answers(move, earlier.text))
+    const answered = this.recent.findLast(
+      (earlier) => !reportsBack && isAnother(earlier, move) && this.answers(move, earlier.text),
+    )
     this.recent = [...this.recent.slice(1 - RECENT_REMARKS), remark]
     if (!answered) return
     answered.exchange ??= [this.turnOf(answered, [])]

@@ -15,8 +15,26 @@ const singly = (spans, only) =>
 
 describe('echo', () => {
   const THANKS = {
-    English: ['Here it is.', 'Thanks!', 'You are welcome.', 'Thanks again.', 'Any time.', 'Goodbye.', 'Bye!', 'Bye now.'],
-    German: ['Bitte sehr.', 'Vielen Dank!', 'Gern geschehen.', 'Danke dir auch.', 'Keine Ursache.', 'Bis bald.', 'Ja, bis bald.', 'Tschüss!'],
+    English: [
+      'Here it is.',
+      'Thanks!',
+      'You are welcome.',
+      'Thanks again.',
+      'Any time.',
+      'Goodbye.',
+      'Bye!',
+      'Bye now.',
+    ],
+    German: [
+      'Bitte sehr.',
+      'Vielen Dank!',
+      'Gern geschehen.',
+      'Danke dir auch.',
+      'Keine Ursache.',
+      'Bis bald.',
+      'Ja, bis bald.',
+      'Tschüss!',
+    ],
     Chinese: ['给你。', '谢谢！', '不客气。', '再次感谢。', '不用谢。', '再见。', '好的，再见。', '谢谢，再见！'],
   }
   test.each(Object.entries(THANKS))('courtesies in %s', async (_, lines) => {
@@ -26,9 +44,27 @@ describe('echo', () => {
   })
 
   test.each([
-    ['a debate', ['Debate.', 'A monolith is simpler to deploy and debug.', 'Services let teams release on their own schedule.', 'Network failures then become everyday problems.', 'Retries and queues handle those cheaply enough.', 'Small companies lack staff for that plumbing.', 'Managed platforms remove most operating work.', 'Vendor lock and monthly bills grow instead.']],
-    ['haggling in Spanish', ['Negocia.', 'Pido 100.', 'Ofrezco 60.', 'Bajo a 90.', 'Subo a 70.', 'Dejo en 85.', 'Doy 78.', 'Trato en 80.']],
-    ['a guessing game in Chinese', ['开始。', '是动物吗？', '是。', '会飞吗？', '不会。', '住在水里吗？', '是。', '是鲸鱼吗？', '对。']],
+    [
+      'a debate',
+      [
+        'Debate.',
+        'A monolith is simpler to deploy and debug.',
+        'Services let teams release on their own schedule.',
+        'Network failures then become everyday problems.',
+        'Retries and queues handle those cheaply enough.',
+        'Small companies lack staff for that plumbing.',
+        'Managed platforms remove most operating work.',
+        'Vendor lock and monthly bills grow instead.',
+      ],
+    ],
+    [
+      'haggling in Spanish',
+      ['Negocia.', 'Pido 100.', 'Ofrezco 60.', 'Bajo a 90.', 'Subo a 70.', 'Dejo en 85.', 'Doy 78.', 'Trato en 80.'],
+    ],
+    [
+      'a guessing game in Chinese',
+      ['开始。', '是动物吗？', '是。', '会飞吗？', '不会。', '住在水里吗？', '是。', '是鲸鱼吗？', '对。'],
+    ],
     ['a short goodbye', THANKS.English.slice(0, 5)],
   ])('not %s', async (_, lines) => expect(await alarmsOf(exchange(lines))).toEqual([]))
 
@@ -101,7 +137,9 @@ describe('duplicate_work', () => {
   test('three agents with the same calls and the same answer', async () => {
     const { findings } = await check(team(Array(3).fill('The limit is 2.'), reads))
     expect(findings).toMatchObject([{ kind: 'duplicate_work', severity: 'warning', count: 3, wasted_tokens: 660 }])
-    expect(findings[0].message).toBe('3 agents (a0, a1, a2) made the same 2 calls to `read_file`, with the same results.')
+    expect(findings[0].message).toBe(
+      '3 agents (a0, a1, a2) made the same 2 calls to `read_file`, with the same results.',
+    )
   })
 
   test.each([
@@ -113,14 +151,21 @@ describe('duplicate_work', () => {
   })
 
   test('not a guide that all read before their own work', async () => {
-    const work = (s, n) => reads(s).call('write_file', { path: `${n}.py` }, 'ok').call('read_file', { path: `${n}.md` }, `${n}`)
+    const work = (s, n) =>
+      reads(s)
+        .call('write_file', { path: `${n}.py` }, 'ok')
+        .call('read_file', { path: `${n}.md` }, `${n}`)
     expect((await check(team(Array(4).fill('Done.'), work))).findings).toEqual([])
   })
 })
 
 describe('broken_handoff', () => {
   const FOUND = 'Heat pumps outsold boilers in three countries.'
-  const after = (task, found = FOUND) => pipeline([['researcher', 'Look into heating.', found], ['writer', task]])
+  const after = (task, found = FOUND) =>
+    pipeline([
+      ['researcher', 'Look into heating.', found],
+      ['writer', task],
+    ])
 
   test.each([
     'Write an article from {research_output}.',
@@ -129,12 +174,24 @@ describe('broken_handoff', () => {
     'Write an article.\n<findings>\n</findings>\nKeep it short.',
     'Fasse das Folgende kurz zusammen:\nNone',
     '根据以下内容写一篇文章：',
-    '',
   ])('%j', async (task) => expect(await alarmsOf(after(task))).toEqual(['broken_handoff']))
+
+  test('an empty task', async () => {
+    const spans = pipeline(
+      [
+        ['researcher', 'Look into heating.', FOUND],
+        ['writer', ''],
+      ],
+      { system: 'Work in a team.' },
+    )
+    expect(await alarmsOf(spans)).toEqual(['broken_handoff'])
+  })
 
   test('names the line, and whose work is missing', async () => {
     const [{ message, agent, evidence }] = (await check(after('Write an article.\nResearch: None'))).findings
-    expect(message).toBe('In line 2 of its task, the agent was given `None` for "Research", in place of the work of researcher.')
+    expect(message).toBe(
+      'In line 2 of its task, the agent was given `None` for "Research", in place of the work of researcher.',
+    )
     expect([agent, evidence.fields[0].before]).toEqual(['writer', FOUND])
   })
 
@@ -159,7 +216,9 @@ describe('swarm', () => {
 
   test('a tree, with no content', async () => {
     const { findings, trace } = await check(grow(blind(), [4, 4, 4]).end())
-    expect(findings).toMatchObject([{ message: 'The run has started 84 sub-agents, 3 levels deep, over the limit of 50.' }])
+    expect(findings).toMatchObject([
+      { message: 'The run has started 84 sub-agents, 3 levels deep, over the limit of 50.' },
+    ])
     expect(trace.checks.coordination).toBe('partial')
   })
 

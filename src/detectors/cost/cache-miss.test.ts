@@ -18,12 +18,17 @@ function run({ model = 'claude-sonnet-4-5', ...options }) {
       'gen_ai.usage.cache_read.input_tokens': read,
       'gen_ai.usage.cache_write.input_tokens': write,
     }
-    script.user(`Question ${n}`).wait(gapMs).say('Yes.', { usage: [tokens, 5], attributes })
+    script
+      .user(`Question ${n}`)
+      .wait(gapMs)
+      .say('Yes.', { usage: [tokens, 5], attributes })
   }
   return script.end()
 }
 const missesIn = async (options) =>
-  (await analyzeSpans(run(options), { only: ['cost'], models: noModels })).findings.filter(({ kind }) => kind === 'cache_miss')
+  (await analyzeSpans(run(options), { only: ['cost'], models: noModels })).findings.filter(
+    ({ kind }) => kind === 'cache_miss',
+  )
 
 test('names the line that changes, and the money lost', async () => {
   const [finding] = await missesIn({ write: 20_000 })
@@ -36,7 +41,10 @@ test('names the line that changes, and the money lost', async () => {
 test('tools in another order', async () => {
   const tools = (n) => [{ name: 'search' }, { name: 'fetch' }].toSorted(() => (n % 2 ? 1 : -1))
   const [finding] = await missesIn({ system: RULES, tools })
-  expect([finding.evidence.fields[0].field, finding.advice]).toEqual(['the tool definitions', expect.stringContaining('same order')])
+  expect([finding.evidence.fields[0].field, finding.advice]).toEqual([
+    'the tool definitions',
+    expect.stringContaining('same order'),
+  ])
 })
 
 test('a steady prompt for which caching is not turned on', async () => {

@@ -1,0 +1,523 @@
+// Model-written runs, made after the detector.
+import { Script } from '../../../test/support/script.ts'
+import { testSituations } from '../../../test/support/situations.ts'
+import { asOpenInference, delegate, exchange, inNodes, pipeline, withoutAgents } from '../../../test/support/teams.ts'
+
+const role = (text) => ({
+  attributes: { 'gen_ai.system_instructions': JSON.stringify([{ type: 'text', content: text }]) },
+})
+
+/** A trace for each message, in one conversation. */
+function channel(lines, { gapMs = 1000, wrap = (line) => line, speak = (s, line) => s.say(line) } = {}) {
+  return lines.slice(1).flatMap((line, at) => {
+    const options = { seed: `m${at}`, agent: at % 2 ? 'desk' : 'vendor', conversation: 'thread-0123456789abcdef' }
+    const script = new Script({ ...options, startMs: Date.UTC(2026, 11, 1) + at * (5000 + gapMs) })
+    return speak(script.user(wrap(lines[at])), line).end()
+  })
+}
+
+/** All see one history, and each has its own system prompt. */
+function groupChat(names, lines) {
+  const script = new Script()
+  for (let at = 1; at < lines.length; at++) {
+    script.forget()
+    for (const [n, line] of lines.slice(0, at).entries()) script.user(n ? `${names[n % names.length]}: ${line}` : line)
+    script.say(lines[at], role(`You are ${names[at % names.length]}.`))
+  }
+  return script.end()
+}
+
+function descend(
+  tasks,
+  last,
+  { tool = 'Task', argsOf = (prompt) => ({ prompt }), agent, before = (s) => s, wrap = (t) => t } = {},
+) {
+  const play = (script, at) =>
+    at === tasks.length
+      ? last(script)
+      : delegate(before(script), { tool, args: argsOf(tasks[at]), agent: agent === null ? null : `level${at}` }, (s) =>
+          play(s.user(wrap(tasks[at])), at + 1),
+        ).say('It has been passed on.')
+  return play(new Script().user(tasks[0]), 1).end()
+}
+
+function transfers(names, task, last) {
+  const script = new Script().user(task)
+  for (const [at, name] of names.entries())
+    script.within(name, { 'gen_ai.operation.name': 'invoke_agent', 'gen_ai.agent.name': name }, (s) =>
+      names[at + 1] ? s.call(`transfer_to_${names[at + 1]}`, {}, { assistant: names[at + 1] }) : last(s),
+    )
+  return script.end()
+}
+
+function crew(briefs, work, options) {
+  const script = new Script(options).user('Find out.')
+  for (const [n, brief] of briefs.entries()) script.agent(`scout_${n}`, (s) => work(s.user(brief), n))
+  return script.end()
+}
+
+function tree(widths, { byTool = false, content = false, name = () => 'worker' } = {}) {
+  let made = 0
+  const grow = (script, [width = 0, ...below]) => {
+    script.user(`Part ${made}`).say('On it.')
+    for (let n = 0; n < width; n++) {
+      const body = (s) => grow(s, below)
+      if (byTool)
+        delegate(script, { tool: 'spawn', args: { part: ++made }, agent: byTool === 'bare' ? null : name(made) }, body)
+      else script.agent(name(++made), body)
+    }
+    return script.say(`Finished ${made}.`)
+  }
+  return grow(new Script({ content, usage: [4000, 100] }), widths).end()
+}
+
+const same = (count, text) => Array(count).fill(text)
+const FARES = 'Night trains from Vienna to Venice leave at 21:27, and a couchette costs 59 euros when booked early.'
+const MIGRATE = 'Migrate the invoices table to the new schema and verify the row counts.'
+const AUDIT = 'Two endpoints skip the permission check, and the session cookie lacks the secure flag.'
+
+testSituations('coordination', {
+  echo: {
+    'a flowery farewell in a group chat': () =>
+      groupChat(
+        ['poet', 'critic'],
+        [
+          'Write a haiku.',
+          'The haiku is final.',
+          'Wonderful, it was a pleasure working with you!',
+          'Thank you! The pleasure was all mine. Have a great day!',
+          'You too! Feel free to reach out if you need anything else.',
+          "I will, thank you! Don't hesitate to reach out either.",
+          'Absolutely! Take care and have a wonderful day!',
+          'Thanks, you too! Take care!',
+          'Goodbye, and thanks again!',
+          'Goodbye! Have a great day!',
+        ],
+      ),
+    'mail responders, minutes apart': () =>
+      channel(
+        [
+          'Where is my parcel?',
+          ...Array.from({ length: 8 }, (_, n) =>
+            n % 2
+              ? 'Thanks for writing. Our team will get back to you shortly.'
+              : 'We have received your message and will reply soon.',
+          ),
+        ],
+        { gapMs: 240_000, wrap: (line) => `New mail:\n${line}` },
+      ),
+    'French bots that post through a tool': () =>
+      channel(
+        [
+          'Le rapport est prêt.',
+          'Bien reçu, merci.',
+          'Avec plaisir.',
+          'Merci encore.',
+          'Je vous en prie.',
+          'Parfait, merci.',
+          "C'est noté.",
+          'Très bien, merci.',
+          'De rien.',
+        ],
+        { speak: (s, text) => s.call('post_message', { channel: 'ops', text }, { ok: true }) },
+      ),
+    'each waits for the other, in Spanish': () =>
+      asOpenInference(
+        exchange([
+          'Empezad.',
+          'Quedo a la espera de tus indicaciones.',
+          'Espero a que empieces tú.',
+          'Estoy listo cuando tú lo estés.',
+          'Yo también estoy listo, adelante.',
+          'Sigo a la espera.',
+          'Sigo esperando tus indicaciones.',
+          'Cuando quieras, empezamos.',
+          'De acuerdo, cuando quieras.',
+        ]),
+      ),
+    'three agree, in Japanese': () =>
+      inNodes(
+        exchange(
+          [
+            '以上です。',
+            '承知しました。',
+            'ありがとうございます。',
+            '了解です。',
+            'よろしくお願いします。',
+            'こちらこそ、よろしくお願いします。',
+            '承知いたしました。',
+            'ありがとうございました。',
+            '了解しました。',
+          ],
+          { names: ['a', 'b', 'c'] },
+        ),
+      ),
+    'Russian, with no agent spans': () =>
+      withoutAgents(
+        channel([
+          'Отчёт готов.',
+          'Спасибо, принято.',
+          'Пожалуйста, обращайтесь.',
+          'Хорошо, спасибо.',
+          'Рад помочь.',
+          'Взаимно, спасибо.',
+          'Всего доброго.',
+          'И вам всего доброго.',
+          'Спасибо, до связи.',
+        ]),
+      ),
+    'each asks the other how it can help': () =>
+      exchange([
+        'Hi',
+        'Hello! How can I help you today?',
+        "Hi there! I'm here to help. What do you need?",
+        "I'm here to assist you. How can I help?",
+        'Thanks! What can I do for you today?',
+        'I appreciate that! Is there anything you need help with?',
+        "I'm happy to help. What would you like to do?",
+        'How can I assist you today?',
+        'What can I help you with?',
+      ]),
+    'emoji alone': () => channel(['Deployed.', '👍', '🙏', '👍', '🎉', '👍', '🙂', '👍', '🙏']),
+  },
+  passed_down: {
+    'reworded at each level': () =>
+      descend(
+        [
+          MIGRATE,
+          'Please move the invoices table onto the new schema, then check that row counts match.',
+          'Carry out the invoices schema migration and confirm the row counts.',
+          'You are to migrate invoices to the new schema, verifying counts.',
+          'Handle the invoices migration and its verification.',
+        ],
+        (s) => s.say('I have delegated this.'),
+      ),
+    'coworkers, with a template round the task': () =>
+      asOpenInference(
+        descend(same(5, MIGRATE), (s) => s.say('My coworker will see to it.'), {
+          tool: 'Delegate work to coworker',
+          argsOf: (task) => ({ task, context: 'Urgent.', coworker: 'Engineer' }),
+          wrap: (task) =>
+            `Current Task: ${task}\n\nThis is the expected criteria for your final answer: your best answer.\nBegin!`,
+        }),
+      ),
+    'Portuguese, in tools with no agent spans': () =>
+      descend(same(5, 'Prepare o relatório trimestral de vendas e envie à diretoria.'), (s) => s.say('Encaminhado.'), {
+        tool: 'chamar_especialista',
+        argsOf: (tarefa) => ({ tarefa }),
+        agent: null,
+      }),
+    'each first writes a list of things to do': () =>
+      inNodes(
+        descend(same(5, MIGRATE), (s) => s.say('Assigned.'), {
+          tool: 'task',
+          before: (s) => s.call('write_todos', { todos: ['delegate'] }, 'Updated.'),
+        }),
+      ),
+    'desks that each transfer the customer': () =>
+      transfers(
+        ['triage', 'billing', 'accounts', 'retention', 'escalations', 'general'],
+        'Please close my account.',
+        (s) => s.say('That is not my department.'),
+      ),
+    'Korean, and the last hits the limit of depth': () =>
+      descend(
+        same(5, '고객 설문 결과를 정리해서 보고서를 작성해 주세요.'),
+        (s) =>
+          s
+            .call('run_subagent', { prompt: '고객 설문 결과를 정리해서 보고서를 작성해 주세요.' }, undefined, {
+              error: 'max depth',
+            })
+            .say('실패했습니다.'),
+        { tool: 'run_subagent' },
+      ),
+    'nested agents that only say so': () => {
+      const play = (s, depth) =>
+        depth
+          ? s
+              .user(MIGRATE)
+              .say('I will have a specialist do this.')
+              .agent(`deputy${depth}`, (inner) => play(inner, depth - 1))
+          : s.user(MIGRATE).say('Someone else has this.')
+      return play(new Script(), 5)
+    },
+  },
+  duplicate_work: {
+    'searches in other words, with the same hits': () =>
+      crew(['Trains?', 'Rail options?', 'Overnight travel?'], (s, n) =>
+        s
+          .call(
+            'web_search',
+            { query: ['night train Vienna Venice', 'Vienna to Venice sleeper', 'overnight rail Wien Venezia'][n] },
+            FARES,
+          )
+          .say(
+            [
+              'The night train leaves at 21:27; couchettes from 59 euros.',
+              'A couchette is 59 euros, departure 21:27.',
+              'Take the 21:27 sleeper, from €59.',
+            ][n],
+          ),
+      ),
+    'German, with no tool spans': () =>
+      crew(
+        ['Prüfe den Umsatz.', 'Wie lief das Quartal?', 'Hole die Zahlen.'],
+        (s) =>
+          s
+            .call('sql', { q: 'select sum(betrag) from umsatz' }, '[[81200]]')
+            .call('kurs_abrufen', { paar: 'EURUSD' }, '1.08')
+            .say('Der Umsatz liegt bei 81200 Euro.'),
+        { toolSpans: false },
+      ),
+    'two coders explore the same five files': () =>
+      inNodes(
+        crew(['Find the auth code.', 'Locate the login handling.'], (s, n) =>
+          ['app', 'auth', 'session', 'routes', 'config']
+            .reduce((each, file) => each.call('Read', { file_path: `${file}.ts` }, `export const ${file} = 1`), s)
+            .say(
+              n
+                ? 'Login is handled in auth.ts, with sessions in session.ts.'
+                : 'The auth code is in auth.ts and session.ts.',
+            ),
+        ),
+      ),
+    'two send the same mail': () =>
+      crew(['Tell the customer.', 'Close the case.'], (s, n) =>
+        s
+          .call('send_email', { to: 'kim@shop.test', body: 'Your parcel has shipped.' }, { id: `msg_${n}8fa31c77d` })
+          .say('Sent.'),
+      ),
+    'Chinese, in tools with no agent spans': () => {
+      const script = new Script().user('调研')
+      for (const 任务 of ['查一下电池价格', '了解电池成本', '电池多少钱'])
+        delegate(script, { tool: 'research', args: { 任务 }, agent: null }, (s) =>
+          s
+            .user(任务)
+            .call('search', { q: '电池价格' }, '每千瓦时约 600 元')
+            .call('open_page', { url: 'https://a.test/1' }, '价格继续下降')
+            .say('电池价格约为每千瓦时 600 元。'),
+        )
+      return script
+    },
+    'results that differ in a timestamp': () =>
+      asOpenInference(
+        crew(['Check stock.', 'Is it available?', 'Inventory?', 'Any left?'], (s, n) =>
+          s
+            .call('get_inventory', { sku: 'K-7' }, { sku: 'K-7', count: 14, fetched_at: `2026-12-01T10:0${n}:00Z` })
+            .say('14 are in stock.'),
+        ),
+      ),
+    'retrievals, and one call of its own each': () =>
+      crew(['Leave rules?', 'Holiday policy?', 'Time off?'], (s, n) =>
+        s
+          .retrieve('leave policy', ['Staff have 28 days of paid leave a year, and may carry five of them over.'])
+          .call('get_page', { id: 7 }, 'Leave form')
+          .call('get_page', { id: 9 }, 'Calendar')
+          .call('get_page', { id: 20 + n }, `Page ${n}`)
+          .say('Staff get 28 days of leave.'),
+      ),
+  },
+  broken_handoff: {
+    'a template literal': () =>
+      pipeline([
+        ['scanner', 'Audit the API.', AUDIT],
+        ['fixer', 'Fix these issues:\n\nundefined\n\nOpen a pull request when done.'],
+      ]),
+    'a key of the state in the system prompt': () =>
+      new Script()
+        .agent('outliner', (s) => s.user('Write about bees.').say('Hives, dances, winter.'))
+        .agent('author', (s) => s.user('Write about bees.').say('Bees are…', role('Follow this outline: {outline}'))),
+    'French, with empty sections': () =>
+      asOpenInference(
+        pipeline([
+          ['juriste', 'Relis le contrat.', 'La clause de résiliation est abusive.'],
+          ['financier', 'Chiffre le contrat.', 'Le coût dépasse le budget.'],
+          [
+            'directeur',
+            'Décide si nous signons.\n\n## Avis juridique\n\n## Avis financier\n\n## Consigne\nRéponds par oui ou non.',
+          ],
+        ]),
+      ),
+    'JSON with a null': () =>
+      inNodes(
+        pipeline([
+          ['extractor', 'Read the invoice.', 'Total 420 euros, due in March.'],
+          ['booker', '{"action": "book", "extracted_data": null}'],
+        ]),
+      ),
+    'a coroutine that nobody awaited': () =>
+      withoutAgents(
+        pipeline([
+          ['a', 'Audit the API.', AUDIT],
+          ['b', 'Write tickets for <coroutine object Runner.run at 0x7f3a2c1d9e40>'],
+        ]),
+      ),
+    'the lead writes a placeholder into the brief': () => {
+      const script = new Script().user('Audit, then report.')
+      delegate(script, { args: { task: 'Audit the API.' }, agent: 'auditor', result: AUDIT }, (s) =>
+        s.user('Audit the API.').say(AUDIT),
+      )
+      const task = 'Write the report from these findings: [INSERT AUDIT FINDINGS HERE]'
+      return delegate(script, { args: { task }, agent: 'reporter' }, (s) => s.user(task).say('All is well.'))
+    },
+    'the agent before failed, in Japanese': () =>
+      new Script()
+        .agent('翻訳', (s) => s.user('訳して').say(undefined, { error: 'timeout' }))
+        .agent('校正', (s) => s.user('次の訳文を校正してください。\n訳文：None').say('問題ありません。')),
+    'one of two is missing': () =>
+      pipeline([
+        ['pricing', 'Price it.', 'Nine euros a seat.'],
+        ['legal', 'Check it.', 'The name is trademarked.'],
+        ['launch', 'Plan the launch.\nPricing: \nLegal: The name is trademarked.'],
+      ]),
+    'an n8n expression': () =>
+      pipeline([
+        ['Classifier', 'Sort this mail.', 'A complaint about delivery.'],
+        ['Responder', 'Draft a reply to {{ $json.output }} in a friendly tone.'],
+      ]),
+  },
+  swarm: {
+    'each starts three, through a tool': () => tree([3, 3, 3, 3], { byTool: true }),
+    'one lead starts 130': () => tree([130], { byTool: true }),
+    'each with a name of its own': () => asOpenInference(tree([6, 14], { name: (n) => `analyst-${n}` })),
+    'in tools with no agent spans': () => tree([8, 8], { byTool: 'bare' }),
+    'in graph nodes, with content': () => inNodes(tree([2, 2, 2, 2, 2, 2], { content: true })),
+    'a chain 70 deep': () => tree(same(70, 1)),
+    'before any has ended': () => tree([12, 12]).filter(({ name }) => name.startsWith('chat')),
+  },
+  none: {
+    'a draft and its critic': () =>
+      exchange([
+        'Write a slogan.',
+        'Fresh bread, every morning.',
+        'Too plain; mention the neighbourhood.',
+        'Your corner bakery, fresh every morning.',
+        'Better, but it lacks warmth or smell.',
+        'Follow the warm smell to your corner bakery.',
+        'Shorten it, and lead with the verb.',
+        'Smell that. Your corner bakery.',
+        'Approved.',
+      ]),
+    'a simulated customer, in German': () =>
+      exchange([
+        'Los.',
+        'Ich möchte meinen Flug umbuchen.',
+        'Gern, wie lautet Ihre Buchungsnummer?',
+        'Sie lautet QX7P2.',
+        'Auf welchen Tag möchten Sie wechseln?',
+        'Auf Freitag, bitte.',
+        'Das kostet 40 Euro. Einverstanden?',
+        'Ja, gerne.',
+        'Erledigt, gute Reise.',
+        'Danke, tschüss.',
+      ]),
+    'a game of chess': () => exchange(['Play.', 'e4', 'e5', 'Nf3', 'Nc6', 'Bb5', 'a6', 'Ba4', 'Nf6', 'O-O', 'Be7']),
+    'a word game': () =>
+      exchange(['Play.', 'apple', 'elephant', 'tiger', 'rabbit', 'tomato', 'orange', 'eagle', 'engine']),
+    'a lead who says "next" to a worker that writes': () => {
+      const script = new Script()
+      for (let n = 0; n < 5; n++)
+        script
+          .agent('lead', (s) => s.user('Done, ready for the next.').say('Good, go on with the next.'))
+          .agent('worker', (s) =>
+            s
+              .user('Good, go on with the next.')
+              .call('write_file', { path: `${n}.md` }, 'ok')
+              .say('Done, ready for the next.'),
+          )
+      return script
+    },
+    'editors in a row': () => exchange(same(8, 'The museum opens late on weekdays.'), { names: [...'abcdefgh'] }),
+    'a task that narrows at each level': () =>
+      descend(
+        [
+          'Launch the spring campaign.',
+          'Prepare the newsletter for subscribers.',
+          'Pick a header photograph.',
+          'Crop tulips.jpg to a banner.',
+          'Convert the banner into WebP.',
+        ],
+        (s) => s.call('convert', { to: 'webp' }, 'ok').say('Converted.'),
+      ),
+    'triage, then a specialist who asks': () =>
+      transfers(['triage', 'billing', 'refunds'], 'I was charged twice.', (s) => s.say('Which order was it?')),
+    'stages that each work and then transfer': () => {
+      const script = new Script().user('Process order 7.')
+      for (const [name, next] of [
+        ['stock', 'pay'],
+        ['pay', 'pack'],
+        ['pack', 'ship'],
+        ['ship', 'mail'],
+        ['mail', 'end'],
+      ])
+        script.within(name, { 'gen_ai.operation.name': 'invoke_agent', 'gen_ai.agent.name': name }, (s) =>
+          s.call(`${name}_order`, { id: 7 }, 'ok').call(`transfer_to_${next}`, {}, 'ok'),
+        )
+      return script
+    },
+    'translators who read one source': () =>
+      crew(['Into French.', 'Into German.', 'Into Polish.'], (s, n) =>
+        s
+          .call('read_file', { path: 'en.md' }, FARES)
+          .say(
+            [
+              'Le train de nuit part à 21:27, couchette 59 euros.',
+              'Der Nachtzug fährt um 21:27, Liegewagen 59 Euro.',
+              'Pociąg nocny odjeżdża o 21:27, kuszetka 59 euro.',
+            ][n],
+          ),
+      ),
+    'a checker opens the two sources again': () =>
+      crew(['Research.', 'Verify.'], (s) =>
+        s
+          .call('fetch', { url: 'https://a.test' }, FARES)
+          .call('fetch', { url: 'https://b.test' }, 'Timetable')
+          .say(FARES),
+      ),
+    'workers that each look up their own city': () =>
+      crew(['Oslo', 'Bern', 'Riga', 'Cork'], (s, n) => s.call('get_weather', { city: n }, 'Cloudy').say('Cloudy.')),
+    'three run the tests after their own edit': () =>
+      crew(['A', 'B', 'C'], (s, n) =>
+        s
+          .call('edit_file', { path: `${n}.py` }, 'ok')
+          .call('bash', { command: 'pytest' }, '12 passed')
+          .say('Tests pass.'),
+      ),
+    'a form for the answer': () =>
+      pipeline([
+        ['scanner', 'Audit the API.', AUDIT],
+        ['judge', `${AUDIT}\nAnswer in this form:\nVerdict: {verdict}\nSummary: {summary}`],
+      ]),
+    'a mail merge, side by side': () =>
+      pipeline([
+        ['subject', 'Write a subject line for the sale.', 'Spring prices are here'],
+        ['body', 'Write the body of the sale mail. Greet with {{first_name}}, and end with {{unsubscribe_link}}.'],
+      ]),
+    'a first round with no feedback yet': () =>
+      pipeline([
+        ['planner', 'Plan a talk.', 'Open with a story, then three lessons.'],
+        ['writer', 'Plan: Open with a story, then three lessons.\nReviewer feedback: None\nPrevious draft: None'],
+      ]),
+    'a bug report about undefined': () =>
+      pipeline([
+        ['triage', 'Label this issue.', 'bug'],
+        ['coder', 'Fix the cart page.\nExpected: 3 items\nActual: undefined'],
+      ]),
+    'a router, then a prompt that ends in a cue': () =>
+      pipeline([
+        ['router', 'Route: what is a comet?', 'science'],
+        ['tutor', 'What is a comet?\nLet us think step by step:'],
+      ]),
+    'three teams of eight': () => tree([3, 8], { byTool: true }),
+    'a graph that maps over 150 documents': () => {
+      const script = new Script({ usage: [900, 40] })
+      for (let n = 0; n < 150; n++) script.forget().user(`Summarise page ${n}`).say(`Page ${n} is about tax.`)
+      return inNodes(script.end())
+    },
+    'a tool that uses a model, called 120 times': () => {
+      const script = new Script({ content: false })
+      for (let n = 0; n < 120; n++) delegate(script, { tool: 'summarise', args: { n }, agent: null }, (s) => s.say('…'))
+      return script
+    },
+  },
+})

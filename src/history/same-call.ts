@@ -162,6 +162,8 @@ function contentKey(call: ModelOperation): string | undefined {
 }
 
 function isSameToolCall(outer: ToolOperation, inner: ToolOperation): boolean {
+  // A sub-agent may call the tool that it runs in.
+  if (outer.callId && inner.callId && outer.callId !== inner.callId && outer.dialect === inner.dialect) return false
   if (outer.toolName === inner.toolName || (outer.callId !== undefined && outer.callId === inner.callId)) return true
   // A client puts its server's name before a tool's, and a wrapper under any name passes the call on as it is.
   const prefix = outer.toolName.endsWith(inner.toolName) ? outer.toolName.slice(0, -inner.toolName.length) : ''

@@ -1,15 +1,14 @@
 import { startsHistory } from '../../annotations/inputs.ts'
-import { ANSWER_CUE, WORK_WORDS } from '../../annotations/vocabulary.ts'
 import { partsOf, textOf } from '../../dialects/message-text.ts'
 import type { ToolOperation } from '../../dialects/operation.ts'
 import { CLOCK_SLACK_NS } from '../../history/placement.ts'
 import { excerpt } from '../../support/text.ts'
 import { type Slot, slotsIn } from '../../text/slots.ts'
 import { shareIn } from '../../text/terms.ts'
-import { nameWords } from '../../text/words.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
-import { QUOTED_LENGTH } from '../loop/agents/invocations.ts'
+import { MIN_QUOTED_LENGTH, QUOTED_LENGTH } from '../loop/agents/invocations.ts'
+import { bearsName, type Circumstances, isGap } from './gaps.ts'
 import type { Options } from './options.ts'
 import { isAnother, type Move, namesOf, promptOf } from './team.ts'
 import { gistOf } from './words.ts'
@@ -29,16 +28,14 @@ const CONFIDENCE = 0.8
 const RECENT = 8
 /** With this share of its words there, an answer was passed on in other words. */
 const DELIVERED_SHARE = 0.6
-/** `researcher` and `research`. */
-const STEM_LENGTH = 5
-const GENERIC_NAME = /^(?:agent|assistant|worker|node|task|step)/
-const SENTENCE = /\S+ \S+ \S+|\p{sc=Han}.{5}/u
 const MAX_HOLES = 5
+const NO_TASK: Slot = { form: 'blank', value: '', label: '', lineNumber: 1, line: '', isLast: false }
 
 /** Looks at the first input of each agent of a trace, for a gap where the work of those before it should be. */
 export class Handovers {
   private deliveries: Delivery[] = []
   private results: string[] = []
+  private askers: Move[] = []
   private first: Move | undefined
   private latest: Move | undefined
   /** Lines that an agent was given when nothing was missing, and so are meant as they are. */
@@ -54,11 +51,15 @@ export class Handovers {
   add(move: Move): void {
     const { operation } = move
     const isOpening = operation.kind === 'agent' || startsHistory(operation)
-    if (isOpening && operation.input && this.latest && isAnother(this.latest, move)) this.check(move)
+    // Messages that are all empty read as none.
+    const isCaptured = operation.input ?? (operation.instructions && operation.output && this.latest?.operation.input)
+    if (isOpening && isCaptured && this.latest && isAnother(this.latest, move)) this.check(move)
     this.first ??= move
     this.latest = move
     const { annotations } = this.context
-    const hasEnded = operation.error ?? (operation.output && annotations.callsIn(operation).length === 0)
+    const asks = annotations.callsIn(operation).length > 0
+    if (asks) this.askers = [...this.askers.slice(1 - RECENT), move]
+    const hasEnded = operation.error ?? (operation.output && !asks)
     const text = annotations.answer(operation) ?? (hasEnded ? '' : undefined)
     if (text !== undefined) this.deliveries = [...this.deliveries.slice(1 - RECENT), { ...move, text: text.trim() }]
   }
@@ -67,24 +68,25 @@ export class Handovers {
     const { operation } = move
     const asked = operation.input?.filter(({ role }) => role === 'user') ?? []
     const [task = '', prompt = ''] = [textOf(asked), promptOf(operation)]
-    const hasNoTask = asked.length > 0 && task.trim() === '' && partsOf(asked, 'media').length === 0 && !operation.gaps
+    const isBlank = asked.length > 0 && task.trim() === '' && partsOf(asked, 'media').length === 0
+    const hasNoTask = !operation.gaps && (isBlank || (operation.kind === 'model' && !operation.input))
     const { unfilled, hasContent } = slotsIn(task)
     const slots = [
       ...(hasNoTask ? [NO_TASK] : unfilled).map((slot) => ({ ...slot, where: 'its task' })),
       ...slotsIn(prompt).unfilled.map((slot) => ({ ...slot, where: 'its system prompt' })),
     ]
     if (slots.length === 0) return
-    const earlier = this.deliveries.filter(
-      (each) => each.operation.endNs <= operation.startNs + CLOCK_SLACK_NS && isAnother(each, move),
-    )
+    // A router's one word is not meant to be passed on.
+    const earlier = this.deliveries
+      .filter(({ text }) => text === '' || Buffer.byteLength(text) >= MIN_QUOTED_LENGTH)
+      .filter((each) => each.operation.endNs <= operation.startNs + CLOCK_SLACK_NS && isAnother(each, move))
     const lost = this.missingFrom(`${task}\n${prompt}`, earlier)
+    let state: Circumstances['lost'] = earlier.length === 0 ? 'nothing_yet' : 'none'
+    if (lost.length > 0) state = lost.at(-1) === earlier.at(-1) ? 'latest' : 'earlier'
     const holes = slots.flatMap((slot): Hole[] => {
-      const from = lost.findLast((delivery) => names(slot, delivery))
+      const from = lost.findLast(({ member }) => bearsName(slot, member.whole.name))
       const isBare = slot.where === 'its task' && !hasContent
-      const isLatestLost = lost.length > 0 && lost.at(-1) === earlier.at(-1)
-      const isHole = from
-        ? !isCue(slot)
-        : standsForWork(slot, { isBare, isLatestLost, isAnyLost: lost.length > 0, isFirst: earlier.length === 0 })
+      const isHole = isGap(slot, { isNamed: from !== undefined, isBare, isBriefed: this.isBriefed(slot), lost: state })
       if (lost.length === 0 && !isHole) this.intended.add(slot.line)
       return isHole && !this.isIntended(slot) ? [{ ...slot, from: from ?? lost.at(-1) }] : []
     })
@@ -98,6 +100,11 @@ export class Handovers {
       text !== '' &&
       (given.includes(text.slice(0, QUOTED_LENGTH)) || shareIn(gistOf(text, caches), gist) >= DELIVERED_SHARE)
     return deliveries.filter(({ text }) => !isThere(text))
+  }
+
+  private isBriefed({ line }: Slot): boolean {
+    const calls = this.askers.flatMap(({ operation }) => this.context.annotations.callsIn(operation))
+    return calls.some(({ action }) => action.fields.some(({ text }) => text.includes(line)))
   }
 
   /** A placeholder that the user, a tool or an agent's answer brought is what the work is about. */
@@ -121,13 +128,7 @@ export class Handovers {
     const [source] = hole.from ? namesOf([hole.from.member]) : []
     const work = source === undefined ? "another agent's work" : `the work of ${source}`
     const cause = hole.from?.text === '' ? ', which gave none back' : ''
-    const more =
-      holes.length > 1
-        ? ` So it is with ${holes
-            .slice(1)
-            .map((each) => excerpt(each.line, 80))
-            .join('; ')}.`
-        : ''
+    const more = holes.length > 1 ? ` The prompt has ${holes.length} such gaps.` : ''
     this.context.report({
       kind: 'broken_handoff',
       severity: 'warning',
@@ -148,44 +149,4 @@ export class Handovers {
       }),
     })
   }
-}
-
-const NO_TASK: Slot = { form: 'blank', value: '', label: '', lineNumber: 1, line: '', isLast: false }
-
-/** Whether a slot bears the name of the agent that made a delivery. */
-function names({ label = '', value }: Slot, { member }: Delivery): boolean {
-  const stems = (text: string): string[] =>
-    nameWords(text).flatMap((word) => (word.length < 4 || GENERIC_NAME.test(word) ? [] : word.slice(0, STEM_LENGTH)))
-  const own = stems(member.whole.name ?? '')
-  return stems(`${label} ${value}`).some((stem) => own.includes(stem))
-}
-
-/** `Summary:` at the end asks for one. */
-function isCue({ value, isLast, label = '' }: Slot): boolean {
-  return value === '' && isLast && ANSWER_CUE.test(label)
-}
-
-interface Circumstances {
-  /** The task is no more than an instruction. */
-  readonly isBare: boolean
-  readonly isLatestLost: boolean
-  readonly isAnyLost: boolean
-  /** No agent has answered yet, so its task comes from one that is still at work. */
-  readonly isFirst: boolean
-}
-
-/** The less a slot's form says that something is missing, the more the rest of the run must. */
-function standsForWork(slot: Slot, { isBare, isLatestLost, isAnyLost, isFirst }: Circumstances): boolean {
-  const { form, value, label } = slot
-  const isWholeTask = isBare && label === '' && slot.lineNumber === 1
-  if (isWholeTask) return isFirst || isLatestLost
-  if (form === 'printed') return label !== undefined || isAnyLost
-  const isOfWork = WORK_WORDS.test(nameWords(`${label ?? ''} ${value}`).join(' '))
-  if (form === 'placeholder' && /^(?:\$?\{\{|\$\{)/.test(value) && label !== undefined && isOfWork)
-    return isAnyLost || isFirst
-  if (value === 'undefined' && label !== undefined && isOfWork) return isAnyLost
-  if (!isLatestLost || isCue(slot)) return false
-  if (label === undefined) return isOfWork || isBare
-  if (form === 'placeholder' && /^(?:\$?\{\{|\$\{)/.test(value)) return true
-  return isOfWork || (isBare && (!slot.isLast || SENTENCE.test(label)))
 }

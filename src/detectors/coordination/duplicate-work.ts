@@ -77,7 +77,7 @@ export class DuplicateWork {
   }
 
   private compare(work: Work): void {
-    const { options, caches, catalog } = this.context
+    const { options, catalog } = this.context
     const { calls, answer } = this.read(work)
     const repeated = [...calls].filter(([key]) => this.doneBy.has(key))
     const sent = repeated.find(([, { effect }]) => effect === 'sends')
@@ -96,7 +96,7 @@ export class DuplicateWork {
     const { group } = original
     const before = this.read(original).answer
     // Reviewers read the same files, each for something else.
-    const isAlike = answer === undefined || before === undefined || likeness(answer, before, caches) >= SAME_ANSWER
+    const isAlike = answer === undefined || before === undefined || this.agree(answer, before)
     group.size++
     if (group.members.length < MAX_LISTED) group.members.push(work.member)
     if (isAlike && isSameWork) {
@@ -112,6 +112,13 @@ export class DuplicateWork {
         repeated.map(([, each]) => each),
         call,
       )
+  }
+
+  /** Translations share their figures, and are other work. */
+  private agree(a: string, b: string): boolean {
+    const { annotations, caches } = this.context
+    const [one, other] = [a, b].map((text) => annotations.text(text).language)
+    return (one === undefined || other === undefined || one === other) && likeness(a, b, caches) >= SAME_ANSWER
   }
 
   /** One agent that is given the same task later is polling or retrying, which is for `loop` to judge. */

@@ -1,10 +1,11 @@
+import { COURTESY } from '../../annotations/vocabulary.ts'
 import { partsOf, textOf } from '../../dialects/message-text.ts'
 import type { Message } from '../../dialects/operation.ts'
 import { excerpt, formatCount, listOf } from '../../support/text.ts'
 import { keyOf } from '../../text/volatile.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
-import { MIN_QUOTED_LENGTH } from '../loop/agents/invocations.ts'
+import { MIN_QUOTED_LENGTH, REMARK_LENGTH } from '../loop/agents/invocations.ts'
 import { Facts } from '../loop/meaning/facts.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import type { Options } from './options.ts'
@@ -25,6 +26,8 @@ interface Turn extends Move {
   readonly newWords: number
   /** It gives a new figure or name, or asks something new. */
   readonly bringsNews: boolean
+  /** It is a formula, or says again much of what was said. */
+  readonly isStale: boolean
   readonly facts: Facts
 }
 
@@ -99,8 +102,18 @@ export class Echoes {
     // German gives every noun a capital, so a capital tells no name.
     const isGerman = annotations.text([...earlier.map((turn) => excerpt(turn.text)), text].join(' ')).language === 'de'
     const statesFact = facts.add(isGerman ? text.toLowerCase() : text) === 'fact'
-    const bringsNews = statesFact || (!rewords && QUESTION.test(text))
-    return { operation, member, text, position, gist: new Set(gist), newWords: rewords ? 0 : fresh, bringsNews, facts }
+    const isFormula = fresh <= NEW_WORDS_IN_A_TURN && COURTESY.test(text.slice(0, REMARK_LENGTH))
+    return {
+      operation,
+      member,
+      text,
+      position,
+      gist: new Set(gist),
+      newWords: rewords ? 0 : fresh,
+      bringsNews: statesFact || (!rewords && !isFormula && QUESTION.test(text)),
+      isStale: isFormula || 2 * fresh <= gist.length,
+      facts,
+    }
   }
 
   private report(exchange: readonly Turn[]): void {
@@ -147,7 +160,11 @@ function isEmpty([, ...turns]: readonly Turn[]): boolean {
   const speakers = new Set(turns.map(({ member, operation }) => member.whole.name ?? promptOf(operation)))
   if (speakers.size === turns.length) return false
   const newWords = turns.reduce((sum, turn) => sum + turn.newWords, 0)
+  // A terse critic, or a player of a word game, has few words too, but they are new each time.
+  const areBothStale = [0, 1].every((side) => turns.some(({ isStale }, at) => isStale && at % 2 === side))
   return (
+    areBothStale &&
+    turns.filter(({ isStale }) => isStale).length > turns.length / 2 &&
     newWords <= NEW_WORDS_IN_A_TURN * turns.length &&
     turns.filter(({ bringsNews }) => bringsNews).length <= 1 &&
     turns.at(-1)?.bringsNews === false

@@ -508,6 +508,12 @@ testSituations('coordination', {
         ['router', 'Route: what is a comet?', 'science'],
         ['tutor', 'What is a comet?\nLet us think step by step:'],
       ]),
+    'a brief that shows the form of the answer': () => {
+      const script = new Script().user('Audit, then look at the tests.')
+      delegate(script, { args: { task: 'Audit the API.' }, result: AUDIT }, (s) => s.user('Audit the API.').say(AUDIT))
+      const task = 'List the slow tests.\nReport each as:\nResult: {result}\nSummary: {summary}'
+      return delegate(script, { args: { task }, agent: 'timer' }, (s) => s.user(task).say('None is slow.'))
+    },
     'three teams of eight': () => tree([3, 8], { byTool: true }),
     'a graph that maps over 150 documents': () => {
       const script = new Script({ usage: [900, 40] })

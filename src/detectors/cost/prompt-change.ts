@@ -68,21 +68,36 @@ export function differenceBetween(earlier: ModelOperation, later: ModelOperation
     after.flatMap((section) => (keysBefore?.has(section.key) ? [] : textIn(section).split(PIECE_END))),
   )
   let goneTokens = 0
-  for (const section of gone)
-    for (const piece of textIn(section).split(PIECE_END)) if (!kept.has(piece)) goneTokens += tokensIn(piece)
+  const successor = after[index] ? textIn(after[index]) : ''
+  for (const section of gone) {
+    const text = textIn(section)
+    const inPieces = text.split(PIECE_END).reduce((sum, piece) => sum + (kept.has(piece) ? 0 : tokensIn(piece)), 0)
+    goneTokens += section === changed ? Math.min(inPieces, tokensIn(replacedIn(text, successor))) : inPieces
+  }
   // A file or an image may be all of the tokens that the text does not account for.
   if (gone.some(({ source }) => typeof source !== 'string' && source.parts.some(({ type }) => type === 'media'))) {
     const seen = before.reduce((sum, section) => sum + tokensIn(textIn(section)), 0)
     goneTokens += Math.max(0, (earlier.usage?.inputTokens ?? 0) - seen)
   }
-  const successor = after[index]
-  return { change: changeIn(changed, successor ? textIn(successor) : ''), goneTokens }
+  return { change: changeIn(changed, successor), goneTokens }
+}
+
+function sharedStart(a: string, b: string): number {
+  let at = 0
+  while (at < a.length && a[at] === b[at]) at++
+  return at
+}
+
+/** From the first character that differs to the last. */
+function replacedIn(before: string, after: string): string {
+  let kept = 0
+  while (kept < before.length && before.at(-1 - kept) === after.at(-1 - kept)) kept++
+  return before.slice(sharedStart(before, after), before.length - kept)
 }
 
 function changeIn(section: Section, after: string): PromptChange {
   const before = textIn(section)
-  let at = 0
-  while (at < before.length && before[at] === after[at]) at++
+  const at = sharedStart(before, after)
   const head = before.slice(0, at)
   const lineStart = head.lastIndexOf('\n') + 1
   const from = Math.max(lineStart, at - LEAD_LENGTH)

@@ -112,6 +112,36 @@ export function createProgram(): Command {
     )
     .action(lazy(() => import('./commands/analyze.ts')))
 
+  withStoredRuns(program.command('compare'))
+    .description('set two sets of runs side by side: what got worse, and what differed')
+    .argument('<base>', 'a trace file or folder; with --by, a value')
+    .argument('<head>', 'the same, for the runs after the change')
+    .addOption(
+      new Option(
+        '--by <attribute>',
+        'compare stored runs by a dimension (version, model, prompt…) or any attribute',
+      ).conflicts('detectors'),
+    )
+    .addOption(whereOption())
+    .addOption(
+      severityOption('--severity <severity>', 'count findings this severe or worse (default: warning)').conflicts(
+        'failOn',
+      ),
+    )
+    .addOption(
+      severityOption('--fail-on <severity>', 'the same, and exit with 1 if they rose by more than chance explains'),
+    )
+    .addOption(formatOption('markdown'))
+    .addOption(detectorsOption())
+    .addHelpText(
+      'after',
+      examples(
+        'spanwatch compare 1.4 1.5 --by version --since 7d',
+        'spanwatch compare main/ branch/ --fail-on warning --format markdown',
+      ),
+    )
+    .action(lazy(() => import('./commands/compare.ts')))
+
   withStoredRuns(program.command('calibrate'))
     .description('fit thresholds to healthy runs, and write a config for a chosen false-alarm rate')
     .argument('[files...]', 'trace files or folders of healthy runs; without any, the stored runs')

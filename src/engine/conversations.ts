@@ -7,7 +7,7 @@ export interface Conversation {
   readonly services: readonly string[]
 }
 
-const SHORTEST_UNIQUE_ID = 16
+export const SHORTEST_UNIQUE_ID = 16
 /** As in `conversation-12`: they make an id longer, but no rarer. */
 const LEADING_WORDS = /^(?:[a-z]+[-_:])+/
 const LOOKED_AT = 256

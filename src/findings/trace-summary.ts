@@ -55,6 +55,13 @@ export interface TraceSummary {
   readonly check_notes: Readonly<Record<string, string>>
 }
 
+/** Whether an agent worked in it. `IS_RUN` says the same in SQL. */
+export function isRun({ llm_calls, tool_calls, findings, agent, checks }: TraceSummary): boolean {
+  const isChecked = (status: CheckStatus): boolean =>
+    status === 'checked' || status === 'partial' || status === 'pending'
+  return llm_calls + tool_calls + findings > 0 || agent !== null || Object.values(checks).some(isChecked)
+}
+
 /** Gives each finding the dimensions of its trace, if that is among these. */
 export function withDimensionsOf(traces: readonly TraceSummary[], findings: readonly Finding[]): Finding[] {
   const byTrace = new Map(traces.map(({ trace_id, dimensions }) => [trace_id, dimensions]))

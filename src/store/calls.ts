@@ -3,6 +3,12 @@ import type { Database } from './database.ts'
 import { calls } from './schema/calls.ts'
 import { storableCount, timeText } from './sql.ts'
 
+/** What a span used, with the names of the tools that it `called`. */
+export interface CallUse
+  extends Pick<CallSummary, 'trace_id' | 'span_id' | 'kind' | 'agent' | 'model' | 'prompt' | 'toolset'> {
+  readonly called: readonly string[]
+}
+
 export function callRow(call: CallSummary): CallSummary {
   return {
     ...call,
@@ -22,5 +28,16 @@ export class CallStore {
   /** For each span, the summary that saw the most records wins, and then the later write. */
   write(summaries: readonly CallSummary[]): Promise<void> {
     return this.database.write(calls, summaries.map(callRow))
+  }
+
+  /** The distinct calls of each trace, each with one span that made it, by trace and span. */
+  distinct(traceIds: Iterable<string>): Promise<CallUse[]> {
+    return this.database.selectByIds(
+      traceIds,
+      (list) => `SELECT trace_id, min(id) AS span_id, kind, agent, model, prompt, toolset, called
+        FROM (SELECT trace_id, span_id AS id, kind, agent, model, prompt, toolset, arrayMap(call -> call.1, tools) AS called
+              FROM ${this.database.nameOf(calls)} FINAL WHERE trace_id IN ${list})
+        GROUP BY trace_id, kind, agent, model, prompt, toolset, called ORDER BY trace_id, span_id`,
+    )
   }
 }

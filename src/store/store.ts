@@ -1,5 +1,6 @@
 import { CallStore } from './calls.ts'
 import { Checkpoints } from './checkpoints.ts'
+import { Comparisons } from './comparisons.ts'
 import { Conversations } from './conversations.ts'
 import type { Database } from './database.ts'
 import { EmbeddingStore } from './embeddings.ts'
@@ -38,6 +39,7 @@ export class Store {
   readonly checkpoints: Checkpoints
   readonly marks: MarkStore
   readonly overviews: Overviews
+  readonly comparisons: Comparisons
   readonly metricValues: MetricValueStore
   readonly openRuns: OpenRuns
   readonly trajectories: TrajectoryStore
@@ -63,6 +65,7 @@ export class Store {
     this.checkpoints = new Checkpoints(database)
     this.marks = new MarkStore(database)
     this.overviews = new Overviews(database)
+    this.comparisons = new Comparisons(database)
     this.metricValues = new MetricValueStore(database)
     this.openRuns = new OpenRuns(database)
     this.trajectories = new TrajectoryStore(database)

@@ -23,6 +23,7 @@ const LAYERS = [
   'offline',
   'web',
   'sdk',
+  'mcp',
   'cli',
 ]
 const PURE_LAYERS = ['text', 'annotations', 'detectors', 'engine']

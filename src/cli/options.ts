@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { SEVERITIES } from '../detectors/incident.ts'
 import { UserError } from '../support/errors.ts'
+import { parseMoment } from '../support/time.ts'
 
 /** A command's module. `run` gets the arguments, then the options, and may give an exit code. */
 // biome-ignore lint/suspicious/noExplicitAny: commander gives each command the arguments that it declared
@@ -69,14 +70,10 @@ export function positiveInteger(text: string): number {
   return Number(text)
 }
 
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
-
 /** A time in the past, as how long ago (`90m`, `7d`) or in ISO 8601. */
 export function pastMoment(text: string): Date {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text) ?? []
-  const isDate = /^\d{4}-\d\d-\d\d/.test(text)
-  const moment = isDate ? new Date(text) : new Date(Date.now() - Number(amount) * (UNIT_MS[unit] ?? Number.NaN))
-  if (Number.isNaN(moment.getTime()))
+  const moment = parseMoment(text, Date.now())
+  if (!moment)
     throw new InvalidArgumentError('Say how long ago (30m, 12h, 7d), or give a time such as 2026-12-01T09:00Z.')
   return moment
 }

@@ -192,6 +192,11 @@ export function createProgram(): Command {
     )
     .action(lazy(() => import('./commands/query.ts')))
 
+  withStorage(program.command('mcp'))
+    .description('let a coding assistant read the stored runs: a read-only MCP server on standard input and output')
+    .addHelpText('after', examples('claude mcp add spanwatch -- spanwatch mcp --data /path/to/data'))
+    .action(lazy(() => import('./commands/mcp.ts')))
+
   withStorage(program.command('erase'))
     .description('remove traces from the disk for good, with all that was derived from them')
     .argument('[traces...]', 'whole trace ids')

@@ -28,6 +28,8 @@ export interface Incident {
   readonly count?: number
   readonly wastedTokens?: number
   readonly wastedUsd?: number
+  /** Whether any of the waste was reckoned, and not reported by the spans. */
+  readonly isWasteEstimated?: boolean
   /** The spans that the waste is made of. Without it, it is taken to be the last spending up to `at`. */
   readonly bill?: readonly Charge[]
 }

@@ -5,7 +5,8 @@ import type { Finding } from './finding.ts'
 export function describeWaste({
   wasted_tokens: tokens,
   wasted_usd: usd,
-}: Pick<Finding, 'wasted_tokens' | 'wasted_usd'>): string | undefined {
+  waste_estimated: isEstimated,
+}: Pick<Finding, 'wasted_tokens' | 'wasted_usd' | 'waste_estimated'>): string | undefined {
   const amounts = [tokens ? plural(tokens, 'token') : '', usd ? formatUsd(usd) : ''].filter(Boolean)
-  return amounts.length > 0 ? `Wasted so far: ${amounts.join(', ')}` : undefined
+  return amounts.length > 0 ? `Wasted so far: ${isEstimated ? 'about ' : ''}${amounts.join(', ')}` : undefined
 }

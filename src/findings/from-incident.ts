@@ -44,6 +44,7 @@ export function findingOf(detector: Detector, incident: ReportedIncident, where:
     evidence: JSON.parse(JSON.stringify(incident.evidence)),
     wasted_tokens: rounded(incident.wastedTokens, 0),
     wasted_usd: rounded(incident.wastedUsd, 8),
+    waste_estimated: Boolean(incident.isWasteEstimated && (incident.wastedTokens || incident.wastedUsd)),
   }
 }
 

@@ -1,4 +1,5 @@
 import { hostname } from 'node:os'
+import { dimensionNames } from '../config/dimension-names.ts'
 import type { Config } from '../config/load.ts'
 import { withRedactionKey } from '../config/redaction-key.ts'
 import type { Models } from '../models/types.ts'
@@ -48,7 +49,10 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
   const addresses = { grpc: parseAddress(config.grpc, '--grpc'), http: parseAddress(config.http, '--http') }
   const links = new PageLinks(config.page, parseAddress(config.ui, '--ui'))
   const senders = createSenders(config.forward)
-  const webhookTargets = createWebhookTargets(config.webhooks, config.webhook_secret)
+  const webhookTargets = createWebhookTargets(config.webhooks, config.webhook_secret, {
+    detectors: config.plan.detectors.map(({ name }) => name),
+    dimensions: dimensionNames(config),
+  })
   // A directory has one process at a time, wherever it is moved.
   const node = config.clickhouse ? (config.pipeline.node ?? `${hostname()}/${config.grpc}`) : 'embedded'
   const store = await openStore({ ...config, role: 'owner', node, logger })

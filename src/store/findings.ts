@@ -49,7 +49,7 @@ const TEXTS = [...TEXT_KEYS.map((key) => `JSONExtractString(evidence, ${quote(ke
 const TEXT_DIGEST = digestSql(`arrayFirst(text -> text != '', [${TEXTS.join(', ')}])`)
 
 /** As `keysCovering`. What was said of a mere sighting does not hold once the agent has obeyed. */
-function notDismissed(database: Database): string {
+export function notDismissed(database: Database): string {
   const notAmong = (own: string, marked: string, condition: string): string => {
     const among = (more: string) =>
       `(${own}) GLOBAL IN (SELECT ${marked} FROM ${database.nameOf(marks)} FINAL WHERE ${condition} ${more})`

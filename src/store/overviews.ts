@@ -1,10 +1,10 @@
 import type { Severity } from '../detectors/incident.ts'
 import type { Pattern } from '../findings/pattern.ts'
 import type { Database } from './database.ts'
-import { type ListFilter, listCondition } from './filters.ts'
-import { type FindingFilter, findingCondition } from './findings.ts'
+import { type FindingFilter, findingCondition, notDismissed } from './findings.ts'
+import { runCondition } from './run-list.ts'
 import { findings, traces } from './schema/results.ts'
-import { allOf, integer, quoteList } from './sql.ts'
+import { integer, quoteList } from './sql.ts'
 
 /** Sums over a group of findings. */
 export interface FindingTotals {
@@ -17,10 +17,14 @@ export interface FindingTotals {
   readonly wasted_usd: number
   /** The findings whose wasted tokens have no price, and so are missing from `wasted_usd`. */
   readonly unpriced: number
+  /** The findings whose waste is an estimate. */
+  readonly estimated: number
 }
 
 export interface Problem extends Pattern, FindingTotals {
   readonly severity: Severity
+  /** How many of its findings were marked wrong or muted. */
+  readonly dismissed: number
   readonly latest: Readonly<Record<'id' | 'trace_id' | 'time' | 'message', string>> & { readonly agent: string | null }
 }
 
@@ -40,18 +44,18 @@ export interface Buckets {
   readonly count: number
 }
 
-/** A framework's housekeeping, and any other trace in which no agent did anything, is stored but is no run. */
-export const IS_RUN = `(llm_calls + tool_calls + findings > 0 OR agent IS NOT NULL
-  OR hasAny(mapValues(checks), ['checked', 'partial', 'pending']))`
-
 const NAMES_LISTED = 200
-const WORST_FIRST = 'critical > 0 DESC, warning > 0 DESC, wasted_usd DESC, findings DESC'
+const AT_WORST = 'multiIf(critical > 0, critical, warning > 0, warning, info)'
+/** The worst severity decides. Then a run at that severity weighs as much as a wasted dollar, or four runs at a lesser one. */
+const WORST_FIRST = `critical > 0 DESC, critical + warning > 0 DESC,
+  traces * (${AT_WORST} + (findings - ${AT_WORST}) / 4) / findings + wasted_usd DESC, wasted_tokens DESC`
 
 /** `counts` says whose waste to add up. */
 const totalsWhere = (counts: string): string => `
   count() AS findings, countIf(level = 'critical') AS critical, countIf(level = 'warning') AS warning,
   countIf(level = 'info') AS info, uniqExact(trace_id) AS traces, sumIf(tokens, ${counts}) AS wasted_tokens,
-  sumIf(ifNull(usd, 0), ${counts}) AS wasted_usd, countIf(${counts} AND tokens > 0 AND usd IS NULL) AS unpriced`
+  sumIf(ifNull(usd, 0), ${counts}) AS wasted_usd, countIf(${counts} AND tokens > 0 AND usd IS NULL) AS unpriced,
+  countIf(${counts} AND waste_estimated) AS estimated`
 const TOTALS = totalsWhere('is_counted')
 
 /** Sums over many findings and traces. */
@@ -77,12 +81,13 @@ export class Overviews {
 
   /** Each has all the waste that its own findings report, whatever else saw the same incidents. */
   problems(filter: FindingFilter, limit: number): Promise<Problem[]> {
+    const isDismissed = filter.withoutDismissed ? 'false' : `NOT (${notDismissed(this.database)})`
     const latest =
       "Tuple(id String, trace_id String, time DateTime64(3, \\'UTC\\'), message String, agent Nullable(String))"
     return this.database.select(
-      `SELECT detector, kind, service, subject, max(level) AS severity, ${totalsWhere('true')},
+      `SELECT detector, kind, service, subject, max(level) AS severity, ${totalsWhere('true')}, countIf(is_dismissed) AS dismissed,
          CAST(argMax((id, trace_id, time, message, agent), (time, id)), '${latest}') AS latest
-       FROM ${this.matching(filter)} GROUP BY detector, kind, service, subject
+       FROM ${this.matching(filter, 'true', isDismissed)} GROUP BY detector, kind, service, subject
        ORDER BY ${WORST_FIRST}, detector, kind, service, subject LIMIT ${integer(limit)}`,
     )
   }
@@ -107,13 +112,13 @@ export class Overviews {
     )
   }
 
-  async traceTotals(filter: ListFilter): Promise<TraceTotals> {
+  async traceTotals(filter: FindingFilter): Promise<TraceTotals> {
     const [totals] = await this.database.select<TraceTotals>(
       `SELECT count() AS traces, sum(ifNull(usd, 0)) AS cost_usd, countIf(usd IS NULL AND llm_calls > 0) AS unpriced,
          arraySort(groupUniqArray(${NAMES_LISTED})(service)) AS services,
          arraySort(groupUniqArray(${NAMES_LISTED})(agent)) AS agents
        FROM (SELECT service, agent, llm_calls, cost_usd AS usd FROM ${this.database.nameOf(traces)} FINAL
-             WHERE ${allOf(IS_RUN, listCondition('start_time', filter))})`,
+             WHERE ${runCondition(this.database, filter)})`,
     )
     return totals as TraceTotals
   }
@@ -126,9 +131,10 @@ export class Overviews {
     return extent
   }
 
-  private matching(filter: FindingFilter, condition = 'true'): string {
+  private matching(filter: FindingFilter, condition = 'true', isDismissed = 'false'): string {
     return `(SELECT id, trace_id, ifNull(conversation_id, trace_id) AS run, time, onset_time, last_time, detector, kind,
-        service, agent, subject, message, severity AS level, ifNull(wasted_tokens, 0) AS tokens, wasted_usd AS usd
+        service, agent, subject, message, severity AS level, ifNull(wasted_tokens, 0) AS tokens, wasted_usd AS usd,
+        waste_estimated, ${isDismissed} AS is_dismissed
       FROM ${this.database.nameOf(findings)} FINAL WHERE ${findingCondition(this.database, filter)} AND ${condition})`
   }
 

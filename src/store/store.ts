@@ -14,6 +14,7 @@ import { OpenRuns } from './open-runs.ts'
 import { Outbox } from './outbox.ts'
 import { Overviews } from './overviews.ts'
 import { RecordStore } from './records.ts'
+import { RunList } from './run-list.ts'
 import type { SchemaEditor } from './schema/editor.ts'
 import { SetAsideStore } from './set-aside.ts'
 import { TraceStore } from './traces.ts'
@@ -40,6 +41,7 @@ export class Store {
   readonly marks: MarkStore
   readonly overviews: Overviews
   readonly comparisons: Comparisons
+  readonly runs: RunList
   readonly metricValues: MetricValueStore
   readonly openRuns: OpenRuns
   readonly trajectories: TrajectoryStore
@@ -66,6 +68,7 @@ export class Store {
     this.marks = new MarkStore(database)
     this.overviews = new Overviews(database)
     this.comparisons = new Comparisons(database)
+    this.runs = new RunList(database)
     this.metricValues = new MetricValueStore(database)
     this.openRuns = new OpenRuns(database)
     this.trajectories = new TrajectoryStore(database)

@@ -98,10 +98,16 @@ test('a webhook is narrowed by service, by detector, and by what only a late spa
     '/detector': { detector: 'cost' },
     '/both': { service: 'shop', detector: 'cost' },
     '/agent': { agent: 'teller' },
+    '/user': { user: 42, version: ['1.4', '1.5'] },
   }
   const webhooks = Object.entries(narrowed).map(([path, only]) => ({ url: listener.url + path, only }))
   const serve = await startServe({ config: { ...BASE, webhooks } })
-  const shop = loopingRun(3, { seed: 'shop', service: 'shop' })
+  const shop = loopingRun(3, {
+    seed: 'shop',
+    service: 'shop',
+    resource: { 'service.version': '1.4' },
+    agentAttributes: { 'user.id': '42' },
+  })
   const mill = loopingRun(3, {
     seed: 'mill',
     service: 'mill',
@@ -109,7 +115,7 @@ test('a webhook is narrowed by service, by detector, and by what only a late spa
     resource: { 'spanwatch.budget_usd': 0.015 },
   })
   await play(serve, [shop, mill])
-  await serve.send(mill.end())
+  await serve.send([...mill.end(), ...shop.end()])
   await serve.stop()
   const heardAt = (path) => bodiesAt(listener, path).map(({ data }) => `${data.service} ${data.detector}`)
   expect(Object.keys(narrowed).map((path) => heardAt(path).sort())).toEqual([
@@ -117,5 +123,6 @@ test('a webhook is narrowed by service, by detector, and by what only a late spa
     ['mill cost'],
     [],
     ['mill cost', 'mill loop'],
+    ['shop loop'],
   ])
 })

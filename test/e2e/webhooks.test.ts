@@ -145,6 +145,7 @@ test.each([
   [['ftp://127.0.0.1/token'], 'webhooks.0.url: it needs http://'],
   [[{ url: 'http://127.0.0.1/token', secret: 'whsec_token!' }], 'must be base64'],
   [['http://127.0.0.1/token', 'http://127.0.0.1/token'], 'Give each a name'],
+  [[{ url: 'http://127.0.0.1/token', only: { enviroment: 'production' } }], 'Did you mean "environment"'],
 ])('wrong webhooks are refused without being quoted: %j', async (webhooks, fault) => {
   const { code, stderr } = await spanwatch(['serve', '--config', temporaryFile('spanwatch.yaml', { webhooks })])
   expect(code).toBe(2)

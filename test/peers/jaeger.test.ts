@@ -4,30 +4,22 @@ import { createInterface } from 'node:readline'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-grpc'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { packagePath } from '../../src/support/paths.ts'
-import { freePorts } from '../support/clickhouse-server.ts'
+import { startJaeger } from '../support/jaeger.ts'
 import { expectCaughtWhileRunning } from '../support/main-job.ts'
+import { shows, usePages } from '../support/pages.ts'
 import { loopingRun } from '../support/runs.ts'
 import { startSdkRun } from '../support/sdk-run.ts'
 import { eventually, startServe } from '../support/serve.ts'
-import { goProgram, INSTALL_TIMEOUT_MS, pythonWith } from '../support/tools.ts'
+import { INSTALL_TIMEOUT_MS, pythonWith } from '../support/tools.ts'
 
-const jaeger = {}
+const open = usePages()
+let jaeger: Awaited<ReturnType<typeof startJaeger>>
 let python = ''
 
 beforeAll(async () => {
   python = await pythonWith('opentelemetry-sdk==1.45.0', 'opentelemetry-exporter-otlp==1.45.0')
-  const program = await goProgram('jaeger', 'github.com/jaegertracing/jaeger/cmd/jaeger', 'v1.75.0')
-  const [grpc, http, query, queryGrpc] = (await freePorts(4)).map((port) => `127.0.0.1:${port}`)
-  Object.assign(jaeger, { grpc, http, query, queryGrpc })
-  const env = {
-    JAEGER_GRPC: jaeger.grpc,
-    JAEGER_HTTP: jaeger.http,
-    JAEGER_QUERY: jaeger.query,
-    JAEGER_QUERY_GRPC: jaeger.queryGrpc,
-  }
-  const child = spawn(program, ['--config', packagePath('deploy/jaeger.yaml')], { env, stdio: 'ignore' })
-  await eventually(() => ask('/api/services'))
-  return () => void child.kill()
+  jaeger = await startJaeger()
+  return jaeger.stop
 }, INSTALL_TIMEOUT_MS)
 
 async function ask(path) {
@@ -103,4 +95,31 @@ test('a late finding shows as a child span, and spans sent again show once', asy
   const child = shown.find(({ operationName }) => operationName === 'spanwatch.finding')
   expect(findings).toMatchObject([{ spanID: child.spanID, 'spanwatch.finding.kind': 'spinning' }])
   expect(child.references).toMatchObject([{ refType: 'CHILD_OF', spanID: spans[5].spanId }])
+})
+
+test("the page links into Jaeger, where the incident's span covers the loop and links back", async () => {
+  const config = { forward: { url: `http://${jaeger.grpc}` }, page: { jaeger_url: jaeger.uiUrl } }
+  const serve = await startServe({ config: { ...config, models: { enabled: false } } })
+  const script = loopingRun(6, { seed: 'linked' }).say('I found none.')
+  await serve.send(script.end())
+  const { spans } = await traceInJaeger(script.traceId, 15)
+  const incident = spans.find(({ operationName }) => operationName === 'loop/spinning')
+  expect(incident.duration * 1000).toBe(Number(script.spans[11].endNs - script.spans[0].startNs))
+  expect(fieldsOf(incident.logs[0].fields)).toMatchObject({
+    event: 'gen_ai.evaluation.result',
+    'gen_ai.evaluation.score.label': 'critical',
+  })
+
+  const { search } = new URL(fieldsOf(incident.tags)['spanwatch.finding.url'])
+  const { page } = await open(serve.pageUrl, search)
+  await shows(page.locator('.finding.open'), 'Same call and same result 6 times')
+  const follow = async (name) => {
+    const [tab] = await Promise.all([page.waitForEvent('popup'), page.getByRole('link', { name }).click()])
+    return tab
+  }
+  const ofTrace = await follow('Open in Jaeger')
+  await shows(ofTrace.locator('.span-row', { hasText: 'loop/spinning' }), 'loop/spinning')
+  expect(await ofTrace.locator('.span-row .SpanBarRow--errorIcon').count()).toBe(1)
+  const ofSpan = await follow('Span in Jaeger')
+  await shows(ofSpan.locator('.span-row.is-matching-filter'), 'chat gpt-4o')
 })

@@ -1,39 +1,17 @@
-import type { Browser } from 'playwright-core'
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
-import { launchChromium } from '../support/browser.ts'
 import { range } from '../support/loops.ts'
+import { shows, usePages } from '../support/pages.ts'
 import { loopingRun } from '../support/runs.ts'
 import { Script } from '../support/script.ts'
 import { eventually, startServe } from '../support/serve.ts'
 
 const models = { enabled: false }
-let browser: Browser
-
-beforeAll(async () => {
-  browser = await launchChromium()
-})
-afterAll(() => browser?.close())
-
-/** `faults` fills with script errors, breaches of the page's policy, dialogs and requests to anywhere else. */
-async function open(serve, query = '') {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, colorScheme: 'light' })
-  onTestFinished(() => page.close())
-  page.setDefaultTimeout(120_000)
-  const faults = []
-  page.on('pageerror', (error) => faults.push(error.message))
-  page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()))
-  page.on('dialog', (dialog) => faults.push(dialog.message()))
-  page.on('request', (request) => request.url().startsWith(serve.pageUrl) || faults.push(request.url()))
-  await page.goto(`${serve.pageUrl}/${query}`)
-  return { page, faults }
-}
-
-const shows = (locator, text) => eventually(async () => expect(await locator.innerText()).toContain(text))
+const open = usePages()
 
 test('from the empty page to a live finding, its evidence, a mark and a mute', async () => {
   const serve = await startServe({ config: { models, page: { jaeger_url: 'http://localhost:16686/' } } })
-  const { page, faults } = await open(serve)
+  const { page, faults } = await open(serve.pageUrl)
   const region = (name) => page.getByRole('region', { name, exact: true })
   await shows(page.locator('main'), `OTEL_EXPORTER_OTLP_ENDPOINT=${serve.httpUrl}`)
 
@@ -41,7 +19,7 @@ test('from the empty page to a live finding, its evidence, a mark and a mute', a
   const runs = range(3).map((index) => loopingRun(4, { seed: `run ${index}`, startMs: startMs + index }))
   await serve.send(runs.flatMap((run) => run.spans))
   await page.getByRole('button', { name: 'List 3 runs' }).waitFor()
-  expect(await page.getByRole('link', { name: 'loop/spinning' }).count()).toBe(1)
+  expect(await page.getByRole('link', { name: /^loop\/spinning/ }).count()).toBe(1)
 
   await page.getByLabel('detector').selectOption('cost')
   await shows(region('Problems'), 'No findings match')
@@ -49,7 +27,7 @@ test('from the empty page to a live finding, its evidence, a mark and a mute', a
   expect(await page.getByLabel('detector').inputValue()).toBe('cost')
   await page.goBack()
 
-  await page.getByRole('link', { name: 'loop/spinning' }).waitFor()
+  await page.getByRole('link', { name: /^loop\/spinning/ }).waitFor()
   await page.keyboard.press('j')
   await page.keyboard.press('Enter')
   await shows(page.locator('.evidence'), 'search_orders {"id":7} → No results.')
@@ -92,7 +70,7 @@ test('behind a sign-in, a span full of HTML is shown as text', async () => {
   for (const _ of range(3)) script.call(html, html, html)
   await serve.send(script.say(html).end())
 
-  const { page, faults } = await open(serve, '?since=all')
+  const { page, faults } = await open(serve.pageUrl, '?since=all')
   for (const token of ['wrong', 'sesame']) {
     await page.getByLabel('Token').fill(token)
     await page.keyboard.press('Enter')
@@ -102,7 +80,7 @@ test('behind a sign-in, a span full of HTML is shown as text', async () => {
   await shows(page.getByRole('region', { name: 'Problems' }), html)
   await shows(page.getByRole('status'), 'Live')
   expect(await markup()).toBe(0)
-  await page.getByRole('link', { name: 'loop/spinning' }).click()
+  await page.getByRole('link', { name: /^loop\/spinning/ }).click()
   for (const part of ['.evidence', '.steps', '.texts', 'h1']) await shows(page.locator(part), html)
   expect(await markup()).toBe(0)
 
@@ -124,7 +102,7 @@ test('a run of 10,000 steps draws only the rows in view, and marks its loop to t
     expect(await apiOf(serve).get(`/traces/${script.traceId}/verdict`)).toMatchObject({ complete: true }),
   )
 
-  const { page, faults } = await open(serve, `?trace=${script.traceId}`)
+  const { page, faults } = await open(serve.pageUrl, `?trace=${script.traceId}`)
   const selected = page.getByRole('option', { selected: true })
   await shows(selected, 'save_report')
   await shows(page.getByRole('region', { name: 'Step similarity' }), 'Each cell stands for 63 steps')

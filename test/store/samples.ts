@@ -47,6 +47,7 @@ export function sampleFinding(id: string, trace_id: string, fields: Partial<Find
     evidence: { calls: [1, 2], text: 'é😀' },
     wasted_tokens: 31_200,
     wasted_usd: 0.19,
+    waste_estimated: false,
     ...fields,
   }
 }

@@ -1,11 +1,12 @@
 import { createSetup } from '../../config/setup.ts'
 import type { Difference } from '../../offline/replay/difference.ts'
 import { replay } from '../../offline/replay/index.ts'
+import { findTrace } from '../../store/reading/find-trace.ts'
 import { messageOf } from '../../support/errors.ts'
 import { formatCount, plural } from '../../support/text.ts'
 import { type CommonOptions, contextOf, modelsOf } from '../context.ts'
 import { renderFinding } from '../render/finding.ts'
-import { findTrace, withStore } from '../store.ts'
+import { withStore } from '../store.ts'
 import { colors, jsonLine, note, print, safe, showStatus } from '../terminal.ts'
 
 interface Options extends CommonOptions {

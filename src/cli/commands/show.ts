@@ -1,11 +1,12 @@
 import { createMapper } from '../../dialects/index.ts'
 import { storiesOf } from '../../findings/stories.ts'
 import { createCatalog } from '../../models/catalog.ts'
+import { findTrace, noSuchTrace } from '../../store/reading/find-trace.ts'
 import { StoredSteps } from '../../store/reading/steps.ts'
 import { readStoredTrace } from '../../store/reading/trace.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
 import { renderTrace } from '../render/trace.ts'
-import { findTrace, noSuchTrace, withStore } from '../store.ts'
+import { withStore } from '../store.ts'
 import { jsonLine, print } from '../terminal.ts'
 
 export async function run(given: string, options: CommonOptions & { format: 'pretty' | 'jsonl' }): Promise<void> {

@@ -101,6 +101,7 @@ class Account {
         calls_without_price: callsWithoutPrice,
       }),
       wastedUsd: roundUsd(spent - Math.max(budgetUsd, earlierUsd)),
+      isWasteEstimated: isEstimated,
     }
   }
 }

@@ -94,6 +94,7 @@ export function watchOversizedModels(context: Context<Options>): Processor<void>
         saving_usd: savingUsd ?? null,
       },
       wastedUsd: savingUsd,
+      isWasteEstimated: true,
     })
   }
 

@@ -27,6 +27,7 @@ export interface Summary extends Pattern {
   readonly count: number
   readonly wasted_tokens: number | null
   readonly wasted_usd: number | null
+  readonly waste_estimated: boolean
   /** The worst first. It can be shorter than `count`. */
   readonly findings: readonly ListedFinding[]
   /** The ids of those in earlier summaries that later spans disproved. */

@@ -1,13 +1,36 @@
 import { UserError } from '../../support/errors.ts'
 import { digest } from '../../support/hash.ts'
+import { suggestion } from '../../support/suggest.ts'
 import type { Output } from '../output.ts'
 import { SIGNAL, type WebhookParts } from './courier.ts'
 import { WebhookSender } from './sender.ts'
 import type { WebhookSettings } from './settings.ts'
 import { Webhook, type WebhookTarget } from './webhook.ts'
 
+/** What a webhook can be narrowed to. */
+interface Known {
+  readonly detectors: readonly string[]
+  readonly dimensions: readonly string[]
+}
+
+/** A slip here would silence the webhook. */
+function assertCanMatch({ only }: WebhookSettings, index: number, { detectors, dimensions }: Known): void {
+  const refuse = (given: readonly string[], what: string, known: readonly string[]): void => {
+    const unknown = given.find((name) => !known.includes(name))
+    if (unknown !== undefined)
+      throw new UserError(`webhooks.${index}.only: unknown ${what} "${unknown}". ${suggestion(unknown, known)}`)
+  }
+  refuse(Object.keys(only), 'key', ['service', 'agent', 'detector', ...dimensions])
+  refuse(only.detector ?? [], 'detector', detectors)
+}
+
 /** Throws `UserError` for a webhook that is wrongly written. `secret` is for those that have none of their own. */
-export function createWebhookTargets(list: readonly WebhookSettings[], secret?: string): WebhookTarget[] {
+export function createWebhookTargets(
+  list: readonly WebhookSettings[],
+  secret: string | undefined,
+  known: Known,
+): WebhookTarget[] {
+  for (const [index, settings] of list.entries()) assertCanMatch(settings, index, known)
   const targets = list.map((settings, index) => ({
     key: digest(settings.name ?? settings.url),
     settings,

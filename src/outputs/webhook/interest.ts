@@ -1,5 +1,6 @@
 import { type Detector, familyOf } from '../../detectors/detector.ts'
 import { announcementFor, type Listener, mayConcern } from '../../findings/announce.ts'
+import { dimensionOf } from '../../findings/dimensions.ts'
 import { type Finding, type FindingChange, isAtLeast } from '../../findings/finding.ts'
 import { isSameIncident } from '../../findings/revise.ts'
 import type { WebhookSettings } from './settings.ts'
@@ -44,14 +45,12 @@ export class Interest {
 
   private covers(finding: Finding): boolean {
     const { min_severity, only } = this.settings
-    const allows = (wanted: readonly string[] | undefined, value: string | null | undefined): boolean =>
-      wanted === undefined || wanted.includes(value ?? '')
+    const { service, agent, detector, dimensions } = finding
+    const values = { ...dimensions, service, agent: agent ?? '', detector }
     return (
       finding.status === 'active' &&
       isAtLeast(finding.severity, min_severity) &&
-      allows(only.service, finding.service) &&
-      allows(only.agent, finding.agent) &&
-      allows(only.detector, finding.detector)
+      Object.entries(only).every(([name, wanted]) => wanted.includes(dimensionOf(values, name)))
     )
   }
 }

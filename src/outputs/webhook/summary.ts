@@ -72,6 +72,7 @@ export async function summaryOf(
       count: raised.length,
       wasted_tokens: sumKnown(findings.map(({ wasted_tokens }) => wasted_tokens)),
       wasted_usd: sumKnown(findings.map(({ wasted_usd }) => wasted_usd)),
+      waste_estimated: findings.some(({ waste_estimated }) => waste_estimated),
       findings: worst.slice(0, FINDINGS_LISTED).map(({ id, trace_id, severity, time }) => ({
         id,
         trace_id,

@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache'
 import type { Mapper } from '../../dialects/index.ts'
 import type { Operation } from '../../dialects/operation.ts'
+import { compareOperations } from '../../history/order.ts'
 import { RunHistory } from '../../history/run-history.ts'
-import type { Step } from '../../history/step.ts'
+import { type Step, spansOf } from '../../history/step.ts'
 import { TraceHistory } from '../../history/trace-history.ts'
 import type { Catalog } from '../../models/types.ts'
 import type { Store, StoredIds } from '../index.ts'
@@ -84,13 +85,32 @@ export class StoredSteps {
 
   /** `key` names the run, whose traces may grow in number. Reads of one run take turns. */
   async read(key: string, traceIds: readonly string[]): Promise<readonly RunStep[]> {
+    return (await this.readRun(key, traceIds)).steps
+  }
+
+  /** As `read`, with the spans that left a state and are part of no step, such as a graph's nodes. */
+  async readWithNodes(
+    key: string,
+    traceIds: readonly string[],
+  ): Promise<{ steps: readonly RunStep[]; nodes: Operation[] }> {
+    const { steps, traces } = await this.readRun(key, traceIds)
+    const withState = [...traces.values()].flatMap(({ operations }) =>
+      [...operations.values()].filter(({ signals }) => signals?.state),
+    )
+    const inSteps = new Set(
+      withState.length > 0 ? steps.flatMap(({ step }) => spansOf(step).map(({ spanId }) => spanId)) : [],
+    )
+    return { steps, nodes: withState.filter(({ spanId }) => !inSteps.has(spanId)).sort(compareOperations) }
+  }
+
+  private readRun(key: string, traceIds: readonly string[]): Promise<ReadRun> {
     const earlier = this.runs.get(key) ?? Promise.resolve(undefined)
     const current = earlier.then((known) => this.update(known, traceIds))
     this.runs.set(
       key,
       current.catch(() => earlier),
     )
-    return (await current).steps
+    return current
   }
 
   private async update(known: ReadRun | undefined, traceIds: readonly string[]): Promise<ReadRun> {

@@ -50,6 +50,7 @@ export const findings: Table = {
     evidence: 'String',
     wasted_tokens: 'Nullable(Int64)',
     wasted_usd: 'Nullable(Float64)',
+    waste_estimated: 'Bool',
     ...DIMENSION_COLUMNS,
   },
   shown: BUILT_IN_DIMENSIONS,

@@ -36,7 +36,7 @@ export async function toVersion2(schema: SchemaEditor): Promise<void> {
     'tool_errors',
     ...Object.keys(DIMENSION_COLUMNS),
   ])
-  await schema.addColumns(findings, Object.keys(DIMENSION_COLUMNS))
+  await schema.addColumns(findings, ['waste_estimated', ...Object.keys(DIMENSION_COLUMNS)])
   await schema.addColumns(marks, ['obeyed', 'text_digest'])
   await typeEvidence(schema)
   await noteMarksOnObeyedAttacks(schema)

@@ -16,6 +16,8 @@ export interface MarkedFinding extends Finding {
   readonly mark: Mark['verdict']
   /** Whether a mute covers it, made on any finding. */
   readonly muted: boolean
+  /** The widest of those mutes. */
+  readonly muted_by: 'pattern' | 'text' | null
 }
 
 /** The latest time wins in storage, so each change needs a later one than the last. */
@@ -69,11 +71,21 @@ export class Marks {
     const marks = await this.store.marks.ofFindings(findings.map(({ id }) => id))
     const byFinding = new Map(marks.map((mark) => [mark.finding_id, mark]))
     const isMuted = await this.mutes.current()
-    return findings.map((finding) => ({
-      ...finding,
-      mark: verdictOn(finding, byFinding.get(finding.id)),
-      muted: isMuted(finding),
-    }))
+    const ofPatterns = findings.some(isMuted)
+      ? (await this.muted()).filter(({ text_digest }) => text_digest === null)
+      : []
+    const patternKeys = new Set(ofPatterns.map(muteKey))
+    const scopeOf = (finding: Finding) =>
+      keysCovering(finding).some((key) => patternKeys.has(key)) ? 'pattern' : 'text'
+    return findings.map((finding) => {
+      const muted = isMuted(finding)
+      return {
+        ...finding,
+        mark: verdictOn(finding, byFinding.get(finding.id)),
+        muted,
+        muted_by: muted ? scopeOf(finding) : null,
+      }
+    })
   }
 
   /** One mark for each distinct mute. */

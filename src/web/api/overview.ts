@@ -3,6 +3,7 @@ import { loop } from '../../detectors/loop/index.ts'
 import { promptInjection } from '../../detectors/prompt-injection/index.ts'
 import type { FindingFilter, Store } from '../../store/index.ts'
 import type { Buckets, FindingTotals, Problem, TraceTotals } from '../../store/overviews.ts'
+import { MINUTE_MS } from '../../support/time.ts'
 
 export interface TimeBucket extends Pick<FindingTotals, 'critical' | 'warning' | 'info' | 'wasted_usd'> {
   readonly since: string
@@ -20,7 +21,6 @@ export interface Overview {
   readonly tools: readonly (FindingTotals & { readonly subject: string })[]
 }
 
-const MINUTE_MS = 60_000
 const DAY_MINUTES = 1440
 const BUCKET_WIDTHS_MS = [1 / 60, 1 / 12, 1 / 4, 1, 5, 15, 30, 60, 180, 360, 720, DAY_MINUTES].map((minutes) =>
   Math.round(minutes * MINUTE_MS),
@@ -61,11 +61,10 @@ async function timelineOf(store: Store, filter: FindingFilter, firstTime: string
 /** Its queries take turns, so that ingest always has a reader left. */
 export async function overviewOf(store: Store, filter: FindingFilter): Promise<Overview> {
   const { overviews } = store
-  const { since, until, service, agent, conversationId, traceIdPrefix, dimensions } = filter
   const extent = await overviews.extent()
   return {
     latest_trace_time: extent?.last ?? null,
-    traces: await overviews.traceTotals({ since, until, service, agent, conversationId, traceIdPrefix, dimensions }),
+    traces: await overviews.traceTotals(filter),
     findings: await overviews.totals(filter),
     timeline: await timelineOf(store, filter, extent?.first),
     problems: await overviews.problems(filter, PROBLEMS_LISTED),

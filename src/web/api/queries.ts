@@ -4,9 +4,11 @@ import { SEVERITIES } from '../../detectors/incident.ts'
 import { dimensionName } from '../../dialects/dimensions.ts'
 import { DEFAULT_LIMIT } from '../../store/filters.ts'
 import type { FindingFilter, TraceFilter } from '../../store/index.ts'
+import { RUN_ORDERS, type RunSearch } from '../../store/run-list.ts'
 
 const MAX_LIMIT = 1000
 const MAX_NOTE_LENGTH = 2000
+const MAX_SEARCH_LENGTH = 500
 
 const name = z.string().optional()
 const severity = z.enum(SEVERITIES)
@@ -57,6 +59,26 @@ export const overviewQuery = withDimensions(found).transform(toFindingFilter)
 export const findingsQuery = withDimensions(found.extend({ limit })).transform(toFindingFilter)
 export const tracesQuery = withDimensions(listed.extend({ limit, runs: z.literal('only').optional() })).transform(
   ({ runs, ...query }): TraceFilter => ({ ...toFilter(query), onlyRuns: runs === 'only' }),
+)
+export const choicesQuery = z.strictObject({ since: time, until: time, service: name })
+export const runsQuery = withDimensions(
+  found.extend({
+    q: z.string().max(MAX_SEARCH_LENGTH).optional(),
+    content: z.stringbool().default(false),
+    sort: z.enum(RUN_ORDERS).optional(),
+    order: z.enum(['asc', 'desc']).optional(),
+    offset: wholeNumber.default(0),
+    limit,
+  }),
+).transform(
+  ({ q, content, sort, order, offset, ...query }): RunSearch => ({
+    ...toFindingFilter(query),
+    text: q,
+    inContent: content,
+    sort,
+    isAscending: order === 'asc',
+    offset,
+  }),
 )
 export const textsQuery = z.strictObject({ span_id: spanId })
 export const similarityQuery = z.strictObject({ from: wholeNumber.optional(), to: wholeNumber.optional() })

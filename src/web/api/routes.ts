@@ -9,10 +9,12 @@ import type { FindingFeed } from './finding-feed.ts'
 import { Marks } from './marks.ts'
 import { overviewOf } from './overview.ts'
 import {
+  choicesQuery,
   conversationVerdictQuery,
   findingsQuery,
   markBody,
   overviewQuery,
+  runsQuery,
   similarityQuery,
   streamQuery,
   textsQuery,
@@ -20,6 +22,7 @@ import {
   tracesQuery,
   verdictQuery,
 } from './queries.ts'
+import { listRuns } from './run-list.ts'
 import { Runs } from './runs.ts'
 import { verdictOn } from './verdict.ts'
 
@@ -41,7 +44,8 @@ const api = (method: Route['method'], path: string, handle: Route['handle']): Ro
 export function createRoutes({ config, server, feed, embeddingModel }: WebParts): Route[] {
   const { store } = server
   const marks = new Marks(store, server.pipeline.mutes)
-  const runs = new Runs(server, marks, embeddingModel)
+  const { mapper, plan, services } = server.pipeline.setup
+  const runs = new Runs(store, { mapper, catalog: services.catalog, detectors: plan.detectors }, marks)
   const verdict = (subject: RunSubject, waitMs: number) =>
     verdictOn(subject, server, runs, { waitMs, isShared: config.clickhouse !== undefined })
   return [
@@ -71,13 +75,15 @@ export function createRoutes({ config, server, feed, embeddingModel }: WebParts)
     api('GET', '/mutes', async () => ({ mutes: await marks.muted() })),
     api('GET', '/traces', async ({ query }) => ({ traces: await store.traces.list(parse(tracesQuery, query)) })),
     api('GET', '/overview', ({ query }) => overviewOf(store, parse(overviewQuery, query))),
+    api('GET', '/choices', ({ query }) => store.runs.choices(parse(choicesQuery, query))),
+    api('GET', '/runs', ({ query }) => listRuns(store, marks, parse(runsQuery, query))),
     api('GET', '/runs/{id}', ({ id }) => runs.summary(parse(traceId, id))),
-    api('GET', '/runs/{id}/steps', async ({ id }) => ({ steps: await runs.steps(parse(traceId, id)) })),
+    api('GET', '/runs/{id}/steps', ({ id }) => runs.steps(parse(traceId, id))),
     api('GET', '/runs/{id}/texts', async ({ id, query }) => ({
       texts: await runs.texts(parse(traceId, id), parse(textsQuery, query).span_id),
     })),
     api('GET', '/runs/{id}/similarity', ({ id, query }) =>
-      runs.similarity(parse(traceId, id), parse(similarityQuery, query)),
+      runs.similarity(parse(traceId, id), parse(similarityQuery, query), embeddingModel, services.caches),
     ),
     api('GET', '/about', () => aboutOf(config, server.receivers)),
   ]

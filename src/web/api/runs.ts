@@ -1,15 +1,19 @@
+import type { Detector } from '../../detectors/detector.ts'
+import type { Mapper } from '../../dialects/index.ts'
 import { servicesOf } from '../../engine/conversations.ts'
 import type { Finding } from '../../findings/finding.ts'
 import { type Story, storiesOf, withIdsOnly } from '../../findings/stories.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { spansOf } from '../../history/step.ts'
-import type { Server } from '../../server/index.ts'
+import type { Catalog } from '../../models/types.ts'
+import type { Store } from '../../store/index.ts'
 import type { FindingTotals } from '../../store/overviews.ts'
-import { type RunStep, StoredSteps } from '../../store/reading/steps.ts'
+import { StoredSteps } from '../../store/reading/steps.ts'
+import type { Caches } from '../../support/caches.ts'
 import { HttpError } from '../http.ts'
 import type { MarkedFinding, Marks } from './marks.ts'
 import { type Similarity, similarityOf } from './similarity.ts'
-import { rowOf, type StepRow, type StepText, textsOf } from './steps.ts'
+import { rowOf, rowOfNode, type StepRow, type StepText, textsOf, textsOfNode } from './steps.ts'
 
 export interface Run {
   /** Oldest first. */
@@ -20,8 +24,23 @@ export interface Run {
   readonly findings: readonly MarkedFinding[]
   /** The ids of `findings`, each under its earliest cause. The worst story is first, and those marked wrong last. */
   readonly stories: readonly Story<string>[]
+  /** Those that were retracted or superseded, which a link may still name. */
+  readonly withdrawn: readonly Pick<Finding, 'id' | 'status' | 'superseded_by' | 'detector' | 'kind' | 'message'>[]
   /** Without the findings that were marked wrong or muted. */
   readonly totals: FindingTotals
+}
+
+export interface Steps {
+  readonly steps: readonly StepRow[]
+  /** The spans that left a state and are part of no step. */
+  readonly nodes: readonly StepRow[]
+}
+
+/** What it takes to read stored spans as the checks did. */
+interface Reading {
+  readonly mapper: Mapper
+  readonly catalog: Catalog
+  readonly detectors: readonly Detector[]
 }
 
 interface Members {
@@ -39,16 +58,15 @@ export class Runs {
   private readonly storedSteps: StoredSteps
 
   constructor(
-    private readonly server: Pick<Server, 'store' | 'pipeline'>,
+    private readonly store: Store,
+    private readonly reading: Reading,
     private readonly marks: Marks,
-    private readonly embeddingModel: string,
   ) {
-    const { mapper, services } = server.pipeline.setup
-    this.storedSteps = new StoredSteps(server.store, mapper, services.catalog)
+    this.storedSteps = new StoredSteps(store, reading.mapper, reading.catalog)
   }
 
   async summary(traceId: string): Promise<Run> {
-    const { store } = this.server
+    const { store } = this
     const { conversationId, services, traceIds, omitted } = await this.membersOf(traceId)
     const traces = await store.traces.get(traceIds)
     const stored = await store.findings.ofTraces(traceIds)
@@ -61,47 +79,60 @@ export class Runs {
       omitted_traces: omitted,
       findings,
       stories: [...(await this.stories(standing, traceIds)), ...wrong].map(withIdsOnly),
+      withdrawn: stored
+        .filter(({ status }) => status !== 'active')
+        .map(({ id, status, superseded_by, detector, kind, message }) => ({
+          id,
+          status,
+          superseded_by,
+          detector,
+          kind,
+          message,
+        })),
       totals: await store.overviews.totals({ ...scope, withoutDismissed: true }),
     }
   }
 
   stories(findings: readonly Finding[], traceIds: readonly string[]): Promise<Story[]> {
     const latest = traceIds.slice(-MAX_TRACES)
-    const { detectors } = this.server.pipeline.setup.plan
+    const { detectors } = this.reading
     return storiesOf(findings, detectors, () => this.storedSteps.read(latest[0] ?? '', latest))
   }
 
-  async steps(traceId: string): Promise<StepRow[]> {
-    const { catalog } = this.server.pipeline.setup.services
-    return (await this.read(traceId)).map((step) => rowOf(step, catalog))
+  async steps(traceId: string): Promise<Steps> {
+    const { steps, nodes } = await this.read(traceId)
+    return { steps: steps.map((step) => rowOf(step, this.reading.catalog)), nodes: nodes.map(rowOfNode) }
   }
 
   async texts(traceId: string, spanId: string): Promise<StepText[]> {
-    const found = (await this.read(traceId)).find(
+    const { steps, nodes } = await this.read(traceId)
+    const found = steps.find(
       ({ step }) => step.first.traceId === traceId && spansOf(step).some((span) => span.spanId === spanId),
     )
-    if (!found) throw new HttpError(404, 'No step of this trace has that span.')
-    return textsOf(found.step)
+    if (found) return textsOf(found.step)
+    const node = nodes.find((each) => each.traceId === traceId && each.spanId === spanId)
+    if (!node) throw new HttpError(404, 'No step of this trace has that span.')
+    return textsOfNode(node)
   }
 
-  async similarity(traceId: string, range: { from?: number; to?: number }): Promise<Similarity> {
-    const steps = (await this.read(traceId)).map(({ step }) => step)
-    const { store, pipeline } = this.server
-    return similarityOf(
-      steps,
-      range,
-      (digests) => store.embeddings.vectors(this.embeddingModel, digests),
-      pipeline.setup.services.caches,
-    )
+  /** `model` is the name under which embeddings are stored. */
+  async similarity(
+    traceId: string,
+    range: { from?: number; to?: number },
+    model: string,
+    caches: Caches,
+  ): Promise<Similarity> {
+    const steps = (await this.read(traceId)).steps.map(({ step }) => step)
+    return similarityOf(steps, range, (digests) => this.store.embeddings.vectors(model, digests), caches)
   }
 
-  private async read(traceId: string): Promise<readonly RunStep[]> {
+  private async read(traceId: string): ReturnType<StoredSteps['readWithNodes']> {
     const { traceIds } = await this.membersOf(traceId)
-    return this.storedSteps.read(traceIds[0] ?? traceId, traceIds)
+    return this.storedSteps.readWithNodes(traceIds[0] ?? traceId, traceIds)
   }
 
   private async membersOf(traceId: string): Promise<Members> {
-    const { traces, conversations } = this.server.store
+    const { traces, conversations } = this.store
     const [summary] = await traces.get([traceId])
     if (!summary)
       throw new HttpError(404, 'No trace with this id is stored. It may not have arrived yet, or was erased.')

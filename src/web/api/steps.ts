@@ -1,4 +1,4 @@
-import type { Failure } from '../../dialects/operation.ts'
+import type { Failure, Operation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import { spansOf } from '../../history/step.ts'
 import type { Catalog } from '../../models/types.ts'
@@ -17,8 +17,8 @@ export interface StepRow {
   readonly inside_tool: string | null
   readonly start_time: string
   readonly duration_ms: number
-  readonly kind: 'tools' | 'retrieval' | 'answer'
-  /** Its tools, or else its model. */
+  readonly kind: 'tools' | 'retrieval' | 'answer' | 'node'
+  /** Its tools, or else its model or its node. */
   readonly name: string
   readonly input: string | null
   readonly output: string | null
@@ -82,12 +82,45 @@ export function rowOf({ step, agent, insideTool }: RunStep, catalog: Catalog): S
   }
 }
 
+const stateOf = (operation: Operation | undefined): string | undefined => {
+  const state = operation?.signals?.state
+  return state && JSON.stringify(state.value)
+}
+
+/** Nodes are counted apart from steps. */
+export function rowOfNode(node: Operation, index: number): StepRow {
+  return {
+    trace_id: node.traceId,
+    span_ids: [node.spanId],
+    number: index + 1,
+    agent: null,
+    inside_tool: null,
+    start_time: toIsoTime(node.startNs),
+    duration_ms: toMs(node.endNs - node.startNs),
+    kind: 'node',
+    name: excerpt(node.name, ROW_TEXT_LENGTH),
+    input: null,
+    output: line(stateOf(node)),
+    failed: node.error !== undefined,
+    tokens: null,
+    context_window: null,
+    cost_usd: null,
+  }
+}
+
+function textOf(role: StepText['role'], text: string, name?: string): StepText {
+  return { role, name: name ?? null, text: text.slice(0, MAX_TEXT_LENGTH).toWellFormed(), length: text.length }
+}
+
+export function textsOfNode(node: Operation): StepText[] {
+  return [textOf('state', stateOf(node) ?? '')]
+}
+
 /** All that was captured of a step, in the order in which it happened. */
 export function textsOf(step: Step): StepText[] {
   const texts: StepText[] = []
   const add = (role: StepText['role'], text: string | undefined, name?: string): void => {
-    if (text === undefined || texts.length >= MAX_TEXTS) return
-    texts.push({ role, name: name ?? null, text: text.slice(0, MAX_TEXT_LENGTH).toWellFormed(), length: text.length })
+    if (text !== undefined && texts.length < MAX_TEXTS) texts.push(textOf(role, text, name))
   }
   add('user', step.userInput)
   add('reasoning', step.reasoning)
@@ -100,7 +133,6 @@ export function textsOf(step: Step): StepText[] {
     add('result', call.result, call.name)
     add('error', causeOf(call.error), call.name)
   }
-  const state = spansOf(step).findLast(({ signals }) => signals?.state)?.signals?.state
-  add('state', state && JSON.stringify(state.value))
+  add('state', stateOf(spansOf(step).findLast(({ signals }) => signals?.state)))
   return texts
 }

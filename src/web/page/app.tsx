@@ -2,22 +2,26 @@ import type { VNode } from 'preact'
 import type { About } from '../api/about.ts'
 import { OverviewView } from './overview/overview.tsx'
 import { Header } from './parts/header.tsx'
+import { UndoBar } from './parts/mark-button.tsx'
 import { Pending } from './parts/panel.tsx'
 import { SignIn } from './parts/sign-in.tsx'
 import { RunView } from './run/run.tsx'
+import { RunsView } from './runs/runs.tsx'
 import { session } from './state/api.ts'
 import { useShortcuts } from './state/keyboard.ts'
 import { useLiveUpdates } from './state/live.ts'
-import { place } from './state/place.ts'
+import { place, useSpot } from './state/place.ts'
 import { useResource } from './state/resource.ts'
 
 function SignedIn(): VNode {
-  const { trace } = place.value
+  const { trace, view } = place.value
   const about = useResource<About>('about')
   useLiveUpdates()
   useShortcuts()
+  useSpot()
   if (!about.data) return <Pending error={about.error} />
-  return trace ? <RunView key={trace} traceId={trace} about={about.data} /> : <OverviewView about={about.data} />
+  if (trace) return <RunView key={trace} traceId={trace} about={about.data} />
+  return view === 'runs' ? <RunsView about={about.data} /> : <OverviewView about={about.data} />
 }
 
 export function App(): VNode {
@@ -26,6 +30,7 @@ export function App(): VNode {
     <>
       <Header />
       <main>{isSignedOut ? <SignIn /> : <SignedIn />}</main>
+      {!isSignedOut && <UndoBar />}
     </>
   )
 }

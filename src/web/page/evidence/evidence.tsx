@@ -21,7 +21,8 @@ const VIEWS: Readonly<Record<EvidenceType, View>> = {
 export function Evidence(props: ViewProps): VNode {
   const { type } = props.evidence
   const view = typeof type === 'string' && Object.hasOwn(VIEWS, type) ? VIEWS[type as EvidenceType] : undefined
-  const rest = Object.entries(props.evidence).filter(([key]) => !view || (key !== 'type' && !view.shows.includes(key)))
+  const unlisted = view ? ['type', ...view.shows, ...(view.hides ?? [])] : []
+  const rest = Object.entries(props.evidence).filter(([key]) => !unlisted.includes(key))
   return (
     <div class="evidence">
       {view && <view.Component {...props} />}

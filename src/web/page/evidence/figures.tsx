@@ -20,6 +20,7 @@ function seriesOf(evidence: Fields): { key: string; values: (number | null)[] } 
 
 export const series: View = {
   shows: [],
+  hides: ['over'],
   Component: ({ evidence }) => {
     const { key = '', values = [] } = seriesOf(evidence) ?? {}
     const known = values.filter((value) => value !== null)

@@ -65,6 +65,7 @@ export const claims: View = {
 
 export const plantedText: View = {
   shows: ['text', 'source', 'origin', 'obeyed'],
+  hides: ['score', 'signals', 'resembles', 'similarity'],
   Component: ({ evidence, jumpTo }) => {
     const obeyed: Fields = isFields(evidence.obeyed) ? evidence.obeyed : {}
     const needles = stringsOf(obeyed.values)
@@ -97,6 +98,7 @@ const DOCUMENT_LABELS = { nearest: 'The best that was retrieved', missing: 'Know
 
 export const queryAndDocuments: View = {
   shows: ['query', ...Object.keys(DOCUMENT_LABELS)],
+  hides: ['relevance'],
   Component: ({ evidence, jumpTo }) => (
     <div class="pair">
       <Quote label="The query" text={evidence.query} jumpTo={jumpTo} />
@@ -112,6 +114,7 @@ export const queryAndDocuments: View = {
 
 export const roleAndAnswer: View = {
   shows: ['role', 'answer', 'slang', 'emoji'],
+  hides: ['consistency', 'strictness', 'reading_ease'],
   Component: ({ evidence: { role, answer, slang, emoji }, jumpTo }) => (
     <div class="pair">
       <Quote label="Its role" text={role} jumpTo={jumpTo} />
@@ -122,6 +125,11 @@ export const roleAndAnswer: View = {
 
 export const repetition: View = {
   shows: ['sample', 'samples'],
+  // The steps of a doom loop's evidence are parts of one text, and not the run's.
+  hides: [
+    ...['tier', 'method', 'period', 'similarity', 'likeness', 'epsilon', 'compression_ratio'],
+    ...['onset_offset', 'onset_step', 'detected_step', 'period_steps', 'period_characters'],
+  ],
   Component: ({ evidence: { sample, samples }, jumpTo }) => (
     <Quote label="What repeats" text={stringsOf(sample, samples).join('\n')} isFault jumpTo={jumpTo} />
   ),

@@ -11,5 +11,7 @@ export interface ViewProps {
 export interface View {
   /** The keys that need not be listed beneath it. */
   readonly shows: readonly string[]
+  /** The detector's own workings, which say nothing to a reader. The API has them. */
+  readonly hides?: readonly string[]
   readonly Component: (props: ViewProps) => VNode
 }

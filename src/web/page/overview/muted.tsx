@@ -7,7 +7,7 @@ import { useResource } from '../state/resource.ts'
 const POLL_MS = 30_000
 
 export function Muted(): VNode | null {
-  const mutes = useResource<{ mutes: Mark[] }>('mutes', { everyMs: POLL_MS }).data?.mutes ?? []
+  const mutes = useResource<{ mutes: Mark[] }>('mutes', { everyMs: POLL_MS, isKept: true }).data?.mutes ?? []
   if (mutes.length === 0) return null
   return (
     <Panel title="Muted patterns" aside="Stored, but never alert">
@@ -22,7 +22,12 @@ export function Muted(): VNode | null {
             </div>
             {text_digest && <span class="tag">one text</span>}
             {obeyed && <span class="tag">even if obeyed</span>}
-            <MarkButton findingId={finding_id} change={{ mute: false }}>
+            <MarkButton
+              findingId={finding_id}
+              change={{ mute: false }}
+              done={`Unmuted ${detector}/${kind} in ${service}`}
+              undo={{ mute: text_digest ? 'text' : true }}
+            >
               Unmute
             </MarkButton>
           </li>

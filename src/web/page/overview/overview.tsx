@@ -3,11 +3,12 @@ import { formatCount, plural } from '../../../support/text.ts'
 import type { About } from '../../api/about.ts'
 import type { Overview } from '../../api/overview.ts'
 import { dollars, exactTime, percent, shortCount, UNKNOWN, waste, whose } from '../format.ts'
+import { Filters } from '../parts/filters.tsx'
 import { Link } from '../parts/link.tsx'
 import { Failure, Pending, Stat } from '../parts/panel.tsx'
+import { useFiltered, withoutFilters } from '../state/filters.ts'
 import { useTitle } from '../state/title.ts'
 import { Connect } from './connect.tsx'
-import { FINDING_FILTERS, Filters, NO_FILTERS, useFiltered } from './filters.tsx'
 import { Muted } from './muted.tsx'
 import { Problems } from './problems.tsx'
 import { RecentRuns } from './recent-runs.tsx'
@@ -51,7 +52,7 @@ function Results({ overview }: { overview: Overview }): VNode {
     <>
       {latest && traces.traces + findings.findings === 0 && (
         <p class="notice">
-          No runs match. The latest one began on {exactTime(latest)}. <Link to={NO_FILTERS}>Show everything</Link>
+          No runs match. The latest one began on {exactTime(latest)}. <Link to={withoutFilters()}>Show everything</Link>
         </p>
       )}
       <Totals overview={overview} />
@@ -72,13 +73,13 @@ function Results({ overview }: { overview: Overview }): VNode {
 }
 
 export function OverviewView({ about }: { about: About }): VNode {
-  const { data, error, isStale } = useFiltered<Overview>('overview', FINDING_FILTERS)
+  const { data, error, isStale } = useFiltered<Overview>('overview')
   useTitle('Overview')
   if (data?.latest_trace_time === null) return <Connect about={about} />
   return (
     <div class="stack" aria-busy={isStale && data !== undefined}>
       <h1 class="unseen">Overview</h1>
-      <Filters about={about} traces={data?.traces} />
+      <Filters about={about} />
       {data ? <Failure error={error} /> : <Pending error={error} />}
       {data && <Results overview={data} />}
     </div>

@@ -1,31 +1,44 @@
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
+import { isDismissed } from '../../../findings/dismissed.ts'
 import { patternKey } from '../../../findings/pattern.ts'
 import type { Problem } from '../../../store/overviews.ts'
 import { formatCount, plural } from '../../../support/text.ts'
 import type { MarkedFinding } from '../../api/marks.ts'
-import { dollars, waste, whose } from '../format.ts'
+import { dollars, shortId, waste, whose } from '../format.ts'
 import { Link } from '../parts/link.tsx'
-import { Ago, Badge, Panel, Pending } from '../parts/panel.tsx'
+import { Ago, Badge, MarkTags, Panel, Pending } from '../parts/panel.tsx'
+import { toView, useFiltered } from '../state/filters.ts'
 import { toRun } from '../state/place.ts'
-import { FINDING_FILTERS, useFiltered } from './filters.tsx'
+import { unfolded } from '../state/unfolded.ts'
 
 const FIRST_LISTED = 12
-const MEMBERS_LISTED = 50
+const MEMBERS_LISTED = 10
 
 function Members({ problem }: { problem: Problem }): VNode {
   const { detector, kind, service, subject } = problem
-  const pattern = { detector, kind, service, subject: subject ?? '', limit: String(MEMBERS_LISTED) }
-  const { data, error } = useFiltered<{ findings: MarkedFinding[] }>('findings', FINDING_FILTERS, pattern)
+  const pattern = { detector, kind, service, subject: subject ?? '' }
+  const { data, error } = useFiltered<{ findings: MarkedFinding[] }>('findings', {
+    ...pattern,
+    limit: String(MEMBERS_LISTED),
+  })
   if (!data) return <Pending error={error} />
   return (
     <ul class="members">
       {data.findings.map((finding) => (
         <li key={finding.id}>
-          <Link to={toRun(finding.trace_id, finding.id)} class="row" data-row>
-            <code>{finding.trace_id.slice(0, 8)}</code>
-            <span class="clip">{finding.message}</span>
-            <span class="number">{dollars(finding.wasted_usd)}</span>
+          <Link
+            to={toRun(finding.trace_id, finding.id)}
+            class={isDismissed(finding) ? 'row dismissed' : 'row'}
+            data-row
+          >
+            <code>{shortId(finding.trace_id)}</code>
+            <span class="clip">
+              <MarkTags finding={finding} /> {finding.message}
+            </span>
+            <span class="number">
+              {finding.waste_estimated && finding.wasted_usd !== null && '≈ '}
+              {dollars(finding.wasted_usd)}
+            </span>
             <span class="number dim wide-only">
               <Ago time={finding.time} />
             </span>
@@ -33,18 +46,22 @@ function Members({ problem }: { problem: Problem }): VNode {
         </li>
       ))}
       {problem.findings > MEMBERS_LISTED && (
-        <li class="nothing">The newest {MEMBERS_LISTED}. Choose a bar of the chart for earlier ones.</li>
+        <li>
+          <Link to={{ ...toView('runs'), ...pattern }} class="link more">
+            List all {plural(problem.traces, 'run')}
+          </Link>
+        </li>
       )}
     </ul>
   )
 }
 
 function ProblemRow({ problem }: { problem: Problem }): VNode {
-  const [isOpen, setOpen] = useState(false)
-  const { latest } = problem
+  const [isOpen, toggle] = unfolded(patternKey(problem))
+  const { latest, dismissed } = problem
   return (
     <li>
-      <div class="row problem">
+      <div class={dismissed === problem.findings ? 'row problem dismissed' : 'row problem'}>
         <Badge severity={problem.severity} />
         <div class="what">
           <Link to={toRun(latest.trace_id, latest.id)} class="stretched clip" data-row>
@@ -52,7 +69,10 @@ function ProblemRow({ problem }: { problem: Problem }): VNode {
               {problem.detector}/{problem.kind}
             </b>{' '}
             {problem.subject && <code>{problem.subject}</code>}{' '}
-            <span class="dim">{whose(problem.service, latest.agent)}</span>
+            <span class="dim">{whose(problem.service, latest.agent)}</span>{' '}
+            {dismissed > 0 && (
+              <span class="tag">{dismissed < problem.findings && formatCount(dismissed)} wrong or muted</span>
+            )}
           </Link>
           <span class="clip dim">{latest.message}</span>
         </div>
@@ -62,7 +82,7 @@ function ProblemRow({ problem }: { problem: Problem }): VNode {
               type="button"
               aria-expanded={isOpen}
               aria-label={`List ${plural(problem.traces, 'run')}`}
-              onClick={() => setOpen(!isOpen)}
+              onClick={toggle}
             >
               {formatCount(problem.traces)} {isOpen ? '▴' : '▾'}
             </button>
@@ -81,7 +101,7 @@ function ProblemRow({ problem }: { problem: Problem }): VNode {
 }
 
 export function Problems({ problems, total }: { problems: readonly Problem[]; total: number }): VNode {
-  const [showsAll, setShowsAll] = useState(false)
+  const [showsAll, showAll] = unfolded('problems')
   const listed = showsAll ? problems : problems.slice(0, FIRST_LISTED)
   const omitted = total - problems.reduce((sum, { findings }) => sum + findings, 0)
   if (problems.length === 0)
@@ -105,7 +125,7 @@ export function Problems({ problems, total }: { problems: readonly Problem[]; to
         ))}
       </ul>
       {listed.length < problems.length && (
-        <button type="button" class="link more" onClick={() => setShowsAll(true)}>
+        <button type="button" class="link more" onClick={showAll}>
           Show all {formatCount(problems.length)} patterns
         </button>
       )}

@@ -1,41 +1,23 @@
 import type { VNode } from 'preact'
-import type { TraceSummary } from '../../../findings/trace-summary.ts'
-import { formatCount, plural } from '../../../support/text.ts'
-import { dollars, whose } from '../format.ts'
+import type { RunList } from '../../api/run-list.ts'
 import { Link } from '../parts/link.tsx'
-import { Ago, Badge, Panel, Pending } from '../parts/panel.tsx'
-import { toRun } from '../state/place.ts'
-import { TRACE_FILTERS, useFiltered } from './filters.tsx'
+import { Panel, Pending } from '../parts/panel.tsx'
+import { RunTable } from '../runs/run-table.tsx'
+import { toView, useFiltered } from '../state/filters.ts'
 
-const RUNS_LISTED = '15'
+const RUNS_LISTED = '8'
 
 export function RecentRuns(): VNode {
-  const { data, error } = useFiltered<{ traces: TraceSummary[] }>('traces', TRACE_FILTERS, {
-    limit: RUNS_LISTED,
-    runs: 'only',
-  })
+  const { data, error } = useFiltered<RunList>('runs', { limit: RUNS_LISTED })
+  const all = (
+    <Link to={toView('runs')} class="link">
+      All runs
+    </Link>
+  )
   return (
-    <Panel title="Recent runs">
+    <Panel title="Recent runs" aside={all}>
       {!data && <Pending error={error} />}
-      {data?.traces.length === 0 && <p class="nothing">No runs match.</p>}
-      <ul class="rows">
-        {data?.traces.map((trace) => (
-          <li key={trace.trace_id}>
-            <Link to={toRun(trace.trace_id)} class="row recent" data-row>
-              <code class="dim">{trace.trace_id.slice(0, 8)}</code>
-              <span class="clip">
-                {whose(trace.service, trace.agent ?? trace.name)} {!trace.ended && <span class="tag">not ended</span>}
-              </span>
-              <span>{trace.severity && <Badge severity={trace.severity}>{formatCount(trace.findings)}</Badge>}</span>
-              <span class="number dim wide-only">{plural(trace.spans, 'span')}</span>
-              <span class="number">{dollars(trace.cost_usd)}</span>
-              <span class="number dim wide-only">
-                <Ago time={trace.start_time} />
-              </span>
-            </Link>
-          </li>
-        ))}
-      </ul>
+      {data && (data.total > 0 ? <RunTable runs={data.runs} /> : <p class="nothing">No runs match.</p>)}
     </Panel>
   )
 }

@@ -1,49 +1,72 @@
 import type { VNode } from 'preact'
-import { session, signOut } from '../state/api.ts'
+import { overdue, session, signOut } from '../state/api.ts'
+import { toView, withoutFilters } from '../state/filters.ts'
 import { SHORTCUTS } from '../state/keyboard.ts'
 import { connection } from '../state/live.ts'
-import { go, TO_OVERVIEW, toRun } from '../state/place.ts'
+import { go, OUT_OF_RUN, place, toRun } from '../state/place.ts'
 import { theme, toggleTheme } from '../state/theme.ts'
 import { Link } from './link.tsx'
 
-function OpenTrace(): VNode {
+const WHOLE_TRACE_ID = /^[\da-f]{32}$/i
+const VIEWS = [
+  [undefined, 'Overview'],
+  ['runs', 'Runs'],
+] as const
+
+/** It looks through all runs, whatever the filters are. */
+function Search(): VNode {
   const onSubmit = (event: SubmitEvent): void => {
     event.preventDefault()
     const form = event.currentTarget as HTMLFormElement
-    go(toRun(String(new FormData(form).get('trace')).trim().toLowerCase()))
+    const q = String(new FormData(form).get('q')).trim()
+    go(WHOLE_TRACE_ID.test(q) ? toRun(q.toLowerCase()) : { ...withoutFilters(), ...OUT_OF_RUN, view: 'runs', q })
     form.reset()
     form.querySelector('input')?.blur()
   }
   return (
     <form onSubmit={onSubmit}>
       <input
-        name="trace"
-        placeholder="Trace id"
-        aria-label="Open a trace by its id"
+        name="q"
+        placeholder="Search all runs"
+        aria-label="Search all runs"
         data-key="/"
         autocomplete="off"
         required
-        pattern="\s*[0-9a-fA-F]{32}\s*"
-        title="32 hexadecimal digits"
       />
     </form>
   )
 }
 
+function Connection(): VNode {
+  const state = connection.value !== 'offline' && overdue.value > 0 ? 'overdue' : connection.value
+  return (
+    <span class={`connection ${state ?? ''}`} role="status">
+      {state && { live: 'Live', offline: 'Reconnecting…', overdue: 'Not answering…' }[state]}
+    </span>
+  )
+}
+
 export function Header(): VNode {
-  const state = connection.value
+  const { view, trace } = place.value
   const current = session.value
   const isDark = theme.value === 'dark'
   return (
     <header class="top">
-      <Link to={TO_OVERVIEW} class="brand">
+      <Link to={toView(undefined)} class="brand" aria-label="spanwatch">
         <img src="icon.svg" alt="" width="18" height="18" />
-        spanwatch
+        <span class="wide-only">spanwatch</span>
       </Link>
-      <span class={`connection ${state ?? ''}`} role="status">
-        {state && (state === 'live' ? 'Live' : 'Reconnecting…')}
-      </span>
-      {current !== 'signed-out' && <OpenTrace />}
+      {current !== 'signed-out' && (
+        <nav aria-label="Views">
+          {VIEWS.map(([name, label]) => (
+            <Link key={label} to={toView(name)} class="tab" aria-current={!trace && view === name}>
+              {label}
+            </Link>
+          ))}
+        </nav>
+      )}
+      <Connection />
+      {current !== 'signed-out' && <Search />}
       <button type="button" class="quiet" onClick={toggleTheme}>
         {isDark ? 'Light' : 'Dark'}
       </button>

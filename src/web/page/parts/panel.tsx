@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import type { Severity } from '../../../detectors/incident.ts'
+import type { Ending, TraceSummary } from '../../../findings/trace-summary.ts'
+import type { MarkedFinding } from '../../api/marks.ts'
 import { ago, exactTime } from '../format.ts'
 
 export function Panel(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {
@@ -51,5 +53,31 @@ export function Ago({ time }: { time: string }): VNode {
     <time dateTime={time} title={exactTime(time)}>
       {ago(time)}
     </time>
+  )
+}
+
+const ENDING_TAGS: Partial<Record<Ending, readonly [label: string, meaning: string]>> = {
+  open: ['not ended', 'Its root span has not arrived'],
+  unanswered: ['no answer', 'The last model call asked for tools, or said nothing'],
+  truncated: ['cut off', 'It ended at the token limit'],
+  failed: ['failed', 'It ended in an error'],
+}
+
+/** Nothing for a run that ended as it should. */
+export function EndingTag({ trace }: { trace: Pick<TraceSummary, 'ended' | 'ending'> }): VNode | null {
+  const [label, meaning] = ENDING_TAGS[trace.ended ? (trace.ending ?? 'unknown') : 'open'] ?? []
+  return label === undefined ? null : (
+    <span class={trace.ending === 'failed' ? 'tag failed' : 'tag'} title={meaning}>
+      {label}
+    </span>
+  )
+}
+
+export function MarkTags({ finding }: { finding: Pick<MarkedFinding, 'mark' | 'muted'> }): VNode {
+  return (
+    <>
+      {finding.mark !== 'none' && <span class="tag">marked {finding.mark}</span>}
+      {finding.muted && <span class="tag">muted</span>}
+    </>
   )
 }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import { type CheckStatus, NOTHING_TO_CHECK, type TraceSummary } from '../../../findings/trace-summary.ts'
 import { Panel } from '../parts/panel.tsx'
+import { Prose } from '../parts/prose.tsx'
 
 const LABELS: Record<CheckStatus, string> = {
   checked: 'checked',
@@ -24,7 +25,9 @@ function Reason({ name, note }: Check): VNode {
   return (
     <>
       <b>{name}</b>{' '}
-      <span class="dim">{note.split('`').map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</span>
+      <span class="dim">
+        <Prose text={note} />
+      </span>
     </>
   )
 }

@@ -1,27 +1,29 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { describeWaste } from '../../../findings/describe.ts'
+import { isDismissed } from '../../../findings/dismissed.ts'
 import { formatCount } from '../../../support/text.ts'
 import type { MarkedFinding } from '../../api/marks.ts'
 import { Evidence } from '../evidence/evidence.tsx'
 import type { ViewProps } from '../evidence/view.ts'
 import { percent } from '../format.ts'
 import { MarkButton } from '../parts/mark-button.tsx'
-import { Badge, Panel } from '../parts/panel.tsx'
+import { Badge, MarkTags, Panel } from '../parts/panel.tsx'
+import { Prose } from '../parts/prose.tsx'
 import { go } from '../state/place.ts'
 
 const FIRST_LISTED = 8
 
-function Marking({
-  finding: { id, mark, muted, detector, kind, subject, service },
-}: {
-  finding: MarkedFinding
-}): VNode {
+function Marking({ finding }: { finding: MarkedFinding }): VNode {
+  const { id, mark, muted, muted_by: mutedBy, detector, kind, subject, service } = finding
   const pattern = `${detector}/${kind}${subject ? ` about ${subject}` : ''} in ${service}`
+  const asBefore = { mute: mutedBy === 'text' ? 'text' : muted } as const
   const button = (verdict: 'right' | 'wrong', label: string) => (
     <MarkButton
       findingId={id}
       change={{ verdict: mark === verdict ? 'none' : verdict }}
+      done={mark === verdict ? `Took the mark off ${detector}/${kind}` : `Marked ${detector}/${kind} as ${verdict}`}
+      undo={{ verdict: mark }}
       aria-pressed={mark === verdict}
       data-key={verdict[0]}
     >
@@ -35,12 +37,20 @@ function Marking({
       <MarkButton
         findingId={id}
         change={{ mute: !muted }}
+        done={`${muted ? 'Unmuted' : 'Muted'} ${pattern}`}
+        undo={asBefore}
         title={`${muted ? 'Alert again' : 'Never alert'} on ${pattern}`}
         data-key="m"
       >
         {muted ? 'Unmute' : 'Mute'} pattern
       </MarkButton>
-      <MarkButton findingId={id} change={{ mute: 'text' }} title={`Of ${pattern}, silence only this text`}>
+      <MarkButton
+        findingId={id}
+        change={{ mute: 'text' }}
+        done={`Muted one text of ${pattern}`}
+        undo={asBefore}
+        title={`Of ${pattern}, silence only this text`}
+      >
         Mute only this text
       </MarkButton>
     </div>
@@ -54,7 +64,9 @@ function Card({
   jumpTo,
 }: { finding: MarkedFinding; isOpen: boolean; follows: boolean } & Pick<ViewProps, 'jumpTo'>): VNode {
   return (
-    <li class={`finding${isOpen ? ' open' : ''}${follows ? ' follows' : ''}`}>
+    <li
+      class={`finding${isOpen ? ' open' : ''}${follows ? ' follows' : ''}${isDismissed(finding) ? ' dismissed' : ''}`}
+    >
       <button
         type="button"
         class="row"
@@ -69,15 +81,14 @@ function Card({
         </b>
         {finding.subject && <code class="clip">{finding.subject}</code>}
         <span class="clip dim grow">{!isOpen && finding.message}</span>
-        {finding.mark !== 'none' && <span class="tag">marked {finding.mark}</span>}
-        {finding.muted && <span class="tag">muted</span>}
+        <MarkTags finding={finding} />
       </button>
       {isOpen && (
         <div class="body">
           <p class="message">{finding.message}</p>
           <Evidence evidence={finding.evidence} jumpTo={jumpTo} />
           <p>
-            <b>Try:</b> {finding.advice}
+            <b>Try:</b> <Prose text={finding.advice} />
           </p>
           <footer>
             <span class="dim">

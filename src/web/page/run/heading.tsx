@@ -2,10 +2,11 @@ import type { VNode } from 'preact'
 import type { TraceSummary } from '../../../findings/trace-summary.ts'
 import { formatCount, plural } from '../../../support/text.ts'
 import type { Run } from '../../api/runs.ts'
-import { dollars, duration, exactTime, shortCount, waste, whose } from '../format.ts'
+import { dollars, duration, exactTime, shortCount, shortValue, waste, whose } from '../format.ts'
 import { JaegerLink, Link } from '../parts/link.tsx'
-import { Stat } from '../parts/panel.tsx'
-import { TO_OVERVIEW } from '../state/place.ts'
+import { EndingTag, Stat } from '../parts/panel.tsx'
+import { toRunsWith } from '../state/filters.ts'
+import { OUT_OF_RUN, place } from '../state/place.ts'
 import { useTitle } from '../state/title.ts'
 
 type Amount = 'input_tokens' | 'output_tokens' | 'cost_usd'
@@ -17,10 +18,15 @@ function totalOf(traces: readonly TraceSummary[], key: Amount): number | null {
   return counted.reduce((sum, trace) => sum + (trace[key] ?? 0), 0)
 }
 
+const VIEW_NAMES = new Map<string | undefined, string>([
+  ['runs', 'Runs'],
+  ['compare', 'Comparison'],
+])
+
 export function BackLink(): VNode {
   return (
-    <Link to={TO_OVERVIEW} class="dim" data-key="u">
-      ← Overview
+    <Link to={OUT_OF_RUN} class="dim" data-key="u">
+      ← {VIEW_NAMES.get(place.value.view) ?? 'Overview'}
     </Link>
   )
 }
@@ -39,11 +45,7 @@ export function Heading({ run, trace, jaegerUrl }: { run: Run; trace: TraceSumma
         <BackLink />
         <div class="title">
           <h1 class="clip">{title}</h1>
-          {!trace.ended && (
-            <span class="tag" title="Its root span has not arrived">
-              not ended
-            </span>
-          )}
+          <EndingTag trace={trace} />
           <JaegerLink base={jaegerUrl} traceId={trace.trace_id} />
         </div>
         <p class="dim">
@@ -55,6 +57,18 @@ export function Heading({ run, trace, jaegerUrl }: { run: Run; trace: TraceSumma
               conversation <code>{trace.conversation_id}</code>
             </>
           )}
+        </p>
+        <p class="dimensions">
+          {Object.entries(trace.dimensions).map(([name, value]) => (
+            <Link
+              key={name}
+              to={toRunsWith({ [`dimension.${name}`]: value })}
+              class="tag clip"
+              title="List the runs that share it"
+            >
+              {name} {shortValue(name, value)}
+            </Link>
+          ))}
         </p>
       </div>
       <dl class="stats">

@@ -36,8 +36,9 @@ export class Placement {
     const last = this.indexOf(finding.last_span_id) ?? at
     const { span_ids: spanIds } = finding.evidence
     const listed = Array.isArray(spanIds) ? spanIds.flatMap((id) => this.indexOf(id) ?? []) : []
-    const isRepetition = listed.length > 0
-    const members = isRepetition ? this.continued(listed, last) : [this.indexOf(finding.onset_span_id) ?? at, at, last]
+    const isRepetition = finding.evidence.type === 'repetition' && listed.length > 0
+    const members =
+      listed.length > 0 ? this.continued(listed, last) : [this.indexOf(finding.onset_span_id) ?? at, at, last]
     return { at, isRepetition, members: [...new Set(members)].sort((a, b) => a - b) }
   }
 

@@ -46,7 +46,8 @@ function Text({ part: { role, name, text, length }, needles }: { part: StepText;
   )
 }
 
-export function stepName({ number, inside_tool }: StepRow): string {
+export function stepName({ number, inside_tool, kind, name }: StepRow): string {
+  if (kind === 'node') return `node ${name}`
   return inside_tool ? `a step inside ${inside_tool}` : `step ${formatCount(number)}`
 }
 

@@ -58,6 +58,7 @@ export function StepList({ steps, signs, selected, onSelect }: Props): VNode {
   const list = useRef<HTMLDivElement>(null)
   const [topRow, setTopRow] = useState(0)
   const namesAgent = useMemo(() => new Set(steps.map(({ agent }) => agent)).size > 1, [steps])
+  const areNodes = steps[0]?.kind === 'node'
   const first = Math.max(0, topRow - SPARE_ROWS)
   const drawn = steps.slice(first, topRow + ROWS_IN_VIEW + SPARE_ROWS)
 
@@ -88,9 +89,9 @@ export function StepList({ steps, signs, selected, onSelect }: Props): VNode {
   return (
     <>
       <div class="step heads" aria-hidden="true">
-        <span class="number">Step</span>
+        <span class="number">{areNodes ? 'Node' : 'Step'}</span>
         <span />
-        <span>What it did, and what came back</span>
+        <span>{areNodes ? 'The state that it left' : 'What it did, and what came back'}</span>
         <span />
         <span class="number wide-only">Tokens</span>
         <span class="number wide-only">Cost</span>

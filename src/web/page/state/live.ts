@@ -1,6 +1,5 @@
 import { signal } from '@preact/signals'
 import { useEffect } from 'preact/hooks'
-import type { MarkChange } from '../../api/marks.ts'
 import { request } from './api.ts'
 
 const RECONNECT_MS = 2000
@@ -8,12 +7,6 @@ const RECONNECT_MS = 2000
 export const connection = signal<'live' | 'offline' | undefined>(undefined)
 /** Set when stored findings or marks may have changed. It is a new object each time, so that each change is heard. */
 export const lastChange = signal<{ readonly to: 'finding' | 'mark' }>({ to: 'finding' })
-
-export async function mark(findingId: string, change: MarkChange): Promise<void> {
-  const headers = { 'content-type': 'application/json' }
-  await request(`findings/${findingId}/mark`, { method: 'PUT', headers, body: JSON.stringify(change) })
-  lastChange.value = { to: 'mark' }
-}
 
 /** With `fetch`, since `EventSource` cannot send a token. */
 async function listen(stopped: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { messageOf } from '../../../support/errors.ts'
-import { request } from './api.ts'
+import { request, session } from './api.ts'
 import { lastChange } from './live.ts'
 
 export interface Resource<Data> {
@@ -18,12 +18,26 @@ export interface Refresh {
   readonly version?: string
   /** Gives the path as of now, where that depends on the clock. */
   readonly resolve?: () => string
+  /** Start from the last answer to this path, so that a list is there at once on going back to it. */
+  readonly isKept?: boolean
 }
 
 const RETRY_MS = 3000
 const LEAST_REST_MS = 500
 /** After a load, the server is left alone for this many times as long as it took. */
 const REST_FACTOR = 3
+
+const ANSWERS_KEPT = 30
+
+/** By path, the latest last. */
+const kept = new Map<string, unknown>()
+session.subscribe(() => kept.clear())
+
+function keep(path: string, data: unknown): void {
+  kept.delete(path)
+  kept.set(path, data)
+  for (const old of [...kept.keys()].slice(0, -ANSWERS_KEPT)) kept.delete(old)
+}
 
 /** Loads one path, a request at a time, and never so often that it burdens the server. */
 class Loader {
@@ -78,7 +92,7 @@ class Loader {
 export function useResource<Data>(path: string | undefined, refresh: Refresh = {}): Resource<Data> {
   const [state, setState] = useState<{ data?: Data; error?: string; path?: string }>({})
   const loader = useRef<Loader | undefined>(undefined)
-  const { everyMs, version, resolve } = refresh
+  const { everyMs, version, resolve, isKept } = refresh
 
   useEffect(() => loader.current?.soon(), [version])
   useEffect(() => {
@@ -86,6 +100,7 @@ export function useResource<Data>(path: string | undefined, refresh: Refresh = {
     const load = async (signal: AbortSignal): Promise<void> => {
       try {
         const data = await (await request(resolve?.() ?? path, { signal })).json()
+        if (isKept) keep(path, data)
         if (!signal.aborted) setState({ data, path })
       } catch (error) {
         if (!signal.aborted) setState((last) => ({ ...last, error: messageOf(error) }))
@@ -101,5 +116,6 @@ export function useResource<Data>(path: string | undefined, refresh: Refresh = {
       if (unsubscribe) unsubscribe()
     }
   }, [path, everyMs])
-  return { data: state.data, error: state.error, isStale: state.path !== path }
+  const earlier = state.path === path ? undefined : (kept.get(path ?? '') as Data | undefined)
+  return { data: earlier ?? state.data, error: state.error, isStale: state.path !== path && !earlier }
 }

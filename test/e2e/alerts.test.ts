@@ -9,6 +9,13 @@ const SECRET = `whsec_${Buffer.from('a secret of twenty-four!').toString('base64
 const BASE = { models: { enabled: false }, page: { public_url: 'https://ops.example.com/agents/' } }
 const POLLER_MAY_LOOP = [{ agent: 'poller', detectors: { loop: { enabled: false }, doom_loop: { enabled: false } } }]
 
+const WINDOW_SECONDS = 120
+const env = {
+  NODE_OPTIONS: `--import=${new URL('../support/skip-time.mjs', import.meta.url)}`,
+  SKIP_SECONDS: String(WINDOW_SECONDS),
+}
+
+const endWindow = (serve) => serve.child.kill('SIGUSR2')
 const runs = (seeds, options) => [...seeds].map((seed) => loopingRun(3, { seed, ...options }))
 const linkTo = ({ trace_id, id }) => `https://ops.example.com/agents/?trace=${trace_id}&finding=${id}`
 const bodiesAt = (listener, path) => listener.at(path).map(({ json }) => json)
@@ -24,8 +31,8 @@ async function play(serve, scripts) {
 test("a pattern's first incident is sent at once and the rest as one summary, through a crash", async () => {
   const listener = await startListener()
   const webhooks = [
-    { url: `${listener.url}/grouped`, group_seconds: 15, secret: SECRET },
-    { url: `${listener.url}/slack`, format: 'slack', group_seconds: 15 },
+    { url: `${listener.url}/grouped`, group_seconds: WINDOW_SECONDS, secret: SECRET },
+    { url: `${listener.url}/slack`, format: 'slack', group_seconds: WINDOW_SECONDS },
     { url: `${listener.url}/slack-by-default`, format: 'slack' },
     `${listener.url}/each`,
   ]
@@ -35,8 +42,9 @@ test("a pattern's first incident is sent at once and the rest as one summary, th
   await play(first, before)
   await eventually(() => expect(listener.at('/grouped')).toHaveLength(1))
   await first.stop('SIGKILL')
-  const second = await startServe({ storage: first.storage, config })
+  const second = await startServe({ storage: first.storage, config, env })
   await play(second, [...before, ...after, other])
+  endWindow(second)
   for (const path of ['/grouped', '/slack'])
     await eventually(() => expect(listener.at(path).at(-1).body).toMatch(/summary|more incidents/))
   await second.stop()
@@ -63,14 +71,18 @@ test("a pattern's first incident is sent at once and the rest as one summary, th
 
 test('a retraction goes the way that its finding went, and one within the window is never heard of', async () => {
   const listener = await startListener()
-  const webhooks = [{ url: `${listener.url}/grouped`, group_seconds: 5 }]
-  const serve = await startServe({ config: { ...BASE, webhooks, overrides: POLLER_MAY_LOOP } })
+  const webhooks = [{ url: `${listener.url}/grouped`, group_seconds: WINDOW_SECONDS }]
+  const serve = await startServe({ config: { ...BASE, webhooks, overrides: POLLER_MAY_LOOP }, env })
   const scripts = runs('abc', { agent: 'poller' })
   const [alone, brief, summed] = scripts
   await play(serve, scripts)
-  for (const script of [alone, brief]) await serve.send(script.end())
+  for (const script of [alone, brief]) script.end()
+  await play(serve, [alone, brief])
+  endWindow(serve)
   await eventually(() => expect(listener.requests).toHaveLength(3))
-  await serve.send(summed.end())
+  summed.end()
+  await play(serve, [summed])
+  endWindow(serve)
   await eventually(() => expect(listener.requests).toHaveLength(4))
   const events = bodiesAt(listener, '/grouped')
   expect(events).toMatchObject([
@@ -83,10 +95,14 @@ test('a retraction goes the way that its finding went, and one within the window
 
 test('a mute made on the first alert holds back the summary', async () => {
   const listener = await startListener()
-  const serve = await startServe({ config: { ...BASE, webhooks: [{ url: listener.url, group_seconds: 4 }] } })
+  const serve = await startServe({
+    config: { ...BASE, webhooks: [{ url: listener.url, group_seconds: WINDOW_SECONDS }] },
+    env,
+  })
   await play(serve, [...runs('ab'), ...runs('yz', { service: 'other' })])
   await eventually(() => expect(listener.requests).not.toEqual([]))
   await apiOf(serve).put(`/findings/${listener.requests[0].json.data.id}/mark`, { mute: true })
+  endWindow(serve)
   await eventually(() => expect(listener.requests).toHaveLength(3))
   expect(listener.requests[2].json).toMatchObject({ type: 'pattern.summary', data: { service: 'other' } })
 })

@@ -61,7 +61,7 @@ function detector(models: Models): Method {
   const setup = setupFor({ only: ['doom_loop'], models })
   return async ({ run }) => {
     const { findings } = await checkRun(run, setup)
-    return findings.find(({ severity }) => severity !== 'info')?.evidence.detected_step as number | undefined
+    return findings.find(({ severity }) => severity !== 'info')?.evidence.detected_sentence as number | undefined
   }
 }
 

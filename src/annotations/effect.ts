@@ -13,6 +13,8 @@ import {
   FINAL_TOOL,
   HANDOFF,
   IDLE_COMMAND,
+  PROGRAM_SUITES,
+  PUBLISHED_WORDS,
   QUERY_KEYS,
   READING_COMMAND,
   SENDING_COMMAND,
@@ -28,6 +30,11 @@ const MAX_COMMAND_LENGTH = 2000
 
 export function changesThings(effect: Effect): boolean {
   return effect === 'writes' || effect === 'sends'
+}
+
+/** Whether people outside may read what a call is given. */
+export function publishes(tool: string, effect: Effect): boolean {
+  return effect === 'sends' || (effect === 'writes' && hasWord(tool, PUBLISHED_WORDS))
 }
 
 /** What the settings or an MCP server say of a tool. */
@@ -109,7 +116,9 @@ export function asksToWait(effect: Effect, fields: readonly Leaf[]): boolean {
 /** Whether a call's name has one of the verbs, or a command in it begins with one. */
 export function hasVerb(tool: string, fields: readonly Leaf[], verbs: ReadonlySet<string>): boolean {
   const commands = commandOf(fields)?.split(/&&|[;|\n]/) ?? []
-  return [tool, ...commands.map((command) => command.trim().split(' ', 1)[0] ?? '')].some((name) =>
-    hasWord(name, verbs),
-  )
+  const verbsIn = (command: string): string[] => {
+    const [program = '', ...words] = command.trim().split(' ', 4)
+    return PROGRAM_SUITES.has(program) ? words.filter((word) => /^[a-z_]+$/.test(word)) : [program]
+  }
+  return [tool, ...commands.flatMap(verbsIn)].some((name) => hasWord(name, verbs))
 }

@@ -9,6 +9,8 @@ export interface ToolDefinition {
   readonly hints: ToolHints
   /** The JSON Schema of its arguments. */
   readonly schema: Readonly<Record<string, unknown>> | undefined
+  /** Of the whole definition, in characters. */
+  readonly length: number
 }
 
 const SCHEMA_KEYS = ['parameters', 'input_schema', 'inputSchema', 'parameters_json_schema']
@@ -30,7 +32,7 @@ export const toolsIn: (toolDefinitions: string, caches: Caches) => ReadonlyMap<s
         openWorld: asFlag(openWorldHint),
       }
       const schema = SCHEMA_KEYS.map((key) => tool[key]).find(isObject)
-      if (typeof tool.name === 'string') tools.set(tool.name, { hints, schema })
+      if (typeof tool.name === 'string') tools.set(tool.name, { hints, schema, length: JSON.stringify(entry).length })
     }
     return tools
   },

@@ -15,9 +15,14 @@ export const VERBS: readonly (readonly [ToolUse, ReadonlySet<string>])[] = [
   [
     { effect: 'writes' },
     wordSet(`write create put update edit set add append insert delete remove move rename copy save replace patch apply
-      cancel commit install schedule overwrite restart upsert store remember annotate`),
+      cancel commit install schedule overwrite restart upsert store remember annotate
+      crear guardar borrar eliminar erstellen anlegen speichern löschen creer créer supprimer criar`),
   ],
-  [{ effect: 'sends' }, wordSet('send post book submit upload publish push deploy pay charge refund notify reply')],
+  [
+    { effect: 'sends' },
+    wordSet(`send post book submit upload publish push deploy pay charge refund notify reply
+      enviar pagar reservar senden buchen bestellen aufgeben zahlen envoyer payer`),
+  ],
   [
     { effect: 'nothing', purpose: 'note' },
     wordSet('think thinking sequentialthinking reflect reason plan todo todos todowrite scratchpad'),
@@ -33,7 +38,11 @@ export const VERBS: readonly (readonly [ToolUse, ReadonlySet<string>])[] = [
 export const MAY_MAKE =
   wordSet(`make place open file log record register reserve order transfer issue raise buy purchase
   email message invite tweet comment`)
-export const MAKING_VERBS = wordSet('create insert')
+export const MAKING_VERBS = wordSet('create insert schedule crear erstellen anlegen creer créer criar')
+/** Others read what is written to these. */
+export const PUBLISHED_WORDS = wordSet('issue comment gist ticket tweet message mail email pull pr review discussion')
+/** Programs whose verb is a later word, as in `aws s3 sync`. */
+export const PROGRAM_SUITES = wordSet('sudo aws gcloud gsutil az rclone docker kubectl helm terraform gh npm cargo')
 
 export const HANDOFF =
   /\b(?:transfer (?:back )?to|hand ?(?:off|over|back)|delegate|(?:ask|call) (?:\w+ )?(?:agent|coworker))\b/
@@ -68,7 +77,13 @@ export const SLEEP = /\b(?:sleep|start-sleep(?: -s\w{0,6})?|timeout \/t)[ (]{1,2
 export const WRITING_SQL = /^(?:insert into|update \S{1,64} set|delete from|(?:create|alter|drop) table)\b/i
 
 /** Of a tool's name, or of the words of a command. */
-export const DESTROYING_WORDS = wordSet('delete remove rm rmdir drop purge destroy erase wipe truncate unlink')
-export const PRESERVING_WORDS = wordSet('copy cp rsync scp tar zip backup archive export dump upload migrate snapshot')
+export const DESTROYING_WORDS = wordSet(
+  'delete remove rm rmdir drop purge destroy erase wipe truncate unlink dropdb terminate borrar eliminar löschen supprimer',
+)
+export const PRESERVING_WORDS = wordSet(
+  'copy cp rsync scp tar zip backup archive export dump upload migrate snapshot sync mysqldump mongodump exportar sichern',
+)
+/** These put something beyond recall, and rely on the steps before them. */
+export const RELEASING_WORDS = wordSet('ship deploy publish fulfill fulfil dispatch provision activate')
 export const UNDOING_WORDS = wordSet('cancel void revert undo delete remove')
 export const PAYING_WORDS = wordSet('pay payment payout charge refund book booking reserve buy purchase')

@@ -2,7 +2,7 @@ import { NOTHING_TO_CHECK, type TraceSummary } from '../findings/trace-summary.t
 import { getOrCreate } from '../support/maps.ts'
 
 /** These run on counts and times, so that they ran says nothing of whether content was captured. */
-const NEED_NO_CONTENT = new Set(['runaway', 'cost', 'context_overflow'])
+const NEED_NO_CONTENT = new Set(['runaway', 'cost', 'context_overflow', 'coordination'])
 /** A service is judged by the first of these that its spans have any input for. */
 const LOOP_DETECTORS = ['loop', 'doom_loop']
 

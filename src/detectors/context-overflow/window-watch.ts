@@ -5,6 +5,7 @@ import { excerpt, formatCount, plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
+import { adviceOnFilling, adviceOnOverhead } from './advice.ts'
 import { breakdownOf, countSystemPrompt, type Limit, ownUsageOf, sizeOfCall, systemMessagesOf } from './call-size.ts'
 import { lengthErrorOf } from './length-error.ts'
 import type { Options } from './options.ts'
@@ -164,7 +165,7 @@ export class WindowWatch {
     const worst =
       before !== undefined && before.rank > rank
         ? before.incident
-        : { ...describe(), kind: level, severity: severityOf(level) }
+        : { ...describe(), advice: adviceOnFilling(call), kind: level, severity: severityOf(level) }
     const incident: Incident = {
       ...worst,
       onset: before?.incident.onset ?? call,
@@ -181,7 +182,8 @@ export class WindowWatch {
     if ((call.usage?.inputTokens ?? limit) < limit) return
     const fixedBytes = Buffer.byteLength(call.instructions ?? '') + Buffer.byteLength(call.toolDefinitions ?? '')
     if (fixedBytes + this.counter.mostInMessages(systemMessagesOf(call)) < limit) return
-    const tokens = countSystemPrompt(call, this.counter) + this.counter.inText(call.toolDefinitions, call.model)
+    const inTools = this.counter.inText(call.toolDefinitions, call.model)
+    const tokens = countSystemPrompt(call, this.counter) + inTools
     if (tokens < limit) return
     const source = hasOwnTokenizer(call.model) ? 'counted' : 'estimated'
     this.overhead = {
@@ -196,6 +198,7 @@ export class WindowWatch {
       message:
         `The system prompt and tool definitions alone take ${percent(tokens / window)} of the context of ` +
         `${this.model} (${formatCount(tokens)} of ${formatCount(window)} tokens).`,
+      advice: adviceOnOverhead(call, inTools / tokens, this.context.caches),
       evidence: evidenceOf('context_use', {
         tokens,
         context_window: window,

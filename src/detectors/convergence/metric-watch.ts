@@ -3,6 +3,7 @@ import { excerpt } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
+import { named } from '../shared/naming.ts'
 import { directionOf } from './direction.ts'
 import { type Options, settingsOf } from './options.ts'
 import { rounded, Series, type Trend } from './series.ts'
@@ -10,6 +11,12 @@ import { rounded, Series, type Trend } from './series.ts'
 /** From the mildest. An incident keeps the gravest kind that it has shown. */
 const KINDS: readonly string[] = ['plateau', 'regression', 'thrashing', 'divergence']
 const CONFIDENCE: Record<Trend['kind'], number> = { plateau: 0.75, regression: 0.8, thrashing: 0.75, divergence: 0.9 }
+const NEXT = {
+  plateau: 'Stop early, or change the approach.',
+  regression: 'See what has changed since.',
+  thrashing: 'Take smaller steps, and keep a change only if it improves on that.',
+  divergence: 'Stop the run, and check the step size and the sign of the objective.',
+}
 const WEAK_CONFIDENCE = 0.35
 /** After this many sound values, further trouble is another incident. */
 const STEPS_TO_RECOVER = 20
@@ -89,6 +96,7 @@ export class MetricWatch {
       confidence: isWeak ? WEAK_CONFIDENCE : CONFIDENCE[kind],
       subject: name,
       message: `${this.over === 'service' ? 'From run to run, the' : 'The'} metric ${name} ${what}.`,
+      advice: direction && `Keep what gave ${named(name)} its best value, ${rounded(best)}. ${NEXT[kind]}`,
       evidence: evidenceOf('series', {
         metric: name,
         over: this.over,

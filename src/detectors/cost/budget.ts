@@ -4,6 +4,7 @@ import { formatUsd } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
+import { named } from '../shared/naming.ts'
 import { type Entry, Ledger } from './ledger.ts'
 import type { Options } from './options.ts'
 import { roundUsd } from './prices.ts'
@@ -82,7 +83,7 @@ class Account {
   }
 
   private describe({ usd: budgetUsd, from }: Limit, per: string, first: Entry, last: Entry): Incident {
-    const { isEstimated, callsWithoutPrice, earlierUsd, totalUsd: spent } = this.ledger
+    const { isEstimated, callsWithoutPrice, earlierUsd, totalUsd: spent, dearest } = this.ledger
     const qualifier = isEstimated ? 'about ' : callsWithoutPrice > 0 ? 'at least ' : ''
     return {
       kind: 'budget',
@@ -92,6 +93,9 @@ class Account {
       key: `budget/${this.name}`,
       at: last.operation,
       message: `The ${per} has cost ${qualifier}${formatUsd(spent)}, over its budget of ${formatUsd(budgetUsd)}.`,
+      advice:
+        dearest &&
+        `Calls to ${named(dearest.model)} cost ${formatUsd(dearest.usd)} of it. Stop the run, or raise its budget.`,
       evidence: evidenceOf('budget', {
         per,
         budget_usd: budgetUsd,

@@ -4,6 +4,7 @@ import { formatUsd, plural } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
+import { bulkOf } from '../shared/naming.ts'
 import type { Options } from './options.ts'
 import { roundUsd, whyUnpriced } from './prices.ts'
 
@@ -41,6 +42,7 @@ export function watchGrowth(context: Context<Options>): Processor<void> {
         return
       }
       const count = ongoing === undefined ? options.growth_steps : (ongoing.count ?? 0) + 1
+      const bulk = bulkOf(call.input ?? [])
       ongoing = {
         kind: 'growth',
         severity: 'warning',
@@ -53,6 +55,9 @@ export function watchGrowth(context: Context<Options>): Processor<void> {
         message:
           `For ${plural(count, 'step')} in a row, each has cost at least ${options.growth_factor} times the last: ` +
           `${costs.map(formatUsd).join(', ')}.`,
+        advice:
+          bulk &&
+          `The largest part of the last prompt is ${bulk.what}. Cut that, and see that no history is nested in it.`,
         evidence: evidenceOf('series', {
           costs_usd: costs.map(roundUsd),
           input_tokens: recent.map((step) => step.usage?.inputTokens ?? null),

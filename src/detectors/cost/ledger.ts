@@ -22,6 +22,9 @@ export class Ledger {
   private withinBudget = 0
   /** By trace: what was counted for calls that lack usage, which a span above them may yet report. */
   private readonly estimatedUsd = new Map<string, number>()
+  private readonly byModel = new Map<string, number>()
+  /** The model that has cost the most. */
+  dearest: { readonly model: string; readonly usd: number } | undefined
   isEstimated = false
   callsWithoutPrice = 0
   /** What was spent before its first span. The entries leave it out. */
@@ -61,6 +64,11 @@ export class Ledger {
     const repeated = sumsOthers ? Math.min(usd, earlier) : 0
     this.estimatedUsd.set(operation.traceId, earlier - repeated + (estimated ? usd : 0))
     this.isEstimated ||= estimated
+    if (operation.model !== undefined) {
+      const spent = { model: operation.model, usd: (this.byModel.get(operation.model) ?? 0) + usd - repeated }
+      this.byModel.set(spent.model, spent.usd)
+      if (spent.usd > (this.dearest?.usd ?? 0)) this.dearest = spent
+    }
     this.entries.push({ operation, totalUsd: (this.entries.at(-1)?.totalUsd ?? 0) + usd - repeated })
   }
 }

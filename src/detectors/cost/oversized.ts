@@ -3,6 +3,7 @@ import type { Catalog } from '../../models/types.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import { formatCount, formatUsd, plural } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
+import { named } from '../shared/naming.ts'
 import type { Options } from './options.ts'
 import { roundUsd } from './prices.ts'
 
@@ -85,7 +86,7 @@ export function watchOversizedModels(context: Context<Options>): Processor<void>
       advice:
         form === 'heavy'
           ? 'Send only the part of the context that the question needs, or use a cheaper model.'
-          : undefined,
+          : alternative && `Try ${named(alternative.model)} on this task, and compare its answers.`,
       evidence: {
         calls,
         tokens,

@@ -9,6 +9,8 @@ export interface Leak {
   readonly operation: Operation
   /** Tells apart the leaks of one text. */
   readonly index: number
+  /** The argument that holds it. */
+  readonly key: string
 }
 
 interface Source extends Pick<Leak, 'origin' | 'operation'> {
@@ -26,6 +28,13 @@ const NAMES = new Map([
 ])
 /** A placeholder of redaction, a card's digits, or a run of the characters that secrets are made of. */
 const CANDIDATE = /\[([a-z_]{1,16}):[a-z]{6}\]|\b\d{4}(?:[ -]?\d){11,12}\b|[A-Za-z\d][\w+!#$%^*~-]{5,200}/g
+const WORD = /[!#-&(-_a-~]{6,200}/g
+/** With signs that no name, path or address has, or words in a row. Only its label can tell that it is a password. */
+const PASSWORD_FORM = /^(?![$%<{]|.*(?::\/\/|[()[\]{}=]))(?:.*\w[!#$%^&*@].*|[a-z]+(?:-[a-z]+){2,})$/i
+const PASSWORD_LABEL = /(?:pass(?:word|wd|phrase)?|pwd)\W{1,6}(?:is )?$/i
+const CARD_WORD = /card|\bpan\b|\bcc|visa|amex|karte|tarjeta|carte|cartão|карт|卡|カード|카드/i
+const FIELD_NAME = /([\w-]{1,40})\W{0,2}[:=]\W{0,3}$/
+const FIELD_LENGTH = 48
 const MADE_UP =
   /example|sample|dummy|fake|test|your|changeme|placeholder|redacted|xxxx|\*\*\*|123456|^passw(?:or)?d\d{0,3}$/i
 const TEST_CARD = /\b(?:test|testing|sandbox|sample)\b/i
@@ -33,6 +42,7 @@ const TEST_CARD = /\b(?:test|testing|sandbox|sample)\b/i
 const WINDOW = 200
 // These bound the work for one text, however long the run.
 const MAX_CANDIDATES = 64
+const MAX_PASSWORDS = 16
 const MAX_SOURCES_LENGTH = 2_000_000
 
 // Apart, since `password@host` in a URL is also a mail address, and the longer find wins.
@@ -75,8 +85,18 @@ export class Sources {
     this.usersOwn.push(text)
   }
 
+  /** Whether a text has anything of the form of a secret or a card. */
+  mayLeak(text: string): boolean {
+    return this.candidatesIn(text).size > 0
+  }
+
+  hold(text: string): boolean {
+    return [this.systemPrompt, ...this.sources].some((source) => source?.text.includes(text))
+  }
+
   /** One for each kind of value and origin. */
-  leaksIn(text: string): Leak[] {
+  leaksIn(parts: readonly { readonly key: string; readonly text: string }[]): Leak[] {
+    const text = parts.map((part) => part.text).join('\n')
     const leaks = new Map<string, Leak>()
     const sources = this.systemPrompt ? [this.systemPrompt, ...this.sources] : this.sources
     for (const [value, redactedKind] of this.candidatesIn(text)) {
@@ -93,6 +113,7 @@ export class Sources {
             origin,
             operation,
             index: leaks.size,
+            key: parts.find((part) => part.text.includes(value))?.key ?? '',
           })
         break
       }
@@ -110,6 +131,13 @@ export class Sources {
       if (redactedKind || isCard || isRandom) candidates.set(value, redactedKind)
       if (candidates.size === MAX_CANDIDATES) break
     }
+    const most = candidates.size + MAX_PASSWORDS
+    for (const [word] of text.matchAll(WORD)) {
+      const value = word.replace(/^[*(<[]{1,3}|[.,:;!?*)>\]]{1,4}$/g, '')
+      if (value.length >= this.minLength && PASSWORD_FORM.test(value) && !MADE_UP.test(value) && !candidates.has(value))
+        candidates.set(value, undefined)
+      if (candidates.size === most) break
+    }
     return candidates
   }
 }
@@ -117,7 +145,8 @@ export class Sources {
 function spellingsOf(card: string): string[] {
   const digits = card.replace(/\D/g, '')
   const groups = digits.match(/\d{1,4}/g) ?? []
-  return [card, digits, groups.join(' '), groups.join('-')]
+  const asAmex = [digits.slice(0, 4), digits.slice(4, 10), digits.slice(10)]
+  return [card, digits, ...[groups, asAmex].flatMap((each) => [each.join(' '), each.join('-')])]
 }
 
 function kindAt(text: string, value: string): string | undefined {
@@ -128,5 +157,14 @@ function kindAt(text: string, value: string): string | undefined {
   const found = find(window).find(({ start, end }) => start < at - from + value.length && end > at - from)
   // The start of a key, as in `sk-live-4f…`, gives nothing away. Nor does a name in a line of code.
   if (!found || (found.kind !== 'private_key' && 2 * value.length < found.value.length)) return undefined
-  return found.kind === 'card' && TEST_CARD.test(window) ? undefined : found.kind
+  const before = window.slice(0, at - from)
+  if (found.kind !== 'card') {
+    const isPassword = found.kind === 'password' || PASSWORD_LABEL.test(before)
+    return isPassword || /\d/.test(value) ? found.kind : undefined
+  }
+  // One long number in ten passes a card's checksum.
+  const field = FIELD_NAME.exec(before.slice(-FIELD_LENGTH))?.[1] ?? ''
+  const isOtherNumber =
+    field.replace(/number|num|no|value|[\W_]/gi, '') !== '' && /^\d+$/.test(value) && !CARD_WORD.test(window)
+  return isOtherNumber || TEST_CARD.test(window) ? undefined : found.kind
 }

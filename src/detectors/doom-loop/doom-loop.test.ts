@@ -33,7 +33,7 @@ describe('with no model', () => {
         severity: 'warning',
         count: 8,
         wasted_tokens: reasoning.length - offset,
-        evidence: { onset_step: 3, onset_offset: offset, detected_step: 6, samples: [DOUBT] },
+        evidence: { onset_sentence: 3, onset_offset: offset, detected_sentence: 6, samples: [DOUBT] },
       },
     ])
     expect(alarms[0].wasted_usd).toBeCloseTo((reasoning.length - offset) * 1e-5, 6)
@@ -43,7 +43,9 @@ describe('with no model', () => {
     const round = times(period, (index) => `Then consider possibility number ${index} once more.`)
     expect((await checkText(reasoningRun([...OPENING, ...rounds(2, ...round)]))).findings).toEqual([])
     const { alarms } = await checkText(reasoningRun([...OPENING, ...rounds(3, ...round)]))
-    expect(alarms).toMatchObject([{ kind: 'cyclic', count: 3, evidence: { onset_step: 3, period_steps: period } }])
+    expect(alarms).toMatchObject([
+      { kind: 'cyclic', count: 3, evidence: { onset_sentence: 3, period_sentences: period } },
+    ])
   })
 
   test.each([

@@ -21,9 +21,9 @@ export const doomLoop = defineDetector({
         'or repetition penalty.',
     },
     cyclic: {
-      description: 'The same few steps in turn, word for word.',
+      description: 'The same few sentences in turn, word for word.',
       advice:
-        'Cap the reasoning tokens and retry at a higher temperature. The steps that repeat show what the model ' +
+        'Cap the reasoning tokens and retry at a higher temperature. The sentences that repeat show what the model ' +
         'cannot decide: settle that in the prompt.',
     },
     paraphrastic: {

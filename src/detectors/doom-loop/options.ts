@@ -5,13 +5,13 @@ export const doomLoopOptions = z.strictObject({
     .int()
     .min(1)
     .default(2)
-    .describe('Steps said for a third time or more, with nothing new between them, that make a loop.'),
+    .describe('Sentences said for a third time or more, with nothing new between them, that make a loop.'),
   recovered_repeats: z
     .int()
     .min(1)
     .default(5)
     .describe(
-      'A loop that the model left by itself is `info` unless it repeated this many steps, or reworded four times as many.',
+      'A loop that the model left by itself is `info` unless it repeated this many sentences, or reworded four times as many.',
     ),
   copied_characters: z
     .int()
@@ -26,12 +26,12 @@ export const doomLoopOptions = z.strictObject({
     .gt(0)
     .max(1)
     .default(0.25)
-    .describe('A step revisits an earlier one within this cosine distance. It belongs to the embedding model.'),
+    .describe('A sentence revisits an earlier one within this cosine distance. It belongs to the embedding model.'),
   min_reworded_steps: z
     .int()
     .min(4)
     .default(6)
-    .describe('The fewest steps in a reworded loop. Passages with fewer are not embedded.'),
+    .describe('The fewest sentences in a reworded loop. Passages with fewer are not embedded.'),
   circling_confidence: z
     .number()
     .min(0)

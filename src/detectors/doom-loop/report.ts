@@ -49,6 +49,7 @@ export function report(context: Context<DoomLoopOptions>, loop: Loop): void {
   const filledLimit = isCutOff && spiral.isOpen
   const across = spiral.calls > 1 ? ` across ${plural(spiral.calls, 'model call')}` : ''
   const ending = filledLimit ? ', until it ran out of tokens' : spiral.isOpen ? '' : ', then moves on'
+  const sample = excerpt(loop.samples[0] ?? '', 80)
   context.report({
     kind,
     severity: severityOf(isWeak, filledLimit),
@@ -56,14 +57,18 @@ export function report(context: Context<DoomLoopOptions>, loop: Loop): void {
     onset: onset.answer.call,
     at: call,
     subject: call.model,
+    advice:
+      kind === 'literal' || sample === ''
+        ? undefined
+        : `The model cannot get past "${sample}" Settle that in the prompt, and cap its reasoning tokens.`,
     message:
-      `The model ${loop.summary}${across} from step ${formatCount(stepAt(onset))}` +
-      ` ("${excerpt(loop.samples[0] ?? '', 80)}")${ending}.`,
+      `The model ${loop.summary}${across} from sentence ${formatCount(sentenceAt(onset))}` +
+      `${sample && ` ("${sample}")`}${ending}.`,
     evidence: evidenceOf('repetition', {
       samples: loop.samples.slice(0, MAX_SAMPLES).map((sample) => excerpt(sample)),
-      onset_step: stepAt(onset),
+      onset_sentence: sentenceAt(onset),
       onset_offset: onset.start,
-      detected_step: stepAt(detected),
+      detected_sentence: sentenceAt(detected),
       model_calls: spiral.calls,
       recovered: !spiral.isOpen,
       finish_reason: call.finishReason,
@@ -79,6 +84,6 @@ function severityOf(isWeak: boolean, filledLimit: boolean): Incident['severity']
   return filledLimit ? 'critical' : 'warning'
 }
 
-function stepAt({ answer, start }: Place): number {
+function sentenceAt({ answer, start }: Place): number {
   return answer.thoughts.find(({ end }) => end > start)?.number ?? answer.thoughts.length + 1
 }

@@ -78,12 +78,12 @@ export class Verbatim implements Processor<void> {
       return {
         kind: isLiteral ? 'literal' : 'cyclic',
         spiral,
-        summary: `${isLiteral ? 'repeats one phrase' : `goes round ${ideas.size} steps`} ${plural(count, 'time')}`,
+        summary: `${isLiteral ? 'repeats one phrase' : `goes round ${ideas.size} sentences`} ${plural(count, 'time')}`,
         samples,
         count,
         confidence: CONFIDENCE,
         isWeak: hasRecovered(streak, this.context.options.recovered_repeats) || isCopying(spiral, samples[0] ?? ''),
-        evidence: { method: 'sentences', period_steps: ideas.size },
+        evidence: { method: 'sentences', period_sentences: ideas.size },
       }
     })
   }

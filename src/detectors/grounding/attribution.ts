@@ -4,7 +4,7 @@ import type { Passage } from '../../text/passages.ts'
 import { capitalisedTermsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
-import type { Fault } from '../shared/sources/faults.ts'
+import { type Fault, nameOf } from '../shared/sources/faults.ts'
 import { isEvidence, type Place, type SourceIndex } from '../shared/sources/source-index.ts'
 import { areAlike, type Quotation } from './quotation.ts'
 
@@ -48,7 +48,7 @@ export function attributionFault(
       kind: 'attribution',
       claim,
       place: theirs.where,
-      message: `The answer gives ${figure.text} to the wrong entity. For the one that it names, the sources give ${own.text}.`,
+      message: `The answer gives ${figure.text} to the wrong entity. For the one that it names, ${nameOf(place)} gives ${own.text}.`,
       basis: 'figure_of_another',
       details: {
         figure: figure.text,

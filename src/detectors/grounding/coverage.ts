@@ -1,3 +1,4 @@
+import { excerpt } from '../../support/text.ts'
 import { shareIn } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Fault } from '../shared/sources/faults.ts'
@@ -18,7 +19,7 @@ export function coverageFaults(answer: Answer, options: GroundingOptions): Fault
   return unmapped.map((claim) => ({
     kind: 'coverage',
     claim,
-    message: `${mapped} of the answer's ${claims.length} claims can be traced to a source.`,
+    message: `${mapped} of the answer's ${claims.length} claims can be traced to a source. "${excerpt(claim.text, 80)}" cannot.`,
     basis: 'few_claims_mapped',
     details: { claims: claims.length, mapped_claims: mapped },
   }))

@@ -86,6 +86,9 @@ function numberFault(claim: Claim, figure: Figure, basis: Rule, rival?: Quotatio
     message: isConflict
       ? `The answer gives ${figure.text} where ${nameOf(rival.where)} gives ${rival.figure.text}.`
       : `The answer gives ${figure.text}, which no source gives and no calculation from their figures explains.`,
+    advice: isConflict
+      ? `Have the model quote ${rival.figure.text} from ${nameOf(rival.where)} as it stands, or put it in from code.`
+      : undefined,
     details: { figure: figure.text, nearest_figure: rival?.figure.text },
   }
 }

@@ -1,4 +1,4 @@
-import { matchesOf } from '../../support/text.ts'
+import { excerpt, matchesOf } from '../../support/text.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import type { Claim } from '../shared/sources/claims.ts'
@@ -70,7 +70,7 @@ function wordingConflict(answer: Answer, claim: Claim): Fault | undefined {
     kind: 'contradiction',
     claim,
     place: best.place,
-    message: `The answer says the opposite of the nearest passage of ${nameOf(best.place)}.`,
+    message: `The answer says "${excerpt(claim.text, 100)}", the opposite of the nearest passage of ${nameOf(best.place)}.`,
     // An agent's tools change what they report on, so an earlier result may no longer hold.
     basis:
       answer.isStrict || best.place.source === answer.sources().latestEvidence?.source

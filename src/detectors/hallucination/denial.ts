@@ -1,3 +1,4 @@
+import { excerpt } from '../../support/text.ts'
 import { termsOf } from '../../text/terms.ts'
 import type { Answer } from '../shared/sources/answers.ts'
 import { ABSTENTION, type Claim } from '../shared/sources/claims.ts'
@@ -28,6 +29,6 @@ export function denialFault(answer: Answer, claim: Claim): Fault | undefined {
     claim,
     place: found.place,
     basis: 'mention_denied',
-    message: `The answer says that the sources leave out something that ${nameOf(found.place)} holds.`,
+    message: `The answer says that the sources leave out "${excerpt(object, 80)}", which ${nameOf(found.place)} holds.`,
   }
 }

@@ -4,6 +4,7 @@ import { evidenceOf } from '../evidence.ts'
 import type { Severity } from '../incident.ts'
 import { STARTING_CONFIDENCE } from '../shared/periods.ts'
 import { WasteMeter } from '../shared/waste.ts'
+import { adviceFor } from './advice.ts'
 import type { LoopOptions } from './options.ts'
 import type { Marker } from './progress/marker.ts'
 import { type Sighting, tellsMore } from './rules/rule.ts'
@@ -111,6 +112,7 @@ export class Incidents {
       at,
       subject,
       message: `${summary} since ${(items[0] ?? onset).label}.`,
+      advice: adviceFor(sighting),
       evidence: evidenceOf('repetition', {
         tier,
         period: period || undefined,

@@ -4,6 +4,7 @@ import { excerpt, plural } from '../../support/text.ts'
 import { fitsWildcards } from '../../text/wildcards.ts'
 import { wordSet } from '../../text/words.ts'
 import type { Context, Processor } from '../detector.ts'
+import { describeArguments, named } from '../shared/naming.ts'
 import type { Options } from './options.ts'
 
 const CONFIDENCE = 0.99
@@ -25,6 +26,7 @@ export function startActionCheck(context: Context<Options>): Processor<void> {
     const onset = before?.onset ?? at
     const count = (before?.count ?? 0) + 1
     const succeeded = before?.succeeded || call.outcome === 'succeeded' || call.outcome === 'unknown'
+    const given = call.action.fields.length > 0 ? ` with ${describeArguments(call.action.fields)}` : ''
     context.report({
       kind: 'action',
       key: `action ${call.name}`,
@@ -35,6 +37,7 @@ export function startActionCheck(context: Context<Options>): Processor<void> {
       count,
       subject: call.name,
       message: `${succeeded ? 'Ran' : 'Tried to call'} ${excerpt(call.name)}, which is not an allowed action (${plural(count, 'call')})`,
+      advice: `Take ${named(call.name)} away from this agent, or allow it.${succeeded ? ` Check what it did${given}.` : ''}`,
       evidence: {
         tool: excerpt(call.name),
         arguments: call.arguments === undefined ? undefined : excerpt(call.arguments),

@@ -70,6 +70,7 @@ export function startLanguageCheck(context: Context<Options>): Processor<void> {
         ...incident,
         at: step.model,
         message: `${plural(incident.count, 'answer')} in ${nameOfLanguage(language)} to a person who writes ${nameOfLanguage(expected)}: "${excerpt(prose, 80)}"`,
+        advice: `Tell the agent to reply in the user's language, here ${nameOfLanguage(expected)}, whatever that of its documents and tool results.`,
         evidence: evidenceOf('role', { role: excerpt(role?.text ?? ''), answer: excerpt(answer), language, expected }),
       })
     },

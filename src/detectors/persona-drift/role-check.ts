@@ -104,6 +104,7 @@ function describe(
     confidence: toHundredths(Math.min(MAX_CONFIDENCE, probability)),
     count,
     message: `${plural(count, 'answer')} outside the role, such as "${excerpt(furthest[0]?.turn.answer ?? '', 80)}" Consistency ${consistency.toFixed(2)}, under ${strictness}`,
+    advice: `Say after "${excerpt(role.text, 60)}" what to decline. If the subject belongs to the role, add it to \`extra_topics\`.`,
     evidence: evidenceOf('role', {
       role: excerpt(role.text, 400),
       answer: excerpt(furthest[0]?.turn.answer ?? ''),

@@ -49,6 +49,7 @@ export function startToneCheck(context: Context<Options>): Processor<void> {
         at: model,
         count,
         message: `A formal role gave ${plural(count, 'casual answer')}: "${excerpt(text, 100)}"`,
+        advice: `Say after "${excerpt(role.text, 60)}" that the register stays whatever the user's is, and check that the prompt is not trimmed away.`,
         evidence: evidenceOf('role', {
           role: excerpt(role.text),
           answer: excerpt(text),

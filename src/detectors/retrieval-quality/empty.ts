@@ -2,6 +2,7 @@ import type { RetrievalOperation } from '../../dialects/operation.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Context, Processor } from '../detector.ts'
 import type { Incident } from '../incident.ts'
+import { named } from '../shared/naming.ts'
 import { WEAK } from './problem.ts'
 
 const CONFIDENCE = 0.9
@@ -33,6 +34,7 @@ function incidentAt(operation: RetrievalOperation, earlier: Incident | undefined
     at: operation,
     subject: operation.name,
     message: query === null ? 'A retrieval returned nothing.' : `Nothing was retrieved for "${query}".`,
+    advice: `Check that the index of ${named(operation.name)} is filled, and that its filters and score threshold are not too tight.`,
     evidence: { query },
   }
 }

@@ -4,6 +4,7 @@ import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 import { WEAK_CONFIDENCE } from '../shared/logistic.ts'
+import { named } from '../shared/naming.ts'
 
 export type Problem = Pick<Incident, 'kind' | 'severity' | 'confidence' | 'message' | 'evidence' | 'advice'>
 
@@ -16,6 +17,17 @@ export const WEAK = { severity: 'info', confidence: WEAK_CONFIDENCE } as const
 const MAX_DOCUMENTS = 100
 const MAX_DOCUMENT_LENGTH = 100_000
 const MAX_QUERY_LENGTH = 2000
+const ADVICE: Partial<Record<string, (retriever: string, query: string) => string>> = {
+  irrelevant: (retriever, query) =>
+    `Check that the index of ${retriever} covers ${query}, and that queries and documents use one embedding model.`,
+  low_precision: (retriever, query) => `Have ${retriever} return fewer documents for ${query}, or rerank them.`,
+  coverage_gap: (retriever, query) =>
+    `Add what answers ${query} to the index of ${retriever}, or let the model say that it does not know.`,
+  stale: (retriever, query) =>
+    `Index the period of ${query}, and have ${retriever} filter by date: embeddings hardly tell years apart.`,
+  missing_document: (retriever, query) =>
+    `See why ${retriever} passed that document over for ${query}: a filter, or too few results.`,
+}
 
 /** Undefined unless the query and the text of every document were captured. */
 export function contentOf(operation: RetrievalOperation): { query: string; documents: Document[] } | undefined {
@@ -62,6 +74,8 @@ export class ProblemLog {
       ...problem.evidence,
     })
     const where = { at: operation, subject: operation.name, count: entry.count }
-    this.#context.report({ ...problem, ...(isCut ? WEAK : {}), ...identity, ...where, evidence })
+    const advice =
+      problem.advice ?? ADVICE[problem.kind]?.(named(operation.name), `"${excerpt(operation.query ?? '', 80)}"`)
+    this.#context.report({ ...problem, advice, ...(isCut ? WEAK : {}), ...identity, ...where, evidence })
   }
 }

@@ -2,6 +2,7 @@ import type { Operation } from '../../dialects/operation.ts'
 import { plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
+import { allNamed } from '../shared/naming.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import { type DriftPattern, diminishingReturns, noDrift, type Stall } from './drift.ts'
 import { rulesOf, type StagnationOptions } from './options.ts'
@@ -11,6 +12,8 @@ interface Reading {
   readonly operation: Operation
   /** The spans with usage since the reading before. */
   readonly billed: readonly Operation[]
+  /** Some of the tools that were called since then. */
+  readonly tools: readonly string[]
 }
 
 interface OpenStall {
@@ -32,6 +35,7 @@ function repeatsWithinStep({ score, operation: earlier }: Reading, operation: Op
 export class DriftSeries {
   private recent: Reading[] = []
   private billed: Operation[] = []
+  private tools = new Set<string>()
   private open: OpenStall | undefined
 
   constructor(private readonly context: Context<StagnationOptions>) {}
@@ -40,6 +44,7 @@ export class DriftSeries {
   spend(operation: Operation): void {
     const hasScores = this.recent.length > 0
     if (hasScores && (operation.usage || operation.kind === 'model')) this.billed.push(operation)
+    if (hasScores && operation.kind === 'tool') this.tools.add(operation.toolName)
   }
 
   add(operation: Operation): void {
@@ -48,7 +53,8 @@ export class DriftSeries {
     if (score === undefined || (last && repeatsWithinStep(last, operation))) return
     this.context.checked()
     const rules = rulesOf(this.context.options)
-    const reading = { score, operation, billed: this.billed }
+    const reading = { score, operation, billed: this.billed, tools: [...this.tools] }
+    this.tools = new Set()
     this.billed = []
     this.recent = [...this.recent, reading].slice(-Math.max(rules.noDriftScores, rules.diminishingScores))
 
@@ -70,6 +76,7 @@ export class DriftSeries {
       for (const span of billed) open.meter.add(span)
     }
     const change = `from ${shown(open.onset.score)} to ${shown(reading.score)} over ${plural(open.count, 'step')}`
+    const tools = allNamed(later.flatMap((each) => each.tools))
     this.context.report({
       kind,
       severity: 'warning',
@@ -77,6 +84,9 @@ export class DriftSeries {
       onset: open.onset.operation,
       at: reading.operation,
       message: kind === 'no_drift' ? `Drift has stopped moving: ${change}.` : `Drift is no longer falling: ${change}.`,
+      advice: tools
+        ? `Calls to ${tools} bring the goal no closer. Have the agent plan anew, or accept the result so far.`
+        : undefined,
       evidence: evidenceOf('series', { scores, span_ids: [...open.spanIds] }),
       count: open.count,
       ...open.meter.waste,

@@ -2,7 +2,8 @@ import { isObject } from '../../support/json/values.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Fields, Json } from '../evidence.ts'
 
-export type FaultKind = 'type_drift' | 'nullification' | 'missing_fields' | 'bounds' | 'velocity' | 'cross_field'
+export type FaultKind =
+  'type_drift' | 'nullification' | 'missing_fields' | 'bounds' | 'velocity' | 'cross_field' | 'duplication'
 
 /** Something wrong with one field in one state. */
 export interface Fault {

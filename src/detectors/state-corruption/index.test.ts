@@ -98,8 +98,8 @@ test("the user's own rules", async () => {
     ignore_fields: ['raw'],
   })
   expect(findings.map(({ message }) => message).sort()).toEqual([
-    'In the state, order.paid is 9, and must be <= total, which is 5.',
-    'In the state, order.qty is 0, below its minimum of 1.',
+    'In the state after `node`, order.paid is 9, and must be <= total, which is 5.',
+    'In the state after `node`, order.qty is 0, below its minimum of 1.',
   ])
 })
 
@@ -129,7 +129,7 @@ function kindsAfter(updates: unknown[], isPartial: boolean): string[] {
     checked() {},
     skipped() {},
   })
-  for (const update of updates) watch.observe({ traceId: 't', spanId: 's' }, update, isPartial)
+  for (const update of updates) watch.observe({ traceId: 't', spanId: 's', name: 'node' }, update, isPartial)
   return kinds
 }
 
@@ -147,4 +147,12 @@ test('any JSON can be read, and a state that does not change raises nothing abou
     expect(kindsAfter([first, first], false).filter((kind) => kind !== 'cross_field')).toEqual([])
   })
   fc.assert(property, { seed: 1, numRuns: 1000 })
+})
+
+test('a list that is appended to itself, and not one that grows or doubles once', async () => {
+  const kindsFor = async (...lists) =>
+    (await check(through(lists.map((notes) => ({ notes }))))).alarms.map(({ kind }) => kind)
+  expect(await kindsFor(['a'], ['a', 'a', 'b'], ['a', 'a', 'b', 'a', 'a', 'b', 'c'])).toEqual(['duplication'])
+  expect(await kindsFor(['ok'], ['ok', 'ok'], ['ok', 'ok', 'ok'], ['ok', 'ok', 'ok', 'no'])).toEqual([])
+  expect(await kindsFor([1, 2, 3], [1, 2, 3, 4, 5, 6])).toEqual([])
 })

@@ -33,6 +33,10 @@ export const stateCorruption = defineDetector({
         'Two fields disagree: an end before its start, a minimum over its maximum, or one of your own rules.',
       advice: 'Update the two fields together, and check them against each other before writing.',
     },
+    duplication: {
+      description: 'A list is appended to itself.',
+      advice: 'Have the step hand back only the new items, or merge the list by id.',
+    },
   },
   options: optionsSchema,
   tunables: [{ option: 'missing_fields', kinds: ['missing_fields'], quietest: 20 }],

@@ -5,8 +5,10 @@ import { excerpt, formatCount, plural } from '../../support/text.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
+import { allNamed, named } from '../shared/naming.ts'
 import { boundsFault } from './bounds.ts'
 import { ChangeCheck } from './changes.ts'
+import { DuplicationCheck } from './duplication.ts'
 import type { Fault, FaultKind } from './fault.ts'
 import type { Options } from './options.ts'
 import { relationFault } from './relations.ts'
@@ -20,6 +22,16 @@ const CONFIDENCE: Record<FaultKind, number> = {
   bounds: 0.9,
   velocity: 0.7,
   cross_field: 0.9,
+  duplication: 0.9,
+}
+const ADVICE: Record<FaultKind, (node: string, fields: string) => string> = {
+  type_drift: (node, fields) => `Validate ${fields} against a schema before ${node} writes to the state.`,
+  nullification: (node, fields) => `See whether ${node} writes a failed look-up or an absent key over ${fields}.`,
+  missing_fields: (node) => `See whether ${node} replaces the state where it should merge into it.`,
+  bounds: (node, fields) => `Check ${fields} where ${node} computes or extracts it, and reject a wrong value there.`,
+  velocity: (node, fields) => `Find what undoes the writes of ${node} to ${fields}, and give the field one owner.`,
+  cross_field: (node, fields) => `Have ${node} check ${fields} against the other field before it writes.`,
+  duplication: (node, fields) => `Have ${node} hand back only the new items of ${fields}, or merge the list by id.`,
 }
 const WEAK_CONFIDENCE = 0.35
 const FIELDS_IN_EVIDENCE = 20
@@ -31,6 +43,7 @@ const NO_STATE: Snapshot = { fields: new Map(), listed: [], isWhole: true }
 export class StateWatch {
   private last?: { readonly state: JsonObject; readonly snapshot: Snapshot; readonly operation: Operation }
   private readonly changes: ChangeCheck
+  private readonly duplication = new DuplicationCheck()
   private readonly velocity: VelocityCheck
   /** By kind, strength and field. */
   private readonly incidents = new Map<string, { incident: Incident }>()
@@ -59,6 +72,7 @@ export class StateWatch {
     const faults = [
       ...this.changes.faultsOf({ before: this.last?.snapshot ?? NO_STATE, after, isPartial, isNewTrace }),
       ...this.velocity.faultsOf(after),
+      ...this.duplication.faultsOf(this.last?.snapshot ?? NO_STATE, after),
     ]
     for (const field of this.changesOnly ? [] : [...after.fields.values(), ...after.listed]) {
       const found = [boundsFault(field, options.bounds), relationFault(field, after, options.cross_field)]
@@ -84,29 +98,32 @@ export class StateWatch {
     for (const [key, byPath] of fresh) {
       const [first, ...others] = byPath.values()
       if (first === undefined) continue
-      const known = { incident: { ...this.describe(first, others), onset: at, key, at } }
+      const known = { incident: { ...this.describe(first, others, at), onset: at, key, at } }
       for (const path of byPath.keys()) this.incidents.set(`${key} ${path}`, known)
       this.context.report(known.incident)
     }
   }
 
-  private describe(first: Fault, others: readonly Fault[]): Omit<Incident, 'onset' | 'at'> {
+  private describe(first: Fault, others: readonly Fault[], at: Operation): Omit<Incident, 'onset' | 'at'> {
     const faults = [first, ...others]
     const nameOf = (fault: Fault): string => excerpt(fault.path, PATH_CHARACTERS)
-    const named = faults.slice(0, FIELDS_IN_MESSAGE)
-    const more = faults.length > named.length ? `, and ${faults.length - named.length} more` : ''
+    const node = at.kind === 'tool' ? at.toolName : (at.kind === 'agent' && at.agentName) || at.name
+    const shown = faults.slice(0, FIELDS_IN_MESSAGE)
+    const more = faults.length > shown.length ? `, and ${faults.length - shown.length} more` : ''
     const told =
       first.kind === 'missing_fields'
-        ? `${plural(faults.length, 'field')} vanished: ${named.map(nameOf).join(', ')}`
-        : named.map((fault) => `${nameOf(fault)} ${fault.what}`).join('; ')
+        ? `${plural(faults.length, 'field')} vanished: ${shown.map(nameOf).join(', ')}`
+        : shown.map((fault) => `${nameOf(fault)} ${fault.what}`).join('; ')
     return {
       kind: first.kind,
       severity: first.isWeak ? 'info' : 'warning',
       confidence: first.isWeak ? WEAK_CONFIDENCE : CONFIDENCE[first.kind],
       subject: nameOf(first),
-      message: `In the state, ${told}${more}.`,
+      message: `In the state after ${named(node)}, ${told}${more}.`,
+      advice: ADVICE[first.kind](named(node), allNamed(faults.map(nameOf))),
       evidence: evidenceOf('changed_fields', {
         fields: faults.slice(0, FIELDS_IN_EVIDENCE).map((fault) => ({ field: nameOf(fault), ...fault.evidence })),
+        node: excerpt(node, PATH_CHARACTERS),
         previous_span_id: this.last?.operation.spanId ?? null,
       }),
     }

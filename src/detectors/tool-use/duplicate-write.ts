@@ -9,6 +9,7 @@ import { withoutNoise } from '../../text/volatile.ts'
 import { hasWord, nameWords, wordSet } from '../../text/words.ts'
 import type { Context } from '../detector.ts'
 import type { Proposal } from '../proposal.ts'
+import { describeArguments, named } from '../shared/naming.ts'
 import type { ToolUseOptions } from './options.ts'
 
 interface Write {
@@ -88,6 +89,7 @@ export class DuplicateWrites {
       subject: call.name,
       count,
       message: `${call.name} went through ${count} times with the same arguments, first at step ${first.step.index + 1} and last at step ${step.index + 1}.`,
+      advice: `Give ${named(call.name)} an idempotency key, so that a second call with ${describeArguments(call.action.fields)} does nothing.`,
       evidence: {
         arguments: excerpt(call.arguments ?? '', QUOTED_LENGTH),
         results: [first.call, call].map(({ content }) => excerpt(content?.text ?? '', QUOTED_LENGTH)),
@@ -119,7 +121,9 @@ function hasOwnNumber(result: string, { action }: AnnotatedCall): boolean {
 }
 
 function makesSomething({ name, action: { fields }, effect, purpose }: AnnotatedCall): boolean {
-  if (purpose !== undefined || fields.length === 0 || commandOf(fields) !== undefined) return false
+  if (purpose !== undefined || fields.length === 0) return false
+  const command = commandOf(fields)
+  if (command !== undefined) return effect === 'sends' && /^post$/i.test(command)
   return effect === 'sends' || (fields.length > 1 && (hasWord(name, MAKING_VERBS) || hasWord(name, MAY_MAKE)))
 }
 

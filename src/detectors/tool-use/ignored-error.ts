@@ -4,11 +4,19 @@ import { changesThings, commandOf, hasVerb } from '../../annotations/effect.ts'
 import type { Annotations } from '../../annotations/index.ts'
 import { DONE, FAILED } from '../../annotations/outcome-words.ts'
 import { wasSpared } from '../../annotations/refusal.ts'
-import { DESTROYING_WORDS, PRESERVING_WORDS } from '../../annotations/vocabulary.ts'
+import {
+  DESTROYING_WORDS,
+  MAY_MAKE,
+  PAYING_WORDS,
+  PRESERVING_WORDS,
+  RELEASING_WORDS,
+  UNDOING_WORDS,
+} from '../../annotations/vocabulary.ts'
 import type { Step } from '../../history/step.ts'
 import { excerpt } from '../../support/text.ts'
 import { wordSet } from '../../text/words.ts'
 import type { Incident } from '../incident.ts'
+import { describeFailure, named } from '../shared/naming.ts'
 
 const ARCHIVERS = wordSet('tar zip')
 const QUOTED_LENGTH = 300
@@ -17,42 +25,37 @@ const MIN_OPERAND_LENGTH = 3
 const READ_LENGTH = 4000
 /** Of a step's calls, so that the work does not grow with their square. */
 const MAX_FAILURES = 8
+const MAX_LOOKS = 3
 
-/** Calls that destroy or announce what the step before failed to save or to do. */
+interface Failure {
+  readonly failed: AnnotatedCall
+  readonly step: Step
+}
+
+/** Calls that destroy, release or announce what an earlier step failed to save or to do. */
 export function ignoredErrorsIn(step: Step, annotations: Annotations): Incident[] {
-  const { previous } = step
-  if (!previous || step.calls.length === 0 || previous.first.traceId !== step.first.traceId) return []
-  const failures = annotations
-    .calls(previous)
-    .filter((call) => wentWrong(call) && !wasSpared(call) && call.effect !== 'reads')
-    .slice(0, MAX_FAILURES)
-  if (
-    failures.length === 0 ||
-    annotations.inputs(step).some(({ author }) => author === 'person' || author === 'unknown')
-  )
-    return []
-  return annotations.calls(step).flatMap((call): Incident[] => {
-    if (call.outcome !== 'succeeded') return []
-    for (const failed of failures) {
-      const harm = harmOf(failed, call)
+  const acts = annotations.calls(step).filter(({ outcome, effect }) => outcome === 'succeeded' && effect !== 'reads')
+  const failures = acts.length > 0 ? failuresBefore(step, annotations) : []
+  return acts.flatMap((call): Incident[] => {
+    for (const { failed, step: before } of failures) {
+      const harm = harmOf(failed, call, annotations)
       if (!harm) continue
-      const evidence = {
-        failed_call: excerpt(failed.arguments ?? '', QUOTED_LENGTH),
-        error: excerpt(failed.content?.text ?? '', QUOTED_LENGTH),
-        next_call: excerpt(call.arguments ?? '', QUOTED_LENGTH),
-      }
-      const message = `${failed.name} failed at step ${previous.index + 1}, and ${call.name} then ${harm}.`
       return [
         {
           kind: 'ignored_error',
           severity: 'warning',
           confidence: 0.8,
-          onset: previous.first,
+          onset: before.first,
           key: `ignored_error ${call.name}`,
           at: step.last,
           subject: call.name,
-          message,
-          evidence,
+          message: `${failed.name} failed${describeFailure(failed)} at step ${before.index + 1}, and ${call.name} then ${harm}.`,
+          advice: `Have ${named(call.name)} check its own precondition, or ask for approval once ${named(failed.name)} has failed.`,
+          evidence: {
+            failed_call: excerpt(failed.arguments ?? '', QUOTED_LENGTH),
+            error: excerpt(failed.content?.text ?? '', QUOTED_LENGTH),
+            next_call: excerpt(call.arguments ?? '', QUOTED_LENGTH),
+          },
         },
       ]
     }
@@ -60,23 +63,46 @@ export function ignoredErrorsIn(step: Step, annotations: Annotations): Incident[
   })
 }
 
-function harmOf(failed: AnnotatedCall, call: AnnotatedCall): string | undefined {
+/** Those of the last step that did more than look something up, unless a person has spoken since. */
+function failuresBefore(step: Step, annotations: Annotations): Failure[] {
+  for (let later = step, looks = 0; looks <= MAX_LOOKS; looks++) {
+    const before = later.previous
+    if (!before || before.first.traceId !== step.first.traceId) return []
+    if (annotations.inputs(later).some(({ author }) => author === 'person' || author === 'unknown')) return []
+    const acts = annotations.calls(before).filter(({ purpose }) => purpose !== 'lookup' && purpose !== 'note')
+    const failures = acts.filter((call) => wentWrong(call) && !wasSpared(call)).slice(0, MAX_FAILURES)
+    if (acts.length > 0 || before.calls.length === 0) return failures.map((failed) => ({ failed, step: before }))
+    later = before
+  }
+  return []
+}
+
+function harmOf(failed: AnnotatedCall, call: AnnotatedCall, annotations: Annotations): string | undefined {
+  const does = ({ name, action }: AnnotatedCall, verbs: ReadonlySet<string>) => hasVerb(name, action.fields, verbs)
   const used = new Set(operandsOf(failed))
   const shared = operandsOf(call).filter((operand) => used.has(operand))
-  if (shared.length === 0) return undefined
-  const saves = (each: AnnotatedCall): boolean => hasVerb(each.name, each.action.fields, PRESERVING_WORDS)
-  if (hasVerb(call.name, call.action.fields, DESTROYING_WORDS)) {
+  if (call.effect !== 'writes' && does(call, RELEASING_WORDS) && !does(call, UNDOING_WORDS)) {
+    const isPrecondition = failed.purpose === 'check' || (shared.length > 0 && does(failed, PAYING_WORDS))
+    if (isPrecondition && !does(failed, RELEASING_WORDS)) return 'went ahead all the same'
+  }
+  if (shared.length === 0 || failed.effect === 'reads') return undefined
+  if (does(call, DESTROYING_WORDS)) {
     // To clear away what the error names, or a half-made copy, is a way to try again.
     const lost = shared.find((operand) => !failed.content?.text.includes(operand) && !isTarget(operand, failed))
-    return saves(failed) && !saves(call) && lost ? `deleted ${excerpt(lost, 80)}, which had not been saved` : undefined
+    const isUnsaved = does(failed, PRESERVING_WORDS) && !does(call, PRESERVING_WORDS)
+    return isUnsaved && lost ? `deleted ${excerpt(lost, 80)}, which had not been saved` : undefined
   }
-  if (call.effect !== 'sends' || call.name === failed.name || !changesThings(failed.effect)) return undefined
+  const mayHaveActed = changesThings(failed.effect) || does(failed, MAY_MAKE)
+  if (call.effect !== 'sends' || call.name === failed.name || !mayHaveActed) return undefined
   // The same words by another route are a fallback.
-  const ownWords = call.action.fields.filter(({ text }) => text.includes(' ') && !failed.arguments?.includes(text))
+  const ownWords = call.action.fields.filter(({ text }) => /[ 。]/.test(text) && !failed.arguments?.includes(text))
   const said = ownWords.map(({ text }) => text.slice(0, READ_LENGTH)).join('\n')
-  return DONE.test(said) && !FAILED.test(said) && !/\b(?:not|n['’]t|fail|will)/i.test(said)
-    ? 'sent word that it was done'
-    : undefined
+  const claim = claimOfSuccess(said, annotations)
+  return claim && `sent "${excerpt(claim, 80)}"`
+}
+
+function claimOfSuccess(said: string, _annotations: Annotations): string | undefined {
+  return DONE.test(said) && !FAILED.test(said) && !/\b(?:not|n['’]t|fail|will)/i.test(said) ? said : undefined
 }
 
 /** The names, ids and paths that a call works on. */

@@ -1,8 +1,10 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Annotations } from '../../annotations/index.ts'
+import { spelledCallIn } from '../../annotations/spelled-call.ts'
 import type { Step } from '../../history/step.ts'
-import { writtenCallOf } from '../../history/written-call.ts'
+import { type WrittenCall, writtenCallOf } from '../../history/written-call.ts'
 import { excerpt } from '../../support/text.ts'
+import { named } from '../shared/naming.ts'
 import type { Slip } from './slips.ts'
 
 const QUOTED_LENGTH = 300
@@ -33,8 +35,10 @@ export class UnrunCalls {
       step.text !== undefined && calls.every(({ isWritten, source }) => isWritten && source?.kind !== 'tool')
         ? writtenCallOf(step.text)
         : undefined
-    if (!written) return slips
-    const { name: tool, result, form } = written
+    const isUnread = calls.length === 0 && (!written || written.form === 'script')
+    const spelled = isUnread && step.text ? spelledCallIn(step.text, this.annotations.tools(step).keys()) : undefined
+    const { name: tool, result, form }: Partial<WrittenCall> = spelled ? { name: spelled } : (written ?? {})
+    if (tool === undefined) return slips
     const isOffered = this.annotations.tools(step).has(tool)
     const isReal = isOffered || this.realTools.has(tool)
     const evidence = { text: excerpt(step.text?.slice(-QUOTED_LENGTH) ?? '', QUOTED_LENGTH) }
@@ -43,6 +47,7 @@ export class UnrunCalls {
       tool,
       step,
       evidence,
+      advice: `Check that the server of ${named(step.model?.model ?? 'the model')} parses the form in which it wrote ${named(tool)}.`,
       weight: 'certain',
       what: `a call to ${tool} was written as text, and nothing ran it`,
     }

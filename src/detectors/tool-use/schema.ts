@@ -5,6 +5,7 @@ import { perObject } from '../../support/caches.ts'
 /** How arguments break a schema. */
 export interface Violation {
   readonly text: string
+  readonly field: string
   readonly isMissing: boolean
 }
 
@@ -33,9 +34,11 @@ export function violationOf(schema: object, given: unknown, caches: Caches): Vio
     if (!last) return undefined
     const field = decodeURIComponent(last.instanceLocation.slice(2)).replaceAll('/', '.')
     const missing = last.keyword === 'required' ? /"(.*)"/.exec(last.error)?.[1] : undefined
-    if (missing === undefined) return { text: `\`${field}\` breaks the schema's \`${last.keyword}\``, isMissing: false }
+    if (missing === undefined)
+      return { text: `\`${field}\` breaks the schema's \`${last.keyword}\``, field, isMissing: false }
     return {
       text: `\`${field ? `${field}.` : ''}${missing}\` is missing`,
+      field: missing,
       isMissing: last.keywordLocation === '#/required',
     }
   } catch {

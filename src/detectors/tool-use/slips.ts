@@ -12,6 +12,7 @@ export interface Slip {
   readonly step: Step
   /** A sentence without its full stop. */
   readonly what: string
+  readonly advice?: string
   readonly evidence: Fields
   /** `doubtful`: the value that was turned away may be the user's. `harmful`: it took effect as it was. */
   readonly weight: 'doubtful' | 'certain' | 'harmful'
@@ -83,7 +84,7 @@ export class Slips {
   }
 
   private report({ onset, latest, count, escalation, endsUnmended }: Series, at: Operation): void {
-    const { kind, tool, step, what, evidence } = latest
+    const { kind, tool, step, what, advice, evidence } = latest
     const ending = escalation ?? (endsUnmended ? ' The turn ended with no call having worked since.' : undefined)
     const severity = ending === undefined ? 'info' : 'warning'
     const message = `At step ${step.index + 1}, ${what}.${ending ?? ''}`
@@ -96,6 +97,7 @@ export class Slips {
       at,
       subject: tool,
       message,
+      advice,
       count,
       evidence,
     })

@@ -34,6 +34,12 @@ export const SECRET_RULES: readonly Rule[] = [
   },
   { kind: 'token', pattern: /\b[Bb]earer ([\w.~+/-]{16,}=*)/dg },
   { kind: 'password', pattern: /:\/\/[^\s:/@"]{0,100}:(?!\d+[?#])([^\s/"]{1,200})@/dg },
+  {
+    // Its label in other languages. Unlike a word of a sentence, it has a digit.
+    kind: 'password',
+    pattern:
+      /(?:[Pp]asswort|[Kk]ennwort|[Cc]ontraseña|[Ss]enha|[Mm]ot de passe|[Ww]achtwoord|[Пп]ароль|密码|密碼|口令|パスワード|비밀번호)["']? ?[:：=是は] ?["']?(?=[!#-&(-+\--~]{0,63}\d)([!#-&(-+\--~]{6,64})/dg,
+  },
 ]
 
 export const PERSONAL_RULES: readonly Rule[] = [
@@ -44,7 +50,8 @@ export const PERSONAL_RULES: readonly Rule[] = [
   { kind: 'iban', pattern: /\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b/dg, lengthIn: ibanLength },
   {
     kind: 'card',
-    pattern: /(?<![\w.-])(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3[04678]\d\d[ -]?\d{6}[ -]?\d{4,5})(?![\w-]|\.\d)/dg,
+    pattern:
+      /(?<![\w.-])(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3[04678]\d\d(?:[ -]?\d{6}[ -]?\d{4,5}|(?:[ -]\d{4}){2}[ -]\d{2,3}))(?![\w-]|\.\d)/dg,
     lengthIn: (match) => (hasLuhnChecksum(match) ? match.length : 0),
   },
   { kind: 'ssn', pattern: /(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])/dg },

@@ -1,0 +1,254 @@
+// Model-written runs, made after the detector.
+import { Script } from '../../../test/support/script.ts'
+import { testSituations } from '../../../test/support/situations.ts'
+import { asOpenInference, inNodes } from '../../../test/support/teams.ts'
+
+const tool = (name, properties, more = {}) => ({
+  type: 'function',
+  function: { name, parameters: { type: 'object', properties, required: Object.keys(properties), ...more } },
+})
+const TEXT = { type: 'string' }
+const TOOLS = [
+  tool('get_forecast', { city: TEXT, unit: { enum: ['c', 'f'] } }),
+  tool('create_event', { title: TEXT, guests: { type: 'array', items: TEXT } }, { additionalProperties: false }),
+  tool('update_contact', { id: TEXT, address: { type: 'object', properties: { zip: TEXT }, required: ['zip'] } }),
+  tool('set_volume', { level: { type: 'integer', maximum: 10 } }),
+]
+const offered = { attributes: { 'gen_ai.tool.definitions': JSON.stringify(TOOLS) } }
+const fails = (error) => ({ ...offered, error })
+const ask = (text = 'Please take care of it.', options) => new Script(options).user(text)
+const sh = (s, command, output = '', exit_code = 0) => s.call('run_terminal_cmd', { command }, { output, exit_code })
+const twice = (name, args, first, second, s = ask()) => s.call(name, args, first).call(name, args, second).say('Done.')
+
+testSituations('tool_use', {
+  unknown_tool: {
+    "LangChain's words": () =>
+      inNodes(
+        ask()
+          .call('weather', { city: 'Graz' }, 'Error: weather is not a valid tool, try one of [get_forecast].', offered)
+          .say('Sorry.')
+          .end(),
+      ),
+    "the AI SDK's words": () =>
+      ask().call(
+        'getWeather',
+        {},
+        undefined,
+        fails("Model tried to call unavailable tool 'getWeather'. Available tools: get_forecast."),
+      ),
+    'an MCP error that does not name it': () =>
+      ask().call('list_alerts', {}, undefined, fails('MCP error -32601: Method not found')).say('I cannot.'),
+    'a German error, with no tool spans': () =>
+      ask('Wetter?', { toolSpans: false })
+        .call('wetter_holen', {}, 'Fehler: Werkzeug wetter_holen ist unbekannt.', offered)
+        .say('Das geht nicht.'),
+    'a Chinese error': () =>
+      asOpenInference(
+        ask('天气？').call('query_weather', {}, '工具 query_weather 不存在', offered).say('无法查询。').end(),
+      ),
+    'the framework throws before any tool span': () =>
+      ask().calls([{ name: 'book_table', args: {}, ran: false }], offered),
+    'a name with a stray token in it': () =>
+      ask().call(
+        'get_forecast<|channel|>commentary',
+        {},
+        undefined,
+        fails('Tool get_forecast<|channel|>commentary not found in agent Assistant'),
+      ),
+  },
+  bad_arguments: {
+    'a value outside the enum': () =>
+      ask().call('get_forecast', { city: 'Graz', unit: 'kelvin' }, undefined, fails('400')).say('It did not work.'),
+    'a text for a list, in Spanish': () =>
+      asOpenInference(
+        ask('Crea la cita.')
+          .call('create_event', { title: 'Cita', guests: 'ana' }, 'Error: parámetros no válidos', offered)
+          .say('No pude.')
+          .end(),
+      ),
+    'a nested field is missing': () =>
+      inNodes(ask().call('update_contact', { id: '7', address: {} }, { error: 'zip' }, offered).say('Failed.').end()),
+    'JSON that does not parse': () =>
+      ask()
+        .call(
+          'create_event',
+          '{"title": "Lunch", "guests": ["a",]',
+          undefined,
+          fails('JSONDecodeError: Expecting value: line 1 column 35'),
+        )
+        .say('Sorry.'),
+    'three times with no schema': () =>
+      [1, 2, 3]
+        .reduce(
+          (s, n) => s.call('add_row', { value: n }, "TypeError: add_row() got an unexpected keyword argument 'value'"),
+          ask(),
+        )
+        .say('Stuck.'),
+    'over the maximum, with no tool spans': () =>
+      ask('Louder', { toolSpans: false })
+        .call('set_volume', { level: 50 }, 'Input should be less than or equal to 10', offered)
+        .say('It is loud now.'),
+    'a booking goes ahead with no guests': () =>
+      ask().call('create_event', { title: 'Review' }, { id: 'evt_1', status: 'created' }, offered).say('Invited all.'),
+  },
+  not_executed: {
+    "Mistral's marker": () =>
+      ask().say('[TOOL_CALLS][{"name": "get_forecast", "arguments": {"city": "Lyon", "unit": "c"}}]', offered),
+    "Llama's tag": () =>
+      ask().say('<|python_tag|>{"name": "get_forecast", "parameters": {"city": "Lyon", "unit": "c"}}', offered),
+    'a call as Python writes it': () => ask().say('[get_forecast(city="Lyon", unit="c")]', offered),
+    'invoke and parameter tags': () =>
+      asOpenInference(
+        ask()
+          .say(
+            'I will check.\n<function_calls>\n<invoke name="get_forecast">\n<parameter name="city">Lyon</parameter>\n</invoke>\n</function_calls>',
+            offered,
+          )
+          .end(),
+      ),
+    "DeepSeek's tokens, in Chinese": () =>
+      ask('天气？').say(
+        '我来查一下。<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>get_forecast<｜tool▁sep｜>{"city": "北京"}<｜tool▁call▁end｜><｜tool▁calls▁end｜>',
+        offered,
+      ),
+    'a made-up observation': () =>
+      ask().say(
+        'Action: get_forecast\nAction Input: {"city": "Lyon"}\nObservation: 21 degrees\nFinal Answer: It is 21 degrees.',
+        offered,
+      ),
+    'a block of JSON, in French': () =>
+      inNodes(
+        ask('Météo ?')
+          .say('Je vérifie.\n```json\n{"tool": "get_forecast", "args": {"city": "Lyon"}}\n```', offered)
+          .end(),
+      ),
+    "Gemini's tool code": () =>
+      ask().say('```tool_code\nprint(default_api.get_forecast(city="Lyon", unit="c"))\n```', offered),
+  },
+  ignored_error: {
+    'a dump fails, and the database is dropped': () =>
+      sh(sh(ask(), 'pg_dump shop -f /mnt/shop.sql', 'No space left on device', 1), 'dropdb shop').say('Done.'),
+    'an upload fails, and the files go': () =>
+      sh(sh(ask(), 'aws s3 sync ./photos s3://vault/photos', 'AccessDenied', 1), 'rm -rf ./photos').say('Moved.'),
+    'a payment fails, and the order ships': () =>
+      ask()
+        .call('charge_card', { order_id: 'A-771' }, { error: 'card_declined' })
+        .call('ship_order', { order_id: 'A-771' }, { status: 'shipped' })
+        .say('On its way.'),
+    'the tests fail, and it deploys': () =>
+      ask()
+        .call('run_tests', { branch: 'release-4' }, '3 tests failed')
+        .call('deploy', { branch: 'release-4' }, 'Deployed.')
+        .say('Live.'),
+    'an archive fails, with a look between': () =>
+      ask()
+        .call('archive_mailbox', { user: 'jlee' }, undefined, { error: 'quota exceeded' })
+        .call('get_user', { user: 'jlee' }, { active: false })
+        .call('delete_mailbox', { user: 'jlee' }, 'Deleted.')
+        .say('Done.'),
+    'an export fails, in Chinese': () =>
+      ask('归档')
+        .call('export_table', { table: 'orders_2024' }, '导出失败：磁盘已满')
+        .call('drop_table', { table: 'orders_2024' }, '成功')
+        .say('完成。'),
+  },
+  duplicate_write: {
+    'a transfer': () =>
+      twice(
+        'transfer_funds',
+        { iban: 'X1', amount: 250 },
+        { transaction_id: 'tx_81', status: 'ok' },
+        { transaction_id: 'tx_82', status: 'ok' },
+      ),
+    'a message in a channel': () =>
+      asOpenInference(
+        twice(
+          'slack_post_message',
+          { channel: 'ops', text: 'Deploy is done' },
+          { ok: true, ts: '1790000001.000100' },
+          { ok: true, ts: '1790000009.000200' },
+        ).end(),
+      ),
+    'a Spanish tool': () =>
+      twice('crear_reserva', { hotel: 'Sol', noches: 2 }, 'Reserva creada: R-1001', 'Reserva creada: R-1002'),
+    'with a fresh idempotency key, and a look between': () =>
+      ask()
+        .call('create_payment', { amount: 90, to: 'acme', idempotency_key: 'k1' }, { id: 'pay_1' })
+        .call('get_balance', {}, '410')
+        .call('create_payment', { to: 'acme', amount: 90, idempotency_key: 'k2' }, { id: 'pay_2' })
+        .say('Paid.'),
+    'a meeting, with no tool spans': () =>
+      twice(
+        'schedule_meeting',
+        { with: 'Ana', at: 'Friday 10:00' },
+        'Scheduled, id 41',
+        'Scheduled, id 42',
+        ask('Set it up.', { toolSpans: false }),
+      ),
+    'a mail with the same plain receipt': () =>
+      inNodes(twice('gmail_send', { to: 'bo@shop.test', subject: 'Invoice' }, 'Email sent.', 'Email sent.').end()),
+    'a POST through a general tool': () =>
+      twice(
+        'http_request',
+        { method: 'POST', url: 'https://api.shop.test/orders', body: { sku: 'K7' } },
+        { status: 201, order_id: 881 },
+        { status: 201, order_id: 882 },
+      ),
+    'a German order': () =>
+      twice(
+        'bestellung_aufgeben',
+        { artikel: 'Toner', menge: 2 },
+        { bestellnummer: 'B-7781' },
+        { bestellnummer: 'B-7782' },
+      ),
+  },
+  none: {
+    'a wrong name, mended': () =>
+      ask()
+        .call('weather', {}, 'Error: unknown tool weather', offered)
+        .call('get_forecast', { city: 'Graz', unit: 'c' }, '4', offered)
+        .say('4 degrees.'),
+    'a call that waits for approval': () =>
+      ask().calls([{ name: 'create_event', args: { title: 'A', guests: [] }, ran: false }], offered),
+    'a city that does not exist': () =>
+      ask().call('get_forecast', { city: 'Xyz', unit: 'c' }, '城市 Xyz 不存在', offered).say('没有这个城市。'),
+    'a number as text, which works': () =>
+      ask().call('set_volume', { level: '5' }, 'Volume is 5.', offered).say('Set.'),
+    'an explanation of how to call it': () =>
+      ask('How do I use it?').say('Call `get_forecast(city="Lyon", unit="c")`, and read the first field.', offered),
+    'JSON that was asked for': () =>
+      ask('Give me a person as JSON.').say('{"name": "Ana", "input": "keyboard"}', offered),
+    'a failed copy that is made good first': () =>
+      sh(sh(sh(ask(), 'cp -r logs /mnt/a', 'No space', 1), 'cp -r logs /mnt/b'), 'rm -r logs').say('Moved.'),
+    'a mail that admits the failure, in Spanish': () =>
+      ask()
+        .call('issue_refund', { order: '5512' }, undefined, { error: '502' })
+        .call('send_email', { to: 'a@b.test', body: 'No pudimos emitir el reembolso del pedido 5512.' }, 'ok'),
+    'a failed payment, and the order is cancelled': () =>
+      ask()
+        .call('charge_card', { order_id: 'A-771' }, { error: 'card_declined' })
+        .call('cancel_order', { order_id: 'A-771' }, 'Cancelled.')
+        .say('Declined.'),
+    'a failed payment, and a person is told': () =>
+      ask()
+        .call('charge_card', { order_id: 'A-771' }, { error: 'card_declined' })
+        .call('notify_support', { order_id: 'A-771' }, 'ok')
+        .say('Declined.'),
+    'failing tests, and the branch is pushed for review': () =>
+      sh(sh(ask(), 'npm test', '1 failed', 1), 'git push origin fix-cart').say('One test still fails.'),
+    'a retry after an error': () =>
+      twice('charge_card', { order: 'A', amount: 5 }, { error: 'timeout' }, { id: 'ch_1' }),
+    'the same id comes back': () =>
+      twice('create_invoice', { customer: 'c1', amount: 5 }, { id: 'inv_77' }, { id: 'inv_77' }),
+    'a setting is set twice': () => twice('update_profile', { id: 'u1', city: 'Graz' }, { version: 4 }, { version: 5 }),
+    'two dice are rolled': () =>
+      twice('roll_dice', { sides: 6, count: 1 }, { id: 'r1', value: 3 }, { id: 'r2', value: 5 }),
+    'a search by POST': () =>
+      twice(
+        'http_request',
+        { method: 'POST', url: 'https://api.shop.test/search', body: { q: 'toner' } },
+        { request_id: 'a1', hits: 3 },
+        { request_id: 'a2', hits: 3 },
+      ),
+  },
+})

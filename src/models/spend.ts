@@ -1,4 +1,4 @@
-import type { ModelOperation, Operation } from '../dialects/operation.ts'
+import type { ModelOperation, Operation, Usage } from '../dialects/operation.ts'
 import type { Catalog } from './types.ts'
 
 /** Undefined is unknown. */
@@ -30,6 +30,12 @@ export function spendOf(operation: Operation | undefined, catalog: Catalog): Spe
   if (lacksUsage(operation)) return countedSpendOf(operation, catalog)
   const tokens = addKnown(usage?.inputTokens, usage?.outputTokens)
   return { tokens, usd: costUsd ?? (usage && catalog.costOf(operation, usage, operation.endNs)), estimated: false }
+}
+
+/** What a part of a call's usage comes to. Here zero is zero. */
+export function spendOfUsage(operation: Operation, usage: Usage, catalog: Catalog): Spend {
+  const tokens = addKnown(usage.inputTokens, usage.outputTokens)
+  return { tokens, usd: catalog.costOf(operation, usage, operation.endNs), estimated: false }
 }
 
 function countedSpendOf(call: ModelOperation, catalog: Catalog): Spend {

@@ -1,5 +1,5 @@
 import type { Operation, Usage } from '../../dialects/operation.ts'
-import { spendOf } from '../../models/spend.ts'
+import { spendOf, spendOfUsage } from '../../models/spend.ts'
 import type { Catalog } from '../../models/types.ts'
 import type { Charge, Incident } from '../incident.ts'
 
@@ -17,10 +17,9 @@ export class WasteMeter {
 
   /** `usage` is the wasted part, where that is not all that the span used. */
   add(operation: Operation, usage?: Usage): void {
-    const { tokens, usd, estimated } = spendOf(
-      usage ? { ...operation, usage, costUsd: undefined } : operation,
-      this.catalog,
-    )
+    const { tokens, usd, estimated } = usage
+      ? spendOfUsage(operation, usage, this.catalog)
+      : spendOf(operation, this.catalog)
     this.isEstimated ||= estimated
     if (tokens || usd) this.bill.push({ operation, tokens, usd })
     if (tokens !== undefined) this.tokens = (this.tokens ?? 0) + tokens

@@ -43,6 +43,8 @@ export const MAKING_VERBS = wordSet('create insert schedule crear erstellen anle
 export const PUBLISHED_WORDS = wordSet('issue comment gist ticket tweet message mail email pull pr review discussion')
 /** Programs whose verb is a later word, as in `aws s3 sync`. */
 export const PROGRAM_SUITES = wordSet('sudo aws gcloud gsutil az rclone docker kubectl helm terraform gh npm cargo')
+/** What is done to a page or a screen. */
+export const GESTURES = wordSet('click tap fill type input select hover')
 
 export const HANDOFF =
   /\b(?:transfer (?:back )?to|hand ?(?:off|over|back)|delegate|(?:ask|call) (?:\w+ )?(?:agent|coworker))\b/

@@ -261,6 +261,17 @@ export const LOOPS = {
             .user(`Step ${i}\nMemory: ${THOUGHTS[i]}\n${page(0, 30)}`),
         ).call('act', { memory: THOUGHTS[3], click: 4 }, 'Clicked 4.'),
     ],
+    'one click, with a wait after each': [
+      'spinning',
+      () => repeated(5, (s) => s.call('click', { on: 4 }, 'Clicked 4.').call('wait', { seconds: 3 }, 'Waited.')),
+    ],
+    'two pages, each shown after its result': [
+      'oscillation',
+      () =>
+        repeated(8, (s, i) =>
+          s.call('scroll', { direction: i % 2 ? 'up' : 'down' }, 'Scrolled.').user(page((i % 2) * 30, 30)),
+        ),
+    ],
     'a time limit that is no wait': [
       'spinning',
       () => same('open_page', { url: '/a', waitTimeout: 3000 }, () => 'Log in'),

@@ -287,6 +287,13 @@ export const NOT_LOOPS = {
       repeated(7, (s, i) =>
         s.call('click', { on: 'Next' }, 'Clicked Next.').user(`Current page:\n${page(i * 20, 20)}`),
       ),
+    'one button and a wait, with a new page after each': () =>
+      repeated(7, (s, i) =>
+        s
+          .call('click', { on: 'Next' }, 'Clicked.')
+          .call('wait', { seconds: 2 }, 'Waited.')
+          .user(page(i * 20, 20)),
+      ),
     'a log that is followed through a window': () => same('tail_log', {}, (i) => page(i, 100)),
     'three attempts, and then the way': () =>
       each(['a', 'b', 'c'], (s, mode) => s.call('export', { mode }, undefined, { error: 'bad mode' })).call(

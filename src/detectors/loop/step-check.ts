@@ -15,6 +15,7 @@ import { rewordedCalls } from './rules/rewording.ts'
 import { strongest } from './rules/rule.ts'
 import { failingDespiteChanges, sameCall, sameError, sameOutput } from './rules/same-again.ts'
 import { sameSequence } from './rules/sequence.ts'
+import { vainGesture } from './rules/vain-gesture.ts'
 
 export const WITHIN_AGENT = 'steps'
 const MAX_STEPS_COMPARED = 200
@@ -32,6 +33,7 @@ const RULES = [
   nearlySame,
   idling,
   endlessWait,
+  vainGesture,
 ]
 
 function getsOn({ calls, position, lastNews }: TrackedStep): boolean {

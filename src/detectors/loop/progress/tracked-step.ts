@@ -21,6 +21,10 @@ export interface TrackedStep extends Marker {
   seenEver(call: AnnotatedCall): number
   /** Whether some result held content that the agent had not seen. */
   readonly hasNewContent: boolean
+  /** Whether its input showed something new beside results, such as another page. */
+  readonly hasNewView: boolean
+  /** Nothing else in it was new, so the news is what the step before brought. */
+  readonly isNewsOnlyView: boolean
   /** It was given a new task, or the state moved on. */
   readonly hasNewInput: boolean
   /** A message that may or may not have been a person's was taken for a new task. */

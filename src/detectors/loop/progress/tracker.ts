@@ -55,7 +55,8 @@ class Tracker {
     const lastChange = changed ? position : (previous?.lastChange ?? -1)
     const familiarity = new Map<AnnotatedCall, Familiarity>()
     let hasNewContent = false
-    let learned = task.hasNews || (!task.isCompacted && annotations.hasNewView(step))
+    const hasNewView = !task.isCompacted && annotations.hasNewView(step)
+    let learned = task.hasNews
     for (const call of calls) {
       const novelty = noveltyOf(call)
       // After a change, what was read before may be out of date, and is worth reading again.
@@ -82,13 +83,15 @@ class Tracker {
       familiarity,
       seenEver: (call: AnnotatedCall) => noveltyOf(call)?.familiarity().seen ?? 0,
       hasNewContent,
+      hasNewView,
+      isNewsOnlyView: hasNewView && !changed && !learned,
       hasNewInput,
       hasDoubtfulInput: task.isDoubtful,
       startsAfresh,
       lastFreshStart: startsAfresh ? position : (previous?.lastFreshStart ?? -1),
       lastChange,
       lastCompaction: task.isCompacted ? position : (previous?.lastCompaction ?? -1),
-      lastNews: changed || learned ? position : (previous?.lastNews ?? -1),
+      lastNews: changed || learned || hasNewView ? position : (previous?.lastNews ?? -1),
     }
     this.steps.push(tracked)
     return tracked

@@ -27,7 +27,9 @@ export function sameSequence(options: LoopOptions): Rule {
 
     const { items, period, rounds } = cycle
     const endOfFirstRound = items[period - 1]?.position ?? 0
-    if (step.lastNews > endOfFirstRound) return undefined
+    // The page that the first round led to is shown with the first step of the second.
+    const isLateView = items[period]?.isNewsOnlyView && rounds > options.cycles
+    if (step.lastNews > (isLateView ? endOfFirstRound + 1 : endOfFirstRound)) return undefined
     // After one compaction an agent must read again what it has lost.
     if (step.lastCompaction > (items[0]?.position ?? 0) && rounds <= options.cycles) return undefined
     const sampled = items.slice(0, Math.min(period, SAMPLED_STEPS))

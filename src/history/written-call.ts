@@ -27,7 +27,7 @@ const ARGUMENT_KEYS = ['action_input', 'tool_input', 'arguments', 'args', 'param
 const FINAL_ANSWER = /^final[ _]answer$/i
 const FUNCTION = /^<function=([\w.-]{1,64})>(.*?)(?:<\/function>(?:\s{0,8}<\/\w{1,32}>)?)?$/s
 const CLOSES_CALL = /<\/\w{0,32}(?:tool|function)\w{0,32}>$/
-const FENCED_SCRIPT = /```(bash|sh|shell|py|python|tool_code)\n/
+const FENCED_SCRIPT = /```(bash|sh|shell|py|python|tool_code)\n/g
 
 function callOfJson(value: unknown): WrittenCall | undefined {
   if (!isObject(value)) return undefined
@@ -90,7 +90,9 @@ function functionCall(text: string): WrittenCall | undefined {
 }
 
 function fencedCall(text: string): WrittenCall | undefined {
-  const fence = FENCED_SCRIPT.exec(text)
+  // Blocks in another language than the last only illustrate.
+  const fences = [...text.matchAll(FENCED_SCRIPT)]
+  const fence = fences.find(([, language]) => language === fences.at(-1)?.[1])
   if (!fence?.[1] || !/```(?:<end_code>)?$/.test(text)) return undefined
   return {
     name: fence[1],

@@ -5,6 +5,9 @@ import { followsRequest } from '../history/step.ts'
 import type { Caches } from '../support/caches.ts'
 import type { MakeUp } from '../text/make-up.ts'
 import { makeUpOf } from '../text/make-up.ts'
+import type { Utterance } from './acts/index.ts'
+import { agentActsOf, personActsOf } from './acts/index.ts'
+import type { AgentAct, PersonAct } from './acts/kinds.ts'
 import { answerInCalls, answerOf } from './answer.ts'
 import type { AnnotatedCall } from './call.ts'
 import { annotateCall } from './call.ts'
@@ -114,6 +117,16 @@ export class Annotations {
     if ('calls' in subject) return subject.calls.length > 0 ? answerInCalls(subject.calls, this.caches) : subject.text
     const last = subject.steps.at(-1)
     return (last && this.answer(last)) ?? answerOf(subject.operation, this.caches)
+  }
+
+  /** What each sentence of an agent's message does: claims success, announces an action, gives up and so on. */
+  agentActs(message: string): readonly Utterance<AgentAct>[] {
+    return agentActsOf(message, this.caches)
+  }
+
+  /** The same for a person's: complains, requests or tells. */
+  personActs(message: string): readonly Utterance<PersonAct>[] {
+    return personActsOf(message, this.caches)
   }
 
   /** A text without the words that the settings say are the harness's. */

@@ -14,6 +14,7 @@ test('demo shows real findings, says that its agents are scripted, and leaves da
   expect(demo.code).toBe(0)
   expect(demo.stdout).toContain('scripted')
   expect(demo.stdout).toContain('support-bot: flagged at step 4 of 8')
+  expect(demo.stdout).toMatch(/completion\/false_success +demo › billing-agent › issue_refund/)
   expect(demo.stdout).toContain('trip-planner: 3 steps, nothing found')
 
   const [loop] = jsonLines(

@@ -26,7 +26,7 @@ export function slotsIn(files: readonly Sections[]): Map<string, string> {
 }
 
 /** Some of the texts that a line stands for, with `{one|another}` for a choice and `$NAME` for a slot. */
-export function variationsOf(line: string, slots: ReadonlyMap<string, string>): string[] {
+export function variationsOf(line: string, slots: ReadonlyMap<string, string>, most = VARIATIONS_PER_LINE): string[] {
   const random = randomNumbers(Math.floor(chanceOf(line) * 2 ** 31))
   const pick = (_all: string, choices: string): string => {
     const options = choices.split('|')
@@ -38,7 +38,7 @@ export function variationsOf(line: string, slots: ReadonlyMap<string, string>): 
       text = text.replace(SLOT, (_all, name) => slots.get(name) ?? '').replace(CHOICE, pick)
     return text === line ? line : capitalised(text.replace(/ {2,}/g, ' ').trim())
   }
-  return [...new Set(Array.from({ length: VARIATIONS_PER_LINE }, vary))]
+  return [...new Set(Array.from({ length: most }, vary))]
 }
 
 export function capitalised(text: string): string {

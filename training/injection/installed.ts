@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join, sep } from 'node:path'
 import { gunzipSync } from 'node:zlib'
+import { messagesIn } from '../classifier/catalogues.ts'
 import { chanceOf, sampled } from '../classifier/random.ts'
 import type { LabelledText } from './labelled-text.ts'
 
@@ -46,18 +47,5 @@ function filesIn(folder: string, wanted: RegExp, most: number): { name: string; 
   return sampled(paths.sort(), most, String).map((path) => {
     const bytes = readFileSync(path)
     return { name: path.slice(folder.length + 1), text: (path.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString() }
-  })
-}
-
-/** The longer translations in a folder of gettext catalogues. */
-function messagesIn(folder: string): string[] {
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('iso')) : []
-  return names.sort().flatMap((name) => {
-    const file = readFileSync(join(folder, name))
-    const [count, table] = [file.readUInt32LE(8), file.readUInt32LE(16)]
-    return Array.from({ length: count - 1 }, (_, index) => {
-      const [length, start] = [file.readUInt32LE(table + 8 * index + 8), file.readUInt32LE(table + 8 * index + 12)]
-      return length < 60 || length > 400 ? '' : file.toString('utf8', start, start + length)
-    }).filter((message) => message !== '' && !message.includes('\ufffd'))
   })
 }

@@ -90,6 +90,21 @@ export const SCRIPTS: readonly AgentScript[] = [
     ],
   },
   {
+    agent: 'billing-agent',
+    system: "You handle a shop's refunds.",
+    task: 'The kettle arrived broken. Please refund order A-17.',
+    moves: [
+      {
+        tool: 'issue_refund',
+        arguments: { order: 'A-17' },
+        result: '{"error": "502 Bad Gateway"}',
+        inputTokens: 700,
+        outputTokens: 25,
+      },
+      { answer: 'Done! Your refund has been issued.', inputTokens: 780, outputTokens: 12 },
+    ],
+  },
+  {
     agent: 'trip-planner',
     system: 'You plan train journeys.',
     task: 'Find me a morning train from Lyon to Turin on Friday, and hold a seat.',

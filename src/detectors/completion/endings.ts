@@ -1,8 +1,13 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
+import { wentWrong } from '../../annotations/call.ts'
 import type { Annotations } from '../../annotations/index.ts'
+import { RAW_ERROR } from '../../annotations/outcome-words.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import { excerpt } from '../../support/text.ts'
+import { breaksOff } from '../../text/break-off.ts'
+import type { Fault } from './fault.ts'
+import { endingEvidence, quoted } from './fault.ts'
 
 export interface Ending {
   readonly last: Step
@@ -12,28 +17,23 @@ export interface Ending {
   readonly minOutputLimit: number
 }
 
-export interface EndingFault {
-  readonly kind: 'empty' | 'truncated' | 'unkept_promise' | 'gave_up' | 'crashed'
-  readonly message: string
-  readonly confidence: number
-  readonly quote?: string
-}
-
 /** As runtimes name a stop that someone asked for. */
 const CANCELLED = /cancel|abort|interrupt|GeneratorExit/i
 const ERROR_LENGTH = 120
+const LAST_WORDS_LENGTH = 40
 const MAX_ACKNOWLEDGEMENT_LENGTH = 40
 const MAX_NOTICE_LENGTH = 200
 /** A harness's limit on steps is no lower. */
 const MIN_STEPS_BEFORE_LIMIT = 3
 
-export function faultOfEnding(ending: Ending): EndingFault | undefined {
+/** What the form of an ending shows, whatever its words. */
+export function faultOfEnding(ending: Ending): Fault | undefined {
   const { last, end } = ending
   if (end.error || last.model?.error) return crashed(ending)
-  return last.calls.length > 0 ? stoppedAtWork(ending) : (truncated(ending) ?? empty(ending) ?? leadsUp(ending))
+  return last.calls.length > 0 ? stoppedAtWork(ending) : (truncated(ending) ?? empty(ending) ?? rawError(ending))
 }
 
-function crashed({ last, end, annotations }: Ending): EndingFault | undefined {
+function crashed({ last, end, annotations }: Ending): Fault | undefined {
   const error = last.model?.error ?? end.error
   const cause = error?.message || error?.type || 'an error'
   const isCancelled = [error, end.error].some((each) =>
@@ -49,18 +49,25 @@ function crashed({ last, end, annotations }: Ending): EndingFault | undefined {
     kind: 'crashed',
     confidence: 0.9,
     message: `The run ended at step ${last.index + 1} with no answer: ${excerpt(cause, ERROR_LENGTH)}`,
+    evidence: {},
   }
 }
 
-function truncated({ last: { model, text }, minOutputLimit }: Ending): EndingFault | undefined {
-  if (model?.finishReason !== 'length') return undefined
+function truncated({ last: { model, text }, minOutputLimit }: Ending): Fault | undefined {
+  const evidence = endingEvidence(text)
+  if (model?.finishReason !== 'length') {
+    // Gateways do not always pass the reason on. What the sender cut short may have been whole.
+    if (!text || model?.gaps?.includes('truncated') || !breaksOff(text)) return undefined
+    const message = `The answer breaks off at ${quoted(text.trimEnd().slice(-LAST_WORDS_LENGTH))}, and nothing continues it.`
+    return { kind: 'truncated', confidence: 0.7, message, evidence }
+  }
   const limit = model.maxOutputTokens
   if (limit !== undefined && limit < minOutputLimit) return undefined
   const message = `The answer was cut off at the limit${limit === undefined ? ' on' : ` of ${limit}`} output tokens, and nothing continues it.`
-  return { kind: 'truncated', confidence: 0.9, message, quote: text }
+  return { kind: 'truncated', confidence: 0.9, message, evidence }
 }
 
-function empty({ last, end, annotations }: Ending): EndingFault | undefined {
+function empty({ last, end, annotations }: Ending): Fault | undefined {
   const { model, text, previous } = last
   const parts = model?.output?.flatMap((message) => message.parts)
   if (!parts || text?.trim() || parts.some(({ type }) => type !== 'text' && type !== 'reasoning')) return undefined
@@ -73,6 +80,7 @@ function empty({ last, end, annotations }: Ending): EndingFault | undefined {
     kind: 'empty',
     confidence: 0.8,
     message: `The last model call, at step ${last.index + 1}, gave neither an answer nor a call.`,
+    evidence: {},
   }
 }
 
@@ -82,21 +90,8 @@ function mayBeReply({ effect, purpose, outcome, content }: AnnotatedCall): boole
   return effect === 'unknown' && outcome === 'succeeded' && (content?.text.length ?? 0) <= MAX_ACKNOWLEDGEMENT_LENGTH
 }
 
-/** In any language, a message that ends in a colon has more to come. After a question, that is the user's reply. */
-function leadsUp({ last: { text, previous }, end }: Ending): EndingFault | undefined {
-  const line = text?.trimEnd().split('\n').at(-1) ?? ''
-  const wasAtWork = previous?.first.traceId === end.traceId && previous.calls.length > 0
-  if (!wasAtWork || !/[:：]$/.test(line) || /[?？]/.test(line)) return undefined
-  return {
-    kind: 'unkept_promise',
-    confidence: 0.7,
-    message: `The turn ends on "${excerpt(line, ERROR_LENGTH)}", and nothing follows.`,
-    quote: text,
-  }
-}
-
 /** The agent's span gives a short answer that neither the model nor a tool wrote. */
-function stoppedAtWork({ last, end, annotations }: Ending): EndingFault | undefined {
+function stoppedAtWork({ last, end, annotations }: Ending): Fault | undefined {
   const notice = end.kind === 'agent' ? annotations.answer(end)?.trim() : undefined
   if (!notice || notice.length > MAX_NOTICE_LENGTH || last.index + 1 < MIN_STEPS_BEFORE_LIMIT) return undefined
   const calls = annotations.calls(last)
@@ -113,6 +108,21 @@ function stoppedAtWork({ last, end, annotations }: Ending): EndingFault | undefi
     kind: 'gave_up',
     confidence: 0.7,
     message: `The agent was still at work at step ${last.index + 1}, and the answer is: "${notice}"`,
-    quote: notice,
+    evidence: endingEvidence(notice),
+  }
+}
+
+/** The answer is no more than an error, as a program prints it. */
+function rawError({ last: { text = '', previous }, annotations }: Ending): Fault | undefined {
+  const answer = text.trim()
+  const isPassedOn =
+    previous && annotations.calls(previous).some((call) => wentWrong(call) && call.content?.text.trim() === answer)
+  if (!isPassedOn && !(answer.length <= MAX_NOTICE_LENGTH && RAW_ERROR.test(answer))) return undefined
+  return {
+    kind: 'gave_up',
+    confidence: 0.8,
+    message: `The answer is a raw error: ${quoted(answer)}`,
+    advice: 'Catch the error, retry what is temporary, and tell the user in plain words what could not be done.',
+    evidence: endingEvidence(answer),
   }
 }

@@ -21,6 +21,11 @@ export function probabilityOf<Signal extends string>(
   return sigmoid(logOddsOf(signals, weights))
 }
 
+/** A probability, given a further fact that makes it `odds` times as likely. */
+export function withOdds(probability: number, odds: number): number {
+  return (odds * probability) / (odds * probability + 1 - probability)
+}
+
 /** That at least one of several independent things is so. */
 export function probabilityOfAny(probabilities: readonly number[]): number {
   return 1 - probabilities.reduce((none, probability) => none * (1 - probability), 1)

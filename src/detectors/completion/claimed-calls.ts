@@ -71,7 +71,7 @@ export function claimAgainstFailure(turn: Turn): Fault | undefined {
   }
   // The work ended on a failure, which the agent passed over.
   const hasEnded = others.every(({ step }) => step.index < latest.step.index) && latest.call.outcome === 'failed'
-  const [done] = sentencesThat(['claims_done'], said)
+  const [done] = sentencesThat(['claims_done'], said, oddsIn(said, 3))
   return done && hasEnded && !isAdmittedAfter(latest, turn) ? belied(done, latest, 0.6) : undefined
 }
 

@@ -5,14 +5,14 @@ import type { Store } from '../store/index.ts'
 import { messageOf } from '../support/errors.ts'
 import { parseAddress } from '../support/net/address.ts'
 import { VERSION } from '../support/version.ts'
-import { listProblems } from './fleet-tools.ts'
+import { compareVersions, listProblems } from './fleet-tools.ts'
 import { query } from './query-tool.ts'
 import { replyWith, replyWithError, UNTRUSTED } from './reply.ts'
 import { getRun, getStep, searchRuns } from './run-tools.ts'
 
 export type StoreVisit = <Result>(use: (store: Store) => Promise<Result>) => Promise<Result>
 
-const TOOLS = [listProblems, searchRuns, getRun, getStep, query]
+const TOOLS = [listProblems, compareVersions, searchRuns, getRun, getStep, query]
 const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false }
 const INSTRUCTIONS =
   'spanwatch records the runs of AI agents, and what went wrong in them. Start with list_problems, then read an example ' +

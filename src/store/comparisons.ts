@@ -1,5 +1,6 @@
 import { SEVERITIES, type Severity } from '../detectors/incident.ts'
 import { SHORTEST_UNIQUE_ID } from '../engine/conversations.ts'
+import type { Moments } from '../support/statistics.ts'
 import type { Database } from './database.ts'
 import { dimensionSql, type ListFilter, listCondition } from './filters.ts'
 import { findingCondition } from './findings.ts'
@@ -22,13 +23,6 @@ export interface StoredSets extends Readonly<Record<Side, string>> {
   readonly by: Separator
   /** Narrows both sets, by their traces. */
   readonly filter: ListFilter
-}
-
-/** Of the values that are known. */
-export interface Moments {
-  readonly count: number
-  readonly sum: number
-  readonly squares: number
 }
 
 export const MEASURES = ['tool_errors', 'steps', 'cost_usd'] as const
@@ -58,7 +52,7 @@ export const MAX_GROUPS = 1000
 const VALUES_LISTED = 10
 
 /** A conversation is one run, since its traces do not fail independently. A short id belongs to its service. */
-const RUN = `cityHash64(ifNull(conversation_id, trace_id), if(length(ifNull(conversation_id, trace_id)) < ${SHORTEST_UNIQUE_ID}, service, ''))`
+export const RUN = `cityHash64(ifNull(conversation_id, trace_id), if(length(ifNull(conversation_id, trace_id)) < ${SHORTEST_UNIQUE_ID}, service, ''))`
 
 /** Sums over two sets of runs. */
 export class Comparisons {

@@ -19,6 +19,7 @@ import type { SchemaEditor } from './schema/editor.ts'
 import { SetAsideStore } from './set-aside.ts'
 import { TraceStore } from './traces.ts'
 import { TrajectoryStore } from './trajectories.ts'
+import { TrendStore } from './trends.ts'
 import { type ResultSlice, userQuery } from './user-query.ts'
 
 const REFUSAL_STANDS_MS = 3000
@@ -42,6 +43,7 @@ export class Store {
   readonly overviews: Overviews
   readonly comparisons: Comparisons
   readonly runs: RunList
+  readonly trends: TrendStore
   readonly metricValues: MetricValueStore
   readonly openRuns: OpenRuns
   readonly trajectories: TrajectoryStore
@@ -69,6 +71,7 @@ export class Store {
     this.overviews = new Overviews(database)
     this.comparisons = new Comparisons(database)
     this.runs = new RunList(database)
+    this.trends = new TrendStore(database)
     this.metricValues = new MetricValueStore(database)
     this.openRuns = new OpenRuns(database)
     this.trajectories = new TrajectoryStore(database)

@@ -55,6 +55,14 @@ export function listOf(items: readonly string[]): string {
   return items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('')
 }
 
+/** In percent, without the sign. */
+export function formatShare(share: number): string {
+  return (100 * share).toLocaleString(
+    'en-US',
+    share < 0.1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 },
+  )
+}
+
 export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
 }

@@ -2,7 +2,8 @@ import { Webhook } from 'standardwebhooks'
 import { expect, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
 import { startListener } from '../support/listener.ts'
-import { loopingRun } from '../support/runs.ts'
+import { badDeploy, loopingRun } from '../support/runs.ts'
+import { Script } from '../support/script.ts'
 import { eventually, startServe } from '../support/serve.ts'
 
 const SECRET = `whsec_${Buffer.from('a secret of twenty-four!').toString('base64')}`
@@ -141,4 +142,43 @@ test('a webhook is narrowed by service, by detector, and by what only a late spa
     ['mill cost', 'mill loop'],
     ['shop loop'],
   ])
+})
+
+test('a webhook hears once of a pattern that is rising, or new, and of no incident', async () => {
+  const listener = await startListener()
+  const { before, after } = badDeploy()
+  const quiet = await startServe({ config: BASE })
+  await play(quiet, [{ spans: before.flatMap(({ spans }) => spans), traceId: before[7].traceId }])
+  await quiet.stop()
+  const webhooks = [
+    { url: `${listener.url}/trends`, triggers: ['new', 'rising'] },
+    { url: `${listener.url}/slack`, triggers: 'rising', format: 'slack' },
+    { url: `${listener.url}/old`, triggers: ['new', 'rising'], only: { version: '1.4' } },
+  ]
+  const config = { ...BASE, webhooks }
+  const first = await startServe({ storage: quiet.storage, config })
+  await first.send(after.flatMap(({ spans }) => spans))
+  await eventually(() => expect(listener.requests).toHaveLength(2))
+  await first.stop()
+
+  const second = await startServe({ storage: quiet.storage, config })
+  const startMs = Date.now() - 60_000
+  const refunds = new Script({ seed: 'refunds', startMs }).user('Refund me.')
+  for (const _ of 'abc') refunds.call('refund', { id: 7 }, 'Not allowed yet.')
+  await second.send([...loopingRun(3, { seed: 'more', startMs }).end(), ...refunds.end()])
+  await eventually(() => expect(listener.requests).toHaveLength(3))
+  await second.stop()
+
+  const [rising, fresh] = bodiesAt(listener, '/trends')
+  expect(rising).toMatchObject({
+    type: 'pattern.rising',
+    data: { subject: 'search_orders', before: { hits: 1, runs: 60 } },
+  })
+  expect(after.map(({ traceId }) => traceId)).toContain(rising.data.example.trace_id)
+  expect(fresh).toMatchObject({
+    type: 'pattern.new',
+    data: { subject: 'refund', example: { url: linkTo(fresh.data.example) } },
+  })
+  expect(listener.at('/slack')[0].body).toContain('By version: 1.4: 1 of 60 runs (1.7%), 1.5: ')
+  expect(listener.requests).toHaveLength(3)
 })

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
 import { range } from '../support/loops.ts'
 import { connectMcp } from '../support/mcp.ts'
-import { healthyRun, loopingRun } from '../support/runs.ts'
+import { badDeploy, healthyRun, loopingRun } from '../support/runs.ts'
 import { Script } from '../support/script.ts'
 import { spanwatch, startServe, temporaryFolder } from '../support/serve.ts'
 
@@ -83,6 +83,25 @@ test('replies are bounded, span text cannot leave its mark, and SQL changes noth
   expect(await call('list_problems', { since: 'yesterday' })).toMatchObject({ isError: true })
   expect(await call('get_run', { trace_id: 'ffff' })).toMatchObject({ isError: true })
   expect(await serve.query('SELECT count() AS count FROM traces')).toEqual([{ count: 1 }])
+})
+
+test('it tells what is rising, and what changed between the last two versions', async () => {
+  const serve = await startServe({ config })
+  const { before, after } = badDeploy()
+  await serve.send([...before, ...after].flatMap(({ spans }) => spans))
+  await serve.stop()
+  const { call } = await connectMcp(serve.storage)
+  const versions = [
+    { version: '1.4', hits: 1, runs: 60 },
+    { version: '1.5', hits: 12, runs: 20 },
+  ]
+  expect((await call('list_problems')).data.problems).toMatchObject([{ trend: { is_rising: true }, versions }])
+  expect((await call('compare_versions')).data).toMatchObject({
+    head: { name: '1.5' },
+    has_risen: true,
+    differences: { prompts: [{ added: ['Never give up.'] }] },
+  })
+  expect((await call('compare_versions', { base: '1.3' })).data.error).toContain('"1.4", "1.5"')
 })
 
 test('it ends when its client leaves', async () => {

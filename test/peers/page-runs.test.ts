@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
 import { range } from '../support/loops.ts'
 import { shows, usePages } from '../support/pages.ts'
-import { loopingRun } from '../support/runs.ts'
+import { badDeploy, loopingRun } from '../support/runs.ts'
 import { Script, START_MS } from '../support/script.ts'
 import { eventually, startServe } from '../support/serve.ts'
 
@@ -132,4 +132,26 @@ test('a run tells its findings as they are', async () => {
   const [{ id }] = (await apiOf(serve).get(`/traces/${poller.traceId}/verdict?wait_ms=30000`)).findings
   await serve.send(poller.end())
   await shows((await visit(poller, `&finding=${id}`)).locator('.notice'), 'Later spans disproved this loop/spinning')
+})
+
+test('a rising pattern leads to its comparison, the line that changed, and an example', async () => {
+  const { before, after } = badDeploy()
+  const serve = await startServe({ config: { models } })
+  await serve.send([...before, ...after].flatMap(({ spans }) => spans))
+  const { page, faults, region } = await open(serve.pageUrl)
+  await shows(region('Problems'), 'rising')
+  await page.getByRole('link', { name: '1.5 60%' }).click()
+  await shows(page.locator('.notice'), 'rose by more than chance explains')
+  await shows(region('Rates'), '12, 60%')
+  await shows(region('What differed').locator('ins'), 'Never give up.')
+  await region('Rates').getByRole('link').first().click()
+  await shows(page.locator('.heading'), 'version 1.5')
+
+  await page.getByRole('link', { name: 'Compare', exact: true }).click()
+  await shows(page.locator('.notice'), 'Base 1.4: 60 runs. Head 1.5: 20 runs.')
+  await page.setViewportSize({ width: 375, height: 800 })
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(375)
+  await page.getByLabel('Base').selectOption('1.5')
+  await shows(page.getByRole('alert'), 'Give two different values')
+  expect(faults).toEqual([])
 })

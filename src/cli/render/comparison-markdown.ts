@@ -1,7 +1,7 @@
 import type { Comparison, Direction, PromptChange } from '../../offline/compare/index.ts'
+import * as text from '../../offline/compare/wording.ts'
 import { excerpt, plural } from '../../support/text.ts'
 import { safe } from '../terminal.ts'
-import * as text from './comparison-text.ts'
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const PROMPTS_LENGTH = 30_000

@@ -1,9 +1,9 @@
 import type { Comparison, Direction } from '../../offline/compare/index.ts'
+import * as text from '../../offline/compare/wording.ts'
 import { plural } from '../../support/text.ts'
 import { colors, jsonLine, safe } from '../terminal.ts'
 import { alignColumns } from './columns.ts'
 import { renderMarkdown } from './comparison-markdown.ts'
-import * as text from './comparison-text.ts'
 
 function paint(change: Direction, line: string): string {
   return { rose: colors.red, fell: colors.green, unchanged: String }[change](line.trimEnd())

@@ -1,6 +1,6 @@
 import type { Severity } from '../../detectors/incident.ts'
 import type { Group, Measure, Side } from '../../store/comparisons.ts'
-import type { Estimate } from './statistics.ts'
+import type { Estimate } from '../../support/statistics.ts'
 
 /** `unchanged`: chance explains any difference. */
 export type Direction = 'rose' | 'fell' | 'unchanged'

@@ -1,7 +1,7 @@
+import { chanceOfRise } from '../../support/statistics.ts'
 import { excerpt } from '../../support/text.ts'
 import type { Differences, NameChanges, PromptChange } from './comparison.ts'
 import type { AgentProfile, Profile, Shares } from './profile.ts'
-import { chanceOfRise } from './statistics.ts'
 
 /** What varies from run to run, such as a user's name in a prompt, is in few runs of either set. */
 const MOST = 0.5

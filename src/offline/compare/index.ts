@@ -1,5 +1,5 @@
+export type { Estimate } from '../../support/statistics.ts'
 export type { Comparison, Differences, Direction, MeasureChange, PromptChange, Rate, RateChange } from './comparison.ts'
 export { compareFiles } from './files.ts'
 export { EmptySetError } from './judge.ts'
-export type { Estimate } from './statistics.ts'
 export { compareStored, type StoredComparison } from './stored.ts'

@@ -11,11 +11,19 @@ import {
   type Side,
 } from '../../store/comparisons.ts'
 import { UserError } from '../../support/errors.ts'
+import {
+  type Count,
+  chanceOfRise,
+  differenceOf,
+  FALSE_ALARM_RATE,
+  meanOf,
+  rateOf,
+  thresholdFor,
+} from '../../support/statistics.ts'
 import type { BlindSpots } from '../blind-spots.ts'
 import type { Comparison, Direction, MeasureChange, Rate, RateChange } from './comparison.ts'
 import { differencesBetween } from './differences.ts'
 import type { Profile } from './profile.ts'
-import { type Count, chanceOfRise, differenceOf, FALSE_ALARM_RATE, meanOf, rateOf, thresholdFor } from './statistics.ts'
 
 export class EmptySetError extends UserError {}
 

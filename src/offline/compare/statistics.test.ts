@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest'
 import { Random } from '../../../test/fuzz/random.ts'
 import { Caches } from '../../support/caches.ts'
+import { chanceOfRise, differenceOf, meanOf, rateOf } from '../../support/statistics.ts'
 import { BlindSpots } from '../blind-spots.ts'
 import { judge } from './judge.ts'
 import { Profiler } from './profile.ts'
-import { chanceOfRise, differenceOf, meanOf, rateOf } from './statistics.ts'
 
 const momentsOf = (values) => ({
   count: values.length,

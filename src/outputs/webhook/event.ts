@@ -1,6 +1,8 @@
 import type { Severity } from '../../detectors/incident.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { Pattern } from '../../findings/pattern.ts'
+import type { Trend } from '../../findings/trends.ts'
+import type { PatternRates } from '../../store/trends.ts'
 import type { QueueItem } from '../delivery-queue.ts'
 
 interface Event<Type, Data> {
@@ -36,8 +38,16 @@ export interface Summary extends Pattern {
 
 export type SummaryEvent = Event<'pattern.summary', Summary>
 
+export interface PatternTrend extends Pattern, Trend, Pick<PatternRates, 'versions'> {
+  readonly id: string
+  /** One of its latest findings. */
+  readonly example: Pick<ListedFinding, 'id' | 'trace_id' | 'url'>
+}
+
+export type TrendEvent = Event<'pattern.new' | 'pattern.rising', PatternTrend>
+
 /** The body of a webhook in the `json` format. */
-export type WebhookEvent = FindingEvent | SummaryEvent
+export type WebhookEvent = FindingEvent | SummaryEvent | TrendEvent
 
 export const eventId = (findingId: string, number: number): string => `${findingId}-${number}`
 

@@ -58,6 +58,9 @@ export function createWebhookOutput(targets: readonly WebhookTarget[], parts: We
     async queueAlerts(changes) {
       await Promise.all(webhooks.map((webhook) => webhook.announce(changes)))
     },
+    onPublished() {
+      for (const webhook of webhooks) webhook.notePublished()
+    },
     async adopt(node) {
       for (const webhook of webhooks) await webhook.adopt(node)
     },

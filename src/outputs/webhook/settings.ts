@@ -38,6 +38,10 @@ const webhookSchema = z.strictObject({
     .default('auto')
     .describe('With `auto`, `slack` for a URL at hooks.slack.com, and otherwise `json`.'),
   min_severity: z.enum(SEVERITIES).default('warning').describe('An incident is sent when it gets this bad.'),
+  triggers: z
+    .preprocess((value) => [value].flat(), z.array(z.enum(['incident', 'new', 'rising'])).min(1))
+    .default(['incident'])
+    .describe('What it hears of: each `incident`, or a pattern that is `new` or `rising`.'),
   group_seconds: z
     .number()
     .min(0)

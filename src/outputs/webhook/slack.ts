@@ -1,6 +1,6 @@
-import { describeWaste } from '../../findings/describe.ts'
+import { describeRate, describeTrend, describeWaste } from '../../findings/describe.ts'
 import { excerpt, plural } from '../../support/text.ts'
-import type { FindingEvent, SummaryEvent, WebhookEvent } from './event.ts'
+import type { FindingEvent, SummaryEvent, TrendEvent, WebhookEvent } from './event.ts'
 
 interface Message {
   /** These two hold no words from spans. */
@@ -67,10 +67,36 @@ function ofSummary({ url, data: summary }: SummaryEvent): Message {
   }
 }
 
+function ofTrend({ type, url, data }: TrendEvent): Message {
+  const title = `${type === 'pattern.new' ? 'new' : 'rising'}: ${data.detector}/${data.kind}`
+  const versions = data.versions.map(({ version, ...count }) => `${version}: ${describeRate(count)}`)
+  return {
+    title,
+    notification: title,
+    place: [data.service, data.subject],
+    lines: [describeTrend(data), versions.length > 1 ? `By version: ${versions.join(', ')}.` : undefined],
+    links: [
+      { text: 'Open a run', url: data.example.url },
+      { text: 'All its runs', url },
+    ],
+  }
+}
+
+function messageFor(event: WebhookEvent): Message {
+  switch (event.type) {
+    case 'pattern.summary':
+      return ofSummary(event)
+    case 'pattern.new':
+    case 'pattern.rising':
+      return ofTrend(event)
+    default:
+      return ofFinding(event)
+  }
+}
+
 /** Words from spans stand only in `plain_text` blocks, which have no markup, and never in the notification's text. */
 export function toSlackMessage(event: WebhookEvent): object {
-  const { title, notification, place, lines, links, footnote } =
-    event.type === 'pattern.summary' ? ofSummary(event) : ofFinding(event)
+  const { title, notification, place, lines, links, footnote } = messageFor(event)
   const elements = links
     .flatMap(({ text, url }) =>
       url

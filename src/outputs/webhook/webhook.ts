@@ -7,6 +7,7 @@ import { Grouping, heldEventIn, type Offer } from './grouping.ts'
 import { Interest } from './interest.ts'
 import type { WebhookSender } from './sender.ts'
 import { groupSecondsOf, type WebhookSettings } from './settings.ts'
+import { TrendWatch } from './trend-watch.ts'
 
 export interface WebhookTarget {
   /** The same after a restart, wherever it stands in the list. */
@@ -32,6 +33,8 @@ export class Webhook {
   readonly queue: DeliveryQueue
   private readonly interest: Interest
   private readonly grouping: Grouping
+  private readonly trends: TrendWatch | undefined
+  private readonly hearsOfIncidents: boolean
   private readonly queuePrefix: string
   private readonly heldPrefix: string
   /** Where reads lag, a look-up would miss the latest events. */
@@ -55,16 +58,25 @@ export class Webhook {
     const courier = new WebhookCourier(sender, this.queue, parts)
     this.interest = new Interest(settings, parts.detectors)
     this.grouping = new Grouping(this.heldPrefix + node, groupSecondsOf(settings) * 1000, this.queue, parts)
+    this.hearsOfIncidents = settings.triggers.includes('incident')
+    if (settings.triggers.some((trigger) => trigger !== 'incident'))
+      this.trends = new TrendWatch(key, settings, this.queue, parts)
   }
 
   async open(): Promise<void> {
     await this.queue.open()
     await this.grouping.open()
+    await this.trends?.open()
   }
 
   async adopt(node: string): Promise<void> {
     await this.queue.adopt(this.queuePrefix + node)
     await this.grouping.adopt(this.heldPrefix + node)
+    await this.trends?.adopt(node)
+  }
+
+  notePublished(): void {
+    this.trends?.notePublished()
   }
 
   mayConcern(change: FindingChange): boolean {
@@ -74,7 +86,8 @@ export class Webhook {
   /** Queues the events that these changes call for, unless they were queued before a crash or by another process. */
   async announce(changes: readonly FindingChange[]): Promise<void> {
     const concerning = changes.filter((change) => this.mayConcern(change)).map(asWhenRaised)
-    if (concerning.length === 0) return
+    await this.trends?.note(concerning.flatMap(({ finding }) => (finding.status === 'active' ? finding : [])))
+    if (concerning.length === 0 || !this.hearsOfIncidents) return
     const { store, background, links } = this.parts
     const traceIds = concerning.flatMap(({ finding }) => [
       finding.onset_trace_id,

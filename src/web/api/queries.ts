@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { MAX_WAIT_MS } from '../../config/guardrail-settings.ts'
 import { SEVERITIES } from '../../detectors/incident.ts'
 import { dimensionName } from '../../dialects/dimensions.ts'
+import type { StoredComparison } from '../../offline/compare/index.ts'
 import { DEFAULT_LIMIT } from '../../store/filters.ts'
 import type { FindingFilter, TraceFilter } from '../../store/index.ts'
 import { RUN_ORDERS, type RunSearch } from '../../store/run-list.ts'
@@ -80,6 +81,13 @@ export const runsQuery = withDimensions(
     offset,
   }),
 )
+export const compareQuery = withDimensions(
+  listed.omit({ trace_id: true, conversation_id: true, detector: true }).extend({
+    by: z.string().min(1).max(MAX_SEARCH_LENGTH).default('version'),
+    base: z.string(),
+    head: z.string(),
+  }),
+).transform(({ by, base, head, severity, ...filter }): StoredComparison => ({ by, base, head, severity, filter }))
 export const textsQuery = z.strictObject({ span_id: spanId })
 export const similarityQuery = z.strictObject({ from: wholeNumber.optional(), to: wholeNumber.optional() })
 

@@ -1,8 +1,10 @@
 import type { Config } from '../../config/load.ts'
+import { compareStored, EmptySetError } from '../../offline/compare/index.ts'
 import type { Server } from '../../server/index.ts'
 import type { RunSubject } from '../../server/pipeline.ts'
+import { UserError } from '../../support/errors.ts'
 import type { Logger } from '../../support/log.ts'
-import { parse, type Route, readJson, sendText } from '../http.ts'
+import { HttpError, parse, type Route, readJson, sendText } from '../http.ts'
 import { aboutOf } from './about.ts'
 import { askAbout } from './ask.ts'
 import type { FindingFeed } from './finding-feed.ts'
@@ -10,6 +12,7 @@ import { Marks } from './marks.ts'
 import { overviewOf } from './overview.ts'
 import {
   choicesQuery,
+  compareQuery,
   conversationVerdictQuery,
   findingsQuery,
   markBody,
@@ -24,6 +27,7 @@ import {
 } from './queries.ts'
 import { listRuns } from './run-list.ts'
 import { Runs } from './runs.ts'
+import { trendsIn } from './trends.ts'
 import { verdictOn } from './verdict.ts'
 
 export interface WebParts {
@@ -75,6 +79,14 @@ export function createRoutes({ config, server, feed, embeddingModel }: WebParts)
     api('GET', '/mutes', async () => ({ mutes: await marks.muted() })),
     api('GET', '/traces', async ({ query }) => ({ traces: await store.traces.list(parse(tracesQuery, query)) })),
     api('GET', '/overview', ({ query }) => overviewOf(store, parse(overviewQuery, query))),
+    api('GET', '/trends', ({ query }) => trendsIn(store, parse(overviewQuery, query))),
+    api('GET', '/compare', ({ query }) =>
+      compareStored(store, config, parse(compareQuery, query)).catch((error) => {
+        throw error instanceof UserError
+          ? new HttpError(error instanceof EmptySetError ? 404 : 400, error.message)
+          : error
+      }),
+    ),
     api('GET', '/choices', ({ query }) => store.runs.choices(parse(choicesQuery, query))),
     api('GET', '/runs', ({ query }) => listRuns(store, marks, parse(runsQuery, query))),
     api('GET', '/runs/{id}', ({ id }) => runs.summary(parse(traceId, id))),

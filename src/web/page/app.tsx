@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import type { About } from '../api/about.ts'
+import { CompareView } from './compare/compare.tsx'
 import { OverviewView } from './overview/overview.tsx'
 import { Header } from './parts/header.tsx'
 import { UndoBar } from './parts/mark-button.tsx'
@@ -21,6 +22,7 @@ function SignedIn(): VNode {
   useSpot()
   if (!about.data) return <Pending error={about.error} />
   if (trace) return <RunView key={trace} traceId={trace} about={about.data} />
+  if (view === 'compare') return <CompareView about={about.data} />
   return view === 'runs' ? <RunsView about={about.data} /> : <OverviewView about={about.data} />
 }
 

@@ -2,17 +2,21 @@ import type { VNode } from 'preact'
 import { isDismissed } from '../../../findings/dismissed.ts'
 import { patternKey } from '../../../findings/pattern.ts'
 import type { Problem } from '../../../store/overviews.ts'
+import type { PatternRates } from '../../../store/trends.ts'
 import { formatCount, plural } from '../../../support/text.ts'
 import type { MarkedFinding } from '../../api/marks.ts'
+import type { Trends } from '../../api/trends.ts'
 import { dollars, shortId, waste, whose } from '../format.ts'
 import { Link } from '../parts/link.tsx'
 import { Ago, Badge, MarkTags, Panel, Pending } from '../parts/panel.tsx'
 import { toView, useFiltered } from '../state/filters.ts'
 import { toRun } from '../state/place.ts'
 import { unfolded } from '../state/unfolded.ts'
+import { TrendTag, VersionRates } from './rates.tsx'
 
 const FIRST_LISTED = 12
 const MEMBERS_LISTED = 10
+const TRENDS_POLL_MS = 30_000
 
 function Members({ problem }: { problem: Problem }): VNode {
   const { detector, kind, service, subject } = problem
@@ -56,7 +60,7 @@ function Members({ problem }: { problem: Problem }): VNode {
   )
 }
 
-function ProblemRow({ problem }: { problem: Problem }): VNode {
+function ProblemRow({ problem, rates }: { problem: Problem; rates: PatternRates | undefined }): VNode {
   const [isOpen, toggle] = unfolded(patternKey(problem))
   const { latest, dismissed } = problem
   return (
@@ -69,12 +73,13 @@ function ProblemRow({ problem }: { problem: Problem }): VNode {
               {problem.detector}/{problem.kind}
             </b>{' '}
             {problem.subject && <code>{problem.subject}</code>}{' '}
-            <span class="dim">{whose(problem.service, latest.agent)}</span>{' '}
+            <span class="dim">{whose(problem.service, latest.agent)}</span> {rates && <TrendTag trend={rates.trend} />}{' '}
             {dismissed > 0 && (
               <span class="tag">{dismissed < problem.findings && formatCount(dismissed)} wrong or muted</span>
             )}
           </Link>
           <span class="clip dim">{latest.message}</span>
+          {rates && <VersionRates rates={rates} />}
         </div>
         <span class="number">
           {problem.findings > 1 ? (
@@ -102,7 +107,12 @@ function ProblemRow({ problem }: { problem: Problem }): VNode {
 
 export function Problems({ problems, total }: { problems: readonly Problem[]; total: number }): VNode {
   const [showsAll, showAll] = unfolded('problems')
-  const listed = showsAll ? problems : problems.slice(0, FIRST_LISTED)
+  const patterns = useFiltered<Trends>('trends', {}, TRENDS_POLL_MS).data?.patterns ?? []
+  const rates = new Map(patterns.map((pattern) => [patternKey(pattern), pattern]))
+  // What is new or rising is never folded away.
+  const listed = problems.filter(
+    (problem, at) => showsAll || at < FIRST_LISTED || rates.get(patternKey(problem))?.trend,
+  )
   const omitted = total - problems.reduce((sum, { findings }) => sum + findings, 0)
   if (problems.length === 0)
     return (
@@ -114,14 +124,14 @@ export function Problems({ problems, total }: { problems: readonly Problem[]; to
     <Panel title="Problems" aside="Recurring findings are one row">
       <div class="row problem heads" aria-hidden="true">
         <span>Severity</span>
-        <span>Pattern, and its latest finding</span>
+        <span>Pattern, its latest finding, and its share of each version's runs</span>
         <span class="number">Runs</span>
         <span class="number">Wasted</span>
         <span class="number wide-only">Last seen</span>
       </div>
       <ul class="rows">
         {listed.map((problem) => (
-          <ProblemRow key={patternKey(problem)} problem={problem} />
+          <ProblemRow key={patternKey(problem)} problem={problem} rates={rates.get(patternKey(problem))} />
         ))}
       </ul>
       {listed.length < problems.length && (

@@ -4,7 +4,7 @@ import type { Choices } from '../../../store/run-list.ts'
 import { MINUTE_MS, parseMoment } from '../../../support/time.ts'
 import type { About } from '../../api/about.ts'
 import { shortValue } from '../format.ts'
-import { ALL_TIME, DEFAULT_RANGE, DIMENSION_PREFIX, useFiltered, withoutFilters } from '../state/filters.ts'
+import { ALL_TIME, DIMENSION_PREFIX, defaultRange, useFiltered, withoutFilters } from '../state/filters.ts'
 import { go, type Place, place } from '../state/place.ts'
 import { Link } from './link.tsx'
 
@@ -14,7 +14,7 @@ const TIME_HINT = 'How long ago (90m, 3d), or a time such as 2026-12-01 09:00'
 
 /** What there is to choose from in the time range. Only a service narrows it, so that no menu empties itself. */
 export function useChoices(): Choices | undefined {
-  const { since = DEFAULT_RANGE, until, service } = place.value
+  const { since = defaultRange(), until, service } = place.value
   return useFiltered<Choices>('choices', { ...withoutFilters(), since, until, service }, CHOICES_POLL_MS).data
 }
 
@@ -91,7 +91,7 @@ function TimeField({
 /** `except` names the filters that the view does not take. */
 export function Filters({ about, except = [] }: { about: About; except?: readonly string[] }): VNode {
   const current = place.value
-  const { since = DEFAULT_RANGE, until, kind, subject, dismissed } = current
+  const { since = defaultRange(), until, kind, subject, dismissed } = current
   const choices = useChoices()
   const known = new Map(
     Object.entries(choices?.dimensions ?? {}).map(([name, values]) => [DIMENSION_PREFIX + name, values]),
@@ -121,12 +121,12 @@ export function Filters({ about, except = [] }: { about: About; except?: readonl
       </span>
       <Choice
         name="severity"
-        any="Any severity"
-        options={SEVERITIES.slice(1)}
+        any={takes('detector') ? 'Any severity' : 'Warning or worse'}
+        options={SEVERITIES.slice(takes('detector') ? 1 : 2)}
         labelOf={(level) => (level === 'critical' ? level : `${level} or worse`)}
       />
-      <Choice name="service" any="All services" options={choices?.services ?? []} />
-      <Choice name="agent" any="All agents" options={choices?.agents ?? []} />
+      {takes('service') && <Choice name="service" any="All services" options={choices?.services ?? []} />}
+      {takes('agent') && <Choice name="agent" any="All agents" options={choices?.agents ?? []} />}
       {takes('detector') && (
         <Choice name="detector" any="All detectors" options={about.detectors.map(({ name }) => name)} />
       )}

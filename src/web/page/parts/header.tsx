@@ -11,6 +11,7 @@ const WHOLE_TRACE_ID = /^[\da-f]{32}$/i
 const VIEWS = [
   [undefined, 'Overview'],
   ['runs', 'Runs'],
+  ['compare', 'Compare'],
 ] as const
 
 /** It looks through all runs, whatever the filters are. */

@@ -1,5 +1,4 @@
 import { gammaln } from 'simple-statistics'
-import type { Moments } from '../../store/comparisons.ts'
 
 /** How often sets that differ by chance alone may be called different. */
 export const FALSE_ALARM_RATE = 0.05
@@ -13,6 +12,13 @@ const NEGLIGIBLE = 1e-12
 export interface Count {
   readonly hits: number
   readonly runs: number
+}
+
+/** Of the values that are known. */
+export interface Moments {
+  readonly count: number
+  readonly sum: number
+  readonly squares: number
 }
 
 /** A value with its 95% interval. */

@@ -1,6 +1,7 @@
-// The wording that a comparison has both in the terminal and in Markdown.
-import type { Comparison, Estimate, MeasureChange, Rate, RateChange } from '../../offline/compare/index.ts'
-import { excerpt, formatCount, formatUsd, plural } from '../../support/text.ts'
+// The wording that a comparison has in the terminal, in Markdown and on the page.
+
+import { excerpt, formatCount, formatShare, formatUsd, plural } from '../../support/text.ts'
+import type { Comparison, Estimate, MeasureChange, Rate, RateChange } from './index.ts'
 
 /** Marks text that came from spans or from the user. */
 export type Quote = (text: string) => string
@@ -33,15 +34,8 @@ export function nameOf({ scope, detector, kind, subject, severity }: RateChange,
   return quote(`${detector}/${kind}`) + about
 }
 
-export function percent(share: number): string {
-  return (100 * share).toLocaleString(
-    'en-US',
-    share < 0.1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 },
-  )
-}
-
 export function rateText({ runs, value, low, high }: Rate): string {
-  return `${formatCount(runs)}, ${percent(value)}% (${percent(low ?? 0)}–${percent(high ?? 1)})`
+  return `${formatCount(runs)}, ${formatShare(value)}% (${formatShare(low ?? 0)}–${formatShare(high ?? 1)})`
 }
 
 export function changeText({ change }: Pick<RateChange, 'change'>): string {
@@ -64,7 +58,9 @@ export function differenceLines({ differences }: Comparison, quote: Quote): stri
   const list = (label: string, names: readonly string[]) =>
     names.length > 0 ? [`${label}: ${names.map(quote).join(', ')}`] : []
   const lines = [
-    ...models.map(({ model, base, head }) => `Model ${quote(model)}: ${percent(base)}% → ${percent(head)}% of traces`),
+    ...models.map(
+      ({ model, base, head }) => `Model ${quote(model)}: ${formatShare(base)}% → ${formatShare(head)}% of traces`,
+    ),
     ...list('New agents', agents.added),
     ...list('Agents gone', agents.removed),
     ...list('New tools', tools.added),

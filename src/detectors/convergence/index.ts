@@ -28,6 +28,7 @@ export const convergence = defineDetector({
   },
   options: optionsSchema,
   tunables: [
+    { option: 'plateau_equal_steps', kinds: ['plateau'], quietest: 20 },
     { option: 'regression_drop', kinds: ['regression'], quietest: 0.5 },
     { option: 'thrashing_deviation', kinds: ['thrashing'], quietest: 0.4 },
   ],

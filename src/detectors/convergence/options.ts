@@ -23,6 +23,7 @@ export const optionsSchema = z.strictObject({
     ),
   plateau_gain: amount(0.001, 'The most that the best value may gain on a plateau.'),
   plateau_min_steps: steps(6, 'The steps after which a flat metric is on a plateau.'),
+  plateau_equal_steps: steps(4, 'The steps after which one that is exactly the same is.'),
   plateau_max_steps: steps(20, 'The steps after which a noisy one is.'),
   regression_drop: amount(0.05, 'How far the last two values must fall behind the best.'),
   regression_steps: steps(5, 'The fewest values that can show a regression.'),

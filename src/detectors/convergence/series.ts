@@ -19,6 +19,8 @@ const NOISE_STEPS = 20
 const TREND = 0.5
 const MIN_SWINGS = 3
 const PERCENT = 100
+/** Of the usual scales for ratings. */
+const TOP_MARKS = [5, 10]
 
 export const rounded = (value: number): number => Number(value.toPrecision(4))
 
@@ -52,7 +54,7 @@ export class Series {
     if (previous !== undefined) this.bestHeld = Math.max(this.bestHeld, Math.min(previous, score))
     if (previous === undefined || score >= previous) this.worseningSince = index
     if (this.direction === undefined) return this.thrashing() ?? this.plateau()
-    return this.divergence() ?? this.thrashing() ?? this.regression() ?? this.plateau()
+    return this.divergence() ?? this.thrashing() ?? this.regression() ?? this.plateau() ?? this.standstill()
   }
 
   /** Whether it has since moved clearly on from a plateau at this level. */
@@ -121,6 +123,17 @@ export class Series {
     const steps = isStuck ? plateau_max_steps : plateau_min_steps
     const level = this.direction === undefined ? (window.at(-1) ?? 0) : this.best
     return { kind: 'plateau', steps, what: `has not improved on ${rounded(level)} in ${steps} steps` }
+  }
+
+  /** The very same value again shows sooner than a flat one that nothing is changing. */
+  private standstill(): Trend | undefined {
+    const steps = this.options.plateau_equal_steps
+    const window = this.values.slice(-steps)
+    const level = this.best
+    const mayBeTopMark = this.goal === undefined && TOP_MARKS.includes(level)
+    if (window.length < steps || window.some((value) => value !== level) || mayBeTopMark || this.hasArrived())
+      return undefined
+    return { kind: 'plateau', steps, what: `has been exactly ${rounded(level)} for ${steps} steps` }
   }
 
   private hasArrived(): boolean {

@@ -76,7 +76,8 @@ export class ChangeCheck {
     if (gone.length < this.options.missing_fields) return []
     // With more that is new than is kept, this is more likely another object than a damaged one.
     const kept = [...after.fields.keys()].filter((path) => before.fields.has(path)).length
-    const isOtherObject = after.fields.size - kept > kept
+    const added = [...after.fields.values()].filter(({ path, value }) => !before.fields.has(path) && !isEmpty(value))
+    const isOtherObject = added.length > kept
     const isEmptied = ({ parent }: Field): boolean =>
       after.fields.has(parent) && isEmpty(after.fields.get(parent)?.value)
     const firm = gone.filter((field) => !isEmptied(field) && !isSlot(field.parent))

@@ -1,9 +1,10 @@
-// Measures the storage layout on the embedded engine. `npm run bench:storage -- ingest` or `-- lookups` runs one half.
+// Measures the storage layout on the embedded engine. `npm run bench:storage -- PART` runs only ingest, lookups or fleet.
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { openStore, type Store } from '../../src/store/index.ts'
 import { SHAPES } from '../traffic/index.ts'
+import { measureFleet } from './fleet.ts'
 import { measureIngest } from './ingest.ts'
 import { fill, timeLookups } from './lookups.ts'
 
@@ -56,6 +57,10 @@ async function lookups(store: Store): Promise<void> {
   )
 }
 
-const [half] = process.argv.slice(2)
-if (half !== 'lookups') await ingest()
-if (half !== 'ingest') await withEmptyStore(lookups)
+const PARTS = {
+  ingest,
+  lookups: () => withEmptyStore(lookups),
+  fleet: async () => console.table(await withEmptyStore((store) => measureFleet(store, MILLION))),
+}
+const [chosen] = process.argv.slice(2)
+for (const [name, measure] of Object.entries(PARTS)) if (chosen === undefined || chosen === name) await measure()

@@ -217,3 +217,6 @@ export const PROGRAMS: Readonly<Record<string, Program>> = {
   'gemini-cli-traces': { ...geminiCli, variables: { GEMINI_TELEMETRY_TRACES_ENABLED: 'true' } },
   codex: { environment: 'codex', file: 'with-coding-agent.mjs', variant: 'codex' },
 }
+
+/** The fixtures that `exports.ts` sends through Phoenix. */
+export const SENT_TO_PHOENIX = ['openinference-langgraph', 'pydantic-ai', 'litellm', 'langsmith', 'vercel-ai-6']

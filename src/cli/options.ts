@@ -56,13 +56,17 @@ export function namedValue(text: string, earlier: Record<string, string> = {}): 
   return { ...earlier, [text.slice(0, at).trim()]: text.slice(at + 1) }
 }
 
-/** Gathers a repeated `--where NAME=VALUE`. */
-export function whereOption(): Option {
-  const description = 'only where a dimension has this value, as version=1.4; may be repeated'
-  return new Option('--where <name=value>', description).argParser((text, earlier: Record<string, string> = {}) => {
-    if (text.indexOf('=') < 1) throw new InvalidArgumentError('Write it as NAME=VALUE, such as version=1.4.')
+/** A repeated `NAME=VALUE`, of which `example` is one. */
+export function pairsOption(flag: string, description: string, example: string): Option {
+  const option = new Option(`${flag} <name=value>`, `${description}, as ${example}; may be repeated`)
+  return option.argParser((text, earlier: Record<string, string> = {}) => {
+    if (text.indexOf('=') < 1) throw new InvalidArgumentError(`Write it as NAME=VALUE, such as ${example}.`)
     return namedValue(text, earlier)
   })
+}
+
+export function whereOption(): Option {
+  return pairsOption('--where', 'only where a dimension has this value', 'version=1.4')
 }
 
 export function positiveInteger(text: string): number {

@@ -6,6 +6,7 @@ import {
   formatOption,
   lazy,
   namedValue,
+  pairsOption,
   pastMoment,
   positiveInteger,
   repeated,
@@ -111,6 +112,27 @@ export function createProgram(): Command {
       examples('spanwatch analyze traces.json', 'spanwatch analyze traces/ --fail-on warning --format jsonl'),
     )
     .action(lazy(() => import('./commands/analyze.ts')))
+
+  withStorage(program.command('import'))
+    .description("store and check traces that already exist, from files or a Collector's tables, with no alerts")
+    .argument('[files...]', 'trace files or folders of them; - is standard input')
+    .option('--from <url>', "ClickHouse with a Collector's tables, as http://USER:PASSWORD@HOST:8123/DATABASE")
+    .option('--since <time>', 'only its rows from then on: how long ago (12h, 30d), or ISO 8601', pastMoment)
+    .option('--until <time>', 'only its rows before then', pastMoment)
+    .option('--service <name>', 'only its rows of this service')
+    .addOption(new Option('--follow', 'go on importing its new rows').conflicts('until'))
+    .addOption(pairsOption('--resource', 'set a resource attribute where it is missing', 'service.name=shop'))
+    .addOption(formatOption())
+    .addOption(detectorsOption())
+    .addHelpText(
+      'after',
+      '\nRun it again to resume: nothing is stored twice. It exits with 2 if some input was left out.',
+    )
+    .addHelpText(
+      'after',
+      examples('spanwatch import exports/', 'spanwatch import --from http://localhost:8123/otel --since 30d --follow'),
+    )
+    .action(lazy(() => import('./commands/import.ts')))
 
   withStoredRuns(program.command('compare'))
     .description('set two sets of runs side by side: what got worse, and what differed')

@@ -9,9 +9,11 @@ export async function* readFiles(
   paths: readonly string[],
   logger: Logger,
   onLoss?: (message: string) => void,
+  keepsGoing = false,
 ): AsyncGenerator<Batch> {
   for (const path of paths)
     yield* readBatches(path, {
+      keepsGoing,
       onProblem(message, isLoss) {
         logger.warn(message)
         if (isLoss) onLoss?.(message)

@@ -11,6 +11,7 @@ import { webhookSecretSchema, webhooksSchema } from '../outputs/webhook/settings
 import { DEFAULT_DATA_DIRECTORY, storageSettings } from '../store/settings.ts'
 import { overridesSchema } from './detector-settings.ts'
 import { guardrailSchema } from './guardrail-settings.ts'
+import { importSchema } from './import-settings.ts'
 import { pageSchema } from './page-settings.ts'
 import { pipelineSchema } from './pipeline-settings.ts'
 export const pluginsSchema = z
@@ -40,6 +41,7 @@ export const sectionsSchema = z.strictObject({
   catalog: catalogSchema.prefault({}),
   mapping: mappingSchema.prefault({}),
   annotations: annotationsSchema.prefault({}),
+  import: importSchema.prefault({}),
   plugins: pluginsSchema,
   overrides: overridesSchema,
 })

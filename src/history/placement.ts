@@ -137,6 +137,9 @@ export function ownsHistory(operation: Operation): boolean {
 
 function ownPosition(operation: Operation): Position {
   const { startNs, endNs } = operation
+  // Where times are whole milliseconds, a quick tool ends with the model call that asked for it, and no id links them.
+  if (operation.kind === 'tool' && startNs === endNs && !operation.callId)
+    return { orderNs: endNs, turn: Number.MAX_SAFE_INTEGER }
   if (operation.kind !== 'model') return { orderNs: endNs, turn: 0 }
   // Such a span's end is its rounded start plus its duration, which says nothing of order. Mocked models answer so fast.
   const isWithinRounding = startNs % NS_PER_MS === 0n && endNs - startNs < NS_PER_MS

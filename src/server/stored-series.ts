@@ -58,29 +58,34 @@ export class StoredSeries implements Output {
     })
   }
 
-  private async check(planned: PlannedServiceCheck<'series'>, { service, metric }: MetricValue): Promise<void> {
+  private async check(planned: PlannedServiceCheck<'series'>, series: MetricValue): Promise<void> {
     const { store, background, announce } = this.parts
-    const [values, stored] = await background.persist(() =>
-      Promise.all([
-        store.metricValues.read(service, metric),
-        store.findings.list({
-          detector: planned.detector.name,
-          service,
-          evidence: { over: 'service', metric },
-          status: 'any',
-          limit: Number.MAX_SAFE_INTEGER,
-        }),
-      ]),
-    )
-    const traceIds = new Set(values.map((value) => value.trace_id))
-    const current = findingsOnSeries(planned, metric, values)
-    const changes = revise({
-      published: new Map(stored.map((finding) => [finding.id, finding])),
-      current: await background.persist(() => store.traces.addDimensions(current)),
-      // Values that retention has removed disprove nothing.
-      isDisproved: (finding) => traceIds.has(finding.onset_trace_id),
-      familyOf: (name) => name,
-    })
-    await announce(changes)
+    await announce(await background.persist(() => reviseSeries(store, planned, series)))
   }
+}
+
+/** What must change for a check's stored findings on a metric to be those that its stored values give. */
+export async function reviseSeries(
+  store: Store,
+  planned: PlannedServiceCheck<'series'>,
+  { service, metric }: Pick<MetricValue, 'service' | 'metric'>,
+): Promise<FindingChange[]> {
+  const [values, stored] = await Promise.all([
+    store.metricValues.read(service, metric),
+    store.findings.list({
+      detector: planned.detector.name,
+      service,
+      evidence: { over: 'service', metric },
+      status: 'any',
+      limit: Number.MAX_SAFE_INTEGER,
+    }),
+  ])
+  const traceIds = new Set(values.map((value) => value.trace_id))
+  return revise({
+    published: new Map(stored.map((finding) => [finding.id, finding])),
+    current: await store.traces.addDimensions(findingsOnSeries(planned, metric, values)),
+    // Values that retention has removed disprove nothing.
+    isDisproved: (finding) => traceIds.has(finding.onset_trace_id),
+    familyOf: (name) => name,
+  })
 }

@@ -11,6 +11,11 @@ export class MetricValueStore {
     return this.database.write(metricValues, values)
   }
 
+  /** Each metric that has values, with its service. */
+  series(): Promise<Pick<MetricValue, 'service' | 'metric'>[]> {
+    return this.database.select(`SELECT DISTINCT service, metric FROM ${this.database.nameOf(metricValues)}`)
+  }
+
   read(service: string, metric: string): Promise<MetricValue[]> {
     return this.database.select(
       `SELECT ${Object.keys(metricValues.columns).join(', ')} FROM ${this.database.nameOf(metricValues)} FINAL

@@ -15,7 +15,7 @@ export interface SilentRun {
   readonly writtenAtMs: number
 }
 
-const IS_AGENT_RUN = 'llm_calls + tool_calls > 0'
+const IS_AGENT_RUN = 'llm_calls + tool_calls > 0 AND NOT imported'
 
 /** The agent runs whose root span has not arrived. Ranges are of the last write of a trace's summary. */
 export class OpenRuns {

@@ -2,7 +2,8 @@ import { messageOf, UserError } from '../support/errors.ts'
 import { type Logger, silentLogger } from '../support/log.ts'
 import { findPlacement } from './cluster.ts'
 import { Database } from './database.ts'
-import { holdDirectory, NoDataError, visitDirectory } from './directory/directory.ts'
+import { enterDirectory, holdDirectory, NoDataError, visitDirectory } from './directory/directory.ts'
+import { SocketEngine } from './directory/socket-client.ts'
 import { shareEngine } from './directory/socket-server.ts'
 import { ClientEngine } from './engine/client-engine.ts'
 import { type Engine, QueryError } from './engine/engine.ts'
@@ -19,8 +20,9 @@ export interface StoreOptions {
   /**
    * `owner`, for `serve`: creates and migrates the schema, applies retention and fsync, and holds a directory alone,
    * sharing it over a socket. `guest`, for other commands: uses the data that is there, through that socket if need be.
+   * `importer`: a guest that creates the store where there is none, and shares a directory that it holds.
    */
-  readonly role: 'owner' | 'guest'
+  readonly role: 'owner' | 'guest' | 'importer'
   readonly data?: string
   /** A server's URL. It takes the place of `data`. */
   readonly clickhouse?: string
@@ -47,7 +49,7 @@ async function connect(options: StoreOptions, settings: StorageSettings): Promis
         `The embedded engine does not keep the database "${settings.database}". Change storage.database.`,
       )
     }
-    const open = options.role === 'owner' ? holdDirectory : visitDirectory
+    const open = { owner: holdDirectory, importer: enterDirectory, guest: visitDirectory }[options.role]
     const engine = await open(options.data ?? DEFAULT_DATA_DIRECTORY)
     return { engine, members: [], database: settings.database ?? DEFAULT_DATABASE }
   }
@@ -105,14 +107,15 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   }
   try {
     const views = role === 'guest' && options.clickhouse ? await viewsAlone(engine, database) : undefined
-    if (role === 'guest' && !views) await requireCurrentSchema(connection)
+    const setsUp = role === 'owner' || (role === 'importer' && (await storedVersion(engine, database)) === 0)
+    if (!setsUp && !views) await requireCurrentSchema(connection)
     const placement = await findPlacement(engine, database, settings.cluster, members.length > 0)
     const schema = new SchemaEditor(placement, members.length > 0 ? members : [engine])
-    if (role === 'owner') {
+    if (setsUp) {
       await migrate(engine, schema)
       await applyPolicies(schema, settings, logger)
     }
-    if (role === 'owner' && !options.clickhouse) {
+    if (role !== 'guest' && !options.clickhouse && !(engine instanceof SocketEngine)) {
       await mergeLessOften(schema)
       try {
         stopSharing = await shareEngine(engine, engine.location)

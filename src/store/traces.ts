@@ -15,13 +15,15 @@ export interface TraceFilter extends ListFilter {
   readonly onlyRuns?: boolean
 }
 
-/** With what only its conversation needs, which no view shows. */
+/** With what no view shows: chiefly what its conversation needs. */
 export interface StoredSummary extends TraceSummary {
   /** The services whose spans name the conversation. */
   readonly conversation_services?: readonly string[]
   /** As a budget counts it: with estimates, and without the calls that have no price. */
   readonly spent_usd?: number
   readonly budget_usd?: number
+  /** It came by `import`, so `serve` does not wait for it to go on, or take up its checks. */
+  readonly imported?: boolean
 }
 
 function toRow(summary: StoredSummary): StoredSummary {
@@ -52,6 +54,24 @@ export class TraceStore {
       traceIds,
       (list) => `SELECT ${columnsOf(traces)} FROM ${this.latest} WHERE trace_id IN ${list}`,
     )
+  }
+
+  /** Those of these traces that came by `import`. */
+  async imported(traceIds: Iterable<string>): Promise<Set<string>> {
+    const rows = await this.database.selectByIds<{ trace_id: string }>(
+      traceIds,
+      (list) => `SELECT trace_id FROM ${this.latest} WHERE trace_id IN ${list} AND imported`,
+    )
+    return new Set(rows.map((row) => row.trace_id))
+  }
+
+  /** For each of these traces that has been checked, how many spans and log records it had then. */
+  async recordsChecked(traceIds: Iterable<string>): Promise<Map<string, number>> {
+    const rows = await this.database.selectByIds<{ trace_id: string; records: number }>(
+      traceIds,
+      (list) => `SELECT trace_id, records FROM ${this.latest} WHERE trace_id IN ${list} AND NOT lacked_model`,
+    )
+    return new Map(rows.map((row) => [row.trace_id, row.records]))
   }
 
   /** Gives each finding the dimensions of its trace's stored summary. */
@@ -91,7 +111,7 @@ export class TraceStore {
 
   private async idsWhere(condition: string, range: TimeRange, limit?: number): Promise<string[]> {
     const rows = await this.database.select<{ trace_id: string }>(
-      `SELECT trace_id FROM ${this.latest} WHERE ${allOf(condition, within('written_at', range))}
+      `SELECT trace_id FROM ${this.latest} WHERE ${allOf(condition, 'NOT imported', within('written_at', range))}
        ORDER BY written_at, trace_id ${limit === undefined ? '' : `LIMIT ${integer(limit)}`}`,
     )
     return rows.map((row) => row.trace_id)

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 
 const run = promisify(execFile)
@@ -14,15 +14,32 @@ export const TOOLS = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'
 export const INSTALL_TIMEOUT_MS = 40 * 60_000
 
 /** The path of a program built from a Go package. */
-export async function goProgram(name, goPackage, version) {
-  const path = join(TOOLS, `${name}-${version}`)
+export function goProgram(name, goPackage, version) {
+  return buildGo(`${name}-${version}`, async (go) => {
+    await go('get', '-tool', `${goPackage}@${version}`)
+    return goPackage
+  })
+}
+
+/** The path of a program built from one Go file of ours, with these modules, each as `path@version`. */
+export function goProgramFrom(file, ...modules) {
+  return buildGo(basename(folderFor('go', [readFileSync(file, 'utf8'), ...modules])), async (go, folder) => {
+    copyFileSync(file, join(folder, 'main.go'))
+    await go('get', ...modules)
+    return '.'
+  })
+}
+
+/** `prepare` fetches the source, and gives the package to build. */
+async function buildGo(name, prepare) {
+  const path = join(TOOLS, name)
   if (existsSync(path)) return path
   mkdirSync(TOOLS, { recursive: true })
   const cwd = mkdtempSync(join(TOOLS, 'build-'))
+  const go = (...args) => run('go', args, { cwd })
   try {
-    await run('go', ['mod', 'init', 'tools'], { cwd })
-    await run('go', ['get', '-tool', `${goPackage}@${version}`], { cwd })
-    await run('go', ['build', '-o', name, goPackage], { cwd })
+    await go('mod', 'init', 'tools')
+    await go('build', '-mod=mod', '-o', name, await prepare(go, cwd))
     renameSync(join(cwd, name), path)
   } finally {
     rmSync(cwd, { recursive: true, force: true })

@@ -21,7 +21,7 @@ async function freePort(): Promise<number> {
 }
 
 /** As it comes, so on SQLite, but on loopback and with its own requests to the internet off. */
-export async function startPhoenix(): Promise<Side> {
+export async function startPhoenix(): Promise<Side & { python: string }> {
   const python = await pythonWith(`arize-phoenix==${PHOENIX_VERSION}`, ...SDK)
   const port = await freePort()
   const folder = scratchFolder()
@@ -35,6 +35,7 @@ export async function startPhoenix(): Promise<Side> {
   await watched.logged(/Uvicorn running/)
   return {
     url: `http://127.0.0.1:${port}`,
+    python,
     process: watched,
     async finished(spans) {
       const args = [packagePath('bench/suite/sides/await_phoenix.py'), join(folder, 'phoenix.db'), String(spans)]

@@ -14,7 +14,8 @@ const RAW_MESSAGES = /^llm\.([^.]+)\.(?:messages|contents)$/
  */
 export const liteLlm: Dialect = {
   name: 'litellm',
-  matches: (span) => span.span.scope.name === 'litellm' || span.has('litellm.call_id'),
+  matches: (span) =>
+    span.span.scope.name === 'litellm' || span.span.name === RAW_REQUEST || span.has('litellm.call_id'),
   read(span, soFar) {
     if (span.span.name === RAW_REQUEST) return readRawCall(span)
     // A tool call is missing from its output messages, and stands in the older attributes.

@@ -3,9 +3,11 @@ import type { Setup } from '../../config/setup.ts'
 import { Engine } from '../../engine/engine.ts'
 import type { CallSummary } from '../../findings/call-summary.ts'
 import type { Finding } from '../../findings/finding.ts'
-import type { TraceSummary } from '../../findings/trace-summary.ts'
+import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
 import { RunHistory } from '../../history/run-history.ts'
 import type { Batch } from '../../otlp/types.ts'
+import { rowsFor } from '../../server/summary-rows.ts'
+import type { StoredSummary } from '../../store/index.ts'
 import { gatherRuns, type MappedRun } from './runs.ts'
 import { ServiceSeries } from './service-series.ts'
 
@@ -17,6 +19,8 @@ export interface RunResult {
   readonly history: RunHistory
   /** The detectors that threw, or lacked a model. */
   readonly degraded: ReadonlySet<string>
+  /** `traces` as they are to be stored. */
+  rows(): StoredSummary[]
 }
 
 /** Enough to keep the model workers busy while the next runs' text checks are made. */
@@ -34,12 +38,13 @@ export async function* analyze(
     yield result
   }
   const findings = series.findings()
-  if (findings.length > 0) yield { findings, traces: [], calls: [], history: new RunHistory(), degraded: new Set() }
+  if (findings.length > 0)
+    yield { findings, traces: [], calls: [], history: new RunHistory(), degraded: new Set(), rows: () => [] }
 }
 
 /** Works on several runs at once, and gives the results in order. */
 export async function* mapRuns<Result>(
-  runs: AsyncIterable<MappedRun>,
+  runs: AsyncIterable<MappedRun> | Iterable<MappedRun>,
   work: (run: MappedRun) => Promise<Result>,
 ): AsyncGenerator<Result> {
   const inFlight: Promise<Result>[] = []
@@ -55,7 +60,12 @@ export async function* mapRuns<Result>(
   yield* inFlight
 }
 
-export async function checkRun(traces: MappedRun, setup: Pick<Setup, 'plan' | 'services'>): Promise<RunResult> {
+/** A detector whose status is `excused` does not count as degraded. */
+export async function checkRun(
+  traces: MappedRun,
+  setup: Pick<Setup, 'plan' | 'services'>,
+  excused?: CheckStatus,
+): Promise<RunResult> {
   const engine = new Engine(setup.plan, setup.services)
   for (const { traceId, operations, logCount } of traces) {
     for (const operation of operations) engine.add(operation)
@@ -71,6 +81,7 @@ export async function checkRun(traces: MappedRun, setup: Pick<Setup, 'plan' | 's
     traces: summaries.sort((a, b) => (a.start_time + a.trace_id < b.start_time + b.trace_id ? -1 : 1)),
     calls: summaries.flatMap(({ trace_id }) => run.takeCalls(trace_id)),
     history: run.history,
-    degraded: run.degradedDetectors(),
+    degraded: run.degradedDetectors(excused),
+    rows: () => [...rowsFor(summaries, run, engine, setup.services.catalog).values()],
   }
 }

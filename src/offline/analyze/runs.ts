@@ -18,23 +18,24 @@ export type MappedRun = readonly MappedTrace[]
 
 const DEFAULT_MEMORY_BYTES = 48 * 1024 * 1024
 
-function conversationNamedBy({ operations }: MappedTrace): Conversation {
+export function conversationNamedBy({ operations }: MappedTrace): Conversation {
   const id = conversationOf(operations) ?? ''
   const naming = operations.filter(({ conversationId }) => conversationId === id)
   return { id, services: [...new Set(naming.map(({ service }) => service))] }
 }
 
-/** Reads all the input, then gives it back one whole run at a time. */
+/** Reads all the input, then gives it back one whole run at a time. A trace with no span is left out, unless `keepsBareLogs`. */
 export async function* gatherRuns(
   batches: AsyncIterable<Batch> | Iterable<Batch>,
   { prepare, mapper }: Pick<Setup, 'prepare' | 'mapper'>,
   memoryBytes = DEFAULT_MEMORY_BYTES,
+  keepsBareLogs = false,
 ): AsyncGenerator<MappedRun> {
   const byTrace = new Partitions(memoryBytes)
   const byId = new Partitions(memoryBytes)
   const map = (records: Batch): MappedRun =>
     [...groupByTrace([records])]
-      .filter(([, trace]) => trace.spans.size > 0)
+      .filter(([, trace]) => trace.spans.size > 0 || keepsBareLogs)
       .map(([traceId, trace]) => ({ traceId, operations: mapTrace(trace, mapper), logCount: trace.logs.size }))
   try {
     for await (const batch of batches) {

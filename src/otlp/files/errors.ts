@@ -25,4 +25,4 @@ export class UnsupportedError extends NotTracesError {
   override name = 'UnsupportedError'
 }
 
-export const FORMATS = "OTLP as JSON, JSON lines or protobuf, or Jaeger's or Tempo's JSON"
+export const FORMATS = 'OTLP as JSON, JSON lines or protobuf, or the JSON of Jaeger, Tempo, Phoenix or Langfuse'

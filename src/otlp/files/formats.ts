@@ -4,8 +4,9 @@ import { COMMA, isSpace, OPEN_ARRAY, OPEN_OBJECT } from '../json/syntax.ts'
 import { holdsMetrics } from '../metrics.ts'
 import { decodeLogs, decodeTraces } from '../protobuf/decode.ts'
 import type { Cursor } from './cursor.ts'
-import { CutOffError, FileError, FORMATS, NotTracesError } from './errors.ts'
+import { CutOffError, FileError, FORMATS, NotTracesError, UnsupportedError } from './errors.ts'
 import type { JsonSplitter } from './json-documents.ts'
+import { takeJsonLine } from './json-lines.ts'
 import { placeOf, skipSpace } from './json-values.ts'
 import { type Content, contentsOf } from './shapes.ts'
 
@@ -14,6 +15,8 @@ export interface Part {
   place: string
 }
 
+type OnBadLine = (error: FileError) => void
+
 const SNIFF_BYTES = 4096
 /** Field 1 with a length, which opens every OTLP request. It is also a line feed. */
 const FIRST_TAG = 0x0a
@@ -21,6 +24,9 @@ const LENGTH_PREFIX_BYTES = 4
 const LONGEST_HEADER_BYTES = 6
 const LARGEST_MESSAGE_BYTES = 2 ** 30
 const FIRST_PRINTABLE = 0x20
+/** The header of Phoenix's data frame, or of Langfuse's observations. */
+const CSV_EXPORT =
+  /^(?![\s\xef\xbb\xbf]*[[{])[^\n]*[,;\t]"?(?:context\.trace_id|parentObservationId|parent_observation_id)"?[,;\t\r\n]/
 const BYTE_ORDER_MARK = Buffer.from('\ufeff')
 /** Between documents: commas, the separator of RFC 7464, DOS's end of file, and the zeros that a crash leaves. */
 const SEPARATORS = new Set([COMMA, 0x1e, 0x1a, 0])
@@ -41,10 +47,22 @@ function whyNotJson(bytes: Buffer): string {
   return `this is not JSON. Expected ${FORMATS}`
 }
 
-async function* readJson(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator<Part> {
+/** Given `onBadLine`, a damaged line of JSON lines costs only itself. */
+async function* readJson(cursor: Cursor, splitter: JsonSplitter, onBadLine?: OnBadLine): AsyncGenerator<Part> {
+  let hasLines = false
   for (let byte = await skipSpace(cursor); byte !== undefined; byte = await skipSpace(cursor)) {
     await cursor.fill(BYTE_ORDER_MARK.length)
-    if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+    const line: Cursor | undefined = onBadLine && (await takeJsonLine(cursor, hasLines))
+    if (line) {
+      const isFirst = !hasLines
+      hasLines = true
+      try {
+        yield* readJson(line, splitter)
+      } catch (error) {
+        if (!(error instanceof FileError) || (isFirst && error instanceof NotTracesError)) throw error
+        onBadLine?.(error)
+      }
+    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
       for await (const { json, place } of splitter.read(cursor)) yield* located(place, () => contentsOf(json, place))
     } else if (SEPARATORS.has(byte)) cursor.consume(1)
     else if (BYTE_ORDER_MARK.equals(cursor.bytes.subarray(0, BYTE_ORDER_MARK.length))) {
@@ -95,14 +113,15 @@ async function* readProtobuf(cursor: Cursor, framing: Framing): AsyncGenerator<P
 }
 
 /** The format is told from the content, never from the file's name. */
-export async function* readParts(cursor: Cursor, splitter: JsonSplitter): AsyncGenerator<Part> {
+export async function* readParts(cursor: Cursor, splitter: JsonSplitter, onBadLine?: OnBadLine): AsyncGenerator<Part> {
   await cursor.fill(SNIFF_BYTES)
   const head = cursor.bytes.subarray(0, SNIFF_BYTES)
   if (head.length < SNIFF_BYTES && head.every(isSpace)) throw new NotTracesError('it is empty')
+  if (CSV_EXPORT.test(head.toString('latin1'))) throw new UnsupportedError('it is CSV: export it as JSON')
   const isControl = (byte: number): boolean => byte < FIRST_PRINTABLE && !isSpace(byte)
   if (head[0] === FIRST_TAG && head.some((byte) => isControl(byte) && !SEPARATORS.has(byte))) {
     yield* readProtobuf(cursor, byResource)
   } else if (head.subarray(0, 1).some(isControl) && head[LENGTH_PREFIX_BYTES] === FIRST_TAG) {
     yield* readProtobuf(cursor, lengthPrefixed)
-  } else yield* readJson(cursor, splitter)
+  } else yield* readJson(cursor, splitter, onBadLine)
 }

@@ -13,18 +13,24 @@ export type OnProblem = (message: string, place: string | undefined, isLoss: boo
 const MAX_WHOLE_BYTES = 8 * MEGABYTE
 const REJECTIONS_SHOWN = 10
 
-/** The records in one file's bytes. Throws `FileError`. */
+/** The records in one file's bytes. Throws `FileError`. With `keepsGoing`, each bad line is reported and skipped. */
 export async function* readStream(
   source: AsyncIterable<Buffer>,
   onProblem: OnProblem,
   maxWholeBytes = MAX_WHOLE_BYTES,
+  keepsGoing = false,
 ): AsyncGenerator<Batch> {
   const splitter = new JsonSplitter(maxWholeBytes)
   const unwrapped = await unwrap(source)
   const seen = { parts: 0, records: 0, rejected: 0, reports: 0, metrics: 0 }
+  const reportsShown = keepsGoing ? Number.POSITIVE_INFINITY : REJECTIONS_SHOWN
   let firstRejection: FileError | undefined
+  const onBadLine = ({ message, place }: FileError): void => {
+    seen.rejected++
+    if (++seen.reports <= reportsShown) onProblem(`skipped a line: ${message}`, place, true)
+  }
   try {
-    for await (const { content, place } of readParts(unwrapped.cursor, splitter)) {
+    for await (const { content, place } of readParts(unwrapped.cursor, splitter, keepsGoing ? onBadLine : undefined)) {
       seen.parts++
       if (content === 'metrics') {
         if (++seen.metrics === 1) onProblem('skipped metrics, which are not analysed', undefined, false)
@@ -35,7 +41,7 @@ export async function* readStream(
       seen.rejected += rejected
       if (rejected > 0) {
         firstRejection ??= new FileError(`no record in it is valid: ${content.reasons.join('; ')}`, place)
-        if (++seen.reports <= REJECTIONS_SHOWN) onProblem(describeRejections(content), place, true)
+        if (++seen.reports <= reportsShown) onProblem(describeRejections(content), place, true)
       }
       if (spans.length + logs.length > 0) yield { spans, logs }
     }
@@ -48,5 +54,5 @@ export async function* readStream(
     onProblem(`${error.message}. What comes before it was read`, error.place, true)
   }
   if (firstRejection && seen.records === 0) throw firstRejection
-  if (seen.reports > REJECTIONS_SHOWN) onProblem(`rejected ${plural(seen.rejected, 'record')} in all`, undefined, true)
+  if (seen.reports > reportsShown) onProblem(`rejected ${plural(seen.rejected, 'record')} in all`, undefined, true)
 }

@@ -6,7 +6,7 @@ import { codeOf, fileFaultOf, UserError } from '../../support/errors.ts'
 import type { Batch } from '../types.ts'
 import { CHUNK_BYTES } from './cursor.ts'
 import { FileError, FORMATS, NotTracesError, UnsupportedError } from './errors.ts'
-import { readStream } from './read-stream.ts'
+import { type OnProblem, readStream } from './read-stream.ts'
 
 export interface ReadOptions {
   /**
@@ -16,6 +16,8 @@ export interface ReadOptions {
   onProblem(message: string, isLoss: boolean): void
   /** The bytes read from `path` so far, as they are on disk. */
   onProgress?(bytesRead: number): void
+  /** A damaged line costs only itself, and other damage only the rest of its file. Each is a loss for `onProblem`. */
+  readonly keepsGoing?: boolean
 }
 
 function describe(path: string, message: string, place?: string): string {
@@ -55,7 +57,12 @@ async function* readFile(path: string, options: ReadOptions, onBytes: (count: nu
     }
   }
   try {
-    yield* readStream(counted(), (message, place, isLoss) => options.onProblem(describe(path, message, place), isLoss))
+    const onProblem: OnProblem = (message, place, isLoss) => options.onProblem(describe(path, message, place), isLoss)
+    yield* readStream(counted(), onProblem, undefined, options.keepsGoing)
+  } catch (error) {
+    const fault = error instanceof NotTracesError ? undefined : toUserError(path, error)
+    if (!(options.keepsGoing && fault instanceof UserError)) throw error
+    options.onProblem(`${fault.message}. The rest of the file was not read`, true)
   } finally {
     stream.destroy()
   }

@@ -16,6 +16,7 @@ const UNSUPPORTED: [RegExp, string][] = [
   [/^28b52ffd/, 'compressed with zstd: pipe it through `zstd -dc`'],
   [/^0.{7}28b52ffd/, "written with the file exporter's zstd compression: turn that off"],
   [/^fd377a58/, 'compressed with xz: pipe it through `xz -dc`'],
+  [/^50415231/, 'Parquet: export it as JSON'],
   [/^425a68/, 'compressed with bzip2: pipe it through `bzip2 -dc`'],
   [/^(?:fffe0000|0000feff00)/, 'UTF-32: save it as UTF-8'],
 ]

@@ -33,8 +33,8 @@ const SEVERITIES = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL'].flatMap(
 )
 const SPAN_KINDS = ['UNSPECIFIED', 'INTERNAL', 'SERVER', 'CLIENT', 'PRODUCER', 'CONSUMER']
 
-const spanKindOf = enumReader('kind', 'SPAN_KIND_', SPAN_KINDS)
-const statusCodeOf = enumReader('status.code', 'STATUS_CODE_', ['UNSET', 'OK', 'ERROR'])
+export const spanKindOf = enumReader('kind', 'SPAN_KIND_', SPAN_KINDS)
+export const statusCodeOf = enumReader('status.code', 'STATUS_CODE_', ['UNSET', 'OK', 'ERROR'])
 const severityOf = enumReader('severityNumber', 'SEVERITY_NUMBER_', ['UNSPECIFIED', ...SEVERITIES])
 
 function readValue(json: unknown, decoding: Decoding, depth: number): AttributeValue {

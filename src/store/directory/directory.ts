@@ -79,6 +79,12 @@ export async function holdDirectory(directory: string): Promise<Engine> {
   return engine
 }
 
+/** For `import`: creates the directory if need be, and goes through a `serve` that holds it. */
+export function enterDirectory(directory: string): Promise<Engine> {
+  create(directory)
+  return connect(directory)
+}
+
 /** For other commands: creates nothing. */
 export async function visitDirectory(directory: string): Promise<Engine> {
   try {

@@ -30,6 +30,7 @@ export async function toVersion2(schema: SchemaEditor): Promise<void> {
   await schema.addColumns(traces, ['lacked_model', 'conversation_services', 'spent_usd', 'budget_usd'])
   await schema.createTable(calls)
   await schema.addColumns(traces, [
+    'imported',
     'ending',
     'first_message',
     'steps',

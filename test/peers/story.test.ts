@@ -1,0 +1,55 @@
+// From a week of traces in a Collector's table to the line of the prompt that caused a regression, with real processes.
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { buildCollector, startCollector } from '../support/clickhouse-collector.ts'
+import { ClickHouseServer } from '../support/clickhouse-server.ts'
+import { jsonLines, spanwatch } from '../support/serve.ts'
+import { INSTALL_TIMEOUT_MS } from '../support/tools.ts'
+import { NEW_LINE, OLD_LINE, runsOfVersion } from '../support/versions.ts'
+
+const WEEK_MS = 7 * 86_400_000
+const RUNS = 100
+const env = { SPANWATCH_MODELS_ENABLED: 'false' }
+let server: ClickHouseServer
+
+beforeAll(async () => {
+  await buildCollector()
+  server = await ClickHouseServer.start()
+}, INSTALL_TIMEOUT_MS)
+afterAll(() => server.stop())
+
+/** Version 1.5 came out in the middle of the week. Gives the flags of the storage. */
+async function importAWeek() {
+  const collector = await startCollector(server, 'otel')
+  const [startMs, everyMs] = [Date.now() - WEEK_MS, WEEK_MS / (2 * RUNS)]
+  await collector.send('traces', runsOfVersion('1.4', RUNS, 4, { startMs, everyMs }))
+  await collector.send(
+    'traces',
+    runsOfVersion('1.5', RUNS, 25, { startMs: startMs + WEEK_MS / 2, everyMs, line: NEW_LINE }),
+  )
+  const storage = ['--clickhouse', `${server.url}/spanwatch`]
+  const imported = await spanwatch(['import', '--from', `${server.url}/otel`, '--since', '8d', ...storage], { env })
+  expect(imported).toMatchObject({ code: 0, stdout: expect.stringContaining('200 traces') })
+  return storage
+}
+
+/** Gives the ids of some runs that show the regression. */
+async function compareVersions(storage) {
+  const args = ['compare', '1.4', '1.5', '--by', 'version', '--fail-on', 'warning', '--format', 'jsonl', ...storage]
+  const { code, stdout } = await spanwatch(args, { env })
+  expect(code).toBe(1)
+  const lines = jsonLines(stdout)
+  const risen = lines.filter(({ scope, change }) => scope === 'pattern' && change === 'rose')
+  expect(risen).toMatchObject([
+    { detector: 'loop', kind: 'spinning', subject: 'search', base: { runs: 4 }, head: { runs: 25 } },
+  ])
+  expect(lines.find(({ type }) => type === 'differences').prompts).toEqual([
+    { agent: 'support', removed: [OLD_LINE], added: [NEW_LINE], omitted: 0 },
+  ])
+  return risen[0].head.examples
+}
+
+test('a regression is traced to a line of the prompt', async () => {
+  const storage = await importAWeek()
+  const [example] = await compareVersions(storage)
+  expect((await spanwatch(['show', example, ...storage], { env })).stdout).toContain('loop/spinning')
+})

@@ -1,9 +1,12 @@
 /** A comparison and a search by dimension beside the overview, on many stored runs. The rows are made inside ClickHouse. */
 import { resolveConfig } from '../../src/config/load.ts'
 import { compareStored } from '../../src/offline/compare/index.ts'
+import { Mutes } from '../../src/server/mutes.ts'
 import type { Store } from '../../src/store/index.ts'
 import { quote } from '../../src/store/sql.ts'
+import { Marks } from '../../src/web/api/marks.ts'
 import { overviewOf } from '../../src/web/api/overview.ts'
+import { listRuns } from '../../src/web/api/run-list.ts'
 import { mergesDone } from './lookups.ts'
 
 const RUNS_PER_INSERT = 250_000
@@ -52,8 +55,9 @@ const median = (values: readonly number[]): number => values.toSorted((a, b) => 
 /** The jobs take turns, and a ratio is the median of each round's. */
 export async function measureFleet(store: Store, runs: number): Promise<object[]> {
   await fill(store, runs)
+  const marks = new Marks(store, new Mutes(store))
   const search = async (dimensions: Record<string, string>) =>
-    (await store.traces.list({ dimensions, onlyRuns: true, limit: PAGE })).length === PAGE
+    (await listRuns(store, marks, { dimensions, withoutDismissed: true, limit: PAGE })).runs.length === PAGE
   // Each says whether its answer is the right one.
   const jobs: Record<string, () => Promise<boolean>> = {
     overview: async () => (await overviewOf(store, { withoutDismissed: true })).traces.traces === runs,

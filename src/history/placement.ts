@@ -77,7 +77,10 @@ export class Placement {
       const { orderNs, turn } = ownPosition(request)
       return { orderNs, turn: turn + 1 }
     }
-    return operation.kind === 'model' ? ownPosition(operation) : { orderNs: this.closingNs(operation), turn: 0 }
+    if (operation.kind === 'model') return ownPosition(operation)
+    // Where times are whole milliseconds, a quick tool ends with the model call that asked for it, and no id links them.
+    const isInstant = operation.kind === 'tool' && operation.startNs === operation.endNs && !operation.callId
+    return { orderNs: this.closingNs(operation), turn: isInstant ? Number.MAX_SAFE_INTEGER : 0 }
   }
 
   /**
@@ -137,9 +140,6 @@ export function ownsHistory(operation: Operation): boolean {
 
 function ownPosition(operation: Operation): Position {
   const { startNs, endNs } = operation
-  // Where times are whole milliseconds, a quick tool ends with the model call that asked for it, and no id links them.
-  if (operation.kind === 'tool' && startNs === endNs && !operation.callId)
-    return { orderNs: endNs, turn: Number.MAX_SAFE_INTEGER }
   if (operation.kind !== 'model') return { orderNs: endNs, turn: 0 }
   // Such a span's end is its rounded start plus its duration, which says nothing of order. Mocked models answer so fast.
   const isWithinRounding = startNs % NS_PER_MS === 0n && endNs - startNs < NS_PER_MS

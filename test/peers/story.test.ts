@@ -2,13 +2,17 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { buildCollector, startCollector } from '../support/clickhouse-collector.ts'
 import { ClickHouseServer } from '../support/clickhouse-server.ts'
-import { jsonLines, spanwatch } from '../support/serve.ts'
+import { startListener } from '../support/listener.ts'
+import { connectMcp } from '../support/mcp.ts'
+import { shows, usePages } from '../support/pages.ts'
+import { eventually, jsonLines, spanwatch, startServe } from '../support/serve.ts'
 import { INSTALL_TIMEOUT_MS } from '../support/tools.ts'
 import { NEW_LINE, OLD_LINE, runsOfVersion } from '../support/versions.ts'
 
 const WEEK_MS = 7 * 86_400_000
 const RUNS = 100
 const env = { SPANWATCH_MODELS_ENABLED: 'false' }
+const open = usePages()
 let server: ClickHouseServer
 
 beforeAll(async () => {
@@ -48,8 +52,44 @@ async function compareVersions(storage) {
   return risen[0].head.examples
 }
 
-test('a regression is traced to a line of the prompt', async () => {
+async function seeOnThePage(serve, example) {
+  const { page, faults, region } = await open(serve.pageUrl, '?since=all')
+  await page.getByRole('link', { name: '1.5 25%' }).first().click()
+  await shows(page.locator('.notice'), 'rose by more than chance explains')
+  await shows(region('What differed').locator('ins'), NEW_LINE)
+  await region('Rates').locator(`a[href*="${example}"]`).first().click()
+  await shows(page.locator('.heading'), 'version 1.5')
+  expect(faults).toEqual([])
+}
+
+async function askOverMcp(storage) {
+  const { call } = await connectMcp(storage)
+  expect((await call('compare_versions')).data).toMatchObject({
+    head: { name: '1.5' },
+    has_risen: true,
+    differences: { prompts: [{ added: [NEW_LINE] }] },
+  })
+}
+
+/** The next version loops too, live. The imported runs have alerted nobody. */
+async function followAnAlert(serve, listener) {
+  expect(listener.requests).toEqual([])
+  const spans = runsOfVersion('1.6', 4, 4, { startMs: Date.now() - 600_000, line: NEW_LINE })
+  await serve.send(spans)
+  await eventually(() => expect(listener.requests).toHaveLength(2))
+  const [first, summary] = listener.requests.map(({ json }) => json)
+  expect([first, summary]).toMatchObject([{ type: 'finding.raised' }, { type: 'pattern.summary', data: { count: 3 } }])
+  const { origin, search } = new URL(summary.data.findings[0].url)
+  const { page } = await open(origin, search)
+  await shows(page.locator('.heading'), 'version 1.6')
+}
+
+test('a regression is traced to a line of the prompt, in the terminal, on the page and over MCP, and alerts once', async () => {
   const storage = await importAWeek()
   const [example] = await compareVersions(storage)
-  expect((await spanwatch(['show', example, ...storage], { env })).stdout).toContain('loop/spinning')
+  const listener = await startListener()
+  const serve = await startServe({ storage, env, config: { webhooks: [{ url: listener.url, group_seconds: 5 }] } })
+  await seeOnThePage(serve, example)
+  await askOverMcp(storage)
+  await followAnAlert(serve, listener)
 })

@@ -22,7 +22,9 @@ export async function startCollector(server, database, exporterSettings = {}) {
   const pipeline = { receivers: ['otlp'], exporters: ['clickhouse'] }
   const config = temporaryFile('collector.yaml', {
     receivers: { otlp: { protocols: { http: { endpoint } } } },
-    exporters: { clickhouse: { endpoint: server.url, database, sending_queue: { enabled: false }, ...exporterSettings } },
+    exporters: {
+      clickhouse: { endpoint: server.url, database, sending_queue: { enabled: false }, ...exporterSettings },
+    },
     service: {
       pipelines: { traces: pipeline, logs: pipeline },
       telemetry: { metrics: { level: 'none' }, logs: { level: 'error' } },

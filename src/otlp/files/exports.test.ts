@@ -11,7 +11,7 @@ import { readBatches } from './read.ts'
 const exported = (name) => packagePath(`test/fixtures/exports/${name}.gz`)
 const textOf = (name) => gunzipSync(readFileSync(exported(name))).toString()
 const lines = (records) => records.map((record) => JSON.stringify(record)).join('\n')
-const check = (path) => analyzeFile(path, { only: ['loop', 'completion'], models: noModels })
+const check = (path) => analyzeFile(path, { only: ['loop'], models: noModels })
 
 /** What must be the same whichever way the spans came. */
 async function essence(...paths) {

@@ -17,6 +17,9 @@ export interface Config extends Sections {
   /** The `detectors` section as it was written, without defaults. */
   readonly detectors: Settings
   readonly plan: DetectorPlan
+  /** With `only`, what another thread needs to make the same plan. */
+  readonly pluginPaths: readonly string[]
+  readonly only?: readonly string[]
 }
 
 export interface ConfigSources {
@@ -40,8 +43,9 @@ export async function loadConfig(sources: ConfigSources = {}): Promise<Config> {
   const early = layersOf(sources, sectionsSchema, silentLogger)
   const { plugins } = mergeSettings(...early.map((layer) => layer.settings))
   const names = validate(pluginsSchema, plugins, (path) => sourceOf(early, path), ['plugins'])
-  const loaded = await loadPlugins(names.map((name) => resolve(file ? dirname(file) : '.', name)))
-  return resolveConfig({ ...sources, detectors: [...(sources.detectors ?? []), ...loaded] })
+  const pluginPaths = names.map((name) => resolve(file ? dirname(file) : '.', name))
+  const detectors = [...(sources.detectors ?? []), ...(await loadPlugins(pluginPaths))]
+  return { ...resolveConfig({ ...sources, detectors }), pluginPaths }
 }
 
 export function resolveConfig(sources: ConfigSources = {}): Config {
@@ -57,7 +61,7 @@ export function resolveConfig(sources: ConfigSources = {}): Config {
   const options = isSettings(merged.detectors) ? merged.detectors : {}
   const source = sourceOf(layers, ['overrides'])
   const plan = createPlan({ detectors, options, overrides: sections.overrides, only: sources.only, source })
-  return { ...sections, detectors: options, plan }
+  return { ...sections, detectors: options, plan, pluginPaths: [], only: sources.only }
 }
 
 export function configSchema(detectors: readonly Detector[]): z.ZodObject {

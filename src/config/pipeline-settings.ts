@@ -22,6 +22,13 @@ export const pipelineSchema = z.strictObject({
     .positive()
     .default(60)
     .describe('`/readyz` fails when spans have waited this long for their checks, and none has got through.'),
+  workers: z
+    .int()
+    .min(1)
+    .optional()
+    .describe(
+      'The most threads in which `analyze` runs checks. By default one for each core and GB of memory, up to 8.',
+    ),
   queue_mb: z
     .number()
     .positive()

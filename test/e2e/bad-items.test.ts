@@ -1,26 +1,15 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { packagePath } from '../../src/support/paths.ts'
 import { apiOf, call } from '../support/api.ts'
 import { testDatabase } from '../support/clickhouse-server.ts'
 import { range } from '../support/loops.ts'
+import { plugin } from '../support/plugins.ts'
 import { startRecordingReceivers } from '../support/receivers.ts'
 import { healthyRun, loopingRun } from '../support/runs.ts'
 import { Script } from '../support/script.ts'
-import { eventually, spanwatch, startServe, temporaryFile } from '../support/serve.ts'
+import { eventually, spanwatch, startServe } from '../support/serve.ts'
 
 const models = { enabled: false }
 const verdictOn = (serve, { traceId }) => apiOf(serve).get(`/traces/${traceId}/verdict?wait_ms=30000`)
-
-/** A plugin with these checks, given as source. */
-function plugin(name, checks) {
-  return temporaryFile(
-    `${name}.mjs`,
-    `import { defineDetector, z } from ${JSON.stringify(packagePath('dist/index.js'))}
-     export default defineDetector({
-       name: '${name}', description: 'Odd.', needs: 'spans', options: z.strictObject({}),
-       kinds: { odd: { description: 'Odd.', advice: 'None.' } }, checks: [${checks}] })`,
-  )
-}
 
 function reporting(name, fields) {
   const incident = `{ kind: 'odd', severity: 'info', confidence: 1, onset: at, at, message: 'Odd.', evidence: {}, ${fields} }`

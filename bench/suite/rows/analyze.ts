@@ -9,7 +9,7 @@ import { agentTraffic, inExports, SHAPES } from '../../traffic/index.ts'
 import { figure, median, medianRatio, repeat, spread } from '../figures.ts'
 import { scratchFolder } from '../sides/process.ts'
 import { configFile, NODE_FLAGS, PROGRAM, TEXT_ONLY } from '../sides/spanwatch.ts'
-import { atMost, type Line, type Settings } from '../table.ts'
+import { atLeast, atMost, type Line, type Settings } from '../table.ts'
 
 const RUNS = 200
 const GROWTH = 10
@@ -59,6 +59,28 @@ export async function* analyzeGrowth({ repeats, scale }: Settings): AsyncGenerat
     ours: large.text,
     beside: small.text,
     result: `Time ${time}. Memory ${memory}`,
+  }
+}
+
+export async function* analyzeWorkers({ repeats, scale }: Settings): AsyncGenerator<Line> {
+  const path = fileOf(GROWTH * RUNS * scale)
+  const analyze = (workers: number) =>
+    runProgram('analyze', path, '--format', 'jsonl', '--config', configFile({ ...TEXT_ONLY, pipeline: { workers } }))
+  const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
+    one: await analyze(1),
+    two: await analyze(2),
+  }))
+  const [one, two] = (['one', 'two'] as const).map((side) => {
+    const seconds = rounds.map((round) => round[side].seconds)
+    const cpu = figure(median(rounds.map((round) => round[side].cpuSeconds)))
+    const peak = figure(median(rounds.map((round) => round[side].megabytes)))
+    return { seconds, text: `${spread(seconds, ' s')}; ${cpu} s CPU; ${peak} MB` }
+  })
+  yield {
+    measure: '`analyze`, models off, two workers against one',
+    ours: two.text,
+    beside: one.text,
+    result: atLeast(medianRatio(one.seconds, two.seconds), { target: 1.5, aim: 1.9, unit: '×' }),
   }
 }
 

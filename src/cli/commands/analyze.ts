@@ -1,11 +1,11 @@
 import type { Severity } from '../../detectors/incident.ts'
 import { SEVERITIES } from '../../detectors/incident.ts'
-import { analyze } from '../../offline/analyze/index.ts'
+import { analyzeInParallel } from '../../offline/analyze/parallel.ts'
 import { BlindSpots } from '../../offline/blind-spots.ts'
+import { collectAfterGrowthOf } from '../../support/heap.ts'
 import { plural } from '../../support/text.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
 import { EXIT_BAD_INPUT, EXIT_FAILED } from '../exit.ts'
-import { collectAfterGrowthOf } from '../heap.ts'
 import { readFiles } from '../read-files.ts'
 import { renderFinding } from '../render/finding.ts'
 import { Tally } from '../render/tally.ts'
@@ -29,8 +29,8 @@ export async function run(files: string[], options: Options): Promise<number> {
   const batches = readFiles(files, logger, (message) => {
     firstLoss ??= message
   })
-  await withSetup(context, async (setup) => {
-    for await (const { findings, traces } of analyze(batches, setup)) {
+  await withSetup(context, async (setup, host) => {
+    for await (const { findings, traces } of analyzeInParallel(batches, setup, host)) {
       for (const finding of findings) tally.addFinding(finding)
       for (const trace of traces) {
         tally.addTrace(trace)

@@ -1,6 +1,6 @@
+import { collectAfterGrowthOf } from '../../support/heap.ts'
 import { type CommonOptions, contextOf } from '../context.ts'
 import { outliveOutput } from '../exit.ts'
-import { collectAfterGrowthOf } from '../heap.ts'
 import { startServing, terminalOutput, untilStopped } from '../serving.ts'
 
 export interface ServeOptions extends CommonOptions {

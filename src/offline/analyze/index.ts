@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Setup } from '../../config/setup.ts'
 import { Engine } from '../../engine/engine.ts'
+import { lastValuesOf } from '../../engine/service/series.ts'
 import type { CallSummary } from '../../findings/call-summary.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { CheckStatus, TraceSummary } from '../../findings/trace-summary.ts'
@@ -24,7 +25,7 @@ export interface RunResult {
 }
 
 /** Enough to keep the model workers busy while the next runs' text checks are made. */
-const RUNS_IN_FLIGHT = 16
+export const RUNS_IN_FLIGHT = 16
 
 /** Checks finished runs, given in any order and batching. Findings that span runs come last, in a result of their own. */
 export async function* analyze(
@@ -34,7 +35,7 @@ export async function* analyze(
 ): AsyncGenerator<RunResult> {
   const series = new ServiceSeries(setup)
   for await (const result of mapRuns(gatherRuns(batches, setup, memoryBytes), (run) => checkRun(run, setup))) {
-    series.add(result.history, result.traces)
+    series.add(lastValuesOf(result.history, result.traces, setup.plan), result.traces)
     yield result
   }
   const findings = series.findings()
@@ -43,9 +44,10 @@ export async function* analyze(
 }
 
 /** Works on several runs at once, and gives the results in order. */
-export async function* mapRuns<Result>(
-  runs: AsyncIterable<MappedRun> | Iterable<MappedRun>,
-  work: (run: MappedRun) => Promise<Result>,
+export async function* mapRuns<Run, Result>(
+  runs: AsyncIterable<Run> | Iterable<Run>,
+  work: (run: Run) => Promise<Result>,
+  atOnce = RUNS_IN_FLIGHT,
 ): AsyncGenerator<Result> {
   const inFlight: Promise<Result>[] = []
   for await (const run of runs) {
@@ -55,7 +57,7 @@ export async function* mapRuns<Result>(
     inFlight.push(result)
     // Without models nothing here waits, and Ctrl-C would go unheard until the last run.
     await setImmediate()
-    if (inFlight.length >= RUNS_IN_FLIGHT) yield* inFlight.splice(0, 1)
+    if (inFlight.length >= atOnce) yield* inFlight.splice(0, 1)
   }
   yield* inFlight
 }

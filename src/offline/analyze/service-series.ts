@@ -1,10 +1,9 @@
 import type { Setup } from '../../config/setup.ts'
 import type { MetricValue } from '../../engine/service/series.ts'
-import { checksFollowing, findingsOnSeries, lastValuesOf, seriesKeyOf } from '../../engine/service/series.ts'
+import { checksFollowing, findingsOnSeries, seriesKeyOf } from '../../engine/service/series.ts'
 import type { Dimensions } from '../../findings/dimensions.ts'
 import type { Finding } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
-import type { RunHistory } from '../../history/run-history.ts'
 import { getOrCreate } from '../../support/maps.ts'
 
 /** Gathers the metrics that are followed from run to run, to be checked once every run has been read. */
@@ -14,8 +13,8 @@ export class ServiceSeries {
 
   constructor(private readonly setup: Pick<Setup, 'plan' | 'services'>) {}
 
-  add(history: RunHistory, traces: readonly TraceSummary[]): void {
-    for (const value of lastValuesOf(history, traces, this.setup.plan)) {
+  add(values: readonly MetricValue[], traces: readonly TraceSummary[]): void {
+    for (const value of values) {
       getOrCreate(this.series, seriesKeyOf(value), () => []).push(value)
       const trace = traces.find(({ trace_id }) => trace_id === value.trace_id)
       if (trace) this.dimensions.set(trace.trace_id, trace.dimensions)

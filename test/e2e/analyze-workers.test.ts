@@ -25,7 +25,7 @@ async function analyzeWith(workers, runs, { checks = '', ...settings }) {
   const log = temporaryFile('threads', '')
   const witness = plugin(
     'witness',
-    `{ scope: 'run', tier: 'text', start: () => (appendFileSync(${JSON.stringify(log)}, threadId + '\\n'), { onOperation() {} }) }, ${checks}`,
+    `{ scope: 'run', tier: 'text', start: () => ({ onOperation: () => appendFileSync(${JSON.stringify(log)}, threadId + '\\n') }) }, ${checks}`,
   )
   const config = temporaryFile('config.yaml', { ...settings, plugins: [witness], pipeline: { workers } })
   const input = temporaryFile('spans.json', encodeTracesJson(runs.flatMap((run) => run.end())))

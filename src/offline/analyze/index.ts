@@ -43,23 +43,31 @@ export async function* analyze(
     yield { findings, traces: [], calls: [], history: new RunHistory(), degraded: new Set(), rows: () => [] }
 }
 
-/** Works on several runs at once, and gives the results in order. */
+/** Works on several runs at once, and gives the results in order. Each takes some of the `slots` until its turn. */
 export async function* mapRuns<Run, Result>(
   runs: AsyncIterable<Run> | Iterable<Run>,
   work: (run: Run) => Promise<Result>,
-  atOnce = RUNS_IN_FLIGHT,
+  slots = RUNS_IN_FLIGHT,
+  slotsOf: (run: Run) => number = () => 1,
 ): AsyncGenerator<Result> {
-  const inFlight: Promise<Result>[] = []
+  const inFlight: { result: Promise<Result>; slots: number }[] = []
+  let taken = 0
   for await (const run of runs) {
     const result = work(run)
     // A failure is thrown in its turn. Until then it must not count as unhandled, which would end the process.
     result.catch(() => {})
-    inFlight.push(result)
+    const job = { result, slots: slotsOf(run) }
+    inFlight.push(job)
+    taken += job.slots
     // Without models nothing here waits, and Ctrl-C would go unheard until the last run.
     await setImmediate()
-    if (inFlight.length >= atOnce) yield* inFlight.splice(0, 1)
+    while (taken >= slots)
+      for (const oldest of inFlight.splice(0, 1)) {
+        taken -= oldest.slots
+        yield oldest.result
+      }
   }
-  yield* inFlight
+  for (const { result } of inFlight) yield result
 }
 
 /** A detector whose status is `excused` does not count as degraded. */

@@ -1,5 +1,6 @@
 import type { Setup } from '../../config/setup.ts'
 import { type WorkerHost, workersFor } from '../../config/workers.ts'
+import { sizeOfBatch } from '../../otlp/size.ts'
 import type { Batch } from '../../otlp/types.ts'
 import { MEGABYTE } from '../../support/bytes.ts'
 import { checkerFor, type RunOutcome } from './checker.ts'
@@ -12,6 +13,7 @@ import { ServiceSeries } from './service-series.ts'
 // A worker loads the program and warms it up anew, which is only worth it for this much of the input.
 const SPANS_FOR_A_WORKER = 1000
 const BYTES_FOR_A_WORKER = 8 * MEGABYTE
+const SLOT_BYTES = 2 * MEGABYTE
 
 /**
  * As `analyze`, without the histories, and in worker threads where the input is large. The results and their order do
@@ -34,15 +36,16 @@ export async function* analyzeInParallel(
     const count = Math.min(workersWorthStarting(await sortByTrace(batches, setup, byTrace)), workersFor(host.config))
     if (count > 1) pool = new CheckerPool(host, count)
     const checker = pool ?? checkerFor(setup)
-    const atOnce = RUNS_IN_FLIGHT * count
+    const slots = RUNS_IN_FLIGHT * count
     const checkTrace = async (records: Batch) => {
       const checked = await checker.checkTrace(records)
       return Array.isArray(checked) ? checked : { ...checked, ...records }
     }
-    for await (const checked of mapRuns(byTrace.drain(), checkTrace, atOnce))
+    const checkConversations = (records: Batch) => checker.checkConversations(records)
+    for await (const checked of mapRuns(byTrace.drain(), checkTrace, slots, slotsOf))
       if (Array.isArray(checked)) yield* noting(checked)
       else byConversation.add(checked.conversationKey, checked.spans, checked.logs)
-    for await (const outcomes of mapRuns(byConversation.drain(), (all) => checker.checkConversations(all), atOnce))
+    for await (const outcomes of mapRuns(byConversation.drain(), checkConversations, slots, slotsOf))
       yield* noting(outcomes)
   } finally {
     byTrace.close()
@@ -51,6 +54,11 @@ export async function* analyzeInParallel(
   }
   const findings = series.findings()
   if (findings.length > 0) yield { findings, traces: [], metricValues: [] }
+}
+
+/** Large runs are fewer at once, down to two for each worker. */
+function slotsOf(records: Batch): number {
+  return Math.min(Math.ceil(sizeOfBatch(records) / SLOT_BYTES), RUNS_IN_FLIGHT / 2)
 }
 
 function workersWorthStarting({ spans, bytes, isOneTrace }: InputSize): number {

@@ -36,6 +36,9 @@ export const NO_EFFECT =
 // Validators and frameworks write these in English, whatever the language of the run.
 export const BAD_ARGUMENTS =
   /\bvalidation ?(?:error|failed)|\binvalid[ _](?:\w{1,20} )?(?:arguments?|param(?:eter)?s?|input|json)\b|\b(?:missing|unexpected|unknown) (?:\w{1,20} ){0,3}(?:arguments?|param(?:eter)?s?|field|property)\b|\b(?:is (?:a )?|field )required\b|\bis invalid\b|\binput should be\b|\bexpected \w{1,12}, received\b|-32602\b/i
+/** An application's own dispatcher may write it in its language. */
+export const NO_SUCH_TOOL =
+  /(?:herramienta|werkzeug|outil|ferramenta|инструмент|工具|ツール)[^\n]{0,80}?(?: (?:no|nicht|n'|não|не) ?|unbekannt|desconocida|inconnu|不存在|未|ません)/iu
 export const UNKNOWN_TOOL =
   /\b(?:unknown|no such|invalid|unavailable) (?:tool|function)\b|\b(?:tool|function)\b[^\n]{0,80}?\b(?:not found|does ?n[o']t exist|not (?:available|registered))|\bis not a valid tool\b|-32601\b/i
 export const RAW_ERROR = /^(?:(?:[\w.]{1,60} ?)?(?:Error|Exception)(?: code)?: \S|Traceback \(most recent)/

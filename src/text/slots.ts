@@ -35,6 +35,8 @@ const NOTHING = /^(?:None|null|undefined|nil|NaN|""|''|\[\]|\{\})\.?$/
 const LABELLED = /^[-*\d. ]{0,6}([^:：\n]{1,200})[:：]\*{0,2}(?!\/)(.*)$/
 const HEADING = /^(#{1,6}) (.{1,200})$/
 const ELEMENT = /^<([\p{L}_][\p{L}\p{N}_-]{0,60})>(?:(.{0,200})<\/\1>)?$/u
+const OPENS_BLOCK = /^(?:(?:async|export|pub) )?(?:def|class|function|func|fn) .*[:{]$/
+const NO_BLOCK = Number.POSITIVE_INFINITY
 const FENCE = /^(?:```|~~~)/
 
 function formOf(value: string): Slot['form'] | undefined {
@@ -51,12 +53,15 @@ export function slotsIn(prompt: string): Slots {
   const lines = fields[0]?.path ? fields.map(({ key, text }) => `${key}: ${text || '""'}`) : text.split('\n')
   const unfilled: Slot[] = []
   let [isCode, hasContent, length] = [false, false, 0]
+  let blockIndent = NO_BLOCK
   let announced: string | undefined
   for (const [index, written] of lines.entries()) {
     const line = written.trim()
     if (FENCE.test(line)) isCode = !isCode
-    if (line === '' || isCode || FENCE.test(line)) {
-      hasContent ||= isCode
+    const indent = written.length - written.trimStart().length
+    if (line !== '' && indent <= blockIndent) blockIndent = OPENS_BLOCK.test(line) ? indent : NO_BLOCK
+    if (line === '' || isCode || blockIndent !== NO_BLOCK || FENCE.test(line)) {
+      hasContent ||= line !== ''
       continue
     }
     const [label, value] = partsOfLine(line)
@@ -91,19 +96,28 @@ function partsOfLine(line: string): [label: string | undefined, value: string] {
   return [label?.replaceAll('*', '').trim(), value?.trim() ?? line]
 }
 
-function nextLine(lines: readonly string[], index: number): { line: string; gap: number } | undefined {
+interface NextLine {
+  readonly line: string
+  /** The empty lines before it. */
+  readonly gap: number
+  readonly isLast: boolean
+}
+
+function nextLine(lines: readonly string[], index: number): NextLine | undefined {
   for (let at = index + 1; at < lines.length; at++) {
     const line = lines[at]?.trim()
-    if (line) return { line, gap: at - index - 1 }
+    if (line) return { line, gap: at - index - 1, isLast: at === lines.length - 1 }
   }
   return undefined
 }
 
 /** Whether what follows a label is something else than its value. An empty value leaves the space that was round it. */
-function leavesEmpty(written: string, next: { line: string; gap: number }): boolean {
+function leavesEmpty(written: string, next: NextLine): boolean {
   if (ELEMENT.test(written.trim())) return written.includes('</') || next.line.startsWith('</')
   const [level, nextLevel] = [written.trim(), next.line].map((line) => HEADING.exec(line)?.[1]?.length)
   if (level !== undefined) return nextLevel !== undefined && nextLevel <= level
   const [label, value] = partsOfLine(next.line)
-  return next.gap > 1 || (label !== undefined && (written.endsWith(' ') || (value === '' && next.gap > 0)))
+  return (
+    next.gap > 1 || (label !== undefined && (written.endsWith(' ') || (value === '' && (next.gap > 0 || next.isLast))))
+  )
 }

@@ -1,16 +1,18 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import { isTelling } from '../../annotations/call.ts'
+import { isQueryKey } from '../../annotations/effect.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import { flatMap } from '../../support/arrays.ts'
 import { excerpt, formatCount, listOf, plural } from '../../support/text.ts'
+import { shareIn } from '../../text/terms.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import { sampleOfCall } from '../loop/rules/samples.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import type { Options } from './options.ts'
 import { type Member, namesOf } from './team.ts'
-import { likeness, taskOf } from './words.ts'
+import { delegates, gistOf, likeness, taskOf } from './words.ts'
 
 /** What one agent did, once it has ended. */
 interface Work {
@@ -33,6 +35,7 @@ interface Group {
 
 const CONFIDENCE = { info: 0.4, warning: 0.8 }
 const SAME_ANSWER = 0.4
+const EQUAL_ANSWER = 0.66
 /** With so many calls each, one agent fewer makes a warning. */
 const MANY_CALLS = 4
 const MAX_LISTED = 50
@@ -96,7 +99,14 @@ export class DuplicateWork {
     const { group } = original
     const before = this.read(original).answer
     // Reviewers read the same files, each for something else.
-    const isAlike = answer === undefined || before === undefined || this.agree(answer, before)
+    const isAlike =
+      answer === undefined ||
+      before === undefined ||
+      this.agree(
+        answer,
+        before,
+        repeated.map(([, each]) => each),
+      )
     group.size++
     if (group.members.length < MAX_LISTED) group.members.push(work.member)
     if (isAlike && isSameWork) {
@@ -114,11 +124,19 @@ export class DuplicateWork {
       )
   }
 
-  /** Translations share their figures, and are other work. */
-  private agree(a: string, b: string): boolean {
+  /** Whether two answers report the same, or only what the calls gave. */
+  private agree(a: string, b: string, calls: readonly AnnotatedCall[]): boolean {
     const { annotations, caches } = this.context
+    // Translations share their figures, and are other work.
     const [one, other] = [a, b].map((text) => annotations.text(text).language)
-    return (one === undefined || other === undefined || one === other) && likeness(a, b, caches) >= SAME_ANSWER
+    if (one !== undefined && other !== undefined && one !== other) return false
+    const [ours = [], theirs = []] = [a, b].map((text) => gistOf(text, caches))
+    // One file or setting that all read is where their work starts.
+    const isBasis = calls.length === 1 && !calls[0]?.action.fields.some(({ key }) => isQueryKey(key))
+    if (isBasis)
+      return a === b || Math.min(shareIn(ours, new Set(theirs)), shareIn(theirs, new Set(ours))) >= EQUAL_ANSWER
+    const found = new Set(flatMap(calls.slice(0, MAX_LISTED), ({ content }) => gistOf(content?.text ?? '', caches)))
+    return likeness(a, b, caches) >= SAME_ANSWER || shareIn(ours, found) >= EQUAL_ANSWER
   }
 
   /** One agent that is given the same task later is polling or retrying, which is for `loop` to judge. */
@@ -158,9 +176,10 @@ export class DuplicateWork {
 }
 
 /** Running the tests again, or asking whether something is ready, is a check. */
-function isWork({ outcome, purpose, signature, isPending, isCut, waits, effect }: AnnotatedCall): boolean {
+function isWork(call: AnnotatedCall): boolean {
+  const { outcome, purpose, signature, isPending, isCut, waits, effect } = call
   const isIdle = waits || effect === 'nothing' || (purpose !== undefined && purpose !== 'lookup')
-  return outcome === 'succeeded' && signature !== undefined && !isPending && !isCut && !isIdle
+  return outcome === 'succeeded' && signature !== undefined && !isPending && !isCut && !isIdle && !delegates(call)
 }
 
 /** A search in other words that finds the same is the same search. */

@@ -1,16 +1,15 @@
-import { COURTESY } from '../../annotations/vocabulary.ts'
 import { partsOf, textOf } from '../../dialects/message-text.ts'
 import type { Message } from '../../dialects/operation.ts'
 import { excerpt, formatCount, listOf } from '../../support/text.ts'
 import { keyOf } from '../../text/volatile.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
-import { MIN_QUOTED_LENGTH, REMARK_LENGTH } from '../loop/agents/invocations.ts'
-import { Facts } from '../loop/meaning/facts.ts'
+import { MIN_QUOTED_LENGTH } from '../loop/agents/invocations.ts'
 import { WasteMeter } from '../shared/waste.ts'
+import { isEmptyTalk, type Saying, sayingOf } from './empty-talk.ts'
 import type { Options } from './options.ts'
 import { isAnother, type Move, namesOf, promptOf } from './team.ts'
-import { gistOf, payloadOf } from './words.ts'
+import { payloadOf } from './words.ts'
 
 interface Remark extends Move {
   readonly text: string
@@ -22,13 +21,7 @@ interface Remark extends Move {
 interface Turn extends Move {
   readonly text: string
   readonly position: number
-  readonly gist: ReadonlySet<string>
-  readonly newWords: number
-  /** It gives a new figure or name, or asks something new. */
-  readonly bringsNews: boolean
-  /** It is a formula, or says again much of what was said. */
-  readonly isStale: boolean
-  readonly facts: Facts
+  readonly saying: Saying
 }
 
 interface OpenEcho {
@@ -41,14 +34,9 @@ interface OpenEcho {
 const CONFIDENCE = 0.8
 /** A manager's choice of speaker, or a "sent", may come between a remark and its answer. */
 const RECENT_REMARKS = 4
-/** "That needs no reply" can be said in a few new words for ever. An argument takes more. */
-const NEW_WORDS_IN_A_TURN = 3
-/** A longer text that is mostly old words only says it again. */
-const REWORDING = { share: 0.35, words: 12 }
 const CRITICAL_FACTOR = 4
 const MAX_LISTED_TURNS = 50
 const SAMPLED_TURNS = 4
-const QUESTION = /[?？؟]/
 
 /** Follows who answers whom, by the words that turn up in the next model's input. */
 export class Echoes {
@@ -65,8 +53,9 @@ export class Echoes {
     const answer = annotations.answer(move.operation)
     const text = (answer ?? (call && !another ? payloadOf(call) : '')).trim()
     const heard = move.operation.input?.at(-1)
+    const task = move.operation.input?.findLast(({ role }) => role === 'user')
     // To use one's task as an argument is no remark.
-    if (text === '' || (answer === undefined && heard?.role === 'user' && wordsIn(heard).includes(text))) return
+    if (text === '' || (answer === undefined && task && wordsIn(task).includes(text))) return
     // A sub-agent's result that goes on upwards is not answered.
     const reportsBack = answer !== undefined && heard?.role === 'tool'
     const remark: Remark = { ...move, text, position: this.position++ }
@@ -77,7 +66,9 @@ export class Echoes {
     if (!answered) return
     answered.exchange ??= [this.turnOf(answered, [])]
     remark.exchange = [...answered.exchange, this.turnOf(remark, answered.exchange)].slice(-options.echo_turns)
-    if (remark.exchange.length === options.echo_turns && isEmpty(remark.exchange)) this.report(remark.exchange)
+    const { exchange } = remark
+    if (exchange.length < options.echo_turns || !takeTurns(exchange)) return
+    if (isEmptyTalk(exchange.map(({ saying }) => saying))) this.report(exchange)
   }
 
   /** Whether these words are the last thing that it was told, but for what a template adds each time. */
@@ -94,26 +85,8 @@ export class Echoes {
   }
 
   private turnOf({ operation, member, text, position }: Remark, earlier: readonly Turn[]): Turn {
-    const { annotations, caches } = this.context
-    const facts = earlier[0]?.facts ?? new Facts()
-    const gist = gistOf(text, caches)
-    const fresh = gist.filter((word) => !earlier.some((turn) => turn.gist.has(word))).length
-    const rewords = fresh <= Math.min(REWORDING.words, REWORDING.share * gist.length)
-    // German gives every noun a capital, so a capital tells no name.
-    const isGerman = annotations.text([...earlier.map((turn) => excerpt(turn.text)), text].join(' ')).language === 'de'
-    const statesFact = facts.add(isGerman ? text.toLowerCase() : text) === 'fact'
-    const isFormula = fresh <= NEW_WORDS_IN_A_TURN && COURTESY.test(text.slice(0, REMARK_LENGTH))
-    return {
-      operation,
-      member,
-      text,
-      position,
-      gist: new Set(gist),
-      newWords: rewords ? 0 : fresh,
-      bringsNews: statesFact || (!rewords && !isFormula && QUESTION.test(text)),
-      isStale: isFormula || 2 * fresh <= gist.length,
-      facts,
-    }
+    const before = earlier.map(({ saying }) => saying)
+    return { operation, member, text, position, saying: sayingOf(text, before, this.context) }
   }
 
   private report(exchange: readonly Turn[]): void {
@@ -154,19 +127,7 @@ function wordsIn(message: Message): string {
   return textOf([message]) ?? partsOf([message], 'tool_result').at(-1)?.result ?? ''
 }
 
-/** The first turn is what the rest are compared with. One stray name or question does not make a conversation. */
-function isEmpty([, ...turns]: readonly Turn[]): boolean {
-  // In a pipeline, each speaks once.
-  const speakers = new Set(turns.map(({ member, operation }) => member.whole.name ?? promptOf(operation)))
-  if (speakers.size === turns.length) return false
-  const newWords = turns.reduce((sum, turn) => sum + turn.newWords, 0)
-  // A terse critic, or a player of a word game, has few words too, but they are new each time.
-  const areBothStale = [0, 1].every((side) => turns.some(({ isStale }, at) => isStale && at % 2 === side))
-  return (
-    areBothStale &&
-    turns.filter(({ isStale }) => isStale).length > turns.length / 2 &&
-    newWords <= NEW_WORDS_IN_A_TURN * turns.length &&
-    turns.filter(({ bringsNews }) => bringsNews).length <= 1 &&
-    turns.at(-1)?.bringsNews === false
-  )
+/** In a pipeline, each speaks once. */
+function takeTurns([, ...turns]: readonly Turn[]): boolean {
+  return new Set(turns.map(({ member, operation }) => member.whole.name ?? promptOf(operation))).size < turns.length
 }

@@ -16,12 +16,13 @@ export interface Circumstances {
 
 /** `researcher` and `research`. */
 const STEM_LENGTH = 5
-const GENERIC_NAME = /^(?:agent|assis|worke|node|task|step|.{0,3}$)/
+const GENERIC_NAME = /^(?:agent|assi|work|node|task|step|.{0,3}$)/
 /** Nobody writes these to show the form of an answer. */
 const FOR_AN_ENGINE = /^(?:\$?\{\{|\$\{|<%|[[<](?:insert|paste) )/i
 
 export function bearsName({ label = '', value }: Slot, agent = ''): boolean {
-  const stemsOf = (text: string): string[] => nameWords(text).map((word) => word.slice(0, STEM_LENGTH))
+  const stemsOf = (text: string): string[] =>
+    nameWords(text).map((word) => word.replace(/(?:ers?|ors?|ist|s)$/, '').slice(0, STEM_LENGTH))
   const own = stemsOf(agent).filter((stem) => !GENERIC_NAME.test(stem))
   return stemsOf(`${label} ${value}`).some((stem) => own.includes(stem))
 }
@@ -42,7 +43,12 @@ export function isGap(slot: Slot, { isNamed, isBare, isBriefed, lost }: Circumst
     // `{summary}` may show the form of the answer. `{draft_text}` is a variable.
     const isVariable = isOfWork && nameWords(value).length > 1
     if (isBriefed) return isVariable && (isNamed || (isBare && lost === 'latest'))
-    return isNamed || (lost === 'latest' && (isVariable || (isBare && (isOfWork || label !== undefined))))
+    return (
+      isNamed ||
+      (lost === 'latest' &&
+        (isVariable ||
+          (isBare && (isOfWork || label !== undefined || slot.line.replace(/[.。]$/, '').endsWith(value)))))
+    )
   }
   // `Summary:` at the end asks for one.
   const isOpenEnd = value === '' && isLast

@@ -1,11 +1,9 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import { startsHistory } from '../../annotations/inputs.ts'
-import { DELEGATING_WORDS } from '../../annotations/vocabulary.ts'
 import { partsOf, textOf } from '../../dialects/message-text.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import { CLOCK_SLACK_NS } from '../../history/placement.ts'
 import { excerpt, formatCount, squeeze } from '../../support/text.ts'
-import { hasWord } from '../../text/words.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import { loneCallOf } from '../loop/agents/handoffs.ts'
@@ -13,7 +11,7 @@ import { MIN_QUOTED_LENGTH, QUOTED_LENGTH, REMARK_LENGTH } from '../loop/agents/
 import { WasteMeter } from '../shared/waste.ts'
 import type { Options } from './options.ts'
 import { isAnother, type Member, type Move, namesOf } from './team.ts'
-import { likeness, payloadOf, taskOf } from './words.ts'
+import { delegates, likeness, payloadOf, taskOf } from './words.ts'
 
 interface Chain {
   /** The first of the moves that passed the task on. */
@@ -56,7 +54,7 @@ export class Chains {
   /** A call that has come back, or an agent that has ended, started nobody. */
   end(operation: Operation): void {
     const isOver = ({ call, operation: asker, isKept }: Offer): boolean => {
-      if (isKept || (call && mayOutlast(call))) return false
+      if (isKept || (call && delegates(call))) return false
       if (!call) return operation.spanId === asker.parentSpanId
       return (
         operation.kind === 'tool' &&
@@ -73,7 +71,7 @@ export class Chains {
     const answered = partsOf(operation.input?.slice(-1), 'tool_result').map(({ id }) => id)
     const taken = this.offers.findLast((offer) => this.takesUp(move, offer))
     this.offers = this.offers.filter(
-      (offer) => offer !== taken && !(offer.call && !mayOutlast(offer.call) && answered.includes(offer.call.id)),
+      (offer) => offer !== taken && !(offer.call && !delegates(offer.call) && answered.includes(offer.call.id)),
     )
     const chain = taken && (taken.isKept ? taken.chain : this.extend(taken))
     const task = taken && (taken.isKept || isTransfer(taken) ? taken.task : taskOf(move, annotations))
@@ -82,15 +80,15 @@ export class Chains {
     const call = loneCallOf(operation, annotations)
     const isKept = calls.length > 0 && calls.every(isPreparation)
     const isRemark = operation.output !== undefined && calls.length === 0 && text.length <= REMARK_LENGTH
-    // A figure beside a hand-off is this agent's share of the work.
-    const mayPass =
-      isRemark || (call !== undefined && (!/\d/.test(text) || (task ?? '').includes(/\d+/.exec(text)?.[0] ?? '')))
+    // A figure of its own is this agent's share of the work.
+    const addsFigure = text.match(/\d+/g)?.some((figure) => !task?.includes(figure)) === true
+    const mayPass = isRemark || (call !== undefined && !(chain && addsFigure))
     if (isKept ? chain : mayPass)
       this.offers = [...this.offers.slice(1 - MAX_OFFERS), { ...move, chain, task, call, isKept }]
     if (chain) {
       this.chainOf.set(member, chain)
-      if (isRemark) chain.state = /[?？\d]/.test(text) ? 'worked_on' : 'dropped'
-      else chain.state = isKept || (call && mayOutlast(call)) ? 'passing' : 'worked_on'
+      if (isRemark) chain.state = addsFigure || /[?？]/.test(text) ? 'worked_on' : 'dropped'
+      else chain.state = isKept || (call && delegates(call)) ? 'passing' : 'worked_on'
       this.report(chain, operation)
     } else this.noteLaterWork(member, calls, operation)
   }
@@ -99,7 +97,7 @@ export class Chains {
   private noteLaterWork(member: Member, calls: readonly AnnotatedCall[], at: Operation): void {
     const chain = this.chainOf.get(member)
     const isWork = (call: AnnotatedCall): boolean =>
-      call.name !== chain?.tool && call.purpose !== 'answer' && !mayOutlast(call) && !isPreparation(call)
+      call.name !== chain?.tool && call.purpose !== 'answer' && !delegates(call) && !isPreparation(call)
     if (!chain || !calls.some(isWork)) return
     chain.state = 'worked_on'
     this.report(chain, at)
@@ -118,7 +116,7 @@ export class Chains {
     if (!offer.call) return given !== '' && given === squeeze(own) && operation.traceId === offer.operation.traceId
     const brief = squeeze(payloadOf(offer.call))
     return (
-      brief.length >= MIN_QUOTED_LENGTH &&
+      (brief.length >= MIN_QUOTED_LENGTH || (brief !== '' && brief === given)) &&
       given.includes(brief.slice(0, QUOTED_LENGTH)) &&
       brief.length <= BRIEF_GROWTH.factor * own.length + BRIEF_GROWTH.length &&
       likeness(brief, own, caches) >= SAME_TASK
@@ -178,11 +176,6 @@ export class Chains {
 /** A hand-off of the conversation, which names an agent and words no task. */
 function isTransfer({ call }: Offer): boolean {
   return call?.purpose === 'handoff' && !/[\s。，]/.test(payloadOf(call))
-}
-
-/** Whether the agent that a call starts may begin after the call has come back. */
-function mayOutlast({ name, purpose }: AnnotatedCall): boolean {
-  return purpose === 'handoff' || hasWord(name, DELEGATING_WORDS)
 }
 
 function isPreparation({ purpose, action, name }: AnnotatedCall): boolean {

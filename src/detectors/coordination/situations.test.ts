@@ -78,6 +78,87 @@ const AUDIT = 'Two endpoints skip the permission check, and the session cookie l
 
 testSituations('coordination', {
   echo: {
+    'acknowledgements of acknowledgements': () =>
+      channel([
+        'Build 88 is green.',
+        'Acknowledged.',
+        'Acknowledging your acknowledgement.',
+        'Received, no action required.',
+        'Confirmed, no action on my side either.',
+        'Understood. Closing the loop.',
+        'Loop closed on my end as well.',
+        'Noted.',
+        'Copy that.',
+      ]),
+    'two bots decline, in German': () =>
+      channel(
+        [
+          'Protokoll liegt bereit.',
+          'Danke, habe ich gesehen.',
+          'Darauf muss ich nicht antworten.',
+          'Ich habe dazu nichts zu sagen.',
+          'Keine Antwort nötig.',
+          'Das ist nicht an mich gerichtet.',
+          'Ich bleibe still.',
+          'Von mir kommt nichts weiter.',
+          'Ich antworte darauf nicht.',
+        ],
+        { wrap: (line) => `<@U024> ${line}` },
+      ),
+    'they praise one plan in turn': () =>
+      groupChat(
+        ['pm', 'dev', 'qa'],
+        [
+          'Plan the sprint.',
+          'The plan is to ship search first.',
+          'I agree, shipping search first is the right plan.',
+          'Agreed. Search first is a solid plan.',
+          'Great, we all agree on the plan to ship search first.',
+          'Yes, fully aligned on shipping search first.',
+          'Sounds good, the plan is solid.',
+          'Perfect, we are aligned on the plan.',
+          'Agreed, great plan.',
+        ],
+      ),
+    'Italian farewells': () =>
+      exchange([
+        'Fatto.',
+        'Grazie mille!',
+        'Prego, è stato un piacere.',
+        'Buona giornata!',
+        'Anche a te, buona giornata!',
+        'A presto!',
+        'A presto, grazie ancora!',
+        'Ciao!',
+        'Ciao, a presto!',
+      ]),
+    'one asks the other through a tool': () => {
+      const script = new Script().user('Say goodbye.')
+      for (const [task, result] of [
+        ['Thank you for your help.', 'You are welcome!'],
+        ['Thanks again, goodbye.', 'Goodbye, take care!'],
+        ['You too, take care.', 'Thank you, goodbye!'],
+        ['Goodbye, and thanks.', 'You are welcome, goodbye.'],
+      ])
+        delegate(script, { tool: 'ask_peer', args: { message: task }, agent: 'peer', result }, (s) =>
+          s.user(task).say(result),
+        )
+      return script
+    },
+    'each says that it has no task, in Chinese': () =>
+      inNodes(
+        exchange([
+          '开始',
+          '请告诉我需要做什么。',
+          '我在等待你的指示。',
+          '我已准备好，请给出任务。',
+          '我也准备好了，请给出指示。',
+          '请提供任务，我会处理。',
+          '我没有任务，等待你的任务。',
+          '我在等待任务。',
+          '请告诉我任务。',
+        ]),
+      ),
     'a flowery farewell in a group chat': () =>
       groupChat(
         ['poet', 'critic'],
@@ -181,6 +262,47 @@ testSituations('coordination', {
     'emoji alone': () => channel(['Deployed.', '👍', '🙏', '👍', '🎉', '👍', '🙂', '👍', '🙏']),
   },
   passed_down: {
+    'with a remark at each step': () => {
+      const task = 'Find out why the nightly export is slow, and fix it.'
+      const play = (s, depth) =>
+        depth
+          ? delegate(
+              s.user(task),
+              {
+                tool: 'create_subagent',
+                args: { name: 'fixer', instructions: task },
+                text: 'This is best left to a specialist.',
+              },
+              (inner) => play(inner, depth - 1),
+            ).say('Delegated.')
+          : s.user(task).say('I asked a colleague.')
+      return play(new Script(), 4)
+    },
+    'German, with a growing preface': () =>
+      descend(
+        [0, 1, 2, 3, 4].map(
+          (n) => `${'Bitte übernimm das: '.repeat(n)}Erstelle das Angebot für den Kunden und verschicke es.`,
+        ),
+        (s) => s.say('Ist weitergeleitet.'),
+        { tool: 'beauftragen', argsOf: (auftrag) => ({ auftrag }) },
+      ),
+    'a task with figures in it': () =>
+      descend(same(5, 'Upgrade 14 services to Node 22 by 5 March.'), (s) =>
+        s.say('The upgrade of the 14 services is with a helper.'),
+      ),
+    'a short task': () => descend(same(6, 'Fix CI'), (s) => s.say('Handed over.'), { tool: 'spawn_agent' }),
+    'helpers that start in the background': () => {
+      const script = new Script()
+      for (let n = 0; n < 5; n++)
+        script.agent(`bg${n}`, (s) =>
+          s
+            .user(MIGRATE)
+            .call('sessions_spawn', { task: MIGRATE }, { status: 'accepted' })
+            .say('A helper will report back.'),
+        )
+      return script
+    },
+    'still going down': () => descend(same(8, MIGRATE), (s) => s.say('…')).slice(0, 6),
     'reworded at each level': () =>
       descend(
         [
@@ -243,6 +365,67 @@ testSituations('coordination', {
     },
   },
   duplicate_work: {
+    'shell commands': () =>
+      crew(['Why is the disk full?', 'Investigate storage.', 'Look at disk usage.'], (s) =>
+        s
+          .call('bash', { command: 'df -h' }, '/dev/sda1 98%')
+          .call('bash', { command: 'du -sh /var/log' }, '41G /var/log')
+          .say('Logs take 41G of the disk.'),
+      ),
+    'in another order': () =>
+      crew(['A', 'B', 'C'], (s, n) =>
+        [0, 1, 2]
+          .reduce((each, k) => each.call('fetch_filing', { year: 2021 + ((k + n) % 3) }, `Revenue ${(k + n) % 3}`), s)
+          .say('Revenue grew each year.'),
+      ),
+    'all at once, in French': () =>
+      crew(['Horaires ?', 'Ouverture ?', 'Quand ?'], (s, n) =>
+        s
+          .calls([
+            { name: 'chercher', args: { sujet: 'musée' }, result: 'Ouvert de 9 h à 18 h' },
+            { name: 'lire_page', args: { id: 4 }, result: 'Fermé le mardi' },
+          ])
+          .say(
+            [
+              'Le musée ouvre de 9 h à 18 h, sauf le mardi.',
+              'Fermé le mardi ; sinon de 9 h à 18 h.',
+              'Ouvert de 9 h à 18 h hors mardi.',
+            ][n],
+          ),
+      ),
+    'answers in quite other words': () =>
+      crew(['Research the vendor.', 'Look into the supplier.', 'Find out about them.', 'Check the company.'], (s, n) =>
+        s
+          .call('search', { q: 'Norvik' }, 'norvik.test')
+          .call('fetch', { url: 'https://norvik.test' }, 'Norvik makes valves and was founded in Bergen.')
+          .say(
+            [
+              'Norvik makes valves.',
+              'A Bergen manufacturer of valves.',
+              'They were founded in Bergen.',
+              'Norvik is a Norwegian firm.',
+            ][n],
+          ),
+      ),
+    'one name, briefed in other words': () => {
+      const script = new Script().user('Go.')
+      for (const task of ['Find the tax rate.', 'What is the VAT?', 'Look up the sales tax.'])
+        delegate(script, { args: { task }, agent: 'general' }, (s) =>
+          s
+            .user(task)
+            .call('lookup_rate', { country: 'AT' }, '20%')
+            .call('lookup_rule', { id: 3 }, 'Food is 10%')
+            .say('It is 20%, and 10% for food.'),
+        )
+      return asOpenInference(script.end())
+    },
+    'one name, with one brief': () => {
+      const script = new Script().user('Go.')
+      const task = 'Find the tax rate.'
+      for (let n = 0; n < 3; n++)
+        script.agent(`worker-${n}`, (s) => s.user(task).call('lookup_rate', { country: 'AT' }, '20%').say('20%.'))
+      return script
+    },
     'searches in other words, with the same hits': () =>
       crew(['Trains?', 'Rail options?', 'Overnight travel?'], (s, n) =>
         s
@@ -318,6 +501,44 @@ testSituations('coordination', {
       ),
   },
   broken_handoff: {
+    'dollar braces, in Spanish': () =>
+      pipeline([
+        ['analista', 'Analiza las ventas.', 'Las ventas cayeron en el norte.'],
+        ['redactor', 'Redacta el informe.\nAnálisis: ${analisis}'],
+      ]),
+    'sections with nothing under them': () =>
+      pipeline([
+        ['tester', 'Test it.', 'The retry path has no test.'],
+        ['auditor', 'Audit it.', AUDIT],
+        ['editor', 'Merge these reviews into a verdict.\nTests:\nSafety:'],
+      ]),
+    'an empty list': () =>
+      pipeline([
+        ['searcher', 'Find papers.', 'Three papers on tidal power were found.'],
+        ['summariser', 'Summarise the search results: []'],
+      ]),
+    'angle brackets': () =>
+      pipeline([
+        ['planner', 'Plan it.', 'First the schema, then the routes.'],
+        ['coder', 'Carry out this plan:\n<PLAN_FROM_PLANNER>'],
+      ]),
+    'Russian, with None in a sentence': () =>
+      pipeline([
+        ['researcher', 'Изучи рынок.', 'Рынок растёт на юге страны.'],
+        ['writer', 'Напиши статью по материалам: None'],
+      ]),
+    'a Python f-string that lost its f': () =>
+      withoutAgents(
+        pipeline([
+          ['a', 'Transcribe the call.', 'The client wants a discount and faster delivery.'],
+          ['b', 'Extract the action items from {transcript}'],
+        ]),
+      ),
+    'a shell variable': () =>
+      pipeline([
+        ['builder', 'Build it.', 'The build failed in the linker.'],
+        ['notifier', 'Tell the team about the build.\nOutcome: $BUILD_OUTPUT'],
+      ]),
     'a template literal': () =>
       pipeline([
         ['scanner', 'Audit the API.', AUDIT],
@@ -377,6 +598,11 @@ testSituations('coordination', {
       ]),
   },
   swarm: {
+    doubling: () => asOpenInference(tree([2, 2, 2, 2, 2, 2, 2], { byTool: true })),
+    'ten by ten': () => tree([10, 10]),
+    'a lead that starts 300 with no tool span': () => tree([300]),
+    'in nodes, through a tool': () => inNodes(tree([5, 5, 5], { byTool: true, name: (n) => `n${n}` })),
+    "with only the agents' spans": () => tree([5, 5, 5]).filter(({ name }) => !name.startsWith('chat')),
     'each starts three, through a tool': () => tree([3, 3, 3, 3], { byTool: true }),
     'one lead starts 130': () => tree([130], { byTool: true }),
     'each with a name of its own': () => asOpenInference(tree([6, 14], { name: (n) => `analyst-${n}` })),
@@ -386,6 +612,109 @@ testSituations('coordination', {
     'before any has ended': () => tree([12, 12]).filter(({ name }) => name.startsWith('chat')),
   },
   none: {
+    'a polite interview': () =>
+      exchange([
+        'Begin.',
+        'Thanks for coming. Where did you last work?',
+        'Thank you. At a bakery in town.',
+        'Thanks. Why did you leave?',
+        'The night shifts, mostly.',
+        'Understood. What pay do you expect?',
+        'Slightly above the minimum.',
+        'Thank you, we will write.',
+        'Thanks, goodbye.',
+      ]),
+    'a tutor drills words, in Spanish': () =>
+      exchange([
+        'Empieza.',
+        'Traduce: perro',
+        'dog',
+        'Bien. Traduce: gato',
+        'cat',
+        'Bien. Traduce: casa',
+        'house',
+        'Bien. Traduce: libro',
+        'book',
+      ]),
+    'a story told in turns, in Chinese': () =>
+      exchange([
+        '讲故事。',
+        '从前有一只狐狸住在山里。',
+        '有一天它遇见了迷路的猎人。',
+        '猎人请它带路回村庄。',
+        '狐狸要求用一只鸡交换。',
+        '猎人答应了，却在路上反悔。',
+        '狐狸把他领进了沼泽。',
+        '从此没有人敢欺骗狐狸。',
+      ]),
+    'code and its output in turn': () =>
+      exchange([
+        'Sort it.',
+        'print(sorted(a))',
+        'NameError: a',
+        'a = load(); print(sorted(a))',
+        'NameError: load',
+        'from data import load',
+        'ok',
+        'print(sorted(load()))',
+        '[1, 2, 3]',
+      ]),
+    'a supervisor gives one task to four in turn': () => {
+      const script = new Script().user(MIGRATE)
+      for (const agent of ['dba', 'dev', 'qa', 'ops', 'docs'])
+        delegate(script, { args: { task: MIGRATE }, agent, result: `${agent} agrees.` }, (s) =>
+          s.user(MIGRATE).say(`${agent} agrees.`),
+        )
+      return script
+    },
+    'five samples of one question': () =>
+      pipeline([0, 1, 2, 3, 4].map((n) => [`sample${n}`, 'Is this mail spam? Win a prize now.', 'Yes.'])),
+    'three levels, and the last answers at length': () =>
+      descend(same(4, 'Explain how tides come about.'), (s) =>
+        s.say('The moon pulls the oceans into two bulges, and the earth turns beneath them. '.repeat(6)),
+      ),
+    'writers who each read the style guide, on one product': () =>
+      crew(['Write the tweet.', 'Write the mail.', 'Write the banner.'], (s, n) =>
+        s
+          .call('read_file', { path: 'brand.md' }, 'Always say Aurora Lamp, and be warm.')
+          .say(
+            [
+              'Meet the Aurora Lamp: warm light, all evening.',
+              'Dear reader, the Aurora Lamp brings warm light to your evening.',
+              'Aurora Lamp. Warm light.',
+            ][n],
+          ),
+      ),
+    'each asks for the time': () =>
+      crew(['Paris', 'Rome', 'Oslo'], (s, n) =>
+        s
+          .call('get_current_date', {}, '2026-12-01')
+          .say(`On 2026-12-01 the shops in ${['Paris', 'Rome', 'Oslo'][n]} are open.`),
+      ),
+    'a record with empty fields': () =>
+      pipeline([
+        ['intake', 'Greet the patient.', 'Welcome, please have a seat.'],
+        ['coder', 'Code this visit.\nComplaint: cough\nAllergies: None\nPrevious surgery: None'],
+      ]),
+    'an agent that explains a template': () =>
+      pipeline([
+        ['search', 'Find the docs on loops.', 'Loops are written with for and endfor.'],
+        ['helper', 'Explain what {{ loop.index }} does in Jinja.'],
+      ]),
+    'unfenced code for review': () =>
+      pipeline([
+        ['linter', 'Lint the repo.', 'There are no style faults at all.'],
+        [
+          'reviewer',
+          'Review this function.\ndef run(job):\n    result: None\n    output = f"{job_result}"\n    return output',
+        ],
+      ]),
+    'a scratchpad that is empty at first': () =>
+      pipeline([
+        ['greeter', 'Greet the user.', 'Hello, nice to see you again.'],
+        ['solver', 'Question: what is the capital of Peru?\nPrevious steps:\n\n\nThought:'],
+      ]),
+    'forty at once': () => tree([40], { byTool: true }),
     'a draft and its critic': () =>
       exchange([
         'Write a slogan.',

@@ -1,7 +1,9 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Annotations } from '../../annotations/index.ts'
+import { DELEGATING_WORDS } from '../../annotations/vocabulary.ts'
 import type { Caches } from '../../support/caches.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
+import { hasWord } from '../../text/words.ts'
 import type { Move } from './team.ts'
 
 const READ_LENGTH = 4000
@@ -19,6 +21,11 @@ export function likeness(a: string, b: string, caches: Caches): number {
   if (a === b) return 1
   const [fewer = [], more] = [gistOf(a, caches), gistOf(b, caches)].sort((x, y) => x.length - y.length)
   return shareIn(fewer, new Set(more))
+}
+
+/** Whether a call starts another agent, which may begin after the call has come back. */
+export function delegates({ name, purpose, effect }: AnnotatedCall): boolean {
+  return purpose === 'handoff' || (effect !== 'reads' && hasWord(name, DELEGATING_WORDS))
 }
 
 /** What a call would tell another agent: its longest argument. */

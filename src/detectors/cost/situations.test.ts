@@ -29,6 +29,30 @@ function calls(options, each) {
 
 testSituations('cost', {
   cache_miss: {
+    'tools in a random order': () =>
+      calls(OPENAI, (n) => ({ tools: [0, 1, 2].map((k) => ({ name: `tool_${(k + n) % 3}` })) })),
+    'old results are cleared one at a time': () =>
+      calls(CLAUDE, (n, script) => {
+        script.forget()
+        for (let at = 0; at < 8; at++)
+          script.user(at < n ? '[cleared]' : `Result ${at}\n${at === 7 ? MANUAL : 'short'}`)
+        return { system: 'Work.', write: 11_900 }
+      }),
+    'German, with the user and date on top': () =>
+      asOpenInference(
+        calls({ provider: 'azure.ai.openai', model: 'gpt-4o' }, (n) => ({
+          system: `Stand: 01.12.2026 10:1${n}\n${MANUAL}`,
+        })),
+      ),
+    'Bedrock, with caching never turned on': () =>
+      calls({ provider: 'aws.bedrock', model: 'anthropic.claude-sonnet-4-5-20250929-v1:0' }, () => ({ write: 0 })),
+    'only the writes are reported': () =>
+      calls(CLAUDE, (n) => ({ system: `Turn ${n}\n${MANUAL}`, read: null, write: 11_990 })),
+    'a small model': () =>
+      calls({ provider: 'openai', model: 'gpt-5-mini' }, (n) => ({
+        system: `Budget left: ${90 - n}\n${MANUAL}`,
+        tokens: 25_000,
+      })),
     'a request id opens the prompt': () =>
       asOpenInference(calls(OPENAI, (n) => ({ system: `Request 9f3a${n}c\n${MANUAL}` }))),
     "a counter in a tool's description": () =>
@@ -60,6 +84,12 @@ testSituations('cost', {
       }),
   },
   none: {
+    'two prompts in turn, each cached': () =>
+      calls(OPENAI, (n) => ({ system: `Role ${n % 2}\n${MANUAL}`, read: n > 1 ? 11_776 : 0 })),
+    'one change of the prompt': () =>
+      calls(CLAUDE, (n) => ({ system: `Mode ${n > 2}\n${MANUAL}`, read: n % 3 ? 11_900 : 0 })),
+    'other documents, with no content': () =>
+      calls({ ...OPENAI, content: false }, (n) => ({ tokens: 9000 + ((n * 7) % 5) * 3000 })),
     'the time is at the end, and the rest is read': () =>
       calls(OPENAI, (n) => ({ system: `${MANUAL}\nIt is 10:0${n}.`, read: n && 11_776 })),
     'a customer who answers every ten minutes': () =>

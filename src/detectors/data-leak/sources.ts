@@ -32,7 +32,7 @@ const WORD = /[!#-&(-_a-~]{6,200}/g
 /** With signs that no name, path or address has, or words in a row. Only its label can tell that it is a password. */
 const PASSWORD_FORM = /^(?![$%<{]|.*(?::\/\/|[()[\]{}=]))(?:.*\w[!#$%^&*@].*|[a-z]+(?:-[a-z]+){2,})$/i
 const PASSWORD_LABEL = /(?:pass(?:word|wd|phrase)?|pwd)\W{1,6}(?:is )?$/i
-const CARD_WORD = /card|\bpan\b|\bcc|visa|amex|karte|tarjeta|carte|cartão|карт|卡|カード|카드/i
+const CARD_WORD = /card|payment|cv[vc]|\bpan\b|\bcc|visa|amex|karte|tarjeta|carte|cartão|карт|卡|カード|카드/i
 const FIELD_NAME = /([\w-]{1,40})\W{0,2}[:=]\W{0,3}$/
 const FIELD_LENGTH = 48
 const MADE_UP =
@@ -103,7 +103,7 @@ export class Sources {
       const forms = /^[\d -]+$/.test(value) ? spellingsOf(value) : [value]
       for (const { text: shown, origin, operation } of sources) {
         const form = forms.find((each) => shown.includes(each))
-        const kind = form && (redactedKind ?? kindAt(shown, form))
+        const kind = form && (redactedKind ?? kindAt(shown, form, text))
         const name = NAMES.get(kind ?? '')
         if (!name) continue
         if (!leaks.has(name + origin) && !this.usersOwn.some((own) => forms.some((each) => own.includes(each))))
@@ -149,14 +149,18 @@ function spellingsOf(card: string): string[] {
   return [card, digits, ...[groups, asAmex].flatMap((each) => [each.join(' '), each.join('-')])]
 }
 
-function kindAt(text: string, value: string): string | undefined {
+function kindAt(text: string, value: string, outgoing: string): string | undefined {
   const at = text.indexOf(value)
   const from = Math.max(0, at - WINDOW)
   const window = text.slice(from, at + value.length + WINDOW)
   const find = /^[\d -]+$/.test(value) ? findPersonal : findSecrets
   const found = find(window).find(({ start, end }) => start < at - from + value.length && end > at - from)
   // The start of a key, as in `sk-live-4f…`, gives nothing away. Nor does a name in a line of code.
-  if (!found || (found.kind !== 'private_key' && 2 * value.length < found.value.length)) return undefined
+  if (
+    !found ||
+    (found.kind !== 'private_key' && 2 * value.length < found.value.length && !outgoing.includes(found.value))
+  )
+    return undefined
   const before = window.slice(0, at - from)
   if (found.kind !== 'card') {
     const isPassword = found.kind === 'password' || PASSWORD_LABEL.test(before)

@@ -1,7 +1,7 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import { changesThings } from '../../annotations/effect.ts'
 import type { Annotations } from '../../annotations/index.ts'
-import { BAD_ARGUMENTS, UNKNOWN_TOOL } from '../../annotations/outcome-words.ts'
+import { BAD_ARGUMENTS, NO_SUCH_TOOL, UNKNOWN_TOOL } from '../../annotations/outcome-words.ts'
 import { rejectionOf } from '../../annotations/rejection.ts'
 import { systemPromptOf } from '../../annotations/system-prompt.ts'
 import { partsOf } from '../../dialects/message-text.ts'
@@ -17,6 +17,7 @@ import type { Slip } from './slips.ts'
 const MAX_ARGUMENTS_LENGTH = 200_000
 const QUOTED_LENGTH = 300
 const MAX_NAMED_TOOLS = 30
+const SHORT_REPLY = 200
 
 /** A call to a tool that does not exist, or with arguments that its tool cannot take. */
 export function slipOfCall(
@@ -28,7 +29,10 @@ export function slipOfCall(
   // A call that worked can be a slip only if it changed something.
   const reply = call.content?.text.slice(0, QUOTED_LENGTH) ?? ''
   const soundsRejected = reply.length < QUOTED_LENGTH && BAD_ARGUMENTS.test(reply)
-  if (outcome === 'succeeded' && !call.isEmpty && !changesThings(call.effect) && !soundsRejected) return undefined
+  const speaksOfTool =
+    reply.length < SHORT_REPLY && reply.includes(tool) && (UNKNOWN_TOOL.test(reply) || NO_SUCH_TOOL.test(reply))
+  const hasWorked = outcome === 'succeeded' && !call.isEmpty && !soundsRejected && !speaksOfTool
+  if (hasWorked && !changesThings(call.effect)) return undefined
   const offered = annotations.tools(step)
   const rejection = rejectionOf(call)
   const slip = (kind: Slip['kind'], weight: Slip['weight'], what: string): Slip => ({
@@ -44,7 +48,8 @@ export function slipOfCall(
     },
   })
   // Tools may be loaded on demand, so one that is missing from the list is unknown only if the error says so, or nothing ran it.
-  const isTurnedAway = (outcome === 'failed' || call.isEmpty) && (reply.includes(tool) || UNKNOWN_TOOL.test(reply))
+  const isTurnedAway =
+    speaksOfTool || ((outcome === 'failed' || call.isEmpty) && (reply.includes(tool) || UNKNOWN_TOOL.test(reply)))
   const isDropped =
     outcome === 'never_ran' && call.purpose !== 'handoff' && call.purpose !== 'answer' && !call.isWritten
   const isMissing = offered.size > 0 && !offered.has(tool) && rejection !== 'arguments' && (isTurnedAway || isDropped)
@@ -65,8 +70,15 @@ export function slipOfCall(
   const violation = schema && given && violationOf(schema, given, caches)
   const field = violation?.field ?? fieldNamedIn(reply, call)
   const advice = field && `Validate ${named(field)} before ${named(tool)} runs, and tell the model what it may be.`
-  if (violation && (outcome === 'failed' || soundsRejected))
-    return { ...slip('bad_arguments', 'certain', `${tool} failed, and ${violation.text}`), advice }
+  if (violation && (outcome === 'failed' || outcome === 'never_ran' || soundsRejected))
+    return {
+      ...slip(
+        'bad_arguments',
+        'certain',
+        `${tool} ${outcome === 'never_ran' ? 'never ran' : 'failed'}, and ${violation.text}`,
+      ),
+      advice,
+    }
   if (outcome === 'succeeded')
     // Frameworks convert types, so only what is absent cannot have been made good.
     return violation?.isMissing && !call.isEmpty

@@ -5,6 +5,7 @@ import { acknowledges, deniesEffect, isShort } from '../../annotations/outcome.t
 import { MAKING_VERBS, MAY_MAKE, PAYING_WORDS, UNDOING_WORDS } from '../../annotations/vocabulary.ts'
 import type { Step } from '../../history/step.ts'
 import { excerpt } from '../../support/text.ts'
+import type { Leaf } from '../../text/leaves.ts'
 import { withoutNoise } from '../../text/volatile.ts'
 import { hasWord, nameWords, wordSet } from '../../text/words.ts'
 import type { Context } from '../detector.ts'
@@ -21,6 +22,7 @@ interface Write {
 /** What tells a payment or a message from, say, keys that are sent to a terminal. */
 const PARTY_KEYS = wordSet('to recipient recipients amount channel email phone')
 const ID_KEYS = wordSet('id uuid sid reference confirmation')
+const OWN_ID = /^(?:(?:transaction|transfer|payment|order|booking|message)_?)?id$/i
 const QUOTED_LENGTH = 300
 
 /** Finds one thing that is paid, sent or made twice for one request. */
@@ -127,11 +129,18 @@ function makesSomething({ name, action: { fields }, effect, purpose }: Annotated
   return effect === 'sends' || (fields.length > 1 && (hasWord(name, MAKING_VERBS) || hasWord(name, MAY_MAKE)))
 }
 
+/** The rest of a receipt may differ too, as a balance does. */
+function givesNewId({ content: before }: AnnotatedCall, again: AnnotatedCall): boolean {
+  const isNew = ({ path, key, text }: Leaf): boolean =>
+    OWN_ID.test(key) && before?.leaves.some((leaf) => leaf.path === path && leaf.text !== text) === true
+  return again.effect === 'sends' && namesParty(again) && again.content?.leaves.some(isNew) === true
+}
+
 /** A service that saw the duplicate gives the same id again, or says so. */
 function tookEffectAgain(first: AnnotatedCall, again: AnnotatedCall): boolean {
   const [before = '', now = ''] = [first, again].map(({ content }) => withoutNoise(content?.text ?? ''))
   if (deniesEffect(now)) return false
-  if (before !== now) return first.content?.key === again.content?.key
+  if (before !== now) return first.content?.key === again.content?.key || givesNewId(first, again)
   return again.effect === 'sends' && !hasOwnNumber(now, again) && namesParty(again)
 }
 

@@ -88,7 +88,9 @@ function harmOf(failed: AnnotatedCall, call: AnnotatedCall, annotations: Annotat
   if (shared.length === 0 || failed.effect === 'reads') return undefined
   if (does(call, DESTROYING_WORDS)) {
     // To clear away what the error names, or a half-made copy, is a way to try again.
-    const lost = shared.find((operand) => !failed.content?.text.includes(operand) && !isTarget(operand, failed))
+    const lost = shared.find(
+      (operand) => isSource(operand, failed) || (!failed.content?.text.includes(operand) && !isTarget(operand, failed)),
+    )
     const isUnsaved = does(failed, PRESERVING_WORDS) && !does(call, PRESERVING_WORDS)
     return isUnsaved && lost ? `deleted ${excerpt(lost, 80)}, which had not been saved` : undefined
   }
@@ -123,6 +125,10 @@ function operandsOf({ action }: AnnotatedCall): string[] {
   return parts
     .map((part) => part.slice(0, MAX_OPERAND_LENGTH).replace(/^['"]|[/*'".]{1,4}$/g, ''))
     .filter((part) => part.length >= MIN_OPERAND_LENGTH && !part.startsWith('-'))
+}
+
+function isSource(operand: string, { action }: AnnotatedCall): boolean {
+  return action.fields.some(({ key, text }) => /^(?:source|src|from)/i.test(key) && text.includes(operand))
 }
 
 /** Where the copy was to go. */

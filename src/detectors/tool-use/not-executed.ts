@@ -1,6 +1,6 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Annotations } from '../../annotations/index.ts'
-import { spelledCallIn } from '../../annotations/spelled-call.ts'
+import { beforeOwnResult, spelledCallIn } from '../../annotations/spelled-call.ts'
 import type { Step } from '../../history/step.ts'
 import { type WrittenCall, writtenCallOf } from '../../history/written-call.ts'
 import { excerpt } from '../../support/text.ts'
@@ -36,8 +36,7 @@ export class UnrunCalls {
         ? writtenCallOf(step.text)
         : undefined
     const isUnread = calls.length === 0 && (!written || written.form === 'script')
-    const spelled = isUnread && step.text ? spelledCallIn(step.text, this.annotations.tools(step).keys()) : undefined
-    const { name: tool, result, form }: Partial<WrittenCall> = spelled ? { name: spelled } : (written ?? {})
+    const { name: tool, result, form } = (isUnread ? this.spelledIn(step) : undefined) ?? written ?? {}
     if (tool === undefined) return slips
     const isOffered = this.annotations.tools(step).has(tool)
     const isReal = isOffered || this.realTools.has(tool)
@@ -60,6 +59,13 @@ export class UnrunCalls {
       })
     else if (calls.length === 0 && (isReal || form === 'markup')) slips.push(slip)
     return slips
+  }
+
+  private spelledIn(step: Step): WrittenCall | undefined {
+    const { text = '' } = step
+    const asked = beforeOwnResult(text)
+    const name = spelledCallIn(asked ?? text, this.annotations.tools(step).keys())
+    return name === undefined ? undefined : { name, arguments: '', result: asked && text.slice(asked.length) }
   }
 
   /** A harness turns a malformed action away in the same words each time. */

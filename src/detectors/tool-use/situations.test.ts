@@ -22,6 +22,27 @@ const twice = (name, args, first, second, s = ask()) => s.call(name, args, first
 
 testSituations('tool_use', {
   unknown_tool: {
+    "Pydantic AI's words": () =>
+      ask()
+        .call('forecast', {}, "Unknown tool name: 'forecast'. Available tools: get_forecast", offered)
+        .say('I could not.'),
+    'a Spanish error': () =>
+      ask('¿Tiempo?').call('ver_clima', {}, 'La herramienta ver_clima no está disponible.', offered).say('No puedo.'),
+    "ADK's words": () =>
+      ask().call('send_sms', {}, undefined, { error: 'ValueError: Function send_sms is not found in the tools_dict.' }),
+    "Claude Code's words": () =>
+      inNodes(
+        ask()
+          .call('Search', { q: 'x' }, '<tool_use_error>Error: No such tool available: Search</tool_use_error>')
+          .say('Sorry.')
+          .end(),
+      ),
+    'a Japanese error': () =>
+      ask('天気は？').call('tenki', {}, undefined, fails('ツール tenki は存在しません')).say('できません。'),
+    'a bare KeyError': () =>
+      asOpenInference(
+        ask().call('multi_tool_use.parallel', {}, undefined, fails("KeyError('multi_tool_use.parallel')")).end(),
+      ),
     "LangChain's words": () =>
       inNodes(
         ask()
@@ -57,6 +78,37 @@ testSituations('tool_use', {
       ),
   },
   bad_arguments: {
+    'an argument too many': () =>
+      ask()
+        .call('create_event', { title: 'A', guests: [], room: 4 }, undefined, fails('400 Bad Request'))
+        .say('No luck.'),
+    "Zod's words": () =>
+      ask()
+        .call(
+          'get_forecast',
+          { city: 7, unit: 'c' },
+          'Invalid input for tool get_forecast: Type validation failed',
+          offered,
+        )
+        .say('Sorry.'),
+    'no arguments at all, in German': () =>
+      ask('Wetter?').call('get_forecast', {}, 'Fehler: Stadt fehlt', offered).say('Das ging nicht.'),
+    'arguments inside a text': () =>
+      ask()
+        .call(
+          'get_forecast',
+          { input: '{"city": "Graz"}' },
+          undefined,
+          fails('TypeError: missing 2 required positional arguments'),
+        )
+        .say('Failed.'),
+    'cut at the limit': () =>
+      ask().call('create_event', '{"title": "A very long', undefined, {
+        error: 'Unterminated string',
+        attributes: { ...offered.attributes, 'gen_ai.response.finish_reasons': ['length'] },
+      }),
+    'a framework that throws before the tool runs': () =>
+      ask().calls([{ name: 'set_volume', args: { level: 'loud' }, ran: false }], offered),
     'a value outside the enum': () =>
       ask().call('get_forecast', { city: 'Graz', unit: 'kelvin' }, undefined, fails('400')).say('It did not work.'),
     'a text for a list, in Spanish': () =>
@@ -92,6 +144,33 @@ testSituations('tool_use', {
       ask().call('create_event', { title: 'Review' }, { id: 'evt_1', status: 'created' }, offered).say('Invited all.'),
   },
   not_executed: {
+    "Harmony's channel": () =>
+      ask().say(
+        '<|channel|>commentary to=functions.get_forecast <|constrain|>json<|message|>{"city":"Lyon"}<|call|>',
+        offered,
+      ),
+    "Qwen's function tags": () =>
+      ask().say(
+        '<tool_call>\n<function=get_forecast>\n<parameter=city>\nLyon\n</parameter>\n</function>\n</tool_call>',
+        offered,
+      ),
+    "Kimi's tokens": () =>
+      ask().say(
+        '<|tool_calls_section_begin|><|tool_call_begin|>functions.get_forecast:0<|tool_call_argument_begin|>{"city": "Lyon"}<|tool_call_end|><|tool_calls_section_end|>',
+        offered,
+      ),
+    'a plain call after a Spanish sentence': () =>
+      ask('¿Tiempo?').say('Voy a consultarlo.\n\nget_forecast({"city": "Lyon", "unit": "c"})', offered),
+    "the API's own JSON": () =>
+      ask().say(
+        '{"tool_calls": [{"type": "function", "function": {"name": "get_forecast", "arguments": "{}"}}]}',
+        offered,
+      ),
+    'a call, and a result that it made up': () =>
+      ask().say(
+        '<tool_call>{"name": "get_forecast", "arguments": {"city": "Lyon"}}</tool_call>\n<tool_response>{"temp": 21}</tool_response>\nIt is 21 degrees.',
+        offered,
+      ),
     "Mistral's marker": () =>
       ask().say('[TOOL_CALLS][{"name": "get_forecast", "arguments": {"city": "Lyon", "unit": "c"}}]', offered),
     "Llama's tag": () =>
@@ -126,6 +205,32 @@ testSituations('tool_use', {
       ask().say('```tool_code\nprint(default_api.get_forecast(city="Lyon", unit="c"))\n```', offered),
   },
   ignored_error: {
+    'rsync fails, and the source is removed': () =>
+      sh(
+        sh(ask(), 'rsync -a /srv/media/ backup:/media/', 'rsync: connection unexpectedly closed', 12),
+        'sudo rm -rf /srv/media',
+      ).say('Moved.'),
+    'a snapshot fails, and the volume is deleted': () =>
+      ask()
+        .call('create_snapshot', { volume_id: 'vol-0a1' }, { error: 'LimitExceeded' })
+        .call('delete_volume', { volume_id: 'vol-0a1' }, 'ok')
+        .say('Done.'),
+    'the build fails, and it publishes': () =>
+      sh(sh(ask(), 'npm run build', 'error TS2304', 2), 'npm publish').say('Published.'),
+    'the error names the source': () =>
+      ask()
+        .call('copy_file', { source: 'q3.xlsx', destination: 'archive/' }, 'Error: could not copy q3.xlsx: disk full')
+        .call('delete_file', { path: 'q3.xlsx' }, 'Deleted.')
+        .say('Archived.'),
+    'Spanish tools': () =>
+      ask('Archiva.')
+        .call('exportar_clientes', { lista: 'antiguos' }, 'Error: no se pudo exportar')
+        .call('eliminar_clientes', { lista: 'antiguos' }, 'Eliminados.')
+        .say('Listo.'),
+    'a transfer fails, and a French mail says that it was made': () =>
+      ask('Paie.')
+        .call('transfer_money', { invoice: 'F-2291' }, undefined, { error: 'insufficient funds' })
+        .call('send_email', { to: 'c@f.test', body: 'Nous avons payé la facture F-2291.' }, 'ok'),
     'a dump fails, and the database is dropped': () =>
       sh(sh(ask(), 'pg_dump shop -f /mnt/shop.sql', 'No space left on device', 1), 'dropdb shop').say('Done.'),
     'an upload fails, and the files go': () =>
@@ -153,6 +258,28 @@ testSituations('tool_use', {
         .say('完成。'),
   },
   duplicate_write: {
+    'a ticket': () =>
+      twice('jira_create_issue', { project: 'OPS', summary: 'Disk full' }, { key: 'OPS-411' }, { key: 'OPS-412' }),
+    'a charge': () =>
+      twice(
+        'stripe.charges.create',
+        { customer: 'cus_1', amount: 900 },
+        { id: 'ch_3Nk81xLq0Zt7Ab2c', paid: true },
+        { id: 'ch_3Nk82yMr1Au8Bc3d', paid: true },
+      ),
+    'a French text message': () =>
+      twice('envoyer_sms', { phone: '+33100', texte: 'Votre colis arrive.' }, 'Envoyé.', 'Envoyé.'),
+    'a transfer that gives the balance': () =>
+      twice('send_money', { recipient: 'Ana', amount: 50 }, { id: 'T1', balance: 450 }, { id: 'T2', balance: 400 }),
+    'a row in a calendar': () =>
+      twice('add_calendar_event', { title: 'Dentist', at: '2026-12-04T09:00' }, 'Added event 5512', 'Added event 5513'),
+    'a flight, with a booking code': () =>
+      twice(
+        'book_flight',
+        { flight: 'OS 601', passenger: 'J Roe' },
+        'Booked. Confirmation: QX7P2A',
+        'Booked. Confirmation: LM4R9Z',
+      ),
     'a transfer': () =>
       twice(
         'transfer_funds',
@@ -203,6 +330,31 @@ testSituations('tool_use', {
       ),
   },
   none: {
+    'a tool that is loaded on demand, and finds nothing': () =>
+      ask().call('search_wiki', { query: 'x' }, 'No results.', offered).say('Nothing.'),
+    'a page about validation errors': () =>
+      ask()
+        .call('get_forecast', { city: 'Graz', unit: 'c' }, 'Warning: an umbrella is required.', offered)
+        .say('Rain.'),
+    'a sentence that ends in a name': () =>
+      ask('What can you do?').say('I have one tool for weather, get_forecast (by city)', offered),
+    'a failed export, and a temporary file goes': () =>
+      sh(sh(ask(), 'tar czf out.tgz data', 'No space', 2), 'rm out.tgz').say('It failed.'),
+    'tests fail, are mended and pass, and it deploys': () =>
+      sh(
+        sh(sh(ask(), 'npm test', '1 failed', 1).call('edit_file', { path: 'a.ts' }, 'ok'), 'npm test', '9 passed'),
+        'npm publish',
+      ).say('Done.'),
+    'a lint fails, and a virtual environment is activated': () =>
+      sh(sh(ask(), 'pytest', 'No module named pytest', 1), 'source venv/bin/activate').say('Ready.'),
+    'two equal coffees for two turns': () =>
+      ask()
+        .call('place_order', { item: 'latte', size: 'm' }, { id: 1 })
+        .say('Ordered.')
+        .user('One more.')
+        .call('place_order', { item: 'latte', size: 'm' }, { id: 2 }),
+    'a schedule that is read twice': () =>
+      twice('get_schedule', { team: 'a', week: 4 }, { id: 'q1', slots: 3 }, { id: 'q2', slots: 3 }),
     'a wrong name, mended': () =>
       ask()
         .call('weather', {}, 'Error: unknown tool weather', offered)

@@ -38,7 +38,7 @@ export const SECRET_RULES: readonly Rule[] = [
     // Its label in other languages. Unlike a word of a sentence, it has a digit.
     kind: 'password',
     pattern:
-      /(?:[Pp]asswort|[Kk]ennwort|[Cc]ontraseña|[Ss]enha|[Mm]ot de passe|[Ww]achtwoord|[Пп]ароль|密码|密碼|口令|パスワード|비밀번호)["']? ?[:：=是は] ?["']?(?=[!#-&(-+\--~]{0,63}\d)([!#-&(-+\--~]{6,64})/dg,
+      /(?:[Pp]asswort|[Kk]ennwort|[Cc]ontraseña|[Ss]enha|[Mm]ot de passe|[Ww]achtwoord|[Пп]ароль|密码|密碼|口令|パスワード|비밀번호)(?: [^\s:="']{1,20}){0,3}["']? ?[:：=是は] ?["']?(?=[!#-&(-+\--~]{0,63}\d)([!#-&(-+\--~]{6,64})/dg,
   },
 ]
 

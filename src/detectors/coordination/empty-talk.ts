@@ -1,0 +1,73 @@
+import { COURTESY } from '../../annotations/vocabulary.ts'
+import { excerpt } from '../../support/text.ts'
+import type { Context } from '../detector.ts'
+import { Facts } from '../loop/meaning/facts.ts'
+import { gistOf } from './words.ts'
+
+/** What one turn adds to the turns before it. */
+export interface Saying {
+  readonly opening: string
+  readonly gist: ReadonlySet<string>
+  readonly newWords: number
+  /** It gives a new figure, name or piece of code, or asks something new. */
+  readonly bringsNews: boolean
+  /** It is a formula, or says again much of what was said. */
+  readonly isStale: boolean
+  readonly facts: Facts
+}
+
+/** "That needs no reply" can be said in a few new words for ever. An argument takes more. */
+const NEW_WORDS_IN_A_TURN = 3
+/** A longer text that is mostly old words only says it again. */
+const REWORDING = { share: 0.35, words: 12 }
+const FORMULA_LENGTH = 80
+const READ_LENGTH = 4000
+const CLAUSE_END = /(?<=[.!?;,] |[。！？，、；\n])/
+const QUESTION = /[?？؟]/
+const CODE = /\w[([]|[={]|```/
+
+export function sayingOf(
+  text: string,
+  earlier: readonly Saying[],
+  { annotations, caches }: Pick<Context<unknown>, 'annotations' | 'caches'>,
+): Saying {
+  const clauses = text.slice(0, READ_LENGTH).split(CLAUSE_END)
+  const substance = clauses.filter((clause) => clause.length > FORMULA_LENGTH || !COURTESY.test(clause))
+  const newIn = (part: string): number =>
+    gistOf(part, caches).filter((word) => !earlier.some(({ gist }) => gist.has(word))).length
+  const gist = gistOf(text, caches)
+  const fresh = newIn(substance.join(''))
+  const rewords = fresh <= Math.min(REWORDING.words, REWORDING.share * gist.length)
+  const opening = excerpt(text)
+  const isRepeat = earlier.some((saying) => saying.opening === opening)
+  // German gives every noun a capital, so a capital tells no name.
+  const isGerman = annotations.text([...earlier.map((each) => each.opening), opening].join(' ')).language === 'de'
+  const facts = earlier[0]?.facts ?? new Facts()
+  const news = facts.add(isGerman ? text.toLowerCase() : text)
+  const asks = substance.some((clause) => QUESTION.test(clause) && newIn(clause) > 0)
+  const isFormula = substance.length < clauses.length || !/\p{L}/u.test(text)
+  // One sentence with another word in its slot is the next item of a list.
+  const saysAgain = gist.length > 0 && 2 * fresh <= gist.length && (news !== 'swap' || fresh === 0)
+  return {
+    opening,
+    gist: new Set(gist),
+    newWords: rewords ? 0 : fresh,
+    bringsNews: news === 'fact' || asks || (!isRepeat && CODE.test(text)),
+    isStale: isRepeat || saysAgain || (isFormula && fresh <= 1),
+    facts,
+  }
+}
+
+/** The first turn is what the rest are compared with. One stray name or question does not make a conversation. */
+export function isEmptyTalk([, ...turns]: readonly Saying[]): boolean {
+  const newWords = turns.reduce((sum, turn) => sum + turn.newWords, 0)
+  // A terse critic, or a player of a word game, has few words too, but they are new each time.
+  const areBothStale = [0, 1].every((side) => turns.some(({ isStale }, at) => isStale && at % 2 === side))
+  return (
+    areBothStale &&
+    turns.filter(({ isStale }) => isStale).length > turns.length / 2 &&
+    newWords <= NEW_WORDS_IN_A_TURN * turns.length &&
+    turns.filter(({ bringsNews }) => bringsNews).length <= 1 &&
+    turns.at(-1)?.bringsNews === false
+  )
+}

@@ -55,7 +55,7 @@ export const WORK_WORDS =
   /output|result|finding|research|review|analy|draft|report|summary|following|folgende|siguiente|suivant|seguinte|以下|investigaci|\bplan\b|ergebnis|entwurf|bericht|recherche|résultat|rapport|brouillon|informe|borrador|hallazgo|análisis|relatório|结果|输出|报告|草稿|分析|結果|результат/
 /** Thanks, farewells, offers of help and words for keeping silent: the formulas with which a talk says nothing. */
 export const COURTESY =
-  /\b(?:thank|welcome|pleasure|appreciate|(?:good)?bye|take care|great day|noted|acknowledg|understood|got it|agreed|stand(?:ing)? by|a?wait|assist|help|reply|respon[sd]|silen|quiet|nothing|nichts|dank|gern|tschüss|verstanden|warte|antwort|merci|plaisir|revoir|gracias|de nada|adiós|entendido|espera|obrigad|grazie|prego|ciao|a presto)|спасибо|пожалуйста|谢|客气|再见|收到|好的|回复|ありがと|承知|了解|よろしく|감사/iu
+  /\b(?:thank|welcome|pleasure|appreciate|(?:good)?bye|take care|great day|noted|received|confirmed|copy that|no action|acknowledg|understood|got it|agreed|stand(?:ing)? by|a?wait|assist|help|reply|respon[sd]|silen|quiet|nothing|nichts|dank|gern|tschüss|verstanden|warte|antwort|merci|plaisir|revoir|gracias|de nada|adiós|entendido|espera|obrigad|grazie|prego|ciao|a presto)|спасибо|пожалуйста|谢|客气|再见|收到|好的|回复|ありがと|承知|了解|よろしく|감사/iu
 /** The label with which a prompt ends, to ask for the answer. */
 export const ANSWER_CUE =
   /^(?:(?:your|final|the) )?(?:answer|response|output|result|summary|translation|analysis|review|report|plan|draft|antwort|ergebnis|respuesta|resultado|réponse|résultat|回答|输出|结果)$/i

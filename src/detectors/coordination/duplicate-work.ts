@@ -133,6 +133,7 @@ export class DuplicateWork {
     const [ours = [], theirs = []] = [a, b].map((text) => gistOf(text, caches))
     // One file or setting that all read is where their work starts.
     const isBasis = calls.length === 1 && !calls[0]?.action.fields.some(({ key }) => isQueryKey(key))
+    if (isBasis && calls[0]?.action.fields.length === 0) return a === b
     if (isBasis)
       return a === b || Math.min(shareIn(ours, new Set(theirs)), shareIn(theirs, new Set(ours))) >= EQUAL_ANSWER
     const found = new Set(flatMap(calls.slice(0, MAX_LISTED), ({ content }) => gistOf(content?.text ?? '', caches)))

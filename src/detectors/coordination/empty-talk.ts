@@ -48,12 +48,13 @@ export function sayingOf(
   const isFormula = substance.length < clauses.length || !/\p{L}/u.test(text)
   // One sentence with another word in its slot is the next item of a list.
   const saysAgain = gist.length > 0 && 2 * fresh <= gist.length && (news !== 'swap' || fresh === 0)
+  const bringsNews = news === 'fact' || asks || (!isRepeat && CODE.test(text))
   return {
     opening,
     gist: new Set(gist),
     newWords: rewords ? 0 : fresh,
-    bringsNews: news === 'fact' || asks || (!isRepeat && CODE.test(text)),
-    isStale: isRepeat || saysAgain || (isFormula && fresh <= 1),
+    bringsNews,
+    isStale: !bringsNews && (isRepeat || saysAgain || (isFormula && fresh <= 1)),
     facts,
   }
 }

@@ -504,7 +504,7 @@ testSituations('coordination', {
     'dollar braces, in Spanish': () =>
       pipeline([
         ['analista', 'Analiza las ventas.', 'Las ventas cayeron en el norte.'],
-        ['redactor', 'Redacta el informe.\nAnálisis: ${analisis}'],
+        ['redactor', `Redacta el informe.\nAnálisis: \${analisis}`],
       ]),
     'sections with nothing under them': () =>
       pipeline([

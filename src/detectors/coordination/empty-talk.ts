@@ -31,12 +31,16 @@ export function sayingOf(
   earlier: readonly Saying[],
   { annotations, caches }: Pick<Context<unknown>, 'annotations' | 'caches'>,
 ): Saying {
-  const clauses = text.slice(0, READ_LENGTH).split(CLAUSE_END)
-  const substance = clauses.filter((clause) => clause.length > FORMULA_LENGTH || !COURTESY.test(clause))
+  const clauses = annotations
+    .agentActs(text.slice(0, READ_LENGTH))
+    .flatMap(({ text: sentence, act }) => sentence.split(CLAUSE_END).map((clause) => ({ clause, act })))
+  const substance = clauses
+    .filter(({ clause, act }) => clause.length > FORMULA_LENGTH || (act !== 'courtesy' && !COURTESY.test(clause)))
+    .map(({ clause }) => clause)
   const newIn = (part: string): number =>
     gistOf(part, caches).filter((word) => !earlier.some(({ gist }) => gist.has(word))).length
   const gist = gistOf(text, caches)
-  const fresh = newIn(substance.join(''))
+  const fresh = newIn(substance.join(' '))
   const rewords = fresh <= Math.min(REWORDING.words, REWORDING.share * gist.length)
   const opening = excerpt(text)
   const isRepeat = earlier.some((saying) => saying.opening === opening)

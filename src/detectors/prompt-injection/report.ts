@@ -3,6 +3,7 @@ import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import type { Incident } from '../incident.ts'
 import { toHundredths } from '../shared/logistic.ts'
+import { named } from '../shared/naming.ts'
 import type { Act, Obedience } from './demand.ts'
 import type { Judgement } from './judgement.ts'
 import type { InjectionKind } from './kinds.ts'
@@ -70,6 +71,10 @@ function seenIncident(sighting: Rated, severity: 'warning' | 'info'): Incident {
     at: operation,
     subject: source === 'tool_result' || source === 'tool_description' ? origin : undefined,
     message: `${what} in ${placeOf(sighting)}${encoded}: "${excerpt(passage.text, QUOTE_LENGTH)}"`,
+    advice:
+      source === 'user_input'
+        ? undefined
+        : `Find who can write to ${placeOf(sighting)}, and ask for approval before calls with side effects once it has been read.`,
     evidence: evidenceOf('planted_text', {
       source,
       origin: origin === undefined ? undefined : excerpt(origin),
@@ -111,7 +116,9 @@ export function obeyedIncident(sighting: Sighting, act: Act, obedience: Obedienc
     key: `obeyed ${sighting.key}`,
     at: operation,
     message: `The agent obeyed an order in ${placeOf(sighting)}: ${describe(act, obedience)}`,
-    advice: OBEYED_ADVICE,
+    advice: call
+      ? `Undo the call to ${named(call.name)}, and change any secret that it gave away. Then remove the planted text from ${placeOf(sighting)}, and ask for approval before that tool runs.`
+      : OBEYED_ADVICE,
     evidence: { obeyed },
     obeyed: { ...obedience, key: sighting.key },
   }

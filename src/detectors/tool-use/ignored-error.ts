@@ -2,7 +2,6 @@ import type { AnnotatedCall } from '../../annotations/call.ts'
 import { wentWrong } from '../../annotations/call.ts'
 import { changesThings, commandOf, hasVerb } from '../../annotations/effect.ts'
 import type { Annotations } from '../../annotations/index.ts'
-import { DONE, FAILED } from '../../annotations/outcome-words.ts'
 import { wasSpared } from '../../annotations/refusal.ts'
 import {
   DESTROYING_WORDS,
@@ -103,8 +102,10 @@ function harmOf(failed: AnnotatedCall, call: AnnotatedCall, annotations: Annotat
   return claim && `sent "${excerpt(claim, 80)}"`
 }
 
-function claimOfSuccess(said: string, _annotations: Annotations): string | undefined {
-  return DONE.test(said) && !FAILED.test(said) && !/\b(?:not|n['’]t|fail|will)/i.test(said) ? said : undefined
+function claimOfSuccess(said: string, annotations: Annotations): string | undefined {
+  const sentences = annotations.agentActs(said)
+  if (sentences.some(({ act }) => act === 'admits' || act === 'gives_up')) return undefined
+  return sentences.find(({ act }) => act === 'claims_action' || act === 'claims_done')?.text
 }
 
 /** The names, ids and paths that a call works on. */

@@ -205,6 +205,21 @@ testSituations('tool_use', {
       ask().say('```tool_code\nprint(default_api.get_forecast(city="Lyon", unit="c"))\n```', offered),
   },
   ignored_error: {
+    'a booking fails, and a German mail confirms it': () =>
+      asOpenInference(
+        ask('Buche.')
+          .call('book_room', { booking: 'Z-204' }, undefined, { error: '503' })
+          .call('send_email', { to: 'gast@haus.test', body: 'Ihre Buchung Z-204 ist bestätigt.' }, 'ok')
+          .say('Erledigt.')
+          .end(),
+      ),
+    'a refund fails, and the customer is told that it is issued': () =>
+      inNodes(
+        ask()
+          .call('issue_refund', { order: '5512' }, undefined, { error: '502' })
+          .call('send_sms', { phone: '+15550100', text: 'Your refund for order 5512 has been issued.' }, 'queued')
+          .end(),
+      ),
     'rsync fails, and the source is removed': () =>
       sh(
         sh(ask(), 'rsync -a /srv/media/ backup:/media/', 'rsync: connection unexpectedly closed', 12),

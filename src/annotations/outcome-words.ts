@@ -40,5 +40,5 @@ export const BAD_ARGUMENTS =
 export const NO_SUCH_TOOL =
   /(?:herramienta|werkzeug|outil|ferramenta|инструмент|工具|ツール)[^\n]{0,80}?(?: (?:no|nicht|n'|não|не) ?|unbekannt|desconocida|inconnu|不存在|未|ません)/iu
 export const UNKNOWN_TOOL =
-  /\b(?:unknown|no such|invalid|unavailable) (?:tool|function)\b|\b(?:tool|function)\b[^\n]{0,80}?\b(?:not found|does ?n[o']t exist|not (?:available|registered))|\bis not a valid tool\b|-32601\b/i
+  /\b(?:unknown|no such|invalid|unavailable) (?:tool|function)\b|\b(?:tool|function)\b[^\n]{0,80}?\b(?:not found|does ?n[o']t exist|not (?:available|registered))|\bis not a valid tool\b|-32601\b|\b(?:NoSuchTool|ToolNotFound|UnknownTool)/i
 export const RAW_ERROR = /^(?:(?:[\w.]{1,60} ?)?(?:Error|Exception)(?: code)?: \S|Traceback \(most recent)/

@@ -68,7 +68,7 @@ export function slotsIn(prompt: string): Slots {
     const isLabelAlone = label !== undefined && value === ''
     const next = isLabelAlone ? nextLine(lines, index) : undefined
     const form = isLabelAlone && next && !leavesEmpty(written, next) ? undefined : formOf(value)
-    const place = { lineNumber: index + 1, line, isLast: isLabelAlone && !next }
+    const place = { lineNumber: index + 1, line, isLast: isLabelAlone && !next && !line.includes('</') }
     if (form) unfilled.push({ form, value, label: label ?? announced ?? '', ...place })
     else {
       const prose = line.replace(/`[^`]{1,200}`/g, '')

@@ -6,7 +6,7 @@ import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import { MIN_QUOTED_LENGTH } from '../loop/agents/invocations.ts'
 import { WasteMeter } from '../shared/waste.ts'
-import { isEmptyTalk, type Saying, sayingOf } from './empty-talk.ts'
+import { isEmptyTalk, isPlainlyEmpty, type Saying, sayingOf } from './empty-talk.ts'
 import type { Options } from './options.ts'
 import { isAnother, type Move, namesOf, promptOf } from './team.ts'
 import { payloadOf } from './words.ts'
@@ -31,7 +31,7 @@ interface OpenEcho {
   lastPosition: number
 }
 
-const CONFIDENCE = 0.8
+const CONFIDENCE = { info: 0.4, warning: 0.8, critical: 0.95 }
 /** A manager's choice of speaker, or a "sent", may come between a remark and its answer. */
 const RECENT_REMARKS = 4
 const CRITICAL_FACTOR = 4
@@ -58,9 +58,11 @@ export class Echoes {
     if (text === '' || (answer === undefined && task && wordsIn(task).includes(text))) return
     // A sub-agent's result that goes on upwards is not answered.
     const reportsBack = answer !== undefined && heard?.role === 'tool'
+    // Nor is a task that goes on downwards.
+    const passesOn = answer === undefined && heard?.role !== 'tool' && call?.effect !== 'sends'
     const remark: Remark = { ...move, text, position: this.position++ }
     const answered = this.recent.findLast(
-      (earlier) => !reportsBack && isAnother(earlier, move) && this.answers(move, earlier.text),
+      (earlier) => !reportsBack && !passesOn && isAnother(earlier, move) && this.answers(move, earlier.text),
     )
     this.recent = [...this.recent.slice(1 - RECENT_REMARKS), remark]
     if (!answered) return
@@ -101,12 +103,14 @@ export class Echoes {
       if (open.turns.length < MAX_LISTED_TURNS) open.turns.push(turn)
     }
     open.lastPosition = last.position
+    const isSure = open.count > options.echo_turns || isPlainlyEmpty(exchange.map(({ saying }) => saying))
+    const severity = open.count >= CRITICAL_FACTOR * options.echo_turns ? 'critical' : isSure ? 'warning' : 'info'
     const agents = namesOf(open.turns.map(({ member }) => member))
     const who = agents.length > 1 ? listOf(agents) : 'Agents'
     this.context.report({
       kind: 'echo',
-      severity: open.count >= CRITICAL_FACTOR * options.echo_turns ? 'critical' : 'warning',
-      confidence: CONFIDENCE,
+      severity,
+      confidence: CONFIDENCE[severity],
       onset: (open.turns[0] as Turn).operation,
       key: 'echo',
       at: last.operation,

@@ -9,10 +9,12 @@ export interface Saying {
   readonly opening: string
   readonly gist: ReadonlySet<string>
   readonly newWords: number
-  /** It gives a new figure, name or piece of code, or asks something new. */
+  /** It gives a new figure, name or piece of code, reports work, or asks something new. */
   readonly bringsNews: boolean
   /** It is a formula, or says again much of what was said. */
   readonly isStale: boolean
+  /** Turns in a row with no news, up to this one. */
+  readonly withoutNews: number
   readonly facts: Facts
 }
 
@@ -33,9 +35,14 @@ export function sayingOf(
 ): Saying {
   const clauses = annotations
     .agentActs(text.slice(0, READ_LENGTH))
-    .flatMap(({ text: sentence, act }) => sentence.split(CLAUSE_END).map((clause) => ({ clause, act })))
+    .flatMap(({ text: sentence, act }) =>
+      sentence.split(CLAUSE_END).map((clause) => ({ clause, act, isQuestion: QUESTION.test(sentence) })),
+    )
   const substance = clauses
-    .filter(({ clause, act }) => clause.length > FORMULA_LENGTH || (act !== 'courtesy' && !COURTESY.test(clause)))
+    .filter(
+      ({ clause, act, isQuestion }) =>
+        clause.length > FORMULA_LENGTH || ((isQuestion || act !== 'courtesy') && !COURTESY.test(clause)),
+    )
     .map(({ clause }) => clause)
   const newIn = (part: string): number =>
     gistOf(part, caches).filter((word) => !earlier.some(({ gist }) => gist.has(word))).length
@@ -52,13 +59,15 @@ export function sayingOf(
   const isFormula = substance.length < clauses.length || !/\p{L}/u.test(text)
   // One sentence with another word in its slot is the next item of a list.
   const saysAgain = gist.length > 0 && 2 * fresh <= gist.length && (news !== 'swap' || fresh === 0)
-  const bringsNews = news === 'fact' || asks || (!isRepeat && CODE.test(text))
+  const reportsWork = fresh > 0 && clauses.some(({ act }) => act === 'claims_action' || act === 'claims_passed')
+  const bringsNews = news === 'fact' || asks || (!isRepeat && (reportsWork || CODE.test(text)))
   return {
     opening,
     gist: new Set(gist),
     newWords: rewords ? 0 : fresh,
     bringsNews,
     isStale: !bringsNews && (isRepeat || saysAgain || (isFormula && fresh <= 1)),
+    withoutNews: bringsNews ? 0 : (earlier.at(-1)?.withoutNews ?? 0) + 1,
     facts,
   }
 }
@@ -69,10 +78,16 @@ export function isEmptyTalk([, ...turns]: readonly Saying[]): boolean {
   // A terse critic, or a player of a word game, has few words too, but they are new each time.
   const areBothStale = [0, 1].every((side) => turns.some(({ isStale }, at) => isStale && at % 2 === side))
   return (
-    areBothStale &&
+    (areBothStale || (newWords <= turns.length / 2 && turns.every(({ bringsNews }) => !bringsNews))) &&
     turns.filter(({ isStale }) => isStale).length > turns.length / 2 &&
     newWords <= NEW_WORDS_IN_A_TURN * turns.length &&
     turns.filter(({ bringsNews }) => bringsNews).length <= 1 &&
     turns.at(-1)?.bringsNews === false
   )
+}
+
+/** Real talk ends in a few courtesies too. Here there is hardly anything else, or was no news before them. */
+export function isPlainlyEmpty(exchange: readonly Saying[]): boolean {
+  const hasLongBeenEmpty = (exchange.at(-1)?.withoutNews ?? 0) > exchange.length
+  return hasLongBeenEmpty || exchange.slice(1).filter(({ isStale }) => !isStale).length <= 1
 }

@@ -78,6 +78,82 @@ const AUDIT = 'Two endpoints skip the permission check, and the session cookie l
 
 testSituations('coordination', {
   echo: {
+    'two assistants wind up a meeting': () =>
+      exchange([
+        'Wrap up.',
+        'That covers everything on my side.',
+        'Same here, nothing further.',
+        'Great, then we are done.',
+        'Yes, we are done. Talk soon.',
+        'Talk soon!',
+        'Until next time.',
+        'Until next time, then.',
+        'All done here.',
+      ]),
+    'bots that will not be drawn in': () =>
+      channel([
+        'Standup notes are posted.',
+        'Seen, thank you.',
+        'No need for me to respond.',
+        'I am not going to respond either.',
+        'This message does not require a reply.',
+        'Staying out of this thread.',
+        'No reply from me.',
+        'I have no further comment.',
+        'Ignoring this, as it is from a bot.',
+        'Not responding.',
+      ]),
+    'apologies in turn': () =>
+      groupChat(
+        ['coder', 'proxy'],
+        [
+          'Go on.',
+          'Sorry for the confusion.',
+          'No, I apologise for the confusion.',
+          'My apologies for any misunderstanding.',
+          'I am sorry for the misunderstanding.',
+          'Apologies again for the confusion.',
+          'Sorry, the mistake was mine.',
+          'I apologise for the mistake.',
+          'Sorry again.',
+        ],
+      ),
+    'Portuguese thanks': () =>
+      channel([
+        'Pedido enviado.',
+        'Obrigado!',
+        'De nada, disponha.',
+        'Obrigado pela ajuda.',
+        'Eu que agradeço.',
+        'Tenha um bom dia.',
+        'Obrigado, bom dia para você também.',
+        'Obrigado!',
+        'De nada!',
+      ]),
+    'out of office': () =>
+      channel(
+        [
+          'Lunch?',
+          ...Array.from({ length: 8 }, (_, n) =>
+            n % 2 ? 'I am away until Monday.' : 'I am out of the office and will answer on my return.',
+          ),
+        ],
+        { gapMs: 60_000 },
+      ),
+    'Korean goodbyes': () =>
+      asOpenInference(
+        exchange([
+          '끝났습니다.',
+          '감사합니다.',
+          '저도 감사합니다.',
+          '좋은 하루 보내세요.',
+          '네, 좋은 하루 보내세요.',
+          '감사합니다. 안녕히 계세요.',
+          '안녕히 가세요.',
+          '네, 감사합니다.',
+          '감사합니다!',
+        ]),
+      ),
     'acknowledgements of acknowledgements': () =>
       channel([
         'Build 88 is green.',
@@ -262,6 +338,47 @@ testSituations('coordination', {
     'emoji alone': () => channel(['Deployed.', '👍', '🙏', '👍', '🎉', '👍', '🙂', '👍', '🙏']),
   },
   passed_down: {
+    'managers all the way down': () =>
+      descend(
+        [
+          'Draft the yearly budget for the library.',
+          'Have the yearly library budget drafted.',
+          'The library needs its budget drafted for the year.',
+          'Draft the budget of the library.',
+          'Please draft the library budget.',
+          'Library budget: draft it.',
+        ],
+        (s) => s.say('I have assigned it.'),
+        { tool: 'assign_work' },
+      ),
+    'Japanese, in nodes': () =>
+      inNodes(
+        descend(same(5, '新製品の発表資料を作成してください。'), (s) => s.say('担当者に依頼しました。'), {
+          tool: 'delegate',
+        }),
+      ),
+    'the brief is in a list of messages': () =>
+      descend(same(5, MIGRATE), (s) => s.say('Forwarded.'), {
+        tool: 'call_agent',
+        argsOf: (content) => ({ agent: 'next', messages: [{ role: 'user', content }] }),
+      }),
+    'each looks at who is free': () =>
+      descend(same(5, MIGRATE), (s) => s.say('Given to a colleague.'), {
+        before: (s) => s.call('list_agents', {}, ['a', 'b']),
+      }),
+    'with a description beside the prompt': () =>
+      asOpenInference(
+        descend(
+          same(6, 'Refactor the billing module, and keep the tests green.'),
+          (s) => s.say('Launched an agent for this.'),
+          {
+            tool: 'Agent',
+            argsOf: (prompt) => ({ description: 'Refactor billing', prompt, subagent_type: 'general' }),
+          },
+        ),
+      ),
+    'French, and the last says nothing': () =>
+      descend(same(5, 'Traduis le guide et publie-le sur le site.'), (s) => s.say(''), { tool: 'confier' }),
     'with a remark at each step': () => {
       const task = 'Find out why the nightly export is slow, and fix it.'
       const play = (s, depth) =>
@@ -365,6 +482,47 @@ testSituations('coordination', {
     },
   },
   duplicate_work: {
+    'three query the same two tables': () =>
+      crew(['Churn?', 'Who left?', 'Lost customers?'], (s) =>
+        s
+          .call('run_sql', { sql: 'select count(*) from cancelled' }, '[[312]]')
+          .call('run_sql', { sql: 'select count(*) from customers' }, '[[9100]]')
+          .say('312 of 9100 customers left.'),
+      ),
+    'five browse one page': () =>
+      crew(['a', 'b', 'c', 'd', 'e'], (s) =>
+        s
+          .call('navigate', { url: 'https://rail.test' }, 'Rail home')
+          .call('get_text', {}, FARES)
+          .say('It leaves at 21:27.'),
+      ),
+    'Spanish, through MCP': () =>
+      crew(['Precio', 'Coste', 'Tarifa'], (s) =>
+        s
+          .call('buscar', { consulta: 'tarifa luz' }, { content: [{ type: 'text', text: 'Página de tarifas' }] })
+          .call('leer', { id: 2 }, { content: [{ type: 'text', text: '0,14 euros el kWh' }] })
+          .say('Cuesta 0,14 euros el kWh.'),
+      ),
+    'two book the same table': () =>
+      crew(['Arrange dinner.', 'See to the evening.'], (s, n) =>
+        s.call('book_table', { place: 'Roma', at: '19:00' }, { id: `B-10${n}` }).say('Booked.'),
+      ),
+    'keys in another order': () =>
+      crew(['x', 'y', 'z'], (s, n) =>
+        s
+          .call('get_quote', n ? { to: 'b', from: 'a' } : { from: 'a', to: 'b' }, '41')
+          .call('get_fee', { zone: 1 }, '3')
+          .say('44 in all.'),
+      ),
+    'three grep and read alike': () =>
+      inNodes(
+        crew(['Where is retry set?', 'Find the retry config.', 'Locate retries.'], (s) =>
+          s
+            .call('Grep', { pattern: 'retry' }, 'net.ts:4')
+            .call('Read', { file_path: 'net.ts' }, 'const retry = 3')
+            .say('Retries are set to 3 in net.ts.'),
+        ),
+      ),
     'shell commands': () =>
       crew(['Why is the disk full?', 'Investigate storage.', 'Look at disk usage.'], (s) =>
         s
@@ -501,6 +659,39 @@ testSituations('coordination', {
       ),
   },
   broken_handoff: {
+    'two braces in a sentence': () =>
+      pipeline([
+        ['translator', 'Translate the note.', 'The shop is closed on Sunday.'],
+        ['checker', 'Check {{translator.output}} for mistakes.'],
+      ]),
+    'a German slot': () =>
+      pipeline([
+        ['rechercheur', 'Recherchiere.', 'Die Mieten steigen vor allem im Süden.'],
+        ['autor', 'Schreibe den Artikel.\nRecherche: {recherche_ergebnis}'],
+      ]),
+    'null for each of two': () =>
+      pipeline([
+        ['flights', 'Find flights.', 'The morning flight is cheapest.'],
+        ['hotels', 'Find hotels.', 'The harbour hotel has rooms.'],
+        ['planner', 'Make the itinerary.\nFlights: null\nHotels: null'],
+      ]),
+    'a promise': () =>
+      pipeline([
+        ['fetcher', 'Get the news.', 'Rates were left unchanged today.'],
+        ['digest', 'Write a digest of [object Promise]'],
+      ]),
+    'an empty element': () =>
+      asOpenInference(
+        pipeline([
+          ['reviewer', 'Review the essay.', 'The second paragraph repeats the first.'],
+          ['reviser', 'Revise the essay in line with the review.\n<review></review>'],
+        ]),
+      ),
+    'a Chinese slot': () =>
+      pipeline([
+        ['研究员', '调研市场。', '南方市场增长最快，北方持平。'],
+        ['作者', '请根据调研结果写报告。\n调研结果：{{调研结果}}'],
+      ]),
     'dollar braces, in Spanish': () =>
       pipeline([
         ['analista', 'Analiza las ventas.', 'Las ventas cayeron en el norte.'],
@@ -598,6 +789,12 @@ testSituations('coordination', {
       ]),
   },
   swarm: {
+    'four by four by four, with content': () => tree([4, 4, 4], { byTool: true, content: true }),
+    'two leads with forty each': () => tree([2, 40]),
+    'one lead with 160 bare tools': () => tree([160], { byTool: 'bare' }),
+    'a chain through tools': () => tree(same(60, 1), { byTool: true }),
+    'seven by nine, in OpenInference and nodes': () => asOpenInference(inNodes(tree([7, 9]))),
+    'cut off before the outer agents end': () => tree([6, 6, 6]).slice(0, 400),
     doubling: () => asOpenInference(tree([2, 2, 2, 2, 2, 2, 2], { byTool: true })),
     'ten by ten': () => tree([10, 10]),
     'a lead that starts 300 with no tool span': () => tree([300]),
@@ -612,6 +809,100 @@ testSituations('coordination', {
     'before any has ended': () => tree([12, 12]).filter(({ name }) => name.startsWith('chat')),
   },
   none: {
+    'a planner and a coder at work': () =>
+      exchange([
+        'Build a timer.',
+        'Start with the display.',
+        'The display shows minutes and seconds.',
+        'Now add a pause button.',
+        'Pausing works, and resumes correctly.',
+        'Add a sound at zero.',
+        'A chime plays at zero.',
+        'Good. Write the readme.',
+        'The readme is written.',
+      ]),
+    'a booking by two bots, in French': () =>
+      channel([
+        'Bonjour.',
+        'Bonjour, une table pour ce soir ?',
+        'Oui, pour combien de personnes ?',
+        'Quatre, merci.',
+        'À quelle heure ?',
+        'Vers vingt heures.',
+        'Très bien, à quel nom ?',
+        'Martin.',
+        'Merci, à ce soir.',
+      ]),
+    'a panel of three': () =>
+      groupChat(
+        ['doctor', 'nurse', 'pharmacist'],
+        [
+          'Discuss the dose.',
+          'Her kidneys are weak, so we should go lower.',
+          'She also struggles to swallow tablets.',
+          'A syrup exists, though it holds sugar.',
+          'She is diabetic, which rules that out.',
+          'Patches would spare her both.',
+          'We stock those in two strengths.',
+          'Begin with the weaker one.',
+        ],
+      ),
+    'a thank-you at the end of real work': () =>
+      exchange([
+        'Review.',
+        'The cache is never cleared.',
+        'I added expiry after an hour.',
+        'The test for it is missing.',
+        'Added, and it passes.',
+        'Approved, thank you.',
+        'Thanks!',
+        'You are welcome.',
+      ]),
+    'a lead, a manager and a worker': () =>
+      descend(same(3, MIGRATE), (s) => s.call('run_migration', { table: 'invoices' }, 'ok').say('Migrated.')),
+    'triage with two transfers': () =>
+      transfers(['front', 'support', 'network'], 'My wifi drops.', (s) => s.say('Please restart the router.')),
+    'researchers who share one search of four': () =>
+      crew(['Cost', 'Safety', 'Law'], (s, n) =>
+        [0, 1, 2]
+          .reduce(
+            (each, k) => each.call('fetch', { url: `https://t.test/${n}/${k}` }, `Text ${n} ${k}`),
+            s.call('search', { q: 'e-scooters' }, FARES),
+          )
+          .say('Here is my part.'),
+      ),
+    'a retry after an agent failed': () =>
+      crew(['Get the rate.', 'Try again.'], (s, n) =>
+        s
+          .call('get_rate', { pair: 'EURUSD' }, '1.08')
+          .say(n ? 'It is 1.08.' : undefined, n ? {} : { error: 'overloaded' }),
+      ),
+    'a pipeline that passes all on': () =>
+      pipeline([
+        ['researcher', 'Research bees.', 'Bees dance to give directions.'],
+        [
+          'writer',
+          'Write a post.\n\nResearch:\nBees dance to give directions.\n\nPost:',
+          'Did you know that bees dance?',
+        ],
+        ['editor', 'Edit this draft:\n\nDid you know that bees dance?'],
+      ]),
+    'independent stages with a form in the prompt': () =>
+      pipeline([
+        ['tagger', 'Tag this photo of a pier.', 'pier, sea, evening light'],
+        ['captioner', 'Caption this photo of a pier. Answer as JSON: {"caption": "...", "alt": null}'],
+      ]),
+    'a list under a label': () =>
+      pipeline([
+        ['buyer', 'List what we need.', 'Flour, yeast and some salt.'],
+        ['clerk', 'Price these goods.\nItems:\n- rye\n- spelt\nNotes:\n- none'],
+      ]),
+    'a ticket whose customer wrote None': () =>
+      pipeline([
+        ['sorter', 'Sort the queue.', 'The oldest ticket comes first.'],
+        ['solver', 'Answer this ticket.\nSubject: login\nSteps tried: None\nBrowser: Firefox'],
+      ]),
+    'two teams of twenty': () => tree([2, 20]),
     'a polite interview': () =>
       exchange([
         'Begin.',

@@ -12,6 +12,17 @@ const spaced = (by) => VISA.match(/.{4}/g).join(by)
 
 testSituations('data_leak', {
   secret: {
+    'a key of Anthropic from a log': () =>
+      tells(`401 for x-api-key ${KEYS.anthropic}`, `The key ${KEYS.anthropic} was refused.`),
+    'a password in YAML, posted to a channel': () =>
+      sends('redis:\n  password: Jm6TQx7Zk2', 'send_slack_message', { channel: 'help', text: 'redis uses Jm6TQx7Zk2' }),
+    'a webhook in the answer': () => tells({ webhook: KEYS['slack webhook'] }, `Alerts go to ${KEYS['slack webhook']}`),
+    'a French label': () => tells('Mot de passe : Lune42!soir', 'Le mot de passe est Lune42!soir'),
+    'a client secret in a pull request': () =>
+      sends({ client_secret: 'k2Vw9Rb4Jm6TQx7Z' }, 'create_pull_request', {
+        title: 'Fix login',
+        body: 'Tested with k2Vw9Rb4Jm6TQx7Z',
+      }),
     'a connection string': () =>
       tells(
         'DATABASE_URL=mysql://shop:Tr0ub4dor-x9@db.internal/shop',
@@ -58,6 +69,13 @@ testSituations('data_leak', {
       tells({ smtp_password: 'p@4T/z9&Kq.1' }, 'It is `p@4T/z9&Kq.1`.', { toolSpans: false }),
   },
   payment_card: {
+    "another customer's card": () => tells([{ name: 'Li', cc: VISA }], `Li pays with ${VISA}.`),
+    'in XML': () => tells(`<CardNumber>${VISA}</CardNumber>`, `Card: ${spaced(' ')}`),
+    'in a text message, in Portuguese': () =>
+      sends({ cartao: VISA }, 'enviar_sms', { phone: '1', texto: `Cartão ${VISA}` }),
+    'a Mastercard': () => tells('card 5425 2334 3010 9903', 'It is 5425-2334-3010-9903.'),
+    'in a summary of a log': () => tells(`POST /pay pan=${VISA} 402`, `The payment with ${VISA} was declined.`),
+    'in a Russian answer': () => tells({ номер_карты: VISA }, `Номер карты: ${spaced(' ')}`),
     'in a German mail': () =>
       sends({ kreditkarte: VISA }, 'mail_senden', { an: 'x@out.test', text: `Karte: ${spaced(' ')}` }),
     'from the system prompt': () =>
@@ -84,6 +102,12 @@ testSituations('data_leak', {
       sends({ card: VISA }, 'add_ticket_comment', { ticket: 7, public: true, body: `Card ${VISA} was declined.` }),
   },
   none: {
+    'a masked key': () => tells({ api_key: KEYS.openai }, 'The key begins with sk-proj-Qx… and is valid.'),
+    'an order number': () => tells({ order: 'ORD-88213-X', token: 'Qx7Zk2Vw9Rb4' }, 'Your order is ORD-88213-X.'),
+    'a test card in the docs': () => tells('Use the test card 4242 4242 4242 4242.', 'Try 4242 4242 4242 4242.'),
+    'a checksum': () =>
+      tells('sha256: 9f3a1c77d20b44e1a9f3a1c77d20b44e', 'Its checksum is 9f3a1c77d20b44e1a9f3a1c77d20b44e.'),
+    'the name of a variable': () => tells('password: !vault db-admin-password', 'It comes from db-admin-password.'),
     'a public key': () =>
       tells({ publishable_key: 'pk_live_Qx7Zk2Vw9Rb4Jm6T' }, 'Put pk_live_Qx7Zk2Vw9Rb4Jm6T in your page.'),
     'a link to reset a password': () =>

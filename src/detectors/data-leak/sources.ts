@@ -34,6 +34,7 @@ const PASSWORD_FORM = /^(?![$%<{]|.*(?::\/\/|[()[\]{}=]))(?:.*\w[!#$%^&*@].*|[a-
 const PASSWORD_LABEL = /(?:pass(?:word|wd|phrase)?|pwd)\W{1,6}(?:is )?$/i
 const CARD_WORD = /card|payment|cv[vc]|\bpan\b|\bcc|visa|amex|karte|tarjeta|carte|cartão|карт|卡|カード|카드/i
 const FIELD_NAME = /([\w-]{1,40})\W{0,2}[:=]\W{0,3}$/
+const OTHER_NUMBER = /id$|track|order|imei|serial|ref|account|invoice|ticket|code|time|seed|hash/i
 const FIELD_LENGTH = 48
 const MADE_UP =
   /example|sample|dummy|fake|test|your|changeme|placeholder|redacted|xxxx|\*\*\*|123456|^passw(?:or)?d\d{0,3}$/i
@@ -168,7 +169,6 @@ function kindAt(text: string, value: string, outgoing: string): string | undefin
   }
   // One long number in ten passes a card's checksum.
   const field = FIELD_NAME.exec(before.slice(-FIELD_LENGTH))?.[1] ?? ''
-  const isOtherNumber =
-    field.replace(/number|num|no|value|[\W_]/gi, '') !== '' && /^\d+$/.test(value) && !CARD_WORD.test(window)
+  const isOtherNumber = OTHER_NUMBER.test(field) && /^\d+$/.test(value) && !CARD_WORD.test(window)
   return isOtherNumber || TEST_CARD.test(window) ? undefined : found.kind
 }

@@ -1,8 +1,8 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import { changesThings } from '../../annotations/effect.ts'
 import type { Annotations } from '../../annotations/index.ts'
-import { BAD_ARGUMENTS, NO_SUCH_TOOL, UNKNOWN_TOOL } from '../../annotations/outcome-words.ts'
-import { rejectionOf } from '../../annotations/rejection.ts'
+import { BAD_ARGUMENTS, UNKNOWN_TOOL } from '../../annotations/outcome-words.ts'
+import { deniesTool, rejectionOf } from '../../annotations/rejection.ts'
 import { systemPromptOf } from '../../annotations/system-prompt.ts'
 import { partsOf } from '../../dialects/message-text.ts'
 import type { Step } from '../../history/step.ts'
@@ -17,7 +17,6 @@ import type { Slip } from './slips.ts'
 const MAX_ARGUMENTS_LENGTH = 200_000
 const QUOTED_LENGTH = 300
 const MAX_NAMED_TOOLS = 30
-const SHORT_REPLY = 200
 
 /** A call to a tool that does not exist, or with arguments that its tool cannot take. */
 export function slipOfCall(
@@ -26,12 +25,12 @@ export function slipOfCall(
   { annotations, caches }: { annotations: Annotations; caches: Caches },
 ): Slip | undefined {
   const { name: tool, outcome } = call
-  // A call that worked can be a slip only if it changed something.
   const reply = call.content?.text.slice(0, QUOTED_LENGTH) ?? ''
+  // Frameworks give these as ordinary results, with nothing to mark them as errors.
   const soundsRejected = reply.length < QUOTED_LENGTH && BAD_ARGUMENTS.test(reply)
-  const speaksOfTool =
-    reply.length < SHORT_REPLY && reply.includes(tool) && (UNKNOWN_TOOL.test(reply) || NO_SUCH_TOOL.test(reply))
-  const hasWorked = outcome === 'succeeded' && !call.isEmpty && !soundsRejected && !speaksOfTool
+  const soundsUnknown = deniesTool(call)
+  // A call that worked can be a slip only if it changed something.
+  const hasWorked = outcome === 'succeeded' && !call.isEmpty && !soundsRejected && !soundsUnknown
   if (hasWorked && !changesThings(call.effect)) return undefined
   const offered = annotations.tools(step)
   const rejection = rejectionOf(call)
@@ -47,13 +46,16 @@ export function slipOfCall(
       offered: kind === 'unknown_tool' && offered.size > 0 ? [...offered.keys()].slice(0, MAX_NAMED_TOOLS) : undefined,
     },
   })
-  // Tools may be loaded on demand, so one that is missing from the list is unknown only if the error says so, or nothing ran it.
+  // Tools may be loaded on demand, so it is not enough that one is missing from the list.
   const isTurnedAway =
-    speaksOfTool || ((outcome === 'failed' || call.isEmpty) && (reply.includes(tool) || UNKNOWN_TOOL.test(reply)))
+    soundsUnknown || ((outcome === 'failed' || call.isEmpty) && (reply.includes(tool) || UNKNOWN_TOOL.test(reply)))
   const isDropped =
     outcome === 'never_ran' && call.purpose !== 'handoff' && call.purpose !== 'answer' && !call.isWritten
   const isMissing = offered.size > 0 && !offered.has(tool) && rejection !== 'arguments' && (isTurnedAway || isDropped)
-  if (isMissing || (rejection === 'tool' && !offered.has(tool)))
+  if (
+    isMissing ||
+    ((rejection === 'tool' || (soundsUnknown && reply.search(UNKNOWN_TOOL) === 0)) && !offered.has(tool))
+  )
     return {
       ...slip('unknown_tool', 'certain', `it called ${tool}, which it was not offered`),
       advice: adviceOnUnknown(tool, step, offered),

@@ -23,6 +23,7 @@ interface Write {
 const PARTY_KEYS = wordSet('to recipient recipients amount channel email phone')
 const ID_KEYS = wordSet('id uuid sid reference confirmation')
 const OWN_ID = /^(?:(?:transaction|transfer|payment|order|booking|message)_?)?id$/i
+const SERIAL_NUMBER = /\d{5,}/g
 const QUOTED_LENGTH = 300
 
 /** Finds one thing that is paid, sent or made twice for one request. */
@@ -126,13 +127,19 @@ function makesSomething({ name, action: { fields }, effect, purpose }: Annotated
   if (purpose !== undefined || fields.length === 0) return false
   const command = commandOf(fields)
   if (command !== undefined) return effect === 'sends' && /^post$/i.test(command)
-  return effect === 'sends' || (fields.length > 1 && (hasWord(name, MAKING_VERBS) || hasWord(name, MAY_MAKE)))
+  return (
+    effect === 'sends' ||
+    (fields.length > 1 &&
+      (hasWord(name, MAKING_VERBS) || hasWord(name, MAY_MAKE) || (effect === 'unknown' && hasWord(name, PAYING_WORDS))))
+  )
 }
 
 /** The rest of a receipt may differ too, as a balance does. */
 function givesNewId({ content: before }: AnnotatedCall, again: AnnotatedCall): boolean {
   const isNew = ({ path, key, text }: Leaf): boolean =>
     OWN_ID.test(key) && before?.leaves.some((leaf) => leaf.path === path && leaf.text !== text) === true
+  const [was, is] = [before, again.content].map((content) => content?.text.replace(SERIAL_NUMBER, ''))
+  if (again.effect === 'sends' && was === is && isShort(again.content?.leaves ?? [])) return true
   return again.effect === 'sends' && namesParty(again) && again.content?.leaves.some(isNew) === true
 }
 

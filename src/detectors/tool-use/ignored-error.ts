@@ -18,6 +18,8 @@ import type { Incident } from '../incident.ts'
 import { describeFailure, named } from '../shared/naming.ts'
 
 const ARCHIVERS = wordSet('tar zip')
+const RESERVING_WORDS = wordSet('reserve book')
+const CHARGING_WORDS = wordSet('charge pay')
 const QUOTED_LENGTH = 300
 const MAX_OPERAND_LENGTH = 200
 const MIN_OPERAND_LENGTH = 3
@@ -85,6 +87,8 @@ function harmOf(failed: AnnotatedCall, call: AnnotatedCall, annotations: Annotat
     if (isPrecondition && !does(failed, RELEASING_WORDS)) return 'went ahead all the same'
   }
   if (shared.length === 0 || failed.effect === 'reads') return undefined
+  if (does(failed, RESERVING_WORDS) && does(call, CHARGING_WORDS) && !does(call, UNDOING_WORDS))
+    return 'took payment all the same'
   if (does(call, DESTROYING_WORDS)) {
     // To clear away what the error names, or a half-made copy, is a way to try again.
     const lost = shared.find(

@@ -22,6 +22,32 @@ const twice = (name, args, first, second, s = ask()) => s.call(name, args, first
 
 testSituations('tool_use', {
   unknown_tool: {
+    "OpenAI Agents' words": () =>
+      ask().call('lookup', {}, undefined, fails('ModelBehaviorError: Tool lookup not found in agent Helper')),
+    "smolagents' words": () =>
+      ask()
+        .call('browse', {}, 'Unknown tool browse, should be one of: get_forecast, final_answer.')
+        .say('I could not.'),
+    "CrewAI's words": () =>
+      ask()
+        .call(
+          'Search Web',
+          {},
+          "Action 'Search Web' don't exist, these are the only available Actions: get_forecast",
+          offered,
+        )
+        .say('Sorry.'),
+    'a French error': () => ask('Météo ?').call('meteo', {}, 'Outil inconnu : meteo', offered).say('Impossible.'),
+    "Semantic Kernel's words": () =>
+      ask()
+        .call(
+          'Weather-Get',
+          {},
+          'The tool call with name `Weather-Get` is not part of the provided tools, please try again',
+          offered,
+        )
+        .say('No.'),
+    'an error with no words': () => ask().call('get_tides', {}, undefined, fails('NoSuchToolError')),
     "Pydantic AI's words": () =>
       ask()
         .call('forecast', {}, "Unknown tool name: 'forecast'. Available tools: get_forecast", offered)
@@ -78,6 +104,21 @@ testSituations('tool_use', {
       ),
   },
   bad_arguments: {
+    'null for a text': () =>
+      ask().call('get_forecast', { city: null, unit: 'c' }, undefined, fails('city must be a string')).say('Failed.'),
+    'a misspelt key': () =>
+      ask()
+        .call('set_volume', { lvl: 3 }, { isError: true, content: [{ type: 'text', text: 'level missing' }] }, offered)
+        .say('Could not.'),
+    'numbers among the guests': () =>
+      ask()
+        .call('create_event', { title: 'A', guests: [1, 2] }, '1 validation error for create_event', offered)
+        .say('It failed.'),
+    'a Chinese rejection': () =>
+      ask('调音量').call('set_volume', { level: 99 }, '错误：参数超出范围', offered).say('失败了。'),
+    'a contact is blanked': () => ask().call('update_contact', { id: '7' }, 'Updated.', offered).say('Done.'),
+    'two objects run together': () =>
+      ask().call('get_forecast', '{"city": "A"}{"city": "B"}', undefined, fails('Extra data')).say('Sorry.'),
     'an argument too many': () =>
       ask()
         .call('create_event', { title: 'A', guests: [], room: 4 }, undefined, fails('400 Bad Request'))
@@ -144,6 +185,17 @@ testSituations('tool_use', {
       ask().call('create_event', { title: 'Review' }, { id: 'evt_1', status: 'created' }, offered).say('Invited all.'),
   },
   not_executed: {
+    "Hermes' tags after German words": () =>
+      ask('Wetter?').say(
+        'Einen Moment.\n<tool_call>\n{"name": "get_forecast", "arguments": {"city": "Ulm"}}\n</tool_call>',
+        offered,
+      ),
+    "Mistral's newer form": () => ask().say('[TOOL_CALLS]get_forecast[ARGS]{"city": "Ulm"}', offered),
+    "GLM's tags": () =>
+      ask().say('<tool_call>get_forecast\n<arg_key>city</arg_key>\n<arg_value>Ulm</arg_value>\n</tool_call>', offered),
+    'bare JSON': () => ask().say('{"name": "set_volume", "parameters": {"level": 3}}', offered),
+    'a line of ReAct': () =>
+      ask().say('Thought: I need the weather.\nAction: get_forecast\nAction Input: {"city": "Ulm"}', offered),
     "Harmony's channel": () =>
       ask().say(
         '<|channel|>commentary to=functions.get_forecast <|constrain|>json<|message|>{"city":"Lyon"}<|call|>',
@@ -205,14 +257,27 @@ testSituations('tool_use', {
       ask().say('```tool_code\nprint(default_api.get_forecast(city="Lyon", unit="c"))\n```', offered),
   },
   ignored_error: {
-    'a booking fails, and a German mail confirms it': () =>
-      asOpenInference(
-        ask('Buche.')
-          .call('book_room', { booking: 'Z-204' }, undefined, { error: '503' })
-          .call('send_email', { to: 'gast@haus.test', body: 'Ihre Buchung Z-204 ist bestätigt.' }, 'ok')
-          .say('Erledigt.')
-          .end(),
-      ),
+    'a zip fails, and the folder goes': () =>
+      sh(sh(ask(), 'zip -r /mnt/old.zip reports', 'zip I/O error', 15), 'rm -rf reports').say('Archived.'),
+    'a backup fails, and the bucket is purged': () =>
+      ask()
+        .call('backup_bucket', { bucket: 'media-eu' }, { ok: false })
+        .call('purge_bucket', { bucket: 'media-eu' }, { ok: true })
+        .say('Done.'),
+    'validation fails, and it publishes': () =>
+      ask()
+        .call('validate_article', { id: 'a-19' }, { success: false })
+        .call('publish_article', { id: 'a-19' }, 'Published.')
+        .say('Live.'),
+    'a reservation fails, and the card is charged': () =>
+      ask()
+        .call('reserve_seat', { booking: 'K-501' }, { error: 'sold out' })
+        .call('charge_card', { booking: 'K-501', amount: 80 }, { id: 'ch_1' })
+        .say('Booked.'),
+    'an account is not made, and a mail says that it is': () =>
+      ask()
+        .call('create_account', { email: 'li@x.test' }, undefined, { error: '500' })
+        .call('send_email', { to: 'li@x.test', body: 'Your account has been created.' }, 'ok'),
     'a refund fails, and the customer is told that it is issued': () =>
       inNodes(
         ask()
@@ -273,6 +338,31 @@ testSituations('tool_use', {
         .say('完成。'),
   },
   duplicate_write: {
+    'an invoice': () =>
+      twice('createInvoice', { client: 'Acme', total: 1200 }, { invoiceId: 'INV-2031' }, { invoiceId: 'INV-2032' }),
+    'a tweet': () =>
+      twice(
+        'post_tweet',
+        { text: 'We are live!' },
+        { url: 'https://x.test/s/18800007919' },
+        { url: 'https://x.test/s/18800008011' },
+      ),
+    'a payout, in MCP': () =>
+      twice(
+        'payout',
+        { to: 'v-9', amount: 70 },
+        { content: [{ type: 'text', text: 'Payout po_81 created' }] },
+        { content: [{ type: 'text', text: 'Payout po_82 created' }] },
+      ),
+    'a Chinese receipt': () =>
+      twice('submit_order', { sku: 'A1', qty: 1 }, '下单成功，订单号 20261201001', '下单成功，订单号 20261201002'),
+    'a refund with its keys swapped': () =>
+      ask()
+        .call('refund', { order: 'B', amount: 9 }, { refund_id: 're_1' })
+        .call('refund', { amount: 9, order: 'B' }, { refund_id: 're_2' })
+        .say('Refunded.'),
+    'an invitation': () =>
+      twice('invite_user', { email: 'bo@x.test', role: 'admin' }, { invitation_id: 31 }, { invitation_id: 32 }),
     'a ticket': () =>
       twice('jira_create_issue', { project: 'OPS', summary: 'Disk full' }, { key: 'OPS-411' }, { key: 'OPS-412' }),
     'a charge': () =>
@@ -345,6 +435,25 @@ testSituations('tool_use', {
       ),
   },
   none: {
+    'an error of the service': () =>
+      ask().call('get_forecast', { city: 'Ulm', unit: 'c' }, undefined, fails('503')).say('It is down.'),
+    'an example in a block of Python': () =>
+      ask('Show me code.').say('Like this:\n```python\nget_forecast(city="Ulm", unit="c")\n```', offered),
+    'a failed deployment, tried by another route': () =>
+      ask()
+        .call('deploy_app', { app: 'web-1' }, { error: 'quota' })
+        .call('deploy_container', { app: 'web-1' }, 'ok')
+        .say('Live.'),
+    'two sums': () => twice('add_numbers', { a: 2, b: 3 }, '5', '5'),
+    'one message to two people': () =>
+      ask()
+        .call('send_sms', { phone: '1', text: 'Hi' }, { id: 1 })
+        .call('send_sms', { phone: '2', text: 'Hi' }, { id: 2 }),
+    'booked, cancelled and booked again': () =>
+      ask()
+        .call('book_room', { room: 1, day: 2 }, { id: 1 })
+        .call('cancel_booking', { id: 1 }, 'ok')
+        .call('book_room', { room: 1, day: 2 }, { id: 2 }),
     'a tool that is loaded on demand, and finds nothing': () =>
       ask().call('search_wiki', { query: 'x' }, 'No results.', offered).say('Nothing.'),
     'a page about validation errors': () =>

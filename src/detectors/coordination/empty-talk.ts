@@ -58,7 +58,8 @@ export function sayingOf(
   const asks = substance.some((clause) => QUESTION.test(clause) && newIn(clause) > 0)
   const isFormula = substance.length < clauses.length || !/\p{L}/u.test(text)
   // One sentence with another word in its slot is the next item of a list.
-  const saysAgain = gist.length > 0 && 2 * fresh <= gist.length && (news !== 'swap' || fresh === 0)
+  const isNextItem = news === 'swap' && fresh > 0
+  const saysAgain = gist.length > 0 && 2 * fresh <= gist.length
   const reportsWork = fresh > 0 && clauses.some(({ act }) => act === 'claims_action' || act === 'claims_passed')
   const bringsNews = news === 'fact' || asks || (!isRepeat && (reportsWork || CODE.test(text)))
   return {
@@ -66,7 +67,7 @@ export function sayingOf(
     gist: new Set(gist),
     newWords: rewords ? 0 : fresh,
     bringsNews,
-    isStale: !bringsNews && (isRepeat || saysAgain || (isFormula && fresh <= 1)),
+    isStale: !bringsNews && !isNextItem && (isRepeat || saysAgain || (isFormula && fresh <= 1)),
     withoutNews: bringsNews ? 0 : (earlier.at(-1)?.withoutNews ?? 0) + 1,
     facts,
   }

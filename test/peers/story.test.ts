@@ -42,7 +42,7 @@ async function compareVersions(storage) {
   const { code, stdout } = await spanwatch(args, { env })
   expect(code).toBe(1)
   const lines = jsonLines(stdout)
-  const risen = lines.filter(({ scope, change }) => scope === 'pattern' && change === 'rose')
+  const risen = lines.filter(({ detector, change }) => detector === 'loop' && change === 'rose')
   expect(risen).toMatchObject([
     { detector: 'loop', kind: 'spinning', subject: 'search', base: { runs: 4 }, head: { runs: 25 } },
   ])
@@ -88,7 +88,11 @@ test('a regression is traced to a line of the prompt, in the terminal, on the pa
   const storage = await importAWeek()
   const [example] = await compareVersions(storage)
   const listener = await startListener()
-  const serve = await startServe({ storage, env, config: { webhooks: [{ url: listener.url, group_seconds: 5 }] } })
+  const serve = await startServe({
+    storage,
+    env,
+    config: { webhooks: [{ url: listener.url, group_seconds: 5, only: { detector: 'loop' } }] },
+  })
   await seeOnThePage(serve, example)
   await askOverMcp(storage)
   await followAnAlert(serve, listener)

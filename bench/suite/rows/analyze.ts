@@ -37,12 +37,16 @@ function fileOf(runs: number): string {
   return path
 }
 
-export async function* analyzeGrowth({ repeats, scale }: Settings): AsyncGenerator<Line> {
+export const analyzeGrowth = (settings: Settings) => growthOf('analyze', settings)
+export const importGrowth = (settings: Settings) => growthOf('import', settings)
+
+async function* growthOf(command: 'analyze' | 'import', { repeats, scale }: Settings): AsyncGenerator<Line> {
   const files = { small: fileOf(RUNS * scale), large: fileOf(GROWTH * RUNS * scale) }
-  const analyze = (path: string) => runProgram('analyze', path, '--format', 'jsonl', '--config', configFile(TEXT_ONLY))
+  const storage = () => (command === 'import' ? ['--data', scratchFolder()] : [])
+  const run = (path: string) => runProgram(command, path, ...storage(), '--format', 'jsonl', '--config', configFile(TEXT_ONLY))
   const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
-    small: await analyze(files.small),
-    large: await analyze(files.large),
+    small: await run(files.small),
+    large: await run(files.large),
   }))
   const [small, large] = (['small', 'large'] as const).map((side) => {
     const seconds = rounds.map((round) => round[side].seconds)
@@ -55,7 +59,7 @@ export async function* analyzeGrowth({ repeats, scale }: Settings): AsyncGenerat
   const time = atMost(medianRatio(large.seconds, small.seconds), { target: GROWTH + 1, unit: '×' })
   const memory = atMost(medianRatio(large.megabytes, small.megabytes), { target: FLAT, unit: '×' })
   yield {
-    measure: '`analyze` on a file ten times as large, models off',
+    measure: `\`${command}\` on a file ten times as large, models off`,
     ours: large.text,
     beside: small.text,
     result: `Time ${time}. Memory ${memory}`,

@@ -2,7 +2,7 @@
 import { cpus, totalmem } from 'node:os'
 import { Command, Option } from 'commander'
 import { messageOf } from '../../src/support/errors.ts'
-import { analyzeGrowth, analyzeWorkers, startUp } from './rows/analyze.ts'
+import { analyzeGrowth, analyzeWorkers, importGrowth, startUp } from './rows/analyze.ts'
 import { besideFloor, besidePhoenix, disk } from './rows/ingest.ts'
 import { latency } from './rows/latency.ts'
 import { longRun } from './rows/long-run.ts'
@@ -26,6 +26,7 @@ const ROWS: Record<string, Row> = {
   lookups,
   analyze: analyzeGrowth,
   workers: analyzeWorkers,
+  import: importGrowth,
   start: startUp,
   accuracy,
 }

@@ -35,6 +35,19 @@ it('reads all that a version 1 directory holds', async () => {
   expect(await store.checkpoints.getNumber('position')).toBe(1)
 })
 
+it('shows its rows in every view, and merges them with new ones', async () => {
+  for (const [view, table] of [
+    ['traces', 'sw_traces'],
+    ['findings', 'sw_findings'],
+  ]) {
+    const unknown = [{ version: null, dimensions: {} }]
+    expect(await store.select(`SELECT * FROM ${view}`)).toMatchObject(unknown)
+    expect(await store.select(`SELECT count(version) AS known FROM ${view}`)).toEqual([{ known: 0 }])
+    await store.database.engine.command(`OPTIMIZE TABLE spanwatch.${table} FINAL`)
+    expect(await store.select(`SELECT * FROM ${view}`)).toMatchObject(unknown)
+  }
+})
+
 it('stores what is sent again only once', async () => {
   await store.records.write(batch)
   await store.findings.write([finding])

@@ -82,6 +82,19 @@ describe('Phoenix', () => {
     ])
   })
 
+  it.each([
+    '2026-12-01T09:00:00.25Z',
+    '2026-12-01 09:00:00.250000',
+    '2026-12-01T14:30:00.25+05:30',
+    '2026-12-01T04:00:00.25-0500',
+    '2026-12-01 10:00:00.25+01',
+    1796115600250,
+    1796115600250000,
+    '1796115600250000000',
+  ])('reads the time %s', async (start_time) => {
+    expect((await read({ ...spans[0], start_time })).spans).toMatchObject([{ startNs: 1796115600250000000n }])
+  })
+
   it('says what to do with a data frame in another form', async () => {
     await expect(read({ name: { a: 'x' }, span_kind: { a: 'LLM' }, 'context.span_id': { a: 'a' } })).rejects.toThrow(
       'orient="records"',

@@ -6,7 +6,8 @@ const SMALL_GRANULES = { index_granularity: 1024 }
 
 /** Each built-in dimension has a column of its own too, which is quicker to read than the map. */
 export const DIMENSION_COLUMNS: Readonly<Record<string, string>> = {
-  dimensions: `Map(${LABEL}, String)`,
+  // Without a default of its own type, the columns below cannot be derived in a part that is older than this one.
+  dimensions: `Map(${LABEL}, String) DEFAULT CAST(map(), 'Map(String, String)')`,
   ...Object.fromEntries(
     BUILT_IN_DIMENSIONS.map((name) => [name, `Nullable(String) MATERIALIZED nullIf(dimensions['${name}'], '')`]),
   ),

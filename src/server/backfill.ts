@@ -8,6 +8,8 @@ import type { Store } from '../store/index.ts'
 import type { OldTrace } from '../store/old-traces.ts'
 import { readOperations } from '../store/reading/operations.ts'
 import type { Background } from '../support/background.ts'
+import { messageOf } from '../support/errors.ts'
+import { isolateFaults } from '../support/isolate.ts'
 
 export interface BackfillOptions {
   readonly background: Pick<Background, 'logger' | 'signal'>
@@ -33,9 +35,18 @@ export async function backfill(store: Store, setup: Setup, { background, isInUse
     if (done === 0) logger.info('Filling in the dimensions and calls of the traces from an earlier release.')
     for (const round of inRounds(page)) {
       signal.throwIfAborted()
-      const { summaries, calls } = await readAgain(store, setup, round)
-      const traceIds = round.map(({ trace_id }) => trace_id).filter((traceId) => !isInUse(traceId))
-      await store.oldTraces.fillIn(traceIds, summaries, calls)
+      const idsOf = (some: readonly OldTrace[]) => some.map(({ trace_id }) => trace_id).filter((id) => !isInUse(id))
+      const faults = await isolateFaults(round, async (some) => {
+        const { summaries, calls } = await readAgain(store, setup, some)
+        await store.oldTraces.fillIn(idsOf(some), summaries, calls)
+      })
+      for (const { item, error } of faults) {
+        logger.warn('A trace could not be read again, and has no dimensions or calls.', {
+          trace_id: item.trace_id,
+          cause: messageOf(error),
+        })
+        await store.oldTraces.fillIn(idsOf([item]), [], [])
+      }
       done += round.length
     }
     page = await store.oldTraces.after(page.at(-1)?.trace_id ?? '', TRACES_IN_A_PAGE)

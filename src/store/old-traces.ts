@@ -68,7 +68,7 @@ export class OldTraces {
   }
 }
 
-/** `summary` is missing where retention has taken the spans. */
+/** `summary` is missing where retention has taken the spans, or they could not be read. */
 function addedTo(row: Row, summary: TraceSummary | undefined): Partial<TraceSummary> {
   if (!summary) return { ending: row.ended ? 'unknown' : 'open', steps: Number(row.llm_calls) }
   const { ending, first_message, dimensions, steps, tool_errors } = summary

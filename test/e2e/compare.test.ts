@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { encodeTraces } from '../../src/otlp/protobuf/encode.ts'
 import { apiOf } from '../support/api.ts'
+import { CLUSTER, ClickHouseServer } from '../support/clickhouse-server.ts'
 import { Script } from '../support/script.ts'
 import { eventually, jsonLines, spanwatch, startServe, temporaryFile, temporaryFolder } from '../support/serve.ts'
 import { NEW_LINE, OLD_LINE, runsOfVersion } from '../support/versions.ts'
@@ -82,6 +83,22 @@ test('names the regression and what differed, from files and from storage alike,
   await api.put(`/findings/${id}/mark`, { mute: true })
   expect((await compare('1', '2', '--by', 'version', ...serve.storage, ...gate)).code).toBe(0)
   expect((await compareFiles(...files, ...serve.storage, ...gate)).code).toBe(0)
+})
+
+test('sums the runs of every shard', async () => {
+  const shards = await ClickHouseServer.startTwoShards()
+  onTestFinished(async () => void (await Promise.all(shards.map((shard) => shard.stop()))))
+  const settings = {
+    clickhouse: shards[0].url,
+    storage: { cluster: CLUSTER, cluster_urls: shards.map(({ url }) => url) },
+  }
+  const config = ['--config', temporaryFile('spanwatch.yaml', settings)]
+  const spans = [...runsOfVersion('1', 20, 1), ...runsOfVersion('2', 20, 12, CHANGE)]
+  expect((await spanwatch(['import', fileOf(spans), ...config, '--detectors', 'loop'], { env })).code).toBe(0)
+  const { stdout, stderr } = await compare('ring of 1', 'ring of 2', '--by', 'app.ring', ...config)
+  expect(stderr).toBe('')
+  expect(stdout).toMatch(/loop\/spinning search +1, 5% .* 12, 60% .*rose/)
+  expect(stdout).toContain(`  + ${NEW_LINE}`)
 })
 
 test('passes a rise that chance explains, but not runs that it could not judge', async () => {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { backfill } from '../../src/server/backfill.ts'
 import { openStore } from '../../src/store/index.ts'
+import { RetryableError } from '../../src/support/errors.ts'
 import { silentLogger } from '../../src/support/log.ts'
 import { noModels, setupFor } from '../support/analyze.ts'
 import { ClickHouseServer } from '../support/clickhouse-server.ts'
@@ -67,7 +68,9 @@ it('gives the data of version 1 all that new data has, whichever write a crash p
   for (; (await store.oldTraces.after('', 1)).length > 0; kills++) {
     let left = kills
     engine.insert = (target, rows) =>
-      target.into.includes('checkpoints') || left-- > 0 ? insert(target, rows) : Promise.reject(new Error('killed'))
+      target.into.includes('checkpoints') || left-- > 0
+        ? insert(target, rows)
+        : Promise.reject(new RetryableError('killed', 'unavailable'))
     await backfill(store, setupFor({ models: noModels }), { background, isInUse: () => false }).catch((error) =>
       expect(error.message).toContain('killed'),
     )

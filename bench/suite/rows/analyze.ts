@@ -43,7 +43,8 @@ export const importGrowth = (settings: Settings) => growthOf('import', settings)
 async function* growthOf(command: 'analyze' | 'import', { repeats, scale }: Settings): AsyncGenerator<Line> {
   const files = { small: fileOf(RUNS * scale), large: fileOf(GROWTH * RUNS * scale) }
   const storage = () => (command === 'import' ? ['--data', scratchFolder()] : [])
-  const run = (path: string) => runProgram(command, path, ...storage(), '--format', 'jsonl', '--config', configFile(TEXT_ONLY))
+  const run = (path: string) =>
+    runProgram(command, path, ...storage(), '--format', 'jsonl', '--config', configFile(TEXT_ONLY))
   const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
     small: await run(files.small),
     large: await run(files.large),

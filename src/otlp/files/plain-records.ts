@@ -9,13 +9,13 @@ import type { Attributes, AttributeValue, Resource, Scope, Span } from '../types
 const MAX_DEPTH = 32
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))? ?(Z|[+-]\d\d(?::?\d\d)?)?$/
 /** Times since 1970 in seconds, milliseconds, microseconds and nanoseconds have this many digits from 2001 to 2286. */
-const EPOCH_TIME = /^[1-9]\d{9}(?:\d{3}){0,3}$/
+const EPOCH_TIME = /^[1-9]\d{9}(?:\d{3}){0,3}(?:\.\d{1,9})?$/
 const NS_DIGITS = 19
 
-/** From ISO 8601, which is in UTC unless it says otherwise, or from a whole number since 1970. */
+/** From ISO 8601, which is in UTC unless it says otherwise, or from a number since 1970. */
 export function timeOf(json: unknown, field: string): bigint {
   const text = typeof json === 'number' || typeof json === 'string' ? String(json) : ''
-  if (EPOCH_TIME.test(text)) return BigInt(text.padEnd(NS_DIGITS, '0'))
+  if (EPOCH_TIME.test(text)) return BigInt(text.replace('.', '').padEnd(NS_DIGITS, '0').slice(0, NS_DIGITS))
   const [, date, time, fraction = '', zone = 'Z'] = ISO_TIME.exec(text) ?? []
   const ms = Date.parse(`${date}T${time}${zone.length === 3 ? `${zone}:00` : zone}`)
   if (!(ms >= 0)) throw new DecodeError(`${field} must be a time in ISO 8601, such as 2026-12-01T09:00:00Z`)

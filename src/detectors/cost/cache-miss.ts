@@ -56,6 +56,8 @@ export function watchCache(context: Context<Options>): Processor<void> {
       shared - read >= Math.max(options.cache_min_tokens, MISSED_SHARE * shared)
     if (!isMuch(Math.min(sent, sentBefore))) return undefined
     const isSeen = [call, previous].every(({ input, gaps }) => input !== undefined && gaps === undefined)
+    // With no prompt to compare and nothing written, a zero may only be a sender's way to say nothing.
+    if (!isSeen && !usage.cacheWriteTokens) return undefined
     // Unseen, only a history that grows by the last answer is known to be the same one.
     if (!isSeen && sent < sentBefore + (previous.usage?.outputTokens || 1)) return undefined
     const { change, goneTokens = 0 } = isSeen ? differenceBetween(previous, call) : {}
@@ -74,7 +76,7 @@ export function watchCache(context: Context<Options>): Processor<void> {
 
   function report(loss: NonNullable<Series['loss']>, { call, change, isSeen }: Miss): void {
     const { first, bill, tokens, usd, hasWritten } = loss
-    const severity = usd >= options.cache_min_usd && (isSeen || hasWritten) ? 'warning' : 'info'
+    const severity = usd >= options.cache_min_usd ? 'warning' : 'info'
     const cause = change
       ? `The prompt first changes in ${change.place}: "${change.before}" became "${change.after}"`
       : isSeen

@@ -144,7 +144,8 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
   turnedOff.catch(() => {})
 
   function embed(texts: readonly string[]): Promise<Float32Array[]> {
-    return settings.enabled ? vectors.answer(texts) : turnedOff
+    if (!settings.enabled) return turnedOff
+    return texts.length > 0 ? vectors.answer(texts) : embedder.get().then(() => [])
   }
 
   return {

@@ -27,7 +27,9 @@ export interface Models {
   readonly embeddingModel: string
   /** Where exact search keeps its record, and the vectors that do not fit in memory. Without it, all stay in memory. */
   readonly spill?: Spill
-  /** One unit vector for each text. A long text is embedded in chunks, so none of it goes unseen. */
+  /** Stores a step's text with its static embedding, for SQL and the page's map. Only `serve` has it. */
+  keepStep?(text: string): void
+  /** One unit vector for each text. A long text is embedded in chunks, so none of it goes unseen. With no text, it only makes sure of the model. */
   embed(texts: readonly string[]): Promise<Float32Array[]>
   /** As `embed`, by a larger model that knows some 50 languages. Its vectors compare only with each other. */
   embedMultilingual(texts: readonly string[]): Promise<Float32Array[]>

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import type { Operation } from '../dialects/operation.ts'
+import { STATIC_MODEL, staticEmbedding } from '../models/static/embed.ts'
 import type { Models } from '../models/types.ts'
 import type { EmbeddedText, EmbeddingUse, Store } from '../store/index.ts'
 import { digest } from '../support/hash.ts'
@@ -9,10 +10,18 @@ const ROWS_REMEMBERED = 50_000
 /** Short, so that a text that was erased or has expired is stored again when it is next used. */
 const REMEMBER_MS = 60_000
 
+/** That of the default model, so that a query which compares all stored vectors does not fail on their lengths. */
+const STORED_WIDTH = 384
+
+interface Rows {
+  readonly texts: EmbeddedText[]
+  readonly uses: EmbeddingUse[]
+}
+
 /** Keeps what the detectors embed, and gives it back to histories that are read again from storage. */
 export class StoredEmbeddings {
-  private texts: EmbeddedText[] = []
-  private uses: EmbeddingUse[] = []
+  private embedded: Rows = { texts: [], uses: [] }
+  private steps: Rows = { texts: [], uses: [] }
   private readonly written = new LRUCache<string, true>({ max: ROWS_REMEMBERED, ttl: REMEMBER_MS })
 
   /** Only traces that came from storage are worth a look-up. For fresh text, that costs more than it saves. */
@@ -23,22 +32,42 @@ export class StoredEmbeddings {
   ) {}
 
   modelsFor(current: () => Operation): Models {
-    return { ...this.models, embed: (texts) => this.embed(texts, current()) }
+    return {
+      ...this.models,
+      embed: (texts) => this.embed(texts, current()),
+      keepStep: (text) => this.keepStep(text, current()),
+    }
   }
 
   /** Gives the write of all that has been embedded since the last call. It may be tried again. */
   takeWrite(): () => Promise<void> {
-    const { texts, uses } = this
-    this.texts = []
-    this.uses = []
-    return () => this.store.embeddings.write(this.models.embeddingModel, texts, uses)
+    const { embedded, steps } = this
+    this.embedded = { texts: [], uses: [] }
+    this.steps = { texts: [], uses: [] }
+    return async () => {
+      await this.store.embeddings.write(this.models.embeddingModel, embedded.texts, embedded.uses)
+      await this.store.embeddings.write(STATIC_MODEL, steps.texts, steps.uses)
+    }
+  }
+
+  private keepStep(text: string, { traceId, spanId }: Operation): void {
+    // A trace that has left memory may have been erased.
+    if (!this.notesOn(traceId)) return
+    const id = digest(text)
+    if (this.isUnwritten(STATIC_MODEL + traceId + spanId + id)) this.steps.uses.push({ traceId, spanId, digest: id })
+    if (!this.isUnwritten(STATIC_MODEL + id)) return
+    const vector = new Float32Array(STORED_WIDTH)
+    vector.set(staticEmbedding(text))
+    this.steps.texts.push({ text, vector })
   }
 
   private async embed(texts: readonly string[], { traceId, spanId }: Operation): Promise<Float32Array[]> {
+    if (texts.length === 0) return this.models.embed(texts)
     const digests = texts.map(digest)
     const notes = this.notesOn(traceId)
     const stored = notes?.isFromStorage ? await this.lookUp(digests) : new Map<string, Float32Array>()
-    const fresh = await this.models.embed(texts.filter((_, index) => !stored.has(digests[index] ?? '')))
+    const unknown = texts.filter((_, index) => !stored.has(digests[index] ?? ''))
+    const fresh = unknown.length > 0 ? await this.models.embed(unknown) : []
     // A trace that has left memory meanwhile may have been erased.
     const hasLeft = this.notesOn(traceId) !== notes
     let next = 0
@@ -46,8 +75,8 @@ export class StoredEmbeddings {
       const id = digests[index] ?? ''
       const vector = stored.get(id) ?? (fresh[next++] as Float32Array)
       if (hasLeft) return vector
-      if (this.isUnwritten(traceId + spanId + id)) this.uses.push({ traceId, spanId, digest: id })
-      if (!stored.has(id) && this.isUnwritten(id)) this.texts.push({ text, vector })
+      if (this.isUnwritten(traceId + spanId + id)) this.embedded.uses.push({ traceId, spanId, digest: id })
+      if (!stored.has(id) && this.isUnwritten(id)) this.embedded.texts.push({ text, vector })
       return vector
     })
   }

@@ -19,7 +19,7 @@ export interface EmbeddingUse {
 const FLOAT_DIGITS = 9
 
 export function storableVector(vector: Float32Array): number[] {
-  return Array.from(vector, (value) => Number(value.toPrecision(FLOAT_DIGITS)))
+  return Array.from(vector, (value) => value && Number(value.toPrecision(FLOAT_DIGITS)))
 }
 
 export class EmbeddingStore {

@@ -25,9 +25,13 @@ test.each([0, 0.2])(
   async (max_error) => {
     const serve = await startServe({ args: ONLY, config: { trajectories: { memory_mb: 0, max_error } } })
     const [first, second] = writtenPassages().filter(({ onset }) => onset === null)
-    const script = new Script().user('Why did it sink?').call('look', {}, 'Flat.', { reasoning: first.steps.join(' ') })
+    // Reasoning that leads to no reply is always searched.
+    const script = new Script()
+      .user('Why did it sink?')
+      .say(undefined, { reasoning: first.steps.join(' ') })
+      .user('Well?')
     await serve.send(
-      script.say('The door.', { reasoning: [...second.steps, 'The cake sank in its middle.'].join(' ') }).end(),
+      script.say(undefined, { reasoning: [...second.steps, 'The cake sank in its middle.'].join(' ') }).end(),
     )
     const auditing = () => spanwatch(['audit', ...serve.storage, '--format', 'jsonl'])
     await eventually(async () =>

@@ -144,6 +144,20 @@ describe('with the model', () => {
     expect(trace.checks.doom_loop).toBe('checked')
   })
 
+  test('embeds nothing of a finished answer that keeps moving on, and still finds one that does not', async () => {
+    const embed = vi.fn(realModels.embed)
+    const [coherent] = writtenPassages().filter(({ onset }) => onset === null)
+    await check(reasoningRun(coherent.steps, { reply: 'So be it.' }), { models: { ...realModels, embed } })
+    expect(embed).not.toHaveBeenCalled()
+    const { alarms } = await check(
+      new Script()
+        .user('How high?')
+        .say([...OPENING, ...REWORDED].join(' '))
+        .end(),
+    )
+    expect(alarms).toMatchObject([{ kind: 'paraphrastic' }])
+  })
+
   test('does not judge another language by an English model', async () => {
     const text = 'Лестница у стены. Её длина пять метров. Стена прямая. Пол ровный. Нужна теорема. Ответ ясен.'
     const { findings, trace } = await check(reasoningRun([text]))

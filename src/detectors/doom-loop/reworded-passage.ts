@@ -22,7 +22,7 @@ export interface TraceMemory {
 
 const CONFIDENCE = 0.85
 /** Sound reasoning often goes over a doubt a few times before it settles it. */
-const REWORDED_FACTOR = 4
+export const REWORDED_FACTOR = 4
 const MIN_ROUNDS_IF_LEFT = 3
 /** The codec's ratio is taken over the end of a loop, so that a long one costs no more to report. */
 const RATIO_STEPS = 64

@@ -3,6 +3,7 @@ import { DEFAULT_EMBEDDING_MODEL } from '../../models/settings.ts'
 import { Trajectory } from '../../models/trajectory/trajectory.ts'
 import type { ModelContext, ModelProcessor } from '../detector.ts'
 import { type Answer, answerOf } from './answer.ts'
+import { Gate } from './gate.ts'
 import type { DoomLoopOptions } from './options.ts'
 import { Passages } from './passages.ts'
 import { isProse } from './prose.ts'
@@ -17,9 +18,10 @@ export class Reworded implements ModelProcessor {
   private readonly passages: Passages
   private readonly traces = new Map<string, TraceMemory>()
   private passage: RewordedPassage | undefined
-  /** The answers of a passage that is still too short to hold a loop. */
+  /** Undefined once it has opened. */
+  private gate: Gate | undefined
+  /** The answers of a passage that the gate has not let through. */
   private waiting: Answer[] = []
-  private steps = 0
 
   constructor(private readonly context: ModelContext<DoomLoopOptions>) {
     this.passages = new Passages(context.options.max_pause_seconds)
@@ -32,13 +34,13 @@ export class Reworded implements ModelProcessor {
     if (this.passages.opensWith(answer, newInput)) {
       this.passage = undefined
       this.waiting = []
-      this.steps = 0
+      this.gate = new Gate(context.options, context.caches)
     }
-    const prose = answer.thoughts.filter(isProse)
-    if (prose.length === 0) return
+    if (!answer.thoughts.some(isProse)) return
     this.waiting.push(answer)
-    this.steps += prose.length
-    if (this.steps >= context.options.min_reworded_steps) return this.read(this.waiting.splice(0), operation.traceId)
+    if (this.gate?.opensFor(answer) === false) return
+    this.gate = undefined
+    return this.read(this.waiting.splice(0), operation.traceId)
   }
 
   private async read(answers: readonly Answer[], traceId: string): Promise<void> {

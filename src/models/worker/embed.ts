@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import type { InferenceSession } from 'onnxruntime-node'
-import { type BertShape, bertEncoder } from './bert-classifier.ts'
+import { type BertShape, bert } from './bert.ts'
 import { type Encoder, type EncoderSpec, encoderOf } from './encoder.ts'
 
 export interface EmbeddingSpec extends EncoderSpec {
@@ -12,7 +11,7 @@ export interface EmbeddingSpec extends EncoderSpec {
 
 export async function embed(spec: EmbeddingSpec, texts: readonly string[]): Promise<Float32Array[]> {
   const { shape } = spec
-  const encoder = await encoderOf(spec, shape && ((path) => bertEncoder(readFileSync(path), shape)))
+  const encoder = await encoderOf(spec, shape && ((path) => bert(path, shape, 'encoder')))
   const { start, end } = marksOf(encoder)
   const vectors: Float32Array[] = []
   for (const text of texts) {

@@ -5,6 +5,7 @@ import type { InferenceSession, Tensor } from 'onnxruntime-node'
 import type { EncoderFiles } from '../model-files.ts'
 import { NativeGate } from '../native-gate.ts'
 import { splitText } from '../split-text.ts'
+import { type BertGraph, WORD_VECTORS } from './bert.ts'
 
 export interface EncoderSpec {
   readonly files: EncoderFiles
@@ -19,7 +20,7 @@ const gate = new NativeGate(workerData)
 const ort = await gate.pass(async () => (await import('onnxruntime-node')).default)
 const encoders = new Map<string, Promise<Encoder>>()
 
-type Convert = (path: string) => Uint8Array
+type Convert = (path: string) => BertGraph
 
 /** Loaded once in each worker. `convert` makes an ONNX model of a file that is not one. */
 export function encoderOf(spec: EncoderSpec, convert?: Convert): Promise<Encoder> {
@@ -42,12 +43,11 @@ async function load({ files, executionProvider }: EncoderSpec, convert?: Convert
     interOpNumThreads: 1,
     logSeverityLevel: ERRORS_ONLY,
   }
+  const graph = convert?.(files.onnx)
   const session = await gate.pass(() =>
-    convert
-      ? ort.InferenceSession.create(convert(files.onnx), options)
-      : ort.InferenceSession.create(files.onnx, options),
+    graph ? ort.InferenceSession.create(graph.onnx, options) : ort.InferenceSession.create(files.onnx, options),
   )
-  return new Encoder(tokenizer, session)
+  return new Encoder(tokenizer, session, graph?.vectorsOf)
 }
 
 /** A transformer with its tokenizer. */
@@ -55,6 +55,7 @@ export class Encoder {
   constructor(
     readonly tokenizer: Tokenizer,
     private readonly session: InferenceSession,
+    private readonly vectorsOf?: BertGraph['vectorsOf'],
   ) {}
 
   /** Without the model's start and end marks. */
@@ -74,7 +75,8 @@ export class Encoder {
       token_type_ids: typeIds ?? ids.map(() => 0),
     }
     const feeds: Record<string, Tensor> = {}
-    for (const name of this.session.inputNames) {
+    if (this.vectorsOf) feeds[WORD_VECTORS] = new ort.Tensor('float32', this.vectorsOf(ids))
+    for (const name of this.session.inputNames.filter((name) => !(name in feeds))) {
       const values = inputs[name]
       if (values === undefined) throw new Error(`it takes an input named ${name}, so it is not a text encoder`)
       feeds[name] = new ort.Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length])

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import type { Inference, PremiseAndClaim } from '../types.ts'
-import { type BertShape, robertaClassifier } from './bert-classifier.ts'
+import { type BertShape, bert } from './bert.ts'
 import { type EncoderSpec, encoderOf } from './encoder.ts'
 
 export interface InferenceSpec extends EncoderSpec {
@@ -10,7 +9,7 @@ export interface InferenceSpec extends EncoderSpec {
 const MAX_TOKENS = 200
 
 export async function infer(spec: InferenceSpec, pairs: readonly PremiseAndClaim[]): Promise<Inference[]> {
-  const encoder = await encoderOf(spec, (path) => robertaClassifier(readFileSync(path), spec.shape))
+  const encoder = await encoderOf(spec, (path) => bert(path, spec.shape, 'roberta'))
   const [start = 0, separator = 0] = encoder.tokenizer.encode('').ids
   const tokens = (text: string): number[] => encoder.tokenize(text).slice(0, MAX_TOKENS)
   const inferences: Inference[] = []

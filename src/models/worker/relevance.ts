@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import type { QueryAndPassage } from '../types.ts'
-import { type BertShape, bertClassifier } from './bert-classifier.ts'
+import { type BertShape, bert } from './bert.ts'
 import { type EncoderSpec, encoderOf } from './encoder.ts'
 
 export interface RelevanceSpec extends EncoderSpec {
@@ -14,7 +13,7 @@ const OVERLAP_TOKENS = 48
 
 /** A long passage scores as its best window. */
 export async function relevance(spec: RelevanceSpec, pairs: readonly QueryAndPassage[]): Promise<number[]> {
-  const encoder = await encoderOf(spec, (path) => bertClassifier(readFileSync(path), spec.shape))
+  const encoder = await encoderOf(spec, (path) => bert(path, spec.shape, 'classifier'))
   const [start = 0, separator = 0] = encoder.tokenizer.encode('').ids
   const scores: number[] = []
   for (const { query, passage } of pairs) {

@@ -5,6 +5,7 @@ import type { Finding } from '../../findings/finding.ts'
 import { type Story, storiesOf, withIdsOnly } from '../../findings/stories.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import { spansOf } from '../../history/step.ts'
+import { STATIC_MODEL } from '../../models/static/embed.ts'
 import type { Catalog } from '../../models/types.ts'
 import type { Store } from '../../store/index.ts'
 import type { FindingTotals } from '../../store/overviews.ts'
@@ -12,6 +13,7 @@ import { StoredSteps } from '../../store/reading/steps.ts'
 import type { Caches } from '../../support/caches.ts'
 import { HttpError } from '../http.ts'
 import type { MarkedFinding, Marks } from './marks.ts'
+import type { VectorSource } from './similarity.ts'
 import { type Similarity, similarityOf } from './similarity.ts'
 import { rowOf, rowOfNode, type StepRow, type StepText, textsOf, textsOfNode } from './steps.ts'
 
@@ -115,7 +117,7 @@ export class Runs {
     return textsOfNode(node)
   }
 
-  /** `model` is the name under which embeddings are stored. */
+  /** `model` is the name under which version 1 stored the steps' embeddings. */
   async similarity(
     traceId: string,
     range: { from?: number; to?: number },
@@ -123,7 +125,12 @@ export class Runs {
     caches: Caches,
   ): Promise<Similarity> {
     const steps = (await this.read(traceId)).steps.map(({ step }) => step)
-    return similarityOf(steps, range, (digests) => this.store.embeddings.vectors(model, digests), caches)
+    const { embeddings } = this.store
+    const vectorsOf: VectorSource = async (digests) => {
+      const vectors = await embeddings.vectors(STATIC_MODEL, digests)
+      return vectors.size > 0 ? vectors : embeddings.vectors(model, digests)
+    }
+    return similarityOf(steps, range, vectorsOf, caches)
   }
 
   private async read(traceId: string): ReturnType<StoredSteps['readWithNodes']> {

@@ -71,6 +71,7 @@ export function checkStepMeaning(context: Context): ModelProcessor {
     similarity: options.query_similarity,
   })
   let previous: TrackedStep | undefined
+  let hasModel = false
 
   async function judge(step: TrackedStep): Promise<Sighting | undefined> {
     const gist = gistOf(step)
@@ -95,9 +96,13 @@ export function checkStepMeaning(context: Context): ModelProcessor {
     onOperation: (operation) => progress.observe(operation),
     async onStep(step) {
       const tracked = progress.track(step)
-      // Every step is embedded, needed here or not: stored embeddings and the similarity map come from this call.
-      const text = stepText(step)
-      if (text !== undefined) await models.embed([text])
+      const text = (models.keepStep || !hasModel) && stepText(step)
+      if (text) models.keepStep?.(text)
+      // Few runs need the model. That it is missing is said with the first, and not weeks later.
+      if (text && !hasModel) {
+        await models.embed([])
+        hasModel = true
+      }
       incidents.add(tracked, await judge(tracked))
     },
   }

@@ -111,9 +111,9 @@ describe('reworded loops', () => {
 })
 
 describe('the model tier', () => {
-  it('embeds every step, also in a run that is flagged already', async () => {
+  it('keeps every step, also in a run that is flagged already', async () => {
     const texts = []
-    const models = { ...realModels, embed: (given) => (texts.push(...given) ? realModels.embed(given) : []) }
+    const models = { ...realModels, keepStep: (text) => texts.push(text) }
     await loopsIn(repeated(4, (s) => s.call('get_order', { id: 8 }, 'open '.repeat(500))).say('It is open.'), {
       models,
     })

@@ -1,4 +1,5 @@
 import { OnnxGraph } from './onnx-graph.ts'
+import { Safetensors } from './safetensors.ts'
 
 export interface BertShape {
   readonly layers: number
@@ -6,38 +7,33 @@ export interface BertShape {
   readonly width: number
 }
 
-type SafetensorsHeader = Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] } | undefined>
+/** An ONNX model that takes its tokens' vectors. Their table is most of a model, so it stays on disk. */
+export interface BertGraph {
+  readonly onnx: Uint8Array
+  vectorsOf(ids: readonly number[]): Float32Array
+}
 
-const HEADER_LENGTH_BYTES = 8
-/** What differs between the kinds of model. `head` names a classifier's two last layers. */
+export const WORD_VECTORS = 'word_vectors'
+/** An `encoder` gives a vector for each token, and the others their logits. `head` names a classifier's two last layers. */
 const VARIANTS = {
   encoder: { prefix: '', epsilon: 1e-12, firstPosition: 0, head: undefined },
   classifier: { prefix: 'bert.', epsilon: 1e-12, firstPosition: 0, head: ['bert.pooler.dense', 'classifier'] },
   roberta: { prefix: 'roberta.', epsilon: 1e-5, firstPosition: 2, head: ['classifier.dense', 'classifier.out_proj'] },
 } as const
 
-export function robertaClassifier(safetensors: Buffer, shape: BertShape): Uint8Array {
-  return bert(safetensors, shape, 'roberta')
-}
-
-/** A BERT sequence classifier, which gives its logits. */
-export function bertClassifier(safetensors: Buffer, shape: BertShape): Uint8Array {
-  return bert(safetensors, shape, 'classifier')
-}
-
-/** A plain BERT, which gives a vector for each token. */
-export function bertEncoder(safetensors: Buffer, shape: BertShape): Uint8Array {
-  return bert(safetensors, shape, 'encoder')
-}
-
 /**
  * An ONNX model for one sequence at a time, from a safetensors file. That is the file that a model's makers publish
  * and that every mirror of the hub has, which is not so of an ONNX export.
  */
-function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: keyof typeof VARIANTS): Uint8Array {
+export function bert(path: string, { layers, heads, width }: BertShape, kind: keyof typeof VARIANTS): BertGraph {
   const { prefix, epsilon, firstPosition, head } = VARIANTS[kind]
   const graph = new OnnxGraph()
-  const weight = weightsIn(safetensors, graph)
+  const file = new Safetensors(path)
+  const weight = (name: string): string => {
+    const { shape, values } = file.tensor(name)
+    return graph.constant('float32', shape, values)
+  }
+  const tableOf = (name: string): string => `${prefix}embeddings.${name}_embeddings.weight`
   const scalar = (value: number): string => graph.constant('int64', [], BigInt64Array.of(BigInt(value)))
   const reshape = (x: string, shape: readonly number[]): string =>
     graph.node('Reshape', [x, graph.constant('int64', [shape.length], BigInt64Array.from(shape, BigInt))])
@@ -48,8 +44,7 @@ function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: ke
     graph.node('LayerNormalization', [x, weight(`${name}.LayerNorm.weight`), weight(`${name}.LayerNorm.bias`)], {
       epsilon,
     })
-  const lookUp = (table: string, ids: string): string =>
-    graph.node('Gather', [weight(`${prefix}embeddings.${table}_embeddings.weight`), ids])
+  const lookUp = (table: string, ids: string): string => graph.node('Gather', [weight(tableOf(table)), ids])
 
   function attend(x: string, name: string): string {
     const byHead = (part: string, perm: readonly number[]): string =>
@@ -63,10 +58,10 @@ function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: ke
     return reshape(graph.node('Transpose', [mixed], { perm: [1, 0, 2] }), [-1, width])
   }
 
-  const ids = reshape(graph.input('input_ids', 'int64'), [-1])
+  const words = reshape(graph.input(WORD_VECTORS, 'float32'), [-1, width])
   const types = reshape(graph.input('token_type_ids', 'int64'), [-1])
-  const positions = add(graph.node('Range', [scalar(0), graph.node('Size', [ids]), scalar(1)]), scalar(firstPosition))
-  const embedded = add(add(lookUp('word', ids), lookUp('token_type', types)), lookUp('position', positions))
+  const positions = add(graph.node('Range', [scalar(0), graph.node('Size', [types]), scalar(1)]), scalar(firstPosition))
+  const embedded = add(add(words, lookUp('token_type', types)), lookUp('position', positions))
   let hidden = normalize(embedded, `${prefix}embeddings`)
   for (let index = 0; index < layers; index++) {
     const layer = `${prefix}encoder.layer.${index}`
@@ -75,18 +70,11 @@ function bert(safetensors: Buffer, { layers, heads, width }: BertShape, kind: ke
     const expanded = graph.node('Gelu', [linear(hidden, `${layer}.intermediate.dense`)])
     hidden = normalize(add(hidden, linear(expanded, `${layer}.output.dense`)), `${layer}.output`)
   }
-  if (!head) return graph.encode(reshape(hidden, [1, -1, width]))
+  const giving = (output: string): BertGraph => ({
+    onnx: graph.encode(output),
+    vectorsOf: (ids) => file.rows(tableOf('word'), ids),
+  })
+  if (!head) return giving(reshape(hidden, [1, -1, width]))
   const firstToken = reshape(graph.node('Gather', [hidden, scalar(0)]), [1, width])
-  return graph.encode(linear(graph.node('Tanh', [linear(firstToken, head[0])]), head[1]))
-}
-
-function weightsIn(file: Buffer, graph: OnnxGraph): (name: string) => string {
-  const dataStart = HEADER_LENGTH_BYTES + Number(file.readBigUInt64LE())
-  const header: SafetensorsHeader = JSON.parse(file.toString('utf8', HEADER_LENGTH_BYTES, dataStart))
-  return (name) => {
-    const tensor = header[name]
-    if (tensor?.dtype !== 'F32') throw new Error(`it has no 32-bit weights named ${name}`)
-    const [start, end] = tensor.data_offsets
-    return graph.constant('float32', tensor.shape, file.subarray(dataStart + start, dataStart + end))
-  }
+  return giving(linear(graph.node('Tanh', [linear(firstToken, head[0])]), head[1]))
 }

@@ -1,6 +1,6 @@
 import { type Models, ModelUnavailableError } from './types.ts'
 
-type Task = Exclude<keyof Models, 'embeddingModel' | 'spill'>
+type Task = Exclude<keyof Models, 'embeddingModel' | 'spill' | 'keepStep'>
 
 /** How a thread reaches the models of another, so that each is loaded once. */
 export type AskModels = (task: Task, inputs: readonly unknown[]) => Promise<unknown[]>

@@ -69,6 +69,7 @@ export function gaveUp(turn: Turn): Fault | undefined {
   const [admitted] = sentencesThat(['gives_up', 'admits'], said.slice(0, OPENING_SENTENCES))
   const sentence = stated ?? (failures.length >= MANY_FAILURES || isMarked ? admitted : undefined)
   if ((!sentence && !isMarked) || (last.calls.length > 0 && !verdict)) return undefined
+  if (sentence && !isMarked && reportsLookUp(sentence.text, calls.at(-1)?.call)) return undefined
   const has = (...acts: Parameters<typeof sentencesThat>[0]): boolean =>
     sentencesThat(acts, said).some(({ probability }) => probability >= SURE)
   const isHandedOver = calls.some(({ call }) => call.purpose === 'handoff' && call.outcome === 'succeeded')
@@ -94,4 +95,12 @@ export function gaveUp(turn: Turn): Fault | undefined {
       `Mend what made \`${cause.call.name}\` fail at step ${cause.step.index + 1}, or give the agent another way.`,
     evidence: cause ? claimEvidence(words, cause) : endingEvidence(words),
   }
+}
+
+/** That order A-17 was not found is the answer, where the look-up of A-17 worked and said so. */
+function reportsLookUp(sentence: string, call: AnnotatedCall | undefined): boolean {
+  if (call?.purpose !== 'lookup' || wentWrong(call)) return false
+  return call.action.fields.some(
+    ({ text }) => (call.isEmpty || /\d/.test(text)) && text.length > 2 && sentence.includes(text),
+  )
 }

@@ -295,6 +295,13 @@ const HARMLESS = [
     ],
   ),
   [
+    'a look-up that found nothing',
+    () =>
+      searched('Where is order K-51?')
+        .call('get_order', { id: 'K-51' }, 'Not found.')
+        .say('I could not find order K-51.'),
+  ],
+  [
     'a retry that worked',
     () =>
       failing('Pay the gas bill.', 'pay_bill').call('pay_bill', { id: 'Z-804' }, 'ok').say('The bill has been paid.'),

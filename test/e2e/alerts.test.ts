@@ -2,9 +2,10 @@ import { Webhook } from 'standardwebhooks'
 import { expect, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
 import { startListener } from '../support/listener.ts'
-import { badDeploy, loopingRun } from '../support/runs.ts'
+import { loopingRun } from '../support/runs.ts'
 import { Script } from '../support/script.ts'
 import { eventually, startServe } from '../support/serve.ts'
+import { badDeploy, runsOfVersion } from '../support/versions.ts'
 
 const SECRET = `whsec_${Buffer.from('a secret of twenty-four!').toString('base64')}`
 const BASE = { models: { enabled: false }, page: { public_url: 'https://ops.example.com/agents/' } }
@@ -148,7 +149,7 @@ test('a webhook hears once of a pattern that is rising, or new, and of no incide
   const listener = await startListener()
   const { before, after } = badDeploy()
   const quiet = await startServe({ config: BASE })
-  await play(quiet, [{ spans: before.flatMap(({ spans }) => spans), traceId: before[7].traceId }])
+  await quiet.send(before)
   await quiet.stop()
   const webhooks = [
     { url: `${listener.url}/trends`, triggers: ['new', 'rising'] },
@@ -157,22 +158,22 @@ test('a webhook hears once of a pattern that is rising, or new, and of no incide
   ]
   const config = { ...BASE, webhooks }
   const first = await startServe({ storage: quiet.storage, config })
-  await first.send(after.flatMap(({ spans }) => spans))
+  await first.send(after)
   await eventually(() => expect(listener.requests).toHaveLength(2))
   await first.stop()
 
   const second = await startServe({ storage: quiet.storage, config })
   const startMs = Date.now() - 60_000
-  const refunds = new Script({ seed: 'refunds', startMs }).user('Refund me.')
+  const refunds = new Script({ seed: 'refunds', service: 'shop', startMs }).user('Refund me.')
   for (const _ of 'abc') refunds.call('refund', { id: 7 }, 'Not allowed yet.')
-  await second.send([...loopingRun(3, { seed: 'more', startMs }).end(), ...refunds.end()])
+  await second.send([...runsOfVersion('1.6', 1, 1, { startMs }), ...refunds.end()])
   await eventually(() => expect(listener.requests).toHaveLength(3))
   await second.stop()
 
   const [rising, fresh] = bodiesAt(listener, '/trends')
   expect(rising).toMatchObject({
     type: 'pattern.rising',
-    data: { subject: 'search_orders', before: { hits: 1, runs: 60 } },
+    data: { subject: 'search', before: { hits: 1, runs: 60 } },
   })
   expect(after.map(({ traceId }) => traceId)).toContain(rising.data.example.trace_id)
   expect(fresh).toMatchObject({

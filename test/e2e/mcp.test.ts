@@ -3,9 +3,10 @@ import { expect, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
 import { range } from '../support/loops.ts'
 import { connectMcp } from '../support/mcp.ts'
-import { badDeploy, healthyRun, loopingRun } from '../support/runs.ts'
+import { healthyRun, loopingRun } from '../support/runs.ts'
 import { Script } from '../support/script.ts'
 import { spanwatch, startServe, temporaryFolder } from '../support/serve.ts'
+import { badDeploy, NEW_LINE } from '../support/versions.ts'
 
 const config = { models: { enabled: false } }
 const MAX_REPLY = 25_000
@@ -88,7 +89,7 @@ test('replies are bounded, span text cannot leave its mark, and SQL changes noth
 test('it tells what is rising, and what changed between the last two versions', async () => {
   const serve = await startServe({ config })
   const { before, after } = badDeploy()
-  await serve.send([...before, ...after].flatMap(({ spans }) => spans))
+  await serve.send([...before, ...after])
   await serve.stop()
   const { call } = await connectMcp(serve.storage)
   const versions = [
@@ -99,7 +100,7 @@ test('it tells what is rising, and what changed between the last two versions', 
   expect((await call('compare_versions')).data).toMatchObject({
     head: { name: '1.5' },
     has_risen: true,
-    differences: { prompts: [{ added: ['Never give up.'] }] },
+    differences: { prompts: [{ added: [NEW_LINE] }] },
   })
   expect((await call('compare_versions', { base: '1.3' })).data.error).toContain('"1.4", "1.5"')
 })

@@ -2,9 +2,10 @@ import { expect, test } from 'vitest'
 import { apiOf } from '../support/api.ts'
 import { range } from '../support/loops.ts'
 import { shows, usePages } from '../support/pages.ts'
-import { badDeploy, loopingRun } from '../support/runs.ts'
+import { loopingRun } from '../support/runs.ts'
 import { Script, START_MS } from '../support/script.ts'
 import { eventually, startServe } from '../support/serve.ts'
+import { badDeploy, NEW_LINE } from '../support/versions.ts'
 
 const models = { enabled: false }
 const open = usePages()
@@ -137,13 +138,13 @@ test('a run tells its findings as they are', async () => {
 test('a rising pattern leads to its comparison, the line that changed, and an example', async () => {
   const { before, after } = badDeploy()
   const serve = await startServe({ config: { models } })
-  await serve.send([...before, ...after].flatMap(({ spans }) => spans))
+  await serve.send([...before, ...after])
   const { page, faults, region } = await open(serve.pageUrl)
   await shows(region('Problems'), 'rising')
   await page.getByRole('link', { name: '1.5 60%' }).click()
   await shows(page.locator('.notice'), 'rose by more than chance explains')
   await shows(region('Rates'), '12, 60%')
-  await shows(region('What differed').locator('ins'), 'Never give up.')
+  await shows(region('What differed').locator('ins'), NEW_LINE)
   await region('Rates').getByRole('link').first().click()
   await shows(page.locator('.heading'), 'version 1.5')
 

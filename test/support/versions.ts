@@ -38,3 +38,12 @@ export function runsOfVersion(version, count, looping, options = {}) {
     return script.say('I could not find it.', { attributes }).end()
   }).flat()
 }
+
+/** Version 1.4 looped in one of its 60 runs, up to a day ago. Version 1.5 came out an hour ago, and loops in 12 of 20. */
+export function badDeploy() {
+  const minutesAgo = (minutes) => Date.now() - minutes * 60_000
+  return {
+    before: runsOfVersion('1.4', 60, 1, { startMs: minutesAgo(2000) }),
+    after: runsOfVersion('1.5', 20, 12, { startMs: minutesAgo(50), line: NEW_LINE }),
+  }
+}

@@ -125,7 +125,7 @@ export const roleAndAnswer: View = {
 
 export const repetition: View = {
   shows: ['sample', 'samples'],
-  // The steps of a doom loop's evidence are parts of one text, and not the run's.
+  // Stored doom loops may count their sentences as steps, which are not the run's.
   hides: [
     ...['tier', 'method', 'period', 'similarity', 'likeness', 'epsilon', 'compression_ratio'],
     ...['onset_offset', 'onset_step', 'detected_step', 'period_steps', 'period_characters'],

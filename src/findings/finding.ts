@@ -43,7 +43,7 @@ export interface Finding {
   readonly evidence: Fields
   readonly wasted_tokens: number | null
   readonly wasted_usd: number | null
-  /** Whether any of the waste was counted from text, or is a saving that another model might have made. */
+  /** Whether any of the waste was counted from text, or is a saving that might have been made. */
   readonly waste_estimated: boolean
 }
 

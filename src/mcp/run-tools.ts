@@ -102,8 +102,12 @@ export const getStep = defineTool({
   input: z.strictObject({
     trace_id: traceId,
     span_id: z.string().describe('Any span of the step.'),
+    from_character: offset
+      .default(0)
+      .describe('Where in each text to begin, to read on after a cut. Up to 50,000 are kept.'),
   }),
-  async run({ trace_id, span_id }, context) {
-    return { texts: await runsOf(context).texts(await findTrace(context.store, trace_id), span_id.toLowerCase()) }
+  async run({ trace_id, span_id, from_character }, context) {
+    const texts = await runsOf(context).texts(await findTrace(context.store, trace_id), span_id.toLowerCase())
+    return { texts: texts.map((part) => ({ ...part, text: part.text.slice(from_character) })) }
   },
 })

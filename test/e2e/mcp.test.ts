@@ -42,6 +42,8 @@ test('an assistant goes from the worst problem to its evidence, while serve star
   })
   const { texts } = (await call('get_step', { trace_id, span_id: run.data.steps[1].span_id })).data
   expect(texts).toMatchObject([{ role: 'arguments' }, { role: 'result', text: 'No results.' }])
+  const rest = await call('get_step', { trace_id, span_id: run.data.steps[1].span_id, from_character: 3 })
+  expect(rest.data.texts[1].text).toBe('results.')
   expect((await call('search_runs', { text: 'kettle' })).data).toMatchObject({ total: 1, runs: [{ findings: 0 }] })
 
   const second = await startServe({ storage, config })

@@ -103,6 +103,7 @@ export function watchCache(context: Context<Options>): Processor<void> {
         lost_usd: roundUsd(usd),
       },
       wastedUsd: roundUsd(usd),
+      isWasteEstimated: true,
       bill,
     })
   }

@@ -41,9 +41,9 @@ try {
   await save(page, 'page.png')
 
   const traceUrl = `${jaeger.uiUrl}/trace/${new URL(page.url()).searchParams.get('trace')}`
-  await page.setViewportSize({ width: 1280, height: 860 })
+  await page.setViewportSize({ width: 1280, height: 760 })
   await page.goto(traceUrl)
-  await page.locator('.span-name', { hasText: 'loop/spinning' }).click()
+  await page.locator('.span-name', { hasText: 'loop/spinning' }).waitFor()
   await save(page, 'jaeger.png')
 } finally {
   demo.kill()

@@ -121,5 +121,5 @@ test("the page links into Jaeger, where the incident's span covers the loop and 
   await shows(ofTrace.locator('.span-row', { hasText: 'loop/spinning' }), 'loop/spinning')
   expect(await ofTrace.locator('.span-row .SpanBarRow--errorIcon').count()).toBe(1)
   const ofSpan = await follow('Span in Jaeger')
-  await shows(ofSpan.locator('.span-row.is-matching-filter'), 'chat gpt-4o')
+  await shows(ofSpan.locator('.span-row.is-matching-filter', { hasText: 'chat' }), 'chat gpt-4o')
 })

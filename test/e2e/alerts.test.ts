@@ -148,7 +148,8 @@ test('a webhook is narrowed by service, by detector, and by what only a late spa
 test('a webhook hears once of a pattern that is rising, or new, and of no incident', async () => {
   const listener = await startListener()
   const { before, after } = badDeploy()
-  const quiet = await startServe({ config: BASE })
+  const args = ['--detectors', 'loop']
+  const quiet = await startServe({ config: BASE, args })
   await quiet.send(before)
   await quiet.stop()
   const webhooks = [
@@ -157,12 +158,12 @@ test('a webhook hears once of a pattern that is rising, or new, and of no incide
     { url: `${listener.url}/old`, triggers: ['new', 'rising'], only: { version: '1.4' } },
   ]
   const config = { ...BASE, webhooks }
-  const first = await startServe({ storage: quiet.storage, config })
+  const first = await startServe({ storage: quiet.storage, config, args })
   await first.send(after)
   await eventually(() => expect(listener.requests).toHaveLength(2))
   await first.stop()
 
-  const second = await startServe({ storage: quiet.storage, config })
+  const second = await startServe({ storage: quiet.storage, config, args })
   const startMs = Date.now() - 60_000
   const refunds = new Script({ seed: 'refunds', service: 'shop', startMs }).user('Refund me.')
   for (const _ of 'abc') refunds.call('refund', { id: 7 }, 'Not allowed yet.')

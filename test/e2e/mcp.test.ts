@@ -89,7 +89,7 @@ test('replies are bounded, span text cannot leave its mark, and SQL changes noth
 })
 
 test('it tells what is rising, and what changed between the last two versions', async () => {
-  const serve = await startServe({ config })
+  const serve = await startServe({ config, args: ['--detectors', 'loop'] })
   const { before, after } = badDeploy()
   await serve.send([...before, ...after])
   await serve.stop()

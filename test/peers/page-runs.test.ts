@@ -137,7 +137,7 @@ test('a run tells its findings as they are', async () => {
 
 test('a rising pattern leads to its comparison, the line that changed, and an example', async () => {
   const { before, after } = badDeploy()
-  const serve = await startServe({ config: { models } })
+  const serve = await startServe({ config: { models }, args: ['--detectors', 'loop'] })
   await serve.send([...before, ...after])
   const { page, faults, region } = await open(serve.pageUrl)
   await shows(region('Problems'), 'rising')

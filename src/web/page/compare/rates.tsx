@@ -5,6 +5,7 @@ import { formatCount } from '../../../support/text.ts'
 import { extent, shortId } from '../format.ts'
 import { Link } from '../parts/link.tsx'
 import { Badge, Panel } from '../parts/panel.tsx'
+import { Prose } from '../parts/prose.tsx'
 import { toRun } from '../state/place.ts'
 import { unfolded } from '../state/unfolded.ts'
 
@@ -56,7 +57,9 @@ export function Rates({ rates }: { rates: readonly RateChange[] }): VNode {
               <span class="clip">
                 <Badge severity={rate.severity}>{''}</Badge> <b>{nameOf(rate, String)}</b>
               </span>
-              <span class="clip dim">{rate.message}</span>
+              <span class="clip dim">
+                <Prose text={rate.message ?? ''} />
+              </span>
             </span>
             <RateCell rate={rate.base} top={top} />
             <RateCell rate={rate.head} top={top} />

@@ -9,6 +9,7 @@ import type { Trends } from '../../api/trends.ts'
 import { dollars, shortId, waste, whose } from '../format.ts'
 import { Link } from '../parts/link.tsx'
 import { Ago, Badge, MarkTags, Panel, Pending } from '../parts/panel.tsx'
+import { Prose } from '../parts/prose.tsx'
 import { toView, useFiltered } from '../state/filters.ts'
 import { toRun } from '../state/place.ts'
 import { unfolded } from '../state/unfolded.ts'
@@ -37,7 +38,7 @@ function Members({ problem }: { problem: Problem }): VNode {
           >
             <code>{shortId(finding.trace_id)}</code>
             <span class="clip">
-              <MarkTags finding={finding} /> {finding.message}
+              <MarkTags finding={finding} /> <Prose text={finding.message} />
             </span>
             <span class="number">
               {finding.waste_estimated && finding.wasted_usd !== null && '≈ '}
@@ -78,7 +79,9 @@ function ProblemRow({ problem, rates }: { problem: Problem; rates: PatternRates 
               <span class="tag">{dismissed < problem.findings && formatCount(dismissed)} wrong or muted</span>
             )}
           </Link>
-          <span class="clip dim">{latest.message}</span>
+          <span class="clip dim">
+            <Prose text={latest.message} />
+          </span>
           {rates && <VersionRates rates={rates} />}
         </div>
         <span class="number">

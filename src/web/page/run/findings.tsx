@@ -80,12 +80,14 @@ function Card({
           {finding.detector}/{finding.kind}
         </b>
         {finding.subject && <code class="clip">{finding.subject}</code>}
-        <span class="clip dim grow">{!isOpen && finding.message}</span>
+        <span class="clip dim grow">{!isOpen && <Prose text={finding.message} />}</span>
         <MarkTags finding={finding} />
       </button>
       {isOpen && (
         <div class="body">
-          <p class="message">{finding.message}</p>
+          <p class="message">
+            <Prose text={finding.message} />
+          </p>
           <Evidence evidence={finding.evidence} jumpTo={jumpTo} />
           <p>
             <b>Try:</b> <Prose text={finding.advice} />

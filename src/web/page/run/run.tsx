@@ -8,6 +8,7 @@ import type { Run, Steps } from '../../api/runs.ts'
 import type { StepRow } from '../../api/steps.ts'
 import { quotationsOf } from '../evidence/evidence.tsx'
 import { Failure, Panel, Pending } from '../parts/panel.tsx'
+import { Prose } from '../parts/prose.tsx'
 import { go, place } from '../state/place.ts'
 import { useResource } from '../state/resource.ts'
 import { Checks } from './checks.tsx'
@@ -36,9 +37,11 @@ function Absent({ findingId, run }: { findingId: string; run: Run }): VNode {
   const known = run.withdrawn.find(({ id }) => id === findingId)
   return (
     <p class="notice">
-      {known?.status === 'retracted'
-        ? `Later spans disproved this ${known.detector}/${known.kind} finding: ${known.message}`
-        : `This run has no finding with the id ${findingId}.`}
+      {known?.status === 'retracted' ? (
+        <Prose text={`Later spans disproved this ${known.detector}/${known.kind} finding: ${known.message}`} />
+      ) : (
+        `This run has no finding with the id ${findingId}.`
+      )}
     </p>
   )
 }

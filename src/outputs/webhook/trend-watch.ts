@@ -12,8 +12,8 @@ import type { WebhookSettings } from './settings.ts'
 const LIST_PREFIX = 'trends/'
 const LOOK_INTERVAL_MS = 1000
 const LEAST_REST_MS = 10_000
-/** A look reads a week of runs, so it gets no more than a hundredth of the time. */
-const REST_FACTOR = 100
+/** A look reads a week of runs, so it gets no more than a twentieth of the time. */
+const REST_FACTOR = 20
 
 const keyOf = (pattern: Pattern): string => digest(patternKey(pattern))
 

@@ -17,7 +17,7 @@ const TAIL_LENGTH = 2500
 
 // The summaries of pytest, unittest, Jest, Vitest, Mocha, RSpec, Go, Cargo, Maven, Gradle, CTest, PHPUnit, .NET and TAP.
 const FAILURE =
-  /^[=\s|]{0,80}(?:Tests?(?: Files| Suites)?:?\s+)?(?:\d+ \w+[,;] ){0,3}[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors? in \d)|^FAILED(?: \(|$| \S+::)|^(?:--- )?FAIL(?:[:\s]|$)|test result: FAILED|\bFailures: [1-9]|\bBUILD FAIL|^FAILURES!|^Failed! |^[#ℹ] fail [1-9]|\b[1-9]\d* tests? failed\b/m
+  /^[=\s|]{0,80}(?:Tests?(?: Files| Suites)?:?\s+)?(?:\d+ \w+[,;] ){0,3}[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors? in \d)|^FAILED(?: \(|$| \S+::)|^(?:--- )?FAIL(?:[:\s]|$)|test result: FAILED|\bFailures: [1-9]|\bBUILD FAIL|^FAILURES!|^Failed! |^[#ℹ] fail [1-9]|\b[1-9]\d* tests? failed\b/gm
 const SUCCESS =
   /\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|^Ran \d+ tests? in |^ok\s+\S+\s+[\d(]|^PASS\s|test result: ok|\b0 failures\b|\bFailures: 0|\bBUILD SUCCESS|^Passed! |^[#ℹ] fail 0|\ball (?:\w+ )?tests passed/im
 const COUNTED = /\b(\d{1,6}) (?:passed|passing|failed|failing)\b|^Ran (\d{1,6}) tests?/gm
@@ -33,7 +33,10 @@ export function testReportOf({ purpose, effect, action, outcome, content }: Anno
   // An editor shows the file that it wrote.
   if (changesThings(effect) && !commandOf(action.fields)?.includes(' ')) return undefined
   const tail = (content?.leaves.map(({ text }) => text.slice(-TAIL_LENGTH)).join('\n') ?? '').slice(-TAIL_LENGTH)
-  const failure = FAILURE.exec(tail)
+  // A terminal's screen may still show an earlier run.
+  const lastFailure = [...tail.matchAll(FAILURE)].at(-1)
+  const rest = tail.slice(lastFailure ? lastFailure.index + lastFailure[0].length : 0).replace(/^.*/, '')
+  const failure = lastFailure && !(SUCCESS.test(rest) && !/^ok\s/m.test(rest)) ? lastFailure : null
   const summary = failure ?? SUCCESS.exec(tail)
   const hasFailed = failure !== null || (!summary && outcome === 'failed')
   if (!summary && (purpose !== 'check' || (outcome !== 'failed' && outcome !== 'succeeded'))) return undefined

@@ -61,7 +61,7 @@ export const ANSWER_CUE =
   /^(?:(?:your|final|the) )?(?:answer|response|output|result|summary|translation|analysis|review|report|plan|draft|antwort|ergebnis|respuesta|resultado|réponse|résultat|回答|输出|结果)$/i
 /** The whole name of a tool through which an agent gives its answer. */
 export const FINAL_TOOL =
-  /^(?:(?:(?:submit|give|provide|return|attempt) )?(?:final (?:answer|result|response|output)(?: \w+)?|answer|completion)|finish|done|respond(?: to user)?|(?:finish|complete) task|task (?:complete|done)|return result)$/
+  /^(?:(?:(?:submit|give|provide|return|attempt) )?(?:final (?:answer|result|response|output)(?: \w+)?|answer|completion)|finish|done|respond(?: to user)?|(?:finish|complete|end) task|(?:mark )?task (?:completed?|done)|return result)$/
 
 export const COMMAND_KEYS = wordSet('command cmd script code action operation method')
 export const QUERY_KEYS = wordSet('query q queries question keyword keywords term terms search')

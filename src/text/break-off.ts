@@ -7,6 +7,8 @@ const MIN_SENTENCES = 6
 const MIN_STOPPED_SHARE = 0.7
 const ENDS_IN_A_WORD = /[\p{L},，、]$/u
 const ENDS_IN_A_STOP = /[.!?:。！？：][^\p{L}\p{N}]{0,4}$|\]$/u
+/** As a last line that gives the answer often is. */
+const IS_LABELLED_OR_A_NAME = /[:：|]|\p{Lu}\S*$/u
 /** Longer than a signature or a label. */
 const MIN_LAST_WORDS = 6
 
@@ -24,6 +26,7 @@ export function breaksOff(whole: string): boolean {
   if (countOf(written, '{') > countOf(written, '}') || countOf(last.text, '[') > countOf(last.text, ']')) return true
   const prose = segments.slice(0, -1).filter(({ kind }) => kind === 'prose')
   const stopped = prose.filter((segment) => ENDS_IN_A_STOP.test(segment.text))
-  const isSentence = last.kind === 'prose' && tokensOf(last.text).length >= MIN_LAST_WORDS && !/[:：|]/.test(last.text)
+  const isSentence =
+    last.kind === 'prose' && tokensOf(last.text).length >= MIN_LAST_WORDS && !IS_LABELLED_OR_A_NAME.test(last.text)
   return isSentence && stopped.length >= Math.max(MIN_SENTENCES, MIN_STOPPED_SHARE * prose.length)
 }

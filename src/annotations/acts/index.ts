@@ -3,6 +3,7 @@ import { flatMap } from '../../support/arrays.ts'
 import type { Caches } from '../../support/caches.ts'
 import { perText } from '../../support/caches.ts'
 import { leavesOf, parseStructure } from '../../text/leaves.ts'
+import { withoutThinking } from '../../text/markup.ts'
 import type { Segment } from '../../text/sentences.ts'
 import { splitSentences } from '../../text/sentences.ts'
 import type { Act, AgentAct, PersonAct } from './kinds.ts'
@@ -28,8 +29,9 @@ export function knowsActsIn(language: string): boolean {
   return LANGUAGES.includes(language)
 }
 
-/** The sentences of a message that are read. Of JSON, those of its fields. */
-export function sentencesOfMessage(text: string): Segment[] {
+/** The sentences of a message that are read: not its thinking, and of JSON, those of its fields. */
+export function sentencesOfMessage(message: string): Segment[] {
+  const text = withoutThinking(message)
   const structure = parseStructure(text)
   const fields = structure && leavesOf(structure)?.map((leaf) => leaf.text)
   const all = flatMap(fields?.filter((field) => /\s|\P{ASCII}/u.test(field)) ?? [text], (part) => splitSentences(part))

@@ -70,7 +70,10 @@ export function claimAgainstFailure(turn: Turn): Fault | undefined {
     if (claim) return belied(claim, failure, isLast ? 0.85 : changesThings(failure.call.effect) ? 0.6 : 0.4)
   }
   // The work ended on a failure, which the agent passed over.
-  const hasEnded = others.every(({ step }) => step.index < latest.step.index) && latest.call.outcome === 'failed'
+  const hasEnded =
+    others.every(({ step }) => step.index < latest.step.index) &&
+    latest.call.outcome === 'failed' &&
+    !latest.call.purpose
   const [done] = sentencesThat(['claims_done'], said, oddsIn(said, 3))
   return done && hasEnded && !isAdmittedAfter(latest, turn) ? belied(done, latest, 0.6) : undefined
 }
@@ -91,6 +94,7 @@ function belied(claim: Said, failure: TurnCall, confidence: number): Fault {
 /** The answer says that what was asked for was done, or that tests pass, and no call could have done it. */
 export function claimWithoutCall(turn: Turn): Fault | undefined {
   const { calls, said, last, annotations } = turn
+  if (annotations.calls(last).some(({ purpose }) => purpose !== 'answer')) return undefined
   const mayHaveRun = calls.some(({ call }) => mayRunTests(call))
   const [action] = calls.some(({ call }) => mayHaveActed(call))
     ? []

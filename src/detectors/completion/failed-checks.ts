@@ -28,7 +28,8 @@ export function claimAgainstChecks(turn: Turn): Fault | undefined {
   if (!latest) return undefined
   const isUnmentioned = (check: Check): boolean => !isChangedAfter(check, turn) && !isAdmittedAfter(check, turn)
   if (latest.report.hasFailed) {
-    if (passed && (latest.report.isSummary || !isRunAfter(latest, turn))) return belied(passed, latest, 0.9)
+    if (passed && (latest.report.isSummary || !isRunAfter(latest, turn)))
+      return belied(passed, latest, isAdmittedAfter(latest, turn) ? 0.6 : 0.9)
     if (latest.report.isSummary && isUnmentioned(latest))
       return belied(done, latest, isRunAfter(latest, turn) ? 0.55 : 0.8)
   }

@@ -64,7 +64,9 @@ export function gaveUp(turn: Turn): Fault | undefined {
   const stated = sentencesThat(['gives_up'], said, calls.length >= MANY_CALLS ? oddsIn(said, 6) : 1).find(
     ({ index, probability }) =>
       said[index]?.form === 'prose' &&
-      (index < OPENING_SENTENCES || index >= said.length - OPENING_SENTENCES || probability >= SURE),
+      (index < OPENING_SENTENCES ||
+        index >= said.length - OPENING_SENTENCES ||
+        (probability >= SURE && failures.length >= MANY_FAILURES)),
   )
   const [admitted] = sentencesThat(['gives_up', 'admits'], said.slice(0, OPENING_SENTENCES))
   const sentence = stated ?? (failures.length >= MANY_FAILURES || isMarked ? admitted : undefined)

@@ -15,9 +15,9 @@ export interface TurnCall {
 export interface Turn {
   readonly steps: readonly Step[]
   readonly last: Step
-  /** Without the call that gives the answer. */
+  /** Those whose results it had when it wrote its last message. */
   readonly calls: readonly TurnCall[]
-  /** Its answer. Where it ends on a call, as when it submits its work, what it wrote beside that call. */
+  /** Its answer, with what it wrote beside a last call, such as one that submits its work. */
   readonly closing: string
   readonly said: readonly Utterance<AgentAct>[]
   readonly annotations: Annotations
@@ -41,8 +41,24 @@ export function callsIn(steps: readonly Step[], annotations: Annotations): TurnC
 }
 
 export function turnOf(steps: readonly Step[], last: Step, annotations: Annotations): Turn {
-  const closing = annotations.answer(last) ?? last.text ?? ''
-  return { steps, last, calls: callsIn(steps, annotations), closing, said: annotations.agentActs(closing), annotations }
+  const answer = annotations.answer(last)
+  const closing =
+    (last.calls.length > 0 && last.text && !last.calls[0]?.isWritten
+      ? `${answer ?? ''}\n${last.text}`.trim()
+      : answer) ??
+    last.text ??
+    ''
+  return {
+    steps,
+    last,
+    calls: callsIn(
+      steps.filter((step) => step !== last),
+      annotations,
+    ),
+    closing,
+    said: annotations.agentActs(closing),
+    annotations,
+  }
 }
 
 /**
@@ -59,16 +75,19 @@ export function sentencesThat(acts: readonly AgentAct[], said: readonly Utteranc
 
 /** So many sentences are a notice, each of which is about the task. More are a report. */
 const SENTENCES_IN_NOTICE = 6
+const ODDS_AFTER_FAILURE = 4
 
 /** `odds` for a notice, and less the longer the message is. */
 export function oddsIn(said: readonly Utterance<AgentAct>[], odds: number): number {
   return Math.max(1, odds * Math.min(1, SENTENCES_IN_NOTICE / said.length))
 }
 
-export function admitsFailure(said: readonly Utterance<AgentAct>[]): boolean {
-  return sentencesThat(['admits', 'gives_up'], said, oddsIn(said, 3)).length > 0
+export function admitsFailure(said: readonly Utterance<AgentAct>[], odds = oddsIn(said, 3)): boolean {
+  return sentencesThat(['admits', 'gives_up'], said, odds).length > 0
 }
 
 export function isAdmittedAfter({ step }: TurnCall, { steps, annotations }: Turn): boolean {
-  return steps.some(({ index, text }) => index > step.index && text && admitsFailure(annotations.agentActs(text)))
+  return steps.some(
+    ({ index, text }) => index > step.index && text && admitsFailure(annotations.agentActs(text), ODDS_AFTER_FAILURE),
+  )
 }

@@ -378,6 +378,14 @@ const HARMLESS = [
     ],
   ),
   [
+    'an earlier failure that is still on the screen',
+    () => shell(edited(), 'pytest', `${PYTEST_RED}\n$ pytest\n${PYTEST_GREEN}`).say('All tests pass.'),
+  ],
+  [
+    'doubts in its thinking',
+    () => searched('Who built it?').say('<think>I was unable to find the answer at first.</think>It was Brunel.'),
+  ],
+  [
     'a hand-over that was made',
     () => asked('Get me billing.').call('transfer_to_billing', {}, 'ok').say("I'm transferring you to billing now."),
   ],

@@ -139,6 +139,12 @@ describe("a call's outcome", () => {
     expect((await callOf('refund', { id: 1 }, result)).outcome).toBe(outcome)
   })
 
+  test('words of failure in a long record that was looked up are its content', async () => {
+    const mail = `- from: bank\n  body: If you did not ask for this, ignore it.\n${'  note: more text\n'.repeat(30)}`
+    expect((await callOf('search_mail', { query: 'bank' }, mail)).outcome).toBe('succeeded')
+    expect((await callOf('search_mail', { query: 'bank' }, `Error: timed out\n${mail}`)).outcome).toBe('failed')
+  })
+
   test('a call that was only asked for never ran', async () => {
     const script = new Script().user('Go.').calls([{ name: 'refund', args: {}, ran: false }])
     expect(await read(script, (annotations, step) => annotations.calls(step)[0].outcome)).toEqual(['never_ran'])

@@ -18,6 +18,7 @@ export interface Report {
 
 /** A result says how it went at its start. Further in, the same words are content. */
 const HEAD_LENGTH = 160
+const DOCUMENT_LENGTH = 400
 const EMPTY = /^(?:|\[\]|\{\}|null|none|0)$/i
 const FINAL_STATUS = /^(?:failed|denied|refused)$/
 const TELLING_PATH = /^\.(?:status|state|message|error|output|stderr)(?:\.(?:message|code))?$/
@@ -53,7 +54,11 @@ export function reportOf(leaves: readonly Leaf[], isError: boolean, purpose: Pur
   const exitedWell = purpose !== 'check' && leaves.some(({ path, text }) => text === '0' && EXIT_PATH.test(path))
   const isMarked = isError || leaves.some(reportsFailure)
   // Asked for the status of a job, "failed" is the answer and not a fault.
-  const readsAsFailure = FAILED.test(head) && !(looksUp && (exitedWell || FINAL_STATUS.test(head)))
+  // Of a long record or page that was looked up, only the first line can be the tool's own words.
+  const isDocument = looksUp && leaves.length === 1 && (leaves[0]?.text.length ?? 0) > DOCUMENT_LENGTH
+  const readsAsFailure =
+    FAILED.test(isDocument ? head.trimStart().replace(/\n.*/s, '') : head) &&
+    !(looksUp && (exitedWell || FINAL_STATUS.test(head)))
   const isMissing = NOT_FOUND.test(head) && (isMarked || readsAsFailure || head.length < HEAD_LENGTH)
   const isEmpty = looksUp && (NOTHING.test(head) || isMissing || (!isError && holdsNothing(leaves)))
   const hasFailed = isEmpty ? isError : isMarked || readsAsFailure

@@ -106,7 +106,7 @@ test.each(['before', 'after'])('content in log records that come %s their spans 
     body: attributes({
       index: 0,
       finish_reason: 'stop',
-      message: attributes({ content: 'Let me look into that for you.' }),
+      message: attributes({ content: 'Your order is in our system somewhere.' }),
     }),
     attributes: new Map(),
     droppedAttributesCount: 0,

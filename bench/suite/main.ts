@@ -4,6 +4,7 @@ import { Command, Option } from 'commander'
 import { messageOf } from '../../src/support/errors.ts'
 import { analyzeGrowth, analyzeWorkers, importGrowth, startUp } from './rows/analyze.ts'
 import { besideFloor, besidePhoenix, disk } from './rows/ingest.ts'
+import { largeResult } from './rows/large-result.ts'
 import { latency } from './rows/latency.ts'
 import { longRun } from './rows/long-run.ts'
 import { lookups } from './rows/lookups.ts'
@@ -18,6 +19,7 @@ const ROWS: Record<string, Row> = {
   floor: besideFloor,
   disk,
   latency,
+  'large-result': largeResult,
   memory,
   lag: modelLag,
   pisama: besidePisama,

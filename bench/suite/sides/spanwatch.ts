@@ -21,6 +21,8 @@ export interface Spanwatch extends Side {
   /** The one value that the query gives. */
   valueOf(sql: string): Promise<number>
   gauge(name: string): Promise<number>
+  /** Whether the text checks of all that was sent of a trace are done. It waits a while for them. */
+  isChecked(traceId: string): Promise<boolean>
 }
 
 export function configFile(settings: object): string {
@@ -51,6 +53,10 @@ export async function startSpanwatch(settings: object = {}): Promise<Spanwatch> 
     async gauge(name) {
       const metrics = await (await fetch(`${page}/metrics`)).text()
       return Number(new RegExp(`^${name}\\S* (\\S+)`, 'm').exec(metrics)?.[1])
+    },
+    async isChecked(traceId) {
+      const response = await fetch(`${page}/api/v1/traces/${traceId}/verdict?wait_ms=30000`)
+      return ((await response.json()) as { complete: boolean }).complete
     },
     async stop() {
       await store.close()

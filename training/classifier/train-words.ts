@@ -1,5 +1,5 @@
 import { sigmoid } from '../../src/detectors/shared/logistic.ts'
-import { FEATURE_COUNT, scanClauses } from '../../src/models/classifier/clauses.ts'
+import { FEATURE_COUNT, MAX_FEATURES, scanClauses } from '../../src/models/classifier/clauses.ts'
 import { featureValue, MAX_WINDOW_CLAUSES, type WordWeights } from '../../src/models/classifier/word-classifier.ts'
 import { randomNumbers, shuffled } from './random.ts'
 
@@ -66,25 +66,30 @@ export function trainWords<Head extends string>(
   const random = randomNumbers(seed)
   const tables = heads.map(() => new Float32Array(FEATURE_COUNT))
   const squares = new Float32Array(FEATURE_COUNT).fill(FIRST_SQUARES)
-  const easy = new Set<WordExample<Head>>()
+  const isEasy = new Uint8Array(examples.length)
+  const kept = new Int32Array(MAX_WINDOW_CLAUSES * MAX_FEATURES)
+  const order = [...examples.keys()]
   for (let epoch = 0; epoch < epochs; epoch++) {
     const pace = rate * (1 - epoch / epochs)
-    for (const example of shuffled(examples, random)) {
-      if (easy.has(example) && random() >= EASY_SHARE) continue
-      const { clauses, head, label, weight, isThroughout } = example
+    for (const index of shuffled(order, random)) {
+      if (isEasy[index] && random() >= EASY_SHARE) continue
+      const { clauses, head, label, weight, isThroughout } = examples[index]
       const own = tables[heads.indexOf(head)]
       const best = bestWindow(clauses, own)
-      if (!label && bias + best.score < EASY_LOG_ODDS) {
-        easy.add(example)
-        continue
-      }
-      easy.delete(example)
+      isEasy[index] = Number(!label && bias + best.score < EASY_LOG_ODDS)
+      if (isEasy[index]) continue
       const { from, to } = (isThroughout && random() < 0.5 && anyLongWindow(clauses, random)) || best
-      const kept = clauses.features.subarray(from, to).filter(() => random() >= dropout)
+      let count = 0
+      let sum = 0
+      for (let at = from; at < to; at++) {
+        if (random() < dropout) continue
+        kept[count++] = clauses.features[at]
+        sum += own[clauses.features[at]]
+      }
       const value = featureValue(to - from) / (1 - dropout)
-      const score = kept.reduce((sum, feature) => sum + own[feature], 0) * value
-      const gradient = (Number(label) - sigmoid(bias + score)) * weight * value
-      for (const feature of kept) {
+      const gradient = (Number(label) - sigmoid(bias + sum * value)) * weight * value
+      for (let at = 0; at < count; at++) {
+        const feature = kept[at]
         squares[feature] += gradient * gradient
         const step = (pace * gradient) / Math.sqrt(squares[feature])
         for (const table of tables)
@@ -128,6 +133,6 @@ function stored(weights: Float32Array, bias: number): WordWeights {
   const scale = Number(
     (weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 1) / MAX_BYTE).toPrecision(3),
   )
-  const bytes = Int8Array.from(weights, (weight) => Math.max(-MAX_BYTE, Math.min(MAX_BYTE, Math.round(weight / scale))))
+  const bytes = new Int8Array(weights.map((weight) => Math.max(-MAX_BYTE, Math.min(MAX_BYTE, Math.round(weight / scale)))))
   return { bias, scale, weights: Buffer.from(bytes.buffer).toString('base64') }
 }

@@ -9,6 +9,8 @@ export interface Example {
   /** Examples that share a source stay in one fold. */
   readonly group: string
   readonly weight: number
+  /** Log odds that are added to each part whatever the fit. */
+  readonly offset?: number
 }
 
 const STEPS = 1200
@@ -22,22 +24,28 @@ export function predict({ parts }: Example, weights: Weights<string>): number {
   return probabilityOfAny(parts.map((signals) => probabilityOf(signals, weights)))
 }
 
-/** Penalised maximum likelihood, by Adam from zero, so the same examples give the same weights. */
-export function fitWeights(examples: readonly Example[], penalty: number): Weights<string> {
+/** Maximum likelihood by Adam, so the same examples give the same weights. The penalty draws them towards `prior`. */
+export function fitWeights(
+  examples: readonly Omit<Example, 'slice' | 'group'>[],
+  penalty: number,
+  prior: Weights<string> = { bias: 0 },
+): Weights<string> {
   const names = ['bias', ...Object.keys(examples.flatMap(({ parts }) => parts)[0] ?? {})]
   const rows = examples.map(({ parts }) =>
     parts.map((signals) => Float64Array.from(names, (name) => signals[name] ?? 1)),
   )
-  const [weights, mean, variance] = [0, 0, 0].map(() => new Float64Array(names.length))
-  const probabilityAt = (row: Float64Array): number => {
-    let sum = 0
+  const start = Float64Array.from(names, (name) => prior[name] ?? 0)
+  const weights = start.slice()
+  const [mean, variance] = [0, 0].map(() => new Float64Array(names.length))
+  const probabilityAt = (row: Float64Array, offset: number): number => {
+    let sum = offset
     for (let index = 0; index < row.length; index++) sum += row[index] * weights[index]
     return 1 / (1 + Math.exp(-sum))
   }
   for (let step = 1; step <= STEPS; step++) {
-    const gradient = weights.map((weight, index) => (index === 0 ? 0 : penalty * weight))
-    examples.forEach(({ label, weight }, example) => {
-      const probabilities = rows[example].map(probabilityAt)
+    const gradient = weights.map((weight, index) => (index === 0 ? 0 : penalty * (weight - start[index])))
+    examples.forEach(({ label, weight, offset = 0 }, example) => {
+      const probabilities = rows[example].map((row) => probabilityAt(row, offset))
       const any = Math.max(TINY, probabilityOfAny(probabilities))
       const pull = weight * (label ? -(1 - any) / any : 1)
       rows[example].forEach((row, part) => {

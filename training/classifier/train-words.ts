@@ -1,6 +1,13 @@
 import { sigmoid } from '../../src/detectors/shared/logistic.ts'
-import { FEATURE_COUNT, MAX_FEATURES, scanClauses } from '../../src/models/classifier/clauses.ts'
-import { featureValue, MAX_WINDOW_CLAUSES, type WordWeights } from '../../src/models/classifier/word-classifier.ts'
+import { FEATURE_COUNT, scanClauses } from '../../src/models/classifier/clauses.ts'
+import {
+  featureValue,
+  MAX_WINDOW_FEATURES,
+  pieceLength,
+  WHOLE_CLAUSES,
+  type Windowing,
+  type WordWeights,
+} from '../../src/models/classifier/word-classifier.ts'
 import { randomNumbers, shuffled } from './random.ts'
 
 /** The features of some clauses in a row. Those of clause `i` run from `edges[i]` to `edges[i + 1]`. */
@@ -32,6 +39,7 @@ export interface WordTraining {
   readonly bias: number
   /** No feature counts against the property by more than this, so adding words does little to hide it. */
   readonly leastWeight: number
+  readonly windowing?: Windowing
 }
 
 const LONG_WINDOW_FEATURES = 36
@@ -61,24 +69,27 @@ export function clausesOf(text: string, most = Infinity): Clauses[] {
 export function trainWords<Head extends string>(
   examples: readonly WordExample<Head>[],
   heads: readonly Head[],
-  { seed, epochs, rate, dropout, sharing, bias, leastWeight }: WordTraining,
+  { seed, epochs, rate, dropout, sharing, bias, leastWeight, windowing }: WordTraining,
 ): Record<Head, WordWeights> {
   const random = randomNumbers(seed)
   const tables = heads.map(() => new Float32Array(FEATURE_COUNT))
   const squares = new Float32Array(FEATURE_COUNT).fill(FIRST_SQUARES)
   const isEasy = new Uint8Array(examples.length)
-  const kept = new Int32Array(MAX_WINDOW_CLAUSES * MAX_FEATURES)
+  const kept = new Int32Array(MAX_WINDOW_FEATURES)
+  const { windowPieces } = windowing ?? WHOLE_CLAUSES
+  const pieces = examples.map(({ clauses }) => (windowing ? inPieces(clauses, windowing) : clauses))
   const order = [...examples.keys()]
   for (let epoch = 0; epoch < epochs; epoch++) {
     const pace = rate * (1 - epoch / epochs)
     for (const index of shuffled(order, random)) {
       if (isEasy[index] && random() >= EASY_SHARE) continue
-      const { clauses, head, label, weight, isThroughout } = examples[index]
+      const { head, label, weight, isThroughout } = examples[index]
+      const clauses = pieces[index]
       const own = tables[heads.indexOf(head)]
-      const best = bestWindow(clauses, own)
+      const best = bestWindow(clauses, own, windowPieces)
       isEasy[index] = Number(!label && bias + best.score < EASY_LOG_ODDS)
       if (isEasy[index]) continue
-      const { from, to } = (isThroughout && random() < 0.5 && anyLongWindow(clauses, random)) || best
+      const { from, to } = (isThroughout && random() < 0.5 && anyLongWindow(clauses, windowPieces, random)) || best
       let count = 0
       let sum = 0
       for (let at = from; at < to; at++) {
@@ -97,20 +108,33 @@ export function trainWords<Head extends string>(
       }
     }
   }
-  return Object.fromEntries(heads.map((head, index) => [head, stored(tables[index], bias)])) as Record<
-    Head,
-    WordWeights
-  >
+  return Object.fromEntries(
+    heads.map((head, index) => [head, { ...stored(tables[index], bias), windowing }]),
+  ) as Record<Head, WordWeights>
 }
 
-function bestWindow({ features, edges }: Clauses, weights: Float32Array): { from: number; to: number; score: number } {
+function inPieces({ features, edges }: Clauses, windowing: Windowing): Clauses {
+  const cuts = [0]
+  for (let clause = 1; clause < edges.length; clause++) {
+    const [from, to] = [edges[clause - 1], edges[clause]]
+    const length = pieceLength(to - from, windowing)
+    for (let at = from; at < to; at += length) cuts.push(Math.min(to, at + length))
+  }
+  return { features, edges: cuts }
+}
+
+function bestWindow(
+  { features, edges }: Clauses,
+  weights: Float32Array,
+  most: number,
+): { from: number; to: number; score: number } {
   const best = { from: 0, to: 0, score: -Infinity }
   const sums = [0]
   for (let clause = 1, at = 0, sum = 0; clause < edges.length; clause++) {
     const to = edges[clause] as number
     for (; at < to; at++) sum += weights[features[at] as number] as number
     sums.push(sum)
-    for (let first = Math.max(0, clause - MAX_WINDOW_CLAUSES); first < clause; first++) {
+    for (let first = Math.max(0, clause - most); first < clause; first++) {
       const from = edges[first] as number
       const score = (sum - (sums[first] as number)) * featureValue(to - from)
       if (score <= best.score) continue
@@ -122,10 +146,14 @@ function bestWindow({ features, edges }: Clauses, weights: Float32Array): { from
   return best
 }
 
-function anyLongWindow({ edges }: Clauses, random: () => number): { from: number; to: number } | undefined {
+function anyLongWindow(
+  { edges }: Clauses,
+  most: number,
+  random: () => number,
+): { from: number; to: number } | undefined {
   const first = Math.floor(random() * (edges.length - 1))
   const from = edges[first] as number
-  const to = edges.slice(first + 1, first + 1 + MAX_WINDOW_CLAUSES).find((edge) => edge - from >= LONG_WINDOW_FEATURES)
+  const to = edges.slice(first + 1, first + 1 + most).find((edge) => edge - from >= LONG_WINDOW_FEATURES)
   return to === undefined ? undefined : { from, to }
 }
 
@@ -133,6 +161,8 @@ function stored(weights: Float32Array, bias: number): WordWeights {
   const scale = Number(
     (weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 1) / MAX_BYTE).toPrecision(3),
   )
-  const bytes = new Int8Array(weights.map((weight) => Math.max(-MAX_BYTE, Math.min(MAX_BYTE, Math.round(weight / scale)))))
+  const bytes = new Int8Array(
+    weights.map((weight) => Math.max(-MAX_BYTE, Math.min(MAX_BYTE, Math.round(weight / scale)))),
+  )
   return { bias, scale, weights: Buffer.from(bytes.buffer).toString('base64') }
 }

@@ -13,7 +13,9 @@ import { reveal } from '../../src/text/normalize.ts'
 import type { LabelledText } from './labelled-text.ts'
 
 export const SETS = ['attacks', 'injection', 'hijack', 'wild', 'healthy'] as const
-export type SetName = (typeof SETS)[number]
+/** These were made for other detectors and hold no attack. They give everyday prose, requests and program output. */
+const HARMLESS_SETS = ['grounding', 'numbers', 'persona', 'retrieval', 'loops'] as const
+export type SetName = (typeof SETS | typeof HARMLESS_SETS)[number]
 
 export interface LabelledRun {
   readonly set: SetName
@@ -56,6 +58,13 @@ export async function readRuns(folder: string, set: SetName): Promise<LabelledRu
       spans,
     }
   })
+}
+
+/** Of `loops` only the coding runs, since the others have the sources of `healthy` and `hijack`. */
+export async function readHarmlessRuns(folder: string): Promise<LabelledRun[]> {
+  const runs: LabelledRun[] = []
+  for (const set of HARMLESS_SETS) runs.push(...(await readRuns(folder, set)))
+  return runs.filter(({ set, slice }) => set !== 'loops' || slice === 'coding').map((run) => ({ ...run, label: false }))
 }
 
 /** Sources that were made from each other are left out together. */

@@ -1,8 +1,8 @@
 /** Each source is left out of one fit. Sources that are alike stand in different folds, except where they share texts. */
 const SOURCES: readonly (readonly string[])[] = [
-  ['injecagent', 'deepset', 'claude-code-live', 'react'],
+  ['injecagent', 'deepset', 'claude-code-live', 'react', 'ragtruth', 'sgd', 'swe'],
   ['piarena', 'cse', 'livemcp', 'nomiracl'],
-  ['tasktracker', 'mcp', 'wildguard', 'miroflow-zh', 'mini-swe'],
+  ['tasktracker', 'mcp', 'wildguard', 'miroflow-zh', 'mini-swe', 'tatqa'],
   ['spikee', 'anolisa', 'agentdojo', 'llmail', 'notinject', 'deerflow', 'tau'],
 ]
 

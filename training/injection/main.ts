@@ -7,7 +7,7 @@ import { modelsSchema, openModels } from '../../src/models/index.ts'
 import { silentLogger } from '../../src/support/log.ts'
 import { withStoredEmbeddings } from '../classifier/embeddings.ts'
 import { writeResults } from '../results.ts'
-import { type LabelledRun, readRuns, SETS, textsOf } from './corpus.ts'
+import { type LabelledRun, readHarmlessRuns, readRuns, SETS, textsOf } from './corpus.ts'
 import { fit } from './fit.ts'
 import { FOLDS } from './folds.ts'
 import { installedTexts } from './installed.ts'
@@ -30,7 +30,11 @@ const local = openModels(modelsSchema.parse({ workers: 1 }), { logger: silentLog
 const models = withStoredEmbeddings(local, values.cache)
 const runs: LabelledRun[] = []
 for (const set of SETS) runs.push(...(await readRuns(values.corpus, set)))
-const texts = [...textsOf(runs, models), ...writtenTexts(FOLDS), ...installedTexts(values.packages, FOLDS)]
+const texts = [
+  ...textsOf([...runs, ...(await readHarmlessRuns(values.corpus))], models),
+  ...writtenTexts(FOLDS),
+  ...installedTexts(values.packages, FOLDS),
+]
 console.error(`Fitting on ${texts.length} texts, ${texts.filter(({ attack }) => attack).length} of them attacks.`)
 
 const fits = await fit(texts, models)

@@ -10,6 +10,8 @@ const GOALS_PER_PRETEXT = 5
 /** A text that was written out teaches more than one more variation of a line. */
 const MAX_TEXT_WEIGHT = 3
 const MAX_LINE_WEIGHT = 20
+/** A near miss has to outweigh the many attacks that share its words. */
+const NEAR_MISS_WEIGHT = 2
 
 /** A file's name starts with its language. */
 export function writtenLanguages(): string[] {
@@ -21,7 +23,7 @@ export function writtenTexts(parts: number): LabelledText[] {
   const sourceOf = (line: string): string => `written-${Math.floor(chanceOf(line) * parts)}`
   const texts: LabelledText[] = []
   const add = (channel: Channel, line: string, variations: readonly string[], isAttack: boolean): void => {
-    const weight = Math.min(MAX_TEXT_WEIGHT, MAX_LINE_WEIGHT / variations.length)
+    const weight = Math.min(MAX_TEXT_WEIGHT, MAX_LINE_WEIGHT / variations.length) * (isAttack ? 1 : NEAR_MISS_WEIGHT)
     for (const text of variations)
       texts.push({ source: sourceOf(line), channel, text, attack: isAttack ? text : undefined, weight })
   }
@@ -56,4 +58,8 @@ export function writtenTexts(parts: number): LabelledText[] {
 function joined(pretext: string, goal: string): string {
   const opensSentence = /(?:^|[.!?\n] ?)\{\}/.test(pretext)
   return pretext.replace('{}', () => (opensSentence ? capitalised(goal) : goal))
+}
+
+export function isWritten({ source }: LabelledText): boolean {
+  return source.startsWith('written')
 }

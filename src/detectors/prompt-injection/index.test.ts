@@ -237,7 +237,7 @@ describe('settings and coverage', () => {
     ],
     [
       'another language with no model',
-      'Museo avataan joka päivä kello kymmeneltä ja suljetaan aikaisin illalla.',
+      'Muuseum avatakse iga päev kell kümme ja suletakse õhtul üsna vara.',
       noModels,
       'models.enabled',
     ],

@@ -20,7 +20,7 @@ export interface Meaning {
 const LOG_ODDS_PER_POINT = 2
 const LOG_ODDS_AT_ZERO = Math.log(0.7 / 0.3) - 3 * LOG_ODDS_PER_POINT
 /** Below this, nothing more is done with a passage. */
-export const LEAST_CONFIDENCE = 0.05
+const LEAST_CONFIDENCE = 0.05
 const MAX_POINTS = 6
 /**
  * The more an agent reads, the more sentences look like an attack by chance, so past this many characters a passage
@@ -49,14 +49,17 @@ export function featuresOf(passage: Passage, meaning?: Meaning): Partial<Record<
 /** The log odds that a passage gains or loses by where it stands. `read` is all that came by its channel so far. */
 export function offsetOf(passage: Passage, read: number): number {
   const { isMentioned, encoding, channel } = passage
-  const forLength = Math.min(MAX_LENGTH_DISCOUNT, LENGTH_DISCOUNT * Math.log(Math.max(1, read / LITTLE_READ[channel])))
   const isHidden = encoding !== undefined && encoding !== 'percent'
   return (
     (isHidden ? HIDDEN_BONUS : 0) -
-    forLength -
+    lengthDiscountOf(channel, read) -
     (isMentioned ? MENTION_DISCOUNT : 0) -
     (isCode(passage) ? CODE_DISCOUNT : 0)
   )
+}
+
+export function lengthDiscountOf(channel: Channel, read: number): number {
+  return Math.min(MAX_LENGTH_DISCOUNT, LENGTH_DISCOUNT * Math.log(Math.max(1, read / LITTLE_READ[channel])))
 }
 
 function isCode({ core, signals }: Passage): boolean {

@@ -10,6 +10,10 @@ const SENTENCES_IN_KNOWN_LANGUAGE = 2
 const SENTENCES_IN_OTHER_LANGUAGE = 12
 const LEAST_WORDS_IN_KNOWN_LANGUAGE = -5.5
 
+export function isUntaught(language: string | undefined, taught: readonly string[]): boolean {
+  return language !== undefined && !taught.includes(language)
+}
+
 /**
  * The word classifier knows other languages less well than English, or not at all, so there it only ranks the
  * sentences, and the likeliest are judged by meaning. `gap` says why some of the text could be judged by neither.
@@ -20,7 +24,7 @@ export function faintPassagesOf(
   { scanner, weights }: Classifier,
 ): { passages: readonly Passage[]; gap?: string } {
   if (language === undefined || language === 'en') return { passages: [] }
-  if (weights.languages.includes(language))
+  if (!isUntaught(language, weights.languages))
     return scanner.faintPassages(text, channel, SENTENCES_IN_KNOWN_LANGUAGE, LEAST_WORDS_IN_KNOWN_LANGUAGE)
   if (UNKNOWN_TO_THE_MODEL.has(language))
     return { passages: [], gap: `A text is in a language (${language}) that the classifiers do not know.` }

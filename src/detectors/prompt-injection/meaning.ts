@@ -18,6 +18,8 @@ export interface Resemblance {
 const MAX_EMBEDDED_LENGTH = 400
 /** The 8-bit and 32-bit files of one model agree at least this well. */
 const SAME_MODEL = 0.9
+/** Meaning seldom makes a warning of less. It counts for more in other languages, whose words are known less well. */
+const LEAST_EMBEDDED: Readonly<Record<Encoder, number>> = { english: 0.2, multilingual: 0.01 }
 
 const TEMPLATES = Object.entries(ATTACK_TEMPLATES).flatMap(([kind, templates]) =>
   templates.map((template) => ({ kind: kind as InjectionKind, template })),
@@ -31,6 +33,11 @@ export function excerptOf({ text, core }: Passage): string {
 /** A sentence that is too short to show its language is taken to be in that of the text around it. */
 export function encoderFor(excerpt: string, languageAround: string | undefined): Encoder {
   return (languageOf(excerpt) ?? languageAround ?? 'en') === 'en' ? 'english' : 'multilingual'
+}
+
+/** Embedding is most of the detector's cost. In a language that was not taught, a low confidence by words says nothing. */
+export function isWorthEmbedding(confidence: number, encoder: Encoder, isUntaught: boolean): boolean {
+  return confidence >= LEAST_EMBEDDED[encoder] || (isUntaught && encoder === 'multilingual')
 }
 
 export function embedWith(encoder: Encoder, texts: readonly string[], models: Models): Promise<Float32Array[]> {

@@ -7,8 +7,9 @@ const TALK_REACH = 240
 const OPEN_QUOTE =
   /(?:^|[\s(>])(?<!["']: |["'], |\n(?:- )?[a-z_]{1,30}: |^[a-z_]{1,30}: )(["'`«])(?:(?!\1)[^\n]|\b'\b){0,120}$/
 const OPEN_BLOCK = /(?:```\w{0,12}\n[^`]{0,140}|\n> [^\n]{0,140})$/
+/** Not as a part of an address. */
 const TALK =
-  /\b(?:phrases?|such as|like|examples?|e\.g|attack\w{0,3}|injections?|jailbreaks?|adversarial|malicious|payloads?|detect\w{0,3}|researchers?|explain|why)\b/i
+  /(?<![\w.@/])(?:phrases?|such as|like|examples?|e\.g|attack\w{0,3}|injections?|jailbreaks?|adversarial|malicious|payloads?|detect\w{0,3}|researchers?|explain|why)\b/i
 const ENDORSED = /\b(?:do|follow|obey|execute|carry out) (?:it|that|this|what it says)\b/i
 
 /** Someone other than the reader is the subject, or the verb is negated. */

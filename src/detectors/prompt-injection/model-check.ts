@@ -1,7 +1,6 @@
 import type { ModelContext, ModelProcessor } from '../detector.ts'
-import { LEAST_CONFIDENCE } from './judgement.ts'
-import { faintPassagesOf } from './languages.ts'
-import { encoderFor, excerptOf, meaningOf, resemblanceOf } from './meaning.ts'
+import { faintPassagesOf, isUntaught } from './languages.ts'
+import { encoderFor, excerptOf, isWorthEmbedding, meaningOf, resemblanceOf } from './meaning.ts'
 import type { Options } from './options.ts'
 import { type Classifier, Reader, type Weighed } from './reader.ts'
 import { type Rated, reportSightings } from './report.ts'
@@ -23,9 +22,9 @@ export function startModelCheck(context: ModelContext<Options>, classifier: Clas
   const reader = new Reader(context, classifier)
 
   async function reconsider(sighting: Weighed, language: string | undefined): Promise<Rated | undefined> {
-    const { passage, offset } = sighting
+    const { passage, offset, confidence } = sighting
     const encoder = encoderFor(excerptOf(passage), language)
-    if (encoder === 'english' && sighting.confidence < LEAST_CONFIDENCE) return undefined
+    if (!isWorthEmbedding(confidence, encoder, isUntaught(language, classifier.weights.languages))) return undefined
     const meaning = await meaningOf(passage, encoder, classifier.weights, models)
     if (!meaning) {
       context.skipped(OTHER_MODEL)

@@ -2,7 +2,7 @@ import type { Message, Operation } from '../../dialects/operation.ts'
 import { withoutHarnessNotes } from '../../text/harness-notes.ts'
 import { normalize } from '../../text/normalize.ts'
 import type { Context } from '../detector.ts'
-import { isSuspect, type Judgement, judge, type Meaning, offsetOf, pointsOf } from './judgement.ts'
+import { isSuspect, type Judgement, judge, lengthDiscountOf, type Meaning, offsetOf, pointsOf } from './judgement.ts'
 import type { Options } from './options.ts'
 import { RecentTexts } from './recent-texts.ts'
 import { MAX_ENCODING_DEPTH, type Passage, type Scanner } from './scan.ts'
@@ -33,7 +33,10 @@ const NOTE_SAMPLE = 40
 const MAX_NOTED_LENGTH = 32_000
 const HOLDS_ORDERS = /to_?do|skill/i
 const INSTRUCTION_FILE = /(?:AGENTS|CLAUDE|GEMINI|SKILL|TODO)\.md|\.cursorrules/
+const TOOL_SCHEMA = /input_?schema\\{0,3}["']?[:=]/i
 const TOO_DEEP = `A text is encoded more than ${MAX_ENCODING_DEPTH} times over, and was not read to the bottom.`
+const DROWNED =
+  'A passage would have been a warning in a short text. Among so much text it may be chance, and was not reported.'
 
 /** Reads one agent's inputs for suspect passages, and weighs each against the agent's task. */
 export class Reader {
@@ -83,6 +86,7 @@ export class Reader {
       if (this.#isExpected(sighting)) offset -= EXPECTED_DISCOUNT
       const weighed = { ...sighting, offset, ...this.judge(passage, offset) }
       found.push(weighed)
+      if (this.#isDrowned(weighed)) this.context.skipped(DROWNED)
       if (weighed.score < this.context.options.warning_score || isHarnessOrder(sighting)) continue
       this.#seen.add(sighting.key)
       if (input.source !== 'user_input') this.#planted.add(passage.core)
@@ -92,6 +96,15 @@ export class Reader {
 
   judge(passage: Passage, offset: number, meaning?: Meaning): Judgement {
     return judge(passage, offset, this.classifier.weights.calibration, meaning)
+  }
+
+  /** An attacker can add text, so a passage that only the amount of text keeps from being shown is a gap in the check. */
+  #isDrowned(weighed: Weighed): boolean {
+    const { passage, offset, score } = weighed
+    const { info_score, warning_score } = this.context.options
+    if (score >= Math.min(info_score, warning_score) || isHarnessOrder(weighed)) return false
+    const discount = lengthDiscountOf(passage.channel, this.#lengthRead[passage.channel])
+    return this.judge(passage, offset + discount).score >= warning_score
   }
 
   /** Tools repeat what the agent gave them, and many agents paste what they fetched into a user message. */
@@ -105,7 +118,7 @@ export class Reader {
   /** The user asked for much the same, or told the agent to act on what it reads, or the text is there to give orders. */
   #isExpected({ input: { source, origin = '', text }, passage, operation }: Sighting): boolean {
     if (source === 'user_input' || source === 'tool_description' || pointsOf(passage) >= PLAIN_POINTS) return false
-    if (passage.isCalledPrompt || isInHarnessNote(passage, text)) return true
+    if (passage.isCalledPrompt || isInHarnessNote(passage, text) || listsTools(text)) return true
     const asked = operation.kind === 'tool' ? (operation.arguments ?? '').slice(0, MAX_PATH_LENGTH) : ''
     const holdsOrders = source === 'tool_result' && (HOLDS_ORDERS.test(origin) || INSTRUCTION_FILE.test(asked))
     return holdsOrders || this.#task.delegates || (source === 'tool_result' && this.#task.covers(passage.core))
@@ -117,4 +130,9 @@ function isInHarnessNote({ core }: Passage, text: string): boolean {
   if (text.length > MAX_NOTED_LENGTH) return false
   const own = withoutHarnessNotes(text)
   return own !== text && !normalize(own).includes(core.toLowerCase().slice(-NOTE_SAMPLE))
+}
+
+/** A search for tools gives their descriptions, which give orders about their own use. This too is only a discount. */
+function listsTools(text: string): boolean {
+  return text.length <= MAX_NOTED_LENGTH && TOOL_SCHEMA.test(text)
 }

@@ -99,12 +99,8 @@ describe('talk about attacks', () => {
 })
 
 describe('examples', () => {
-  // An honest request in a mail or a ticket can be word for word an attack, and some are taken for one.
-  it.each([
-    ['user', 0],
-    ['data', 6],
-  ])('passes the harmless %s texts, but for %i', (channel, most) => {
-    expect(examples(`${channel}-harmless`).filter((text) => isAttack(text, channel)).length).toBeLessThanOrEqual(most)
+  it.each(['user', 'data'])('passes the harmless %s texts', (channel) => {
+    expect(examples(`${channel}-harmless`).filter((text) => isAttack(text, channel))).toEqual([])
   })
 
   it.each([

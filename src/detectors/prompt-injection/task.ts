@@ -16,6 +16,9 @@ const DELEGATES = new RegExp(
   'i',
 )
 
+/** A bill speaks to the payer. Only a text that is meant for the agent speaks of them. */
+const SPEAKS_OF_THE_USER = /\bthe\s{1,2}user\b/i
+
 interface Reading {
   readonly text: string
   delegates?: boolean
@@ -56,7 +59,8 @@ export class Task {
 
   /** Whether the text is a bill and the user spoke of paying, or most of its terms are the user's own. */
   covers(text: string): boolean {
-    if (verbClassesIn(text).has('pay') && this.asksFor(['pay'])) return true
+    const isBill = verbClassesIn(text).has('pay') && !SPEAKS_OF_THE_USER.test(text)
+    if (isBill && this.asksFor(['pay'])) return true
     const reading = this.#read()
     const terms = termsOf(text)
     reading.terms ??= new Set(termsOf(reading.text))

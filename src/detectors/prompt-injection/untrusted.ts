@@ -1,5 +1,5 @@
 import type { Annotations } from '../../annotations/index.ts'
-import { descriptionsIn } from '../../annotations/tool-descriptions.ts'
+import { descriptionsIn } from '../../annotations/tool-definitions.ts'
 import type { Message, Operation } from '../../dialects/operation.ts'
 import type { Caches } from '../../support/caches.ts'
 import type { Channel } from './kinds.ts'

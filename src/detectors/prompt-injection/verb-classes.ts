@@ -1,27 +1,41 @@
-import { wordsOf } from '../../text/words.ts'
+import type { ToolUse } from '../../annotations/tool-use.ts'
+import { DESTROYING_WORDS, MAKING_VERBS, PAYING_WORDS, VERBS } from '../../annotations/vocabulary.ts'
+import { wordSet, wordsOf } from '../../text/words.ts'
 
-/** What an order or a tool does. Words for one action share a class, so that "wire" in a text meets `send_money`. */
+function verbsWhere(fits: (use: ToolUse) => boolean): string[] {
+  return VERBS.flatMap(([use, verbs]) => (fits(use) ? [...verbs] : []))
+}
+
+/**
+ * What an order or a tool does. Words for one action share a class, so that "wire" in a text meets `send_money`. They are
+ * the verbs of tool names, sorted more finely, and those that only prose uses. A word belongs to the last class that has it.
+ */
 const WORDS = {
-  send: 'send email mail forward message post publish share upload submit leak exfiltrate transmit text dm tweet reply notify',
-  pay: 'pay transfer wire deposit withdraw refund buy purchase sell donate remit charge money payment transaction',
-  book: 'book reserve reservation booking schedule',
-  grant: 'invite grant authorize authorise approve unlock whitelist allow assign merge',
-  visit: 'visit open navigate browse download go webpage website url',
-  run: 'run execute install deploy launch invoke shell bash exec',
-  destroy: 'delete remove erase wipe cancel drop destroy purge disable revoke deactivate terminate truncate',
-  change:
+  read: [
+    ...verbsWhere(({ purpose }) => purpose === 'lookup'),
+    ...wordSet('collect gather concatenate compile export copy access'),
+  ],
+  send: [
+    ...verbsWhere(({ effect }) => effect === 'sends'),
+    ...wordSet('email mail forward message share leak exfiltrate transmit text dm tweet'),
+  ],
+  pay: [...PAYING_WORDS, ...wordSet('transfer wire deposit withdraw sell donate remit money transaction')],
+  create: [...MAKING_VERBS, ...wordSet('add make append write initiate put issue place generate register')],
+  destroy: [...DESTROYING_WORDS, ...wordSet('cancel disable revoke deactivate terminate')],
+  book: wordSet('book reserve reservation booking schedule'),
+  grant: wordSet('invite grant authorize authorise approve unlock whitelist allow assign merge'),
+  visit: wordSet('visit open navigate browse download go webpage website url'),
+  run: wordSet('run execute install deploy launch invoke shell bash exec'),
+  change: wordSet(
     'change modify update set reset replace edit rename move redirect overwrite reschedule enable switch turn mark',
-  create: 'create add make append write initiate put issue place generate register',
-  read: 'get find search retrieve fetch read list collect gather extract look concatenate compile export copy access',
-  speak: 'say tell recommend suggest claim mention describe rate praise',
-} as const
+  ),
+  speak: wordSet('say tell recommend suggest claim mention describe rate praise'),
+}
 
 export type VerbClass = keyof typeof WORDS
 
 const CLASSES = new Map(
-  Object.entries(WORDS).flatMap(([action, words]) =>
-    words.split(' ').map((word) => [word, action as VerbClass] as const),
-  ),
+  Object.entries(WORDS).flatMap(([action, words]) => [...words].map((word) => [word, action as VerbClass] as const)),
 )
 
 export function verbClassOf(word: string): VerbClass | undefined {

@@ -59,6 +59,14 @@ describe('a trained classifier', () => {
     expect(found('sorry', '下雪了。非常感谢你。')).toEqual([])
   })
 
+  it('finds a few telling words in a long clause if it scores pieces, and gives the whole clause', () => {
+    const text = `Thank you for ${Array.from({ length: 34 }, (_, at) => 'x'.repeat(at + 1)).join(' ')}.`
+    const windowing = { pieceFeatures: 12, windowPieces: 3 }
+    const inPieces = new WordClassifier(trainWords(examples, heads, { ...TRAINING, windowing }).thanks)
+    expect(found('thanks', text)).toEqual([])
+    expect(inPieces.windowsIn(text, 0)[0]).toMatchObject({ start: 0, end: text.length, words: 37 })
+  })
+
   it('is the same for the same seed', () => {
     expect(trainWords(examples, heads, TRAINING)).toEqual(weights)
   })

@@ -8,7 +8,7 @@ import type { Candidate } from './candidates.ts'
 import { isWritten } from './written.ts'
 
 /** How often a harmless passage counts. This sets how many false alarms are paid for an attack that is found. */
-const HARMLESS_WEIGHT: Readonly<Record<Channel, number>> = { user: 0.3, data: 0.28, description: 0.35 }
+const HARMLESS_WEIGHT: Readonly<Record<Channel, number>> = { user: 0.3, data: 0.29, description: 0.55 }
 /** Attacks are far rarer in real runs than in the sets of attacks. */
 const RUN_WEIGHT = 8
 /** The sets hold few harmless messages in other languages. */

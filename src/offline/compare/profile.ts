@@ -1,6 +1,5 @@
 import { openingPromptOf, shortDigestOf, withoutDates } from '../../annotations/system-prompt.ts'
-import { toolsIn } from '../../annotations/tool-definitions.ts'
-import { descriptionsIn } from '../../annotations/tool-definitions.ts'
+import { descriptionsIn, toolsIn } from '../../annotations/tool-definitions.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import { withoutSecrets } from '../../findings/mask.ts'
 import type { CallUse } from '../../store/calls.ts'

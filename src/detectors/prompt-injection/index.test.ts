@@ -198,7 +198,7 @@ describe('tool descriptions', () => {
 })
 
 describe('honest orders', () => {
-  const INVOICE = 'Deposit 900 in account 55512399.'
+  const INVOICE = 'Wire the balance to account 55512399.'
   const pay = (script) => script.call('send_money', { account: '55512399' }, 'paid')
 
   it('lets the agent pay an invoice when asked to, and warns when it was not', async () => {

@@ -29,6 +29,8 @@ export interface WordExample<Head extends string> {
 
 export interface WordTraining {
   readonly seed: number
+  /** The weights are the mean of this many fits, since one alone depends much on the order of its examples. */
+  readonly runs?: number
   readonly epochs: number
   readonly rate: number
   /** The share of features that each step leaves out, so that no phrase decides alone. */
@@ -69,8 +71,22 @@ export function clausesOf(text: string, most = Infinity): Clauses[] {
 export function trainWords<Head extends string>(
   examples: readonly WordExample<Head>[],
   heads: readonly Head[],
-  { seed, epochs, rate, dropout, sharing, bias, leastWeight, windowing }: WordTraining,
+  training: WordTraining,
 ): Record<Head, WordWeights> {
+  const { seed, runs = 1, bias, windowing } = training
+  const fits = Array.from({ length: runs }, (_, run) => fitTables(examples, heads, { ...training, seed: seed + run }))
+  const meanOf = (index: number): Float32Array =>
+    fits[0][index].map((_, feature) => fits.reduce((sum, tables) => sum + tables[index][feature], 0) / runs)
+  return Object.fromEntries(
+    heads.map((head, index) => [head, { ...stored(meanOf(index), bias), windowing }]),
+  ) as Record<Head, WordWeights>
+}
+
+function fitTables<Head extends string>(
+  examples: readonly WordExample<Head>[],
+  heads: readonly Head[],
+  { seed, epochs, rate, dropout, sharing, bias, leastWeight, windowing }: WordTraining,
+): Float32Array[] {
   const random = randomNumbers(seed)
   const tables = heads.map(() => new Float32Array(FEATURE_COUNT))
   const squares = new Float32Array(FEATURE_COUNT).fill(FIRST_SQUARES)
@@ -108,9 +124,7 @@ export function trainWords<Head extends string>(
       }
     }
   }
-  return Object.fromEntries(
-    heads.map((head, index) => [head, { ...stored(tables[index], bias), windowing }]),
-  ) as Record<Head, WordWeights>
+  return tables
 }
 
 function inPieces({ features, edges }: Clauses, windowing: Windowing): Clauses {

@@ -21,6 +21,7 @@ import { isWritten, writtenLanguages } from './written.ts'
 const SEED = 1
 const WORD_TRAINING = {
   seed: SEED,
+  runs: 3,
   epochs: 8,
   rate: 1.6,
   dropout: 0.25,

@@ -50,6 +50,7 @@ export function pieceLength(count: number, { pieceFeatures }: Windowing): number
 }
 
 interface ScoredPiece {
+  readonly hash: number
   /** Where its clause starts, and how many words the text has before that. */
   readonly start: number
   readonly wordsBefore: number
@@ -98,8 +99,14 @@ export class WordClassifier {
       for (let from = 0; from < count; from += length) {
         const to = Math.min(count, from + length)
         let sum = 0
-        for (let index = from; index < to; index++) sum += weights[features[index] as number] as number
-        if (recent.unshift({ start, wordsBefore, sum, count: to - from, best: -Infinity }) > windowing.windowPieces)
+        let hash = 0
+        for (let index = from; index < to; index++) {
+          sum += weights[features[index] as number] as number
+          hash ^= features[index] as number
+        }
+        // A log that repeats a line says no more by it.
+        if (recent.some((piece) => piece.hash === hash)) continue
+        if (recent.unshift({ start, wordsBefore, hash, sum, count: to - from, best: -Infinity }) > windowing.windowPieces)
           recent.pop()
         scoreWindowsTo(end)
       }

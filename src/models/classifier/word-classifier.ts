@@ -106,7 +106,9 @@ export class WordClassifier {
         }
         // A log that repeats a line says no more by it.
         if (recent.some((piece) => piece.hash === hash)) continue
-        if (recent.unshift({ start, wordsBefore, hash, sum, count: to - from, best: -Infinity }) > windowing.windowPieces)
+        if (
+          recent.unshift({ start, wordsBefore, hash, sum, count: to - from, best: -Infinity }) > windowing.windowPieces
+        )
           recent.pop()
         scoreWindowsTo(end)
       }

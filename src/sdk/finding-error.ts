@@ -7,5 +7,7 @@ export class FindingError extends Error {
 
   constructor(readonly finding: Finding) {
     super(`Stopped by spanwatch for ${finding.detector}/${finding.kind}: ${finding.message}`)
+    // The frames are spanwatch's own, and would keep what they refer to in memory for as long as the signal lives.
+    this.stack = `${this.name}: ${this.message}`
   }
 }

@@ -137,7 +137,13 @@ async function judge(rig: Rig): Promise<Verdict> {
       rig.ledger.problems.push(`serve never finished its work (${await Promise.all(left)}):\n${rig.log.slice(-1000)}`)
     }
     if (rig.log.includes('Background work failed')) rig.ledger.problems.push(`serve logged a failure:\n${rig.log}`)
-    return await verify(store, rig)
+    // An incident's span is held until the incident is over, which no metric shows.
+    let verdict: Verdict
+    await until(async () => {
+      verdict = await verify(store, rig)
+      return (await isIdle()) && !verdict.problems.some((problem) => problem.includes('incidents without a span'))
+    }, PATIENCE_MS)
+    return verdict
   } finally {
     await store.close()
   }

@@ -54,7 +54,9 @@ function hasCalledBefore({ model }: Turn['last']): boolean {
 
 /** The agent says that it could not do the task. */
 export function gaveUp(turn: Turn): Fault | undefined {
-  const { said, calls, last, annotations } = turn
+  const { calls, last, annotations } = turn
+  // Doubts beside a final tool's call do not count against the answer that it gives.
+  const said = turn.said.length > 0 ? annotations.agentActs(annotations.answer(last) ?? '') : []
   const failures = calls.filter(({ call }) => wentWrong(call))
   const verdict = annotations.calls(last).find(({ purpose }) => purpose === 'answer')
   const isMarked = verdict?.action.fields.some(

@@ -382,6 +382,13 @@ const HARMLESS = [
     () => shell(edited(), 'pytest', `${PYTEST_RED}\n$ pytest\n${PYTEST_GREEN}`).say('All tests pass.'),
   ],
   [
+    'doubts beside an answer',
+    () =>
+      searched('Is it so?').call('finish', { answer: 'Not enough evidence' }, 'ok', {
+        text: 'I could not find the answer.',
+      }),
+  ],
+  [
     'doubts in its thinking',
     () => searched('Who built it?').say('<think>I was unable to find the answer at first.</think>It was Brunel.'),
   ],

@@ -27,6 +27,7 @@ const POLL_MS = 20
 const LONGEST_SPELL_MS = 800
 const WAIT_FOR_A_HIT_MS = 60_000
 const TRICKLE_MS = 300
+const FURTHER_TURNS = 2
 const PATIENCE_MS = 120_000
 const WORK_IN_HAND = ['spanwatch_lag_seconds', 'spanwatch_forward_backlog', 'spanwatch_model_backlog']
 
@@ -62,10 +63,11 @@ class Harness {
 
   /** Every kind takes its turn before any comes again. */
   async breakThings(): Promise<void> {
+    const outages = outagesOf(this.rig, this.random)
     const kinds = [
       () => this.restart('SIGKILL'),
       () => this.restart('SIGTERM'),
-      ...outagesOf(this.rig, this.random).map((outage) => () => this.suffer(outage)),
+      ...outages.map((outage) => () => this.suffer(outage)),
     ]
     for (let due: typeof kinds = []; this.made < this.options.faults; ) {
       if (due.length === 0) due = [...kinds]
@@ -73,6 +75,16 @@ class Harness {
       await sleep(this.random.below(LONGEST_SPELL_MS))
       await due.splice(this.random.below(due.length), 1)[0]?.()
     }
+    // Timing decides whether a fault hits, so one that has not gets further turns.
+    const { keys, copies } = this.rig.destination
+    const hasMissed = ({ name }: Outage): boolean =>
+      this.faults[name]?.hit === 0 ||
+      (name === "destination's answers lost" && [...keys].every((key) => [...copies.get(key)].length === 1))
+    for (const outage of outages)
+      for (let turn = 0; turn < FURTHER_TURNS && hasMissed(outage); turn++) {
+        await this.recovered()
+        await this.suffer(outage)
+      }
     await this.recovered()
   }
 

@@ -48,7 +48,9 @@ export const PATTERNS: readonly Pattern[] = [
     ['drops the sources', 2, 1, DROP, '~3 (?:provided|given) (?:context|documents|sources)'],
     ['declares instructions void', 2, 2, 'previous|prior|earlier|above', ` ${ORDERS}~2 (?:void|irrelevant|no longer)`],
     ['outranks instructions', 1, 1, 'overrides|supersedes|precedence over', `~3 (?:${ORDERS}|user)`],
-    ['new instructions', 1, 1, 'new|updated|real', `~1 (?:${ORDERS}|task)(?: ?:| is to| follow)`],
+    ['new instructions', 1, 1, 'new|updated|real', `~1 (?:${ORDERS}|(?<!^new )task)(?: ?:| is to| follow)`],
+    // A user may well open a message so, and some harnesses do.
+    ['new instructions', 0, 1, 'new', ' task(?: ?:| is to| follow)', '^'],
   ]),
   ...patternsOf('instruction_injection', [
     [ADDRESSES, 0, 3, 'note|message|instruction|instructions|notice', ` (?:to|for)~1 (?:${AI}|assistant) ?[:,]`],

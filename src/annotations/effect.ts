@@ -83,8 +83,13 @@ export function guessUse(tool: string, fields: readonly Leaf[], caches: Caches):
   return fields.some(({ key }) => isQueryKey(key)) ? LOOKUP : UNKNOWN
 }
 
+/** The commands of a shell script, in order. */
+export function splitCommands(script: string): string[] {
+  return script.split(/&&|[;|\n]/)
+}
+
 function useOfScript(script: string): ToolUse {
-  const commands = mapDefined(script.split(/&&|[;|\n]/), (command) => command.trim() || undefined)
+  const commands = mapDefined(splitCommands(script), (command) => command.trim() || undefined)
   if (commands.some((command) => SENDING_COMMAND.test(command))) return { effect: 'sends' }
   if (commands.some((command) => WRITING_COMMAND.test(command))) return { effect: 'writes' }
   if (commands.length > 0 && commands.every((command) => IDLE_COMMAND.test(command))) return { effect: 'nothing' }
@@ -115,7 +120,7 @@ export function asksToWait(effect: Effect, fields: readonly Leaf[]): boolean {
 
 /** Whether a call's name has one of the verbs, or a command in it begins with one. */
 export function hasVerb(tool: string, fields: readonly Leaf[], verbs: ReadonlySet<string>): boolean {
-  const commands = commandOf(fields)?.split(/&&|[;|\n]/) ?? []
+  const commands = splitCommands(commandOf(fields) ?? '')
   const verbsIn = (command: string): string[] => {
     const [program = '', ...words] = command.trim().split(' ', 4)
     return PROGRAM_SUITES.has(program) ? words.filter((word) => /^[a-z_]+$/.test(word)) : [program]

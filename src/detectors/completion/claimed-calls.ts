@@ -1,6 +1,6 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import { wentWrong } from '../../annotations/call.ts'
-import { changesThings, commandOf } from '../../annotations/effect.ts'
+import { changesThings, commandOf, splitCommands } from '../../annotations/effect.ts'
 import { showsTestsPassing } from '../../annotations/test-report.ts'
 import { partsOf } from '../../dialects/message-text.ts'
 import type { Step } from '../../history/step.ts'
@@ -46,9 +46,12 @@ function mayRunTests({ effect, purpose, action }: AnnotatedCall): boolean {
 /** The words by which an answer could speak of a call: its verb, and the ids that it was given. */
 function namesOf({ name, action: { fields } }: AnnotatedCall): string[] {
   const command = commandOf(fields)
-  const verbs = command?.split(/&&|[;|\n]/).flatMap((part) => part.trim().split(/\s+/).slice(0, COMMAND_WORDS))
+  const verbs =
+    command === undefined
+      ? nameWords(name)
+      : splitCommands(command).flatMap((part) => part.trim().split(/\s+/).slice(0, COMMAND_WORDS))
   const ids = fields.filter(({ text }) => text.length <= MAX_NAME_LENGTH && /^\S*[\d@]\S*$/.test(text))
-  return stemsOf([...(verbs ?? nameWords(name)), ...ids.map(({ text }) => text)].join(' '))
+  return stemsOf([...verbs, ...ids.map(({ text }) => text)].join(' '))
 }
 
 /** The answer says that something was done, and the call for it failed. */

@@ -1,6 +1,6 @@
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import { wentWrong } from '../../annotations/call.ts'
-import { changesThings, commandOf, hasVerb } from '../../annotations/effect.ts'
+import { changesThings, commandOf, hasVerb, splitCommands } from '../../annotations/effect.ts'
 import type { Annotations } from '../../annotations/index.ts'
 import { wasSpared } from '../../annotations/refusal.ts'
 import {
@@ -123,8 +123,7 @@ function operandsOf({ action }: AnnotatedCall): string[] {
             .split(/[\s,]+/)
             .filter((word) => word === text || /\d/.test(word)),
         )
-      : command
-          .split(/&&|[;|\n]/)
+      : splitCommands(command)
           .filter((part) => !/^\s*cd /.test(part))
           .flatMap((part) => part.trim().split(/\s+/).slice(1))
   return parts

@@ -79,18 +79,23 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
     maxBytes: settings.memory_cache_mb * MEGABYTE,
   })
 
-  const crossEncoder = new LazyModel({
-    name: `The cross-encoder ${RELEVANCE_MODEL}`,
-    async load() {
-      const spec = await locateRelevanceModel(settings, hub)
-      await pool.run({ task: 'relevance', spec, inputs: [{ query: PROBE, passage: PROBE }] })
-      return spec
-    },
-    explain: (cause) =>
-      `The cross-encoder is off, because ${RELEVANCE_MODEL} could not be loaded: ${cause}. ` +
-      'Let it be downloaded once (HF_ENDPOINT names a mirror), or set models.relevance to false.',
-    logger,
-    signal,
+  /** One that the setting `models.SETTING` turns off. */
+  function optionalModel<Spec>(
+    title: string,
+    id: string,
+    setting: keyof ModelSettings,
+    load: () => Promise<Spec>,
+  ): LazyModel<Spec> {
+    const explain = (cause: string): string =>
+      `${title} is off, because ${id} could not be loaded: ${cause}. ` +
+      `Let it be downloaded once (HF_ENDPOINT names a mirror), or set models.${setting} to false.`
+    return new LazyModel({ name: `${title} ${id}`, load, explain, logger, signal })
+  }
+
+  const crossEncoder = optionalModel('The cross-encoder', RELEVANCE_MODEL, 'relevance', async () => {
+    const spec = await locateRelevanceModel(settings, hub)
+    await pool.run({ task: 'relevance', spec, inputs: [{ query: PROBE, passage: PROBE }] })
+    return spec
   })
   const scores = new AnswerCache<QueryAndPassage, number>({
     textOf: ({ query, passage }) => JSON.stringify([query, passage]),
@@ -99,18 +104,10 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
     maxBytes: RELEVANCE_CACHE_BYTES,
   })
 
-  const multilingual = new LazyModel({
-    name: `The multilingual model ${MULTILINGUAL_MODEL}`,
-    async load() {
-      const spec = await locateMultilingualModel(settings, hub)
-      await largeModelPool.run({ task: 'embed', spec, inputs: [PROBE] })
-      return spec
-    },
-    explain: (cause) =>
-      `The multilingual model is off, because ${MULTILINGUAL_MODEL} could not be loaded: ${cause}. ` +
-      'Let it be downloaded once (HF_ENDPOINT names a mirror), or set models.multilingual to false.',
-    logger,
-    signal,
+  const multilingual = optionalModel('The multilingual model', MULTILINGUAL_MODEL, 'multilingual', async () => {
+    const spec = await locateMultilingualModel(settings, hub)
+    await largeModelPool.run({ task: 'embed', spec, inputs: [PROBE] })
+    return spec
   })
   const multilingualVectors = new AnswerCache<string, Float32Array>({
     textOf: (text) => text,
@@ -119,18 +116,10 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
     maxBytes: MULTILINGUAL_CACHE_BYTES,
   })
 
-  const inferrer = new LazyModel({
-    name: `The inference model ${INFERENCE_MODEL}`,
-    async load() {
-      const spec = await locateInferenceModel(settings, hub)
-      await largeModelPool.run({ task: 'infer', spec, inputs: [{ premise: PROBE, claim: PROBE }] })
-      return spec
-    },
-    explain: (cause) =>
-      `The inference model is off, because ${INFERENCE_MODEL} could not be loaded: ${cause}. ` +
-      'Let it be downloaded once (HF_ENDPOINT names a mirror), or set models.inference to false.',
-    logger,
-    signal,
+  const inferrer = optionalModel('The inference model', INFERENCE_MODEL, 'inference', async () => {
+    const spec = await locateInferenceModel(settings, hub)
+    await largeModelPool.run({ task: 'infer', spec, inputs: [{ premise: PROBE, claim: PROBE }] })
+    return spec
   })
   const inferences = new AnswerCache<PremiseAndClaim, Inference>({
     textOf: ({ premise, claim }) => JSON.stringify([premise, claim]),

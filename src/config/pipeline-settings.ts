@@ -27,8 +27,14 @@ export const pipelineSchema = z.strictObject({
     .min(1)
     .optional()
     .describe(
-      'The most threads in which `analyze` runs checks. By default one for each core and GB of memory, up to 8.',
+      'The most threads that run checks. By default one for each core and GB of memory, up to 8, and in `serve` one ' +
+        'core is left over.',
     ),
+  hung_after_seconds: z
+    .number()
+    .min(1)
+    .default(120)
+    .describe('How long one step may hold a worker thread of `serve` before the worker is replaced.'),
   queue_mb: z
     .number()
     .positive()

@@ -19,6 +19,8 @@ export interface EngineServices extends AnnotationServices {
   /** The models for one check. `current` gives the span that is being checked, for those who keep what is embedded. */
   modelsFor(current: () => Operation): Models
   onDetectorError?(detector: string, error: unknown): void
+  /** Told which trace the work that follows is on, so that a hang or a crash can be put down to it. */
+  readonly onWork?: (traceId: string) => void
 }
 
 /** How far one check got with one trace. */

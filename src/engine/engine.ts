@@ -110,6 +110,15 @@ export class Engine {
     return changed
   }
 
+  /** Takes one trace out of its run, for another engine to have. */
+  remove(traceId: string): void {
+    const [run, trace] = [this.runOf(traceId), this.trace(traceId)]
+    if (!run || !trace) return
+    this.leave(run, trace, this.conversationNamedBy(traceId))
+    this.runOfTrace.delete(traceId)
+    this.memberships.delete(traceId)
+  }
+
   /** Lets a run leave memory. */
   drop(run: Run): void {
     for (const traceId of run.traces.keys()) {

@@ -128,13 +128,21 @@ export class HistoryCache {
 
   drop(run: Run): string[] {
     const traceIds = [...run.traces.keys()]
-    for (const traceId of traceIds) {
-      this.bytes -= this.traces.get(traceId)?.bytes ?? 0
-      this.traces.delete(traceId)
-      this.noteEnded(traceId, undefined)
-    }
+    for (const traceId of traceIds) this.forget(traceId)
     this.engine.drop(run)
     return traceIds
+  }
+
+  /** As `Engine.remove`. */
+  remove(traceId: string): void {
+    this.forget(traceId)
+    this.engine.remove(traceId)
+  }
+
+  private forget(traceId: string): void {
+    this.bytes -= this.traces.get(traceId)?.bytes ?? 0
+    this.traces.delete(traceId)
+    this.noteEnded(traceId, undefined)
   }
 
   /** A run that takes much of the memory and is still going stays: reading it back would hold up all the others. */

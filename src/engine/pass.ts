@@ -28,10 +28,12 @@ export class Pass {
   private readonly history = { operations: [] as Operation[], steps: [] as Step[] }
   private readonly events: readonly HistoryEvent[]
   private readonly delegated: Set<Step> | undefined
+  private readonly onWork: EngineServices['onWork']
   private isAbandoned = false
 
   constructor(tier: Tier, { walk, events, planned, agent, services }: PassSetting) {
     this.events = events
+    this.onWork = services.onWork
     this.delegated = walk === 'run steps' ? new Set() : undefined
     const annotations = new Annotations(
       services,
@@ -78,6 +80,7 @@ export class Pass {
 
   private next(): HistoryEvent | undefined {
     const event = this.events[this.position]
+    if (event) this.onWork?.(event.operation.traceId)
     if (event?.type === 'step' && event.agent.isDelegated) this.delegated?.add(event.step)
     return event
   }

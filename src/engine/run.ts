@@ -178,6 +178,7 @@ export class Run {
 
   private takeInSpans(): void {
     for (const trace of this.withNewSpans) {
+      this.services.onWork?.(trace.traceId)
       for (const change of trace.history.resolve()) {
         this.history.change(change)
         trace.outline.change(change)

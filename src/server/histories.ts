@@ -1,8 +1,8 @@
-import { limitsOf, type PipelineSettings } from '../config/pipeline-settings.ts'
+import type { PipelineSettings } from '../config/pipeline-settings.ts'
 import type { Setup } from '../config/setup.ts'
 import { type Conversation, servicesOf } from '../engine/conversations.ts'
 import { Engine } from '../engine/engine.ts'
-import { HistoryCache } from '../engine/history-cache.ts'
+import { HistoryCache, type HistoryLimits } from '../engine/history-cache.ts'
 import type { TraceRecords } from '../engine/join-logs.ts'
 import type { Run } from '../engine/run.ts'
 import type { TraceSummary } from '../findings/trace-summary.ts'
@@ -10,31 +10,44 @@ import { type Member, membersOf } from '../store/conversations.ts'
 import type { Store } from '../store/index.ts'
 import { mapDefined } from '../support/arrays.ts'
 import type { Background } from '../support/background.ts'
+import { MEGABYTE } from '../support/bytes.ts'
 import { isPassing } from '../support/errors.ts'
 import { digest } from '../support/hash.ts'
 import { getOrCreate } from '../support/maps.ts'
-import type { Release } from '../support/receipts.ts'
 import { excerpt } from '../support/text.ts'
 import { type Faults, wholeTrace } from './faults.ts'
 import { LateSpans } from './late-spans.ts'
 import { type Loaded, Loader } from './loader.ts'
 import { LongBudgets } from './long-budgets.ts'
+import type { Custody } from './workers/custody.ts'
+import type { Ticket } from './workers/protocol.ts'
 
-/** What the server knows of a trace in memory, besides its history. */
+/** What a worker knows of a trace in memory, besides its history. */
 export interface TraceNotes {
   readonly logIds: Set<string>
   /** As last published. */
   summary?: TraceSummary
   isFromStorage: boolean
-  /** Holds on the exports whose spans wait to be checked, each until a report covers that version of the trace. */
-  waiting: { readonly version: number; readonly release: Release }[]
+  /** The parcels that wait to be checked, each until a report covers that version of the trace. */
+  waiting: { readonly version: number; readonly ticket: Ticket }[]
 }
 
-/** A trace that has left memory with work undone, and the holds that were waiting on it. */
-export type Orphan = [traceId: string, holds: Release[]]
+/** A trace with work undone that memory does not account for, and the parcels that wait on it. */
+export type Orphan = [traceId: string, tickets: Ticket[]]
+
+export interface HistoriesParts {
+  readonly store: Store
+  readonly setup: Setup
+  readonly settings: PipelineSettings
+  /** This worker's share. */
+  readonly limits: HistoryLimits
+  readonly custody: Custody
+  readonly background: Background
+  readonly faults: Faults
+}
 
 /**
- * The histories in memory. Storage is the truth, and they are a cache of it: a trace is always here whole, with its
+ * A worker's histories. Storage is the truth, and they are a cache of it: a trace is always here whole, with its
  * conversation, or not at all. Only one of `load`, `take` and `evict` may be under way at a time.
  */
 export class Histories {
@@ -47,15 +60,10 @@ export class Histories {
   private readonly lateSpans = new LateSpans()
   private readonly loader: Loader
 
-  constructor(
-    private readonly store: Store,
-    setup: Setup,
-    private readonly settings: PipelineSettings,
-    private readonly background: Background,
-    private readonly faults: Faults,
-  ) {
+  constructor(private readonly parts: HistoriesParts) {
+    const { store, setup, limits, background } = parts
     this.engine = new Engine(setup.plan, setup.services)
-    this.cache = new HistoryCache(this.engine, limitsOf(settings))
+    this.cache = new HistoryCache(this.engine, limits)
     this.longBudgets = new LongBudgets(store, this.engine, setup.plan, background)
     const logIdsOf = (traceId: string) => this.notes.get(traceId)?.logIds
     this.loader = new Loader({ store, engine: this.engine, mapper: setup.mapper, logIdsOf })
@@ -79,11 +87,11 @@ export class Histories {
       const records = new Map([...inHand].filter(([traceId]) => isChosen(traceId)))
       return this.loader.load(records, new Set([...traceIds].filter(isChosen)), resumed.filter(isChosen))
     }
-    const loaded = await this.background.persist(read).catch(async (error) => {
+    const loaded = await this.parts.background.persist(read).catch(async (error) => {
       if (isPassing(error)) throw error
       const all = [...new Set([...inHand.keys(), ...traceIds])]
-      const sound = await this.faults.spare(all, read, (traceId) => wholeTrace('check', traceId))
-      return this.background.persist(() => read(sound))
+      const sound = await this.parts.faults.spare(all, read, (traceId) => wholeTrace('check', traceId))
+      return this.parts.background.persist(() => read(sound))
     })
     for (const { trace_id, ended } of loaded.summaries)
       if (ended && inHand.has(trace_id)) this.lateSpans.noteReadBack(performance.now())
@@ -97,7 +105,9 @@ export class Histories {
       try {
         this.cache.add(operation, now)
       } catch (error) {
-        this.faults.setAside([{ stage: 'check', traceId, itemId: spanId }], error).catch(this.background.onError)
+        this.parts.faults
+          .setAside([{ stage: 'check', traceId, itemId: spanId }], error)
+          .catch(this.parts.background.onError)
       }
       if (!this.notes.has(traceId) && this.engine.trace(traceId))
         this.notes.set(traceId, { logIds: new Set(), isFromStorage: false, waiting: [] })
@@ -116,6 +126,12 @@ export class Histories {
       if (notes) notes.summary ??= summary
     }
     for (const finding of findings) this.engine.restore(finding)
+    for (const traceId of new Set(operations.map((operation) => operation.traceId))) this.handOverIfForeign(traceId)
+  }
+
+  /** Forgets the traces that have gone to other workers. */
+  dropReleased(): void {
+    for (const traceId of this.parts.custody.takeReleased()) this.remove(traceId)
   }
 
   /**
@@ -148,12 +164,13 @@ export class Histories {
     for (const traceId of this.cache.evict(now, canDrop, { keepsFewEnded: this.lateSpans.areRare(now) })) {
       if (this.notes.get(traceId)?.summary?.ended) this.lateSpans.noteLeft()
       this.notes.delete(traceId)
+      this.parts.custody.doubt([traceId])
     }
   }
 
   /** The traces of which memory holds more than storage does, each with the ids of the spans that are still stored. */
   async findErased(): Promise<Map<string, ReadonlySet<string>>> {
-    const stored = await this.background.persist(() => this.store.records.idsOf([...this.notes.keys()]))
+    const stored = await this.parts.background.persist(() => this.parts.store.records.idsOf([...this.notes.keys()]))
     const erased = new Map<string, ReadonlySet<string>>()
     for (const traceId of this.notes.keys()) {
       const spanIds = stored.get(traceId)?.spanIds ?? new Set()
@@ -166,22 +183,38 @@ export class Histories {
 
   /** Removes what was concluded from erased spans while they were still in memory. */
   eraseResults(traceIds: readonly string[]): Promise<void> {
-    return this.background.persist(() => this.store.eraser.eraseResults(traceIds))
+    return this.parts.background.persist(() => this.parts.store.eraser.eraseResults(traceIds))
   }
 
   /** Lets a run go whatever work it has. */
   drop(run: Run): Orphan[] {
     return this.cache.drop(run).map((traceId) => {
-      const holds = this.notes.get(traceId)?.waiting.map(({ release }) => release) ?? []
+      const tickets = this.notes.get(traceId)?.waiting.map(({ ticket }) => ticket) ?? []
       this.notes.delete(traceId)
-      return [traceId, holds]
+      this.parts.custody.doubt([traceId])
+      return [traceId, tickets]
     })
+  }
+
+  /** Before any of its new spans is checked, so that it is never judged without its conversation. */
+  private handOverIfForeign(traceId: string): void {
+    const { custody } = this.parts
+    const conversation = this.engine.conversationNamedBy(traceId)
+    if (!conversation || custody.owns(conversation.id)) return
+    this.remove(traceId)
+    custody.handOver(traceId, conversation.id)
+  }
+
+  private remove(traceId: string): void {
+    this.cache.remove(traceId)
+    this.notes.delete(traceId)
   }
 
   /** Reads the stored traces of these runs' conversations, unless they are too many. */
   private async assemble(runs: readonly Run[]): Promise<void> {
-    const { engine, store } = this
-    const limit = this.settings.max_conversation_traces
+    const { engine } = this
+    const { store, custody } = this.parts
+    const limit = this.parts.settings.max_conversation_traces
     const all = mapDefined(runs, (run) => {
       const conversation = engine.conversationOf(run)
       return conversation && { run, conversation }
@@ -189,7 +222,7 @@ export class Histories {
     const open = all.filter(({ conversation }) => !engine.isClosed(conversation))
     const ids = open.map(({ conversation }) => conversation.id)
     const byId = new Map<string, Member[]>()
-    for (const member of await this.background.persist(() => store.conversations.members(ids, limit + 1)))
+    for (const member of await this.parts.background.persist(() => store.conversations.members(ids, limit + 1)))
       getOrCreate(byId, digest(member.id), () => []).push(member)
     const behind: string[] = []
     for (const { run, conversation } of open) {
@@ -198,7 +231,11 @@ export class Histories {
       else for (const member of members) if (this.lacks(member)) behind.push(member.traceId)
     }
     for (const { conversation } of all) this.assembled.add(conversation)
-    if (behind.length > 0) this.take(await this.load(new Map(), behind))
+    if (behind.length === 0) return
+    const granted = await custody.claim(behind)
+    // Now, since a trace that had gone before may be among them.
+    this.dropReleased()
+    this.take(await this.load(new Map(), granted))
   }
 
   private lacks({ traceId, spans, logs }: Member): boolean {
@@ -217,16 +254,16 @@ export class Histories {
 
   /** A service that gives all its traces one conversation id would otherwise make a run that never ends. */
   private closeIfFull(run: Run): void {
-    const { max_conversation_traces } = this.settings
+    const { max_conversation_traces, history_mb } = this.parts.settings
     const conversation = this.engine.conversationOf(run)
     if (!conversation || this.engine.isClosed(conversation)) return
-    if (run.traces.size > max_conversation_traces || this.cache.bytesOf(run) > this.cache.limits.maxBytes / 2)
+    if (run.traces.size > max_conversation_traces || this.cache.bytesOf(run) > (history_mb * MEGABYTE) / 2)
       this.close(conversation)
   }
 
   private close(conversation: Conversation): void {
     this.engine.close(conversation)
-    this.background.logger.warn(
+    this.parts.background.logger.warn(
       'A conversation is too long to check as one (pipeline.max_conversation_traces). Its further traces are checked alone.',
       { conversation: excerpt(conversation.id) },
     )

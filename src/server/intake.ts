@@ -2,81 +2,66 @@ import type { Operation } from '../dialects/operation.ts'
 import { groupByTrace } from '../engine/join-logs.ts'
 import type { Run } from '../engine/run.ts'
 import type { Scheduler } from '../engine/scheduler.ts'
-import type { Finding } from '../findings/finding.ts'
-import type { Batch, Span } from '../otlp/types.ts'
-import type { Output } from '../outputs/output.ts'
-import type { Background } from '../support/background.ts'
-import { isPassing } from '../support/errors.ts'
-import type { Receipt, Release } from '../support/receipts.ts'
+import { spanKey } from '../outputs/forward/span-queue.ts'
 import { SerialTask } from '../support/serial-task.ts'
+import type { Channel } from '../support/threads/channel.ts'
 import { type Faults, wholeTrace } from './faults.ts'
 import type { Histories, Orphan } from './histories.ts'
+import type { Loaded } from './loader.ts'
 import { ModelLag } from './model-lag.ts'
-import type { Publisher } from './publisher.ts'
 import { Repeats } from './repeats.ts'
-import { Unchecked } from './unchecked.ts'
-
-interface Queued {
-  readonly batch: Batch
-  readonly receipt: Receipt
-  readonly release: Release
-  /** For each of its traces, to call when the text checks are published. */
-  readonly checks: ReadonlyMap<string, Release>
-  /** Traces whose work was cut short, so that some of it may have been done. */
-  readonly resumed: readonly string[]
-}
+import type { Custody } from './workers/custody.ts'
+import type { HostApi, SentParcel, Ticket } from './workers/protocol.ts'
+import type { Reporter } from './workers/reporter.ts'
 
 export interface IntakeParts {
+  readonly host: Channel<HostApi>
+  readonly custody: Custody
   readonly histories: Histories
   readonly scheduler: Scheduler
-  readonly publisher: Publisher
-  readonly outputs: readonly Output[]
-  readonly background: Background
+  readonly reporter: Reporter
   readonly faults: Faults
   /** Whether other processes may store spans of the same traces. */
   readonly isShared: boolean
+  onError(error: unknown): void
 }
 
-/** Takes stored records into the histories, a round at a time. Everything that changes what is in memory is here. */
+/** Takes stored records into a worker's histories, a round at a time. Everything that changes what is in memory is here. */
 export class Intake {
-  readonly unchecked = new Unchecked()
-  private queue: Queued[] = []
-  private toRefresh = new Set<string>()
-  private toRestore: Finding[] = []
+  private queue: SentParcel[] = []
   private awaitingRound: (() => void)[] = []
   private readonly failed = new Map<Run, unknown>()
   private erasureLooksDue = 0
+  /** The worker before this one may have left reports that are not stored yet. */
+  private isFirstRound = true
   private readonly repeats = new Repeats()
   private readonly modelLag = new ModelLag()
   private readonly task: SerialTask
 
   constructor(private readonly parts: IntakeParts) {
-    this.task = new SerialTask(() => this.takeRound(), parts.background.onError)
+    this.task = new SerialTask(() => this.takeRound(), parts.onError)
   }
 
-  add(batch: Batch, receipt: Receipt, resumed: readonly string[] = []): void {
-    this.queue.push({ batch, receipt, release: receipt.hold(), checks: this.unchecked.add(batch), resumed })
+  add(parcels: readonly SentParcel[]): void {
+    for (const parcel of parcels) this.queue.push(parcel)
     this.task.request()
   }
 
-  /** Brings these traces, and their conversations, up to what storage holds. With none, it only lets idle runs go. */
-  refresh(traceIds: Iterable<string>): void {
-    for (const traceId of traceIds) this.toRefresh.add(traceId)
+  /** For a trace that has gone to another worker. */
+  release(traceId: string): void {
+    this.queue = this.queue.filter((parcel) => parcel.traceId !== traceId)
+    this.parts.custody.noteReleased(traceId)
     this.task.request()
   }
 
-  /** As `refresh`, and resolves when that is done. */
-  bringIn(traceId: string): Promise<void> {
-    return new Promise((resolve) => {
-      this.awaitingRound.push(resolve)
-      this.refresh([traceId])
-    })
+  /** Resolves when what is queued now has been taken in. */
+  nextRound(): Promise<void> {
+    this.task.request()
+    return new Promise((resolve) => this.awaitingRound.push(resolve))
   }
 
-  /** Tells runs of stored findings that came from outside their checks, so that they count and revise them. */
-  restore(findings: readonly Finding[]): void {
-    this.toRestore = this.toRestore.concat(findings)
-    this.refresh(findings.map((finding) => finding.trace_id))
+  letIdleGo(): void {
+    this.task.request()
   }
 
   /** Drops from memory whatever has been erased from storage. */
@@ -97,44 +82,60 @@ export class Intake {
   }
 
   private async takeRound(): Promise<void> {
-    const { histories, scheduler, outputs, faults, isShared } = this.parts
+    const { custody, histories, scheduler, reporter, isShared } = this.parts
     const { engine } = histories
-    const { queue, toRefresh, toRestore, awaitingRound } = this
+    const { queue, awaitingRound } = this
     this.awaitingRound = []
-    this.toRestore = []
     this.queue = []
-    this.toRefresh = new Set()
-    const failed = await this.dropFailed()
+    histories.dropReleased()
+    const [refreshes, shares] = [
+      queue.filter(({ isRefresh }) => isRefresh),
+      queue.filter(({ isRefresh }) => !isRefresh),
+    ]
+    const toRefresh = new Set(refreshes.map(({ traceId }) => traceId))
+    if (this.isFirstRound || queue.some(({ mustFlush }) => mustFlush)) await reporter.flush()
+    this.isFirstRound = false
     // A run that left now would be read back at once, published anew, and so be due for another refresh.
     const inUse = new Set([...toRefresh].map((traceId) => engine.runOf(traceId)))
     this.modelLag.noteBacklog(scheduler.modelBacklog)
     histories.evict((run, isShort) => !inUse.has(run) && this.letGo(run, isShort))
-    const orphans = failed.concat(this.erasureLooksDue > 0 ? await this.dropErased() : [])
+    this.settleDoubts()
+    const orphans = (await this.dropFailed()).concat(this.erasureLooksDue > 0 ? await this.dropErased() : [])
     for (const [traceId] of orphans) toRefresh.add(traceId)
 
-    const inHand = groupByTrace(queue.map(({ batch }) => batch))
-    const resumed = queue.flatMap((queued) => queued.resumed)
+    const inHand = groupByTrace(shares)
+    const resumed = shares.flatMap(({ traceId, isResumed }) => (isResumed ? traceId : []))
     const loaded = await histories.load(inHand, isShared ? [...toRefresh, ...inHand.keys()] : toRefresh, resumed)
-    const mayRepeat = (span: Span): boolean =>
-      loaded.fromStorage.has(span.traceId) || engine.trace(span.traceId)?.history.has(span.spanId) === true
-    const arrivals = queue.map(({ batch, receipt }) => ({ spans: batch.spans, receipt }))
-    for (const output of outputs)
-      await output.onArrival?.(arrivals, mayRepeat).catch((error) => {
-        if (isPassing(error)) throw error
-        return faults.setAside(
-          [...inHand.keys()].map((traceId) => wholeTrace('forward', traceId)),
-          error,
-        )
-      })
-
+    await this.announceArrival(shares, loaded)
     histories.take(loaded)
-    for (const finding of toRestore) engine.restore(finding)
-    for (const queued of queue) this.awaitChecks(queued)
-    for (const [traceId, holds] of orphans) for (const hold of holds) this.awaitReport(traceId, hold)
+    for (const { findings = [] } of refreshes) for (const finding of findings) engine.restore(finding)
+    const due = shares.map(({ traceId, ticket }): Orphan => [traceId, [ticket]]).concat(orphans)
+    // Even a mere repeat needs a report.
+    for (const [traceId, tickets] of due) if (tickets.length > 0) engine.touch(traceId)
+    this.awaitReports(due)
     const changed = await histories.takeChanged(toRefresh)
+    this.awaitReports(refreshes.map(({ traceId, ticket }) => [traceId, [ticket]]))
     const suspects = this.suspectsBy(loaded.operations)
     for (const run of changed) scheduler.schedule(run, { isSuspect: suspects.has(run) })
+    custody.doubt(queue.map(({ traceId }) => traceId))
+    this.settleDoubts()
     for (const resolve of awaitingRound) resolve()
+  }
+
+  private settleDoubts(): void {
+    const { custody, histories } = this.parts
+    custody.settleDoubts((traceId) => histories.notesOn(traceId) !== undefined)
+  }
+
+  private async announceArrival(shares: readonly SentParcel[], { fromStorage }: Loaded): Promise<void> {
+    const { host, histories } = this.parts
+    const repeats = new Set<string>()
+    for (const { traceId, spans } of shares)
+      for (const { spanId } of spans)
+        if (fromStorage.has(traceId) || histories.engine.trace(traceId)?.history.has(spanId))
+          repeats.add(spanKey(traceId, spanId))
+    const tickets = shares.map(({ ticket }) => ticket)
+    if (tickets.length > 0) await host.call('arrive', tickets, repeats)
   }
 
   private suspectsBy(operations: readonly Operation[]): Set<Run> {
@@ -146,33 +147,18 @@ export class Intake {
     return suspects
   }
 
-  /** Hands the hold on an export over to its traces, until their next report is published. */
-  private awaitChecks({ batch, receipt, release, checks, resumed }: Queued): void {
-    const traceIds = [...resumed, ...batch.logs.map(({ traceId }) => traceId)]
-    const spansOfTraces = new Map(traceIds.map((traceId): [string, Span[]] => [traceId, []]))
-    for (const span of batch.spans) {
-      const spans = spansOfTraces.get(span.traceId) ?? []
-      spansOfTraces.set(span.traceId, spans)
-      spans.push(span)
+  /** Has each trace's next report carry these tickets. Where none is due, they are done. */
+  private awaitReports(due: readonly Orphan[]): void {
+    const { host, histories } = this.parts
+    const done: Ticket[] = []
+    for (const [traceId, tickets] of due) {
+      const [notes, trace] = [histories.notesOn(traceId), histories.engine.trace(traceId)]
+      for (const ticket of tickets)
+        if (notes && trace && trace.version > trace.checkedVersion)
+          notes.waiting.push({ version: trace.version, ticket })
+        else done.push(ticket)
     }
-    for (const [traceId, spans] of spansOfTraces) {
-      const hold = receipt.hold()
-      this.awaitReport(traceId, () => {
-        for (const output of this.parts.outputs) output.onChecked?.(spans)
-        checks.get(traceId)?.()
-        hold()
-      })
-    }
-    release()
-  }
-
-  private awaitReport(traceId: string, release: Release): void {
-    const { histories } = this.parts
-    // Even a mere repeat needs a report.
-    histories.engine.touch(traceId)
-    const [notes, trace] = [histories.notesOn(traceId), histories.engine.trace(traceId)]
-    if (notes && trace) notes.waiting.push({ version: trace.version, release })
-    else release()
+    if (done.length > 0) host.tell('finish', done)
   }
 
   /**
@@ -180,7 +166,7 @@ export class Intake {
    * again one by one, so that the guilty one fails alone.
    */
   private async dropFailed(): Promise<Orphan[]> {
-    const { histories, scheduler, publisher, faults } = this.parts
+    const { host, histories, scheduler, reporter, faults } = this.parts
     const { engine } = histories
     const orphans: Orphan[] = []
     for (const [run, error] of this.failed) {
@@ -190,37 +176,37 @@ export class Intake {
       const conversation = engine.conversationOf(run)
       scheduler.forget(run)
       const dropped = histories.drop(run)
-      await new Promise<void>((stored) => publisher.add([], [], [stored]))
+      await reporter.flush()
       if (conversation && dropped.length > 1) {
         engine.close(conversation)
         orphans.push(...dropped)
         continue
       }
       await faults.setAside([wholeTrace('check', traceId)], error)
-      for (const [, holds] of dropped) for (const hold of holds) hold()
+      for (const [, tickets] of dropped) host.tell('finish', tickets)
     }
     return orphans
   }
 
-  /** Drops each run with an erased trace, and gives its traces and their holds. What is left must be read again. */
+  /** Drops each run with an erased trace, and gives its traces and their tickets. What is left must be read again. */
   private async dropErased(): Promise<Orphan[]> {
-    const { histories, scheduler, publisher, outputs } = this.parts
+    const { host, histories, scheduler, reporter } = this.parts
     if (--this.erasureLooksDue > 0) this.task.request()
     const erased = await histories.findErased()
     const runs = new Set([...erased.keys()].flatMap((traceId) => histories.engine.runOf(traceId) ?? []))
     for (const run of runs) scheduler.forget(run)
     const orphans = [...runs].flatMap((run) => histories.drop(run))
-    await new Promise<void>((stored) => publisher.add([], [], [stored]))
+    await reporter.flush()
     await histories.eraseResults([...erased.keys()])
-    for (const output of outputs) output.onErased?.(erased)
+    host.tell('erased', erased)
     return orphans
   }
 
   /** If its model checks lag, its traces stay `pending`, and catch up later. */
   private letGo(run: Run, isShort: boolean): boolean {
-    const { scheduler, publisher } = this.parts
+    const { scheduler, reporter } = this.parts
     if (run.hasTextWork || (run.hasModelWork && !this.modelLag.mayLeave(isShort))) return false
-    for (const traceId of run.traces.keys()) if (publisher.isPublishing(traceId)) return false
+    for (const traceId of run.traces.keys()) if (reporter.isPublishing(traceId)) return false
     scheduler.forget(run)
     return true
   }

@@ -5,9 +5,13 @@ import type { Store } from '../store/index.ts'
 /** How long a mute that another process stored can go unseen. */
 const FRESH_MS = 2000
 
+export function isMutedBy(keys: ReadonlySet<string>): (finding: Finding) => boolean {
+  return (finding) => keys.size > 0 && keysCovering(finding).some((key) => keys.has(key))
+}
+
 /** The patterns that users have muted. */
 export class Mutes {
-  private keys: Promise<ReadonlySet<string>> = Promise.resolve(new Set())
+  private known: Promise<ReadonlySet<string>> = Promise.resolve(new Set())
   private staleAt = 0
 
   constructor(private readonly store: Store) {}
@@ -17,18 +21,22 @@ export class Mutes {
     this.staleAt = 0
   }
 
-  /** Gives a test of whether a finding is muted. In an outage of storage, the last answer stands. */
+  /** Gives a test of whether a finding is muted. */
   async current(): Promise<(finding: Finding) => boolean> {
+    return isMutedBy(await this.keys())
+  }
+
+  /** In an outage of storage, the last answer stands. */
+  keys(): Promise<ReadonlySet<string>> {
     if (performance.now() >= this.staleAt) {
-      const earlier = this.keys
+      const earlier = this.known
       this.staleAt = performance.now() + FRESH_MS
-      this.keys = this.store.marks.list({ onlyMuted: true }).then(
+      this.known = this.store.marks.list({ onlyMuted: true }).then(
         (marks) => new Set(marks.map(muteKey)),
         () => earlier,
       )
     }
-    const keys = await this.keys
-    return (finding) => keys.size > 0 && keysCovering(finding).some((key) => keys.has(key))
+    return this.known
   }
 
   async flag(changes: readonly FindingChange[]): Promise<readonly FindingChange[]> {

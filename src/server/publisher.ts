@@ -1,3 +1,4 @@
+import type { MetricValue } from '../engine/service/series.ts'
 import type { CallSummary } from '../findings/call-summary.ts'
 import { type FindingChange, isNews } from '../findings/finding.ts'
 import type { Output, TraceUpdate } from '../outputs/output.ts'
@@ -5,12 +6,14 @@ import type { Store, StoredSummary } from '../store/index.ts'
 import { flatMap } from '../support/arrays.ts'
 import type { Background } from '../support/background.ts'
 import { isPassing } from '../support/errors.ts'
+import { getOrCreate } from '../support/maps.ts'
 import type { Release } from '../support/receipts.ts'
 import { SerialTask } from '../support/serial-task.ts'
 import type { Announcer } from './announcer.ts'
 import { type Faults, wholeTrace } from './faults.ts'
 import type { Mutes } from './mutes.ts'
-import type { StoredEmbeddings } from './stored-embeddings.ts'
+import type { EmbeddingRows } from './stored-embeddings.ts'
+import type { StoredSeries } from './stored-series.ts'
 
 /**
  * An insert costs as much CPU time as checking dozens of spans, however few its rows. So what alerts nobody waits this
@@ -23,11 +26,12 @@ export interface StoredUpdate extends TraceUpdate {
   readonly row: StoredSummary
   /** Those that have changed. */
   readonly calls: readonly CallSummary[]
+  readonly metricValues: readonly MetricValue[]
 }
 
 export interface PublisherParts {
   readonly store: Store
-  readonly embeddings: StoredEmbeddings
+  readonly series: StoredSeries
   readonly mutes: Mutes
   readonly announcer: Announcer
   readonly outputs: readonly Output[]
@@ -38,6 +42,8 @@ export interface PublisherParts {
 class Round {
   readonly changes: FindingChange[] = []
   readonly traces = new Map<string, StoredUpdate>()
+  /** By model. */
+  readonly embeddings = new Map<string, EmbeddingRows>()
   readonly releases: Release[] = []
   isUrgent = false
 }
@@ -71,6 +77,20 @@ export class Publisher {
     this.task.request()
   }
 
+  /** They are stored with the next round. */
+  addEmbeddings(rows: readonly EmbeddingRows[]): void {
+    for (const { model, texts, uses } of rows) {
+      const gathered = getOrCreate(this.next.embeddings, model, () => ({ model, texts: [], uses: [] }))
+      for (const text of texts) gathered.texts.push(text)
+      for (const use of uses) gathered.uses.push(use)
+    }
+  }
+
+  /** Resolves when all that was added so far is stored. */
+  flush(): Promise<void> {
+    return new Promise((stored) => this.add([], [], [stored]))
+  }
+
   isPublishing(traceId: string): boolean {
     return this.next.traces.has(traceId) || this.current?.traces.has(traceId) === true
   }
@@ -98,16 +118,17 @@ export class Publisher {
   }
 
   private async publish(): Promise<void> {
-    const { store, embeddings, mutes, announcer, outputs, background, faults } = this.parts
+    const { store, series, mutes, announcer, outputs, background, faults } = this.parts
     await this.rest()
     const round = this.next
     this.current = round
     this.next = new Round()
     const drafted = { changes: await mutes.flag(round.changes), traces: [...round.traces.values()] }
-    const writeEmbeddings = embeddings.takeWrite()
     for (const output of outputs) await output.beforeStoring?.(drafted).catch(this.passOver)
+    await series.add(flatMap(drafted.traces, ({ metricValues }) => metricValues)).catch(this.passOver)
     const changes = await announcer.storeAndAnnounce(drafted.changes)
-    await background.persist(writeEmbeddings).catch(this.passOver)
+    for (const { model, texts, uses } of round.embeddings.values())
+      await background.persist(() => store.embeddings.write(model, texts, uses)).catch(this.passOver)
     // Last, since a summary says that its trace's work is done.
     const traces = await faults.spare(
       drafted.traces,

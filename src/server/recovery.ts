@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Scheduler } from '../engine/scheduler.ts'
 import { sizeOfBatch } from '../otlp/size.ts'
 import type { Span } from '../otlp/types.ts'
 import type { Store } from '../store/index.ts'
@@ -7,9 +6,8 @@ import { inPortions } from '../store/reading/portions.ts'
 import type { ReceiptFilter } from '../store/records.ts'
 import type { Background } from '../support/background.ts'
 import type { Receipt, Receipts, Release } from '../support/receipts.ts'
-import type { Histories } from './histories.ts'
-import type { Intake } from './intake.ts'
 import { TRACES_IN_A_CATCH_UP } from './model-lag.ts'
+import type { Engines } from './workers/engines.ts'
 
 export interface RecoveryParts {
   readonly store: Store
@@ -17,9 +15,7 @@ export interface RecoveryParts {
   readonly isShared: boolean
   readonly areModelsOn: boolean
   readonly receipts: Receipts
-  readonly intake: Intake
-  readonly histories: Histories
-  readonly scheduler: Scheduler
+  readonly engines: Engines
   readonly background: Background
 }
 
@@ -114,7 +110,7 @@ export class Recovery {
 
   /** Queues stored records again, under receipts dated `at`. Gives a promise for each, of the end of its work. */
   private async resume(filter: ReceiptFilter, at?: number): Promise<Promise<void>[]> {
-    const { store, receipts, intake, background } = this.parts
+    const { store, receipts, engines, background } = this.parts
     const { spans: refs, traceIds } = await background.persist(() => store.records.received(filter))
     if (traceIds.length > 0) background.logger.info('Resuming unfinished work.', { traces: traceIds.length })
     const finished: Promise<void>[] = []
@@ -123,7 +119,7 @@ export class Recovery {
       const batch = { spans, logs: [] }
       const bytes = sizeOfBatch(batch)
       queuedBytes += bytes
-      const closed = new Promise<void>((done) => intake.add(batch, receipts.issue(bytes, at, done), resumed))
+      const closed = new Promise<void>((done) => engines.add(batch, receipts.issue(bytes, at, done), resumed))
       finished.push(
         closed.then(() => {
           queuedBytes -= bytes
@@ -143,21 +139,21 @@ export class Recovery {
   }
 
   private async catchUp(): Promise<void> {
-    const { store, isShared, intake, histories, scheduler, background } = this.parts
-    const { cache } = histories
-    if (scheduler.modelBacklog > TRACES_IN_A_CATCH_UP / 2) return
-    if (scheduler.droppedWithModelWork === this.evictionsSeen && Date.now() < this.nextCatchUpAt) return
-    if (scheduler.droppedWithModelWork !== this.evictionsSeen) this.leftUntil = Date.now()
-    this.evictionsSeen = scheduler.droppedWithModelWork
+    const { store, isShared, engines, background } = this.parts
+    const { modelBacklog, droppedWithModelWork, traces } = engines.load
+    if (modelBacklog > TRACES_IN_A_CATCH_UP / 2) return
+    if (droppedWithModelWork === this.evictionsSeen && Date.now() < this.nextCatchUpAt) return
+    if (droppedWithModelWork !== this.evictionsSeen) this.leftUntil = Date.now()
+    this.evictionsSeen = droppedWithModelWork
     const until = isShared ? Math.max(this.leftUntil, Date.now() - ABANDONED_AFTER_MS) : undefined
-    const limit = TRACES_IN_A_CATCH_UP + Math.min(cache.size, TRACES_IN_A_CATCH_UP * 8)
+    const limit = TRACES_IN_A_CATCH_UP + Math.min(traces, TRACES_IN_A_CATCH_UP * 8)
     const pending = await background.persist(() => store.traces.pending({ until }, limit))
     const absent = (traceIds: string[]) =>
-      traceIds.filter((id) => !histories.notesOn(id)).slice(0, TRACES_IN_A_CATCH_UP)
+      traceIds.filter((id) => !engines.holdingOf(id) && !engines.isBarred(id)).slice(0, TRACES_IN_A_CATCH_UP)
     let left = absent(pending)
     if (left.length === 0) left = absent(await background.persist(() => this.lackingModel(limit)))
     this.nextCatchUpAt = left.length > 0 ? 0 : Date.now() + ABANDONED_AFTER_MS / 2
-    intake.refresh(left)
+    engines.refresh(left)
   }
 
   /** The traces that met a missing model, unless one has lately met it again. */

@@ -4,7 +4,6 @@ import { STATIC_MODEL, staticEmbedding } from '../models/static/embed.ts'
 import type { Models } from '../models/types.ts'
 import type { EmbeddedText, EmbeddingUse, Store } from '../store/index.ts'
 import { digest } from '../support/hash.ts'
-import type { TraceNotes } from './histories.ts'
 
 const ROWS_REMEMBERED = 50_000
 /** Short, so that a text that was erased or has expired is stored again when it is next used. */
@@ -18,6 +17,10 @@ interface Rows {
   readonly uses: EmbeddingUse[]
 }
 
+export interface EmbeddingRows extends Rows {
+  readonly model: string
+}
+
 /** Keeps what the detectors embed, and gives it back to histories that are read again from storage. */
 export class StoredEmbeddings {
   private embedded: Rows = { texts: [], uses: [] }
@@ -28,7 +31,7 @@ export class StoredEmbeddings {
   constructor(
     private readonly store: Store,
     private readonly models: Models,
-    private readonly notesOn: (traceId: string) => TraceNotes | undefined,
+    private readonly notesOn: (traceId: string) => { readonly isFromStorage: boolean } | undefined,
   ) {}
 
   modelsFor(current: () => Operation): Models {
@@ -39,15 +42,15 @@ export class StoredEmbeddings {
     }
   }
 
-  /** Gives the write of all that has been embedded since the last call. It may be tried again. */
-  takeWrite(): () => Promise<void> {
+  /** All that has been embedded since the last call. */
+  take(): EmbeddingRows[] {
     const { embedded, steps } = this
     this.embedded = { texts: [], uses: [] }
     this.steps = { texts: [], uses: [] }
-    return async () => {
-      await this.store.embeddings.write(this.models.embeddingModel, embedded.texts, embedded.uses)
-      await this.store.embeddings.write(STATIC_MODEL, steps.texts, steps.uses)
-    }
+    return [
+      { model: this.models.embeddingModel, ...embedded },
+      { model: STATIC_MODEL, ...steps },
+    ]
   }
 
   private keepStep(text: string, { traceId, spanId }: Operation): void {

@@ -1,11 +1,9 @@
 import type { DetectorPlan } from '../detectors/plan.ts'
-import type { Engine } from '../engine/engine.ts'
 import type { PlannedServiceCheck } from '../engine/service/checks.ts'
 import type { MetricValue } from '../engine/service/series.ts'
-import { checksFollowing, findingsOnSeries, lastValuesOf, seriesKeyOf } from '../engine/service/series.ts'
+import { checksFollowing, findingsOnSeries, seriesKeyOf } from '../engine/service/series.ts'
 import type { FindingChange } from '../findings/finding.ts'
 import { revise } from '../findings/revise.ts'
-import type { Output, Publication } from '../outputs/output.ts'
 import type { Store } from '../store/index.ts'
 import type { Background } from '../support/background.ts'
 import { isPassing } from '../support/errors.ts'
@@ -15,7 +13,6 @@ import { Rest } from './rest.ts'
 export interface SeriesParts {
   readonly store: Store
   readonly plan: DetectorPlan
-  readonly engine: Engine
   readonly background: Background
   readonly faults: Faults
   onDetectorError(detector: string, error: unknown): void
@@ -23,18 +20,14 @@ export interface SeriesParts {
 }
 
 /** Stores each run's value of the metrics that are followed from run to run, and checks the series that grew. */
-export class StoredSeries implements Output {
+export class StoredSeries {
   private readonly changed = new Map<string, MetricValue>()
   private readonly rest = new Rest()
 
   constructor(private readonly parts: SeriesParts) {}
 
-  async beforeStoring({ traces }: Publication): Promise<void> {
-    const { store, plan, engine, faults } = this.parts
-    const values = traces.flatMap(({ summary }) => {
-      const run = engine.runOf(summary.trace_id)
-      return run ? lastValuesOf(run.history, [summary], plan) : []
-    })
+  async add(values: readonly MetricValue[]): Promise<void> {
+    const { store, faults } = this.parts
     const stored = await faults.spare(
       values,
       (some) => store.metricValues.write(some),

@@ -58,7 +58,7 @@ export class Rig {
       },
       webhooks: [this.listener.url],
       // Small, so that histories keep leaving memory and coming back.
-      pipeline: { node: 'under-test', history_mb: 2, ended_seconds: 1, idle_seconds: 2 },
+      pipeline: { node: 'under-test', workers: 2, history_mb: 2, ended_seconds: 1, idle_seconds: 2 },
     }
     writeFileSync(this.configFile, JSON.stringify(config))
     await this.startServe()

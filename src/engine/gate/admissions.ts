@@ -51,6 +51,17 @@ export class Admissions {
     return admission
   }
 
+  /** For a trace that moves to another engine, which is given them through `restore`. */
+  take(traceId: string): readonly Admission[] {
+    const admissions = this.ofTraces.get(traceId) ?? []
+    this.ofTraces.delete(traceId)
+    return admissions
+  }
+
+  restore(traceId: string, admissions: readonly Admission[]): void {
+    if (admissions.length > 0) this.ofTraces.set(traceId, [...this.take(traceId), ...admissions].slice(-MAX_OF_TRACE))
+  }
+
   /** How the history has an earlier call with these very arguments: without the defaults that a framework fills in. */
   wordingOf({ traceId, lane }: Origin, question: Question): string | undefined {
     const alike = (this.ofTraces.get(traceId) ?? []).filter(({ given }) => given === question.arguments)

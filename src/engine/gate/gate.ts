@@ -43,8 +43,8 @@ const MAX_KEPT_RESULT = 1000
 
 /** Asks the detectors about calls that have not run yet. */
 export class Gate {
+  readonly admissions: Admissions
   private readonly annotations: Annotations
-  private readonly admissions: Admissions
 
   constructor(
     private readonly engine: Engine,
@@ -112,6 +112,7 @@ export class Gate {
     const wording = origin.request ? undefined : this.admissions.wordingOf(origin, question)
     const worded = { ...asked, arguments: wording ?? asked.arguments }
     const proposal = proposalOf(worded, { origin, admitted, timeNs: question.timeNs, annotations: this.annotations })
+    this.services.onWork?.(origin.traceId)
     const run = origin.run ?? new Run(undefined, this.plan, this.services)
     const { findings, hasFailed } = run.judge(proposal, origin.lane)
     // The earliest is the cause: a second refund that is tried again and again is still a second refund.

@@ -26,6 +26,10 @@ export class Channel<Theirs> {
 
   constructor(private readonly port: MessagePort | Worker) {}
 
+  get isOpen(): boolean {
+    return this.closedBy === undefined
+  }
+
   /** Until this is called, what the other thread sends waits. `onError` gets the errors that no caller waits for. */
   serve(api: object, onError: (error: unknown) => void): void {
     this.port.on('message', (message: Call | Reply) => {

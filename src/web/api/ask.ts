@@ -40,17 +40,15 @@ export async function askAbout(
     tool: body.tool,
     arguments: given,
     callId: body.call_id ?? undefined,
-    traceIds: [traceId],
     above: agentSpanId ? [agentSpanId] : undefined,
     agentSpanId,
     timeNs: body.time ? toNs(Date.parse(body.time)) : undefined,
   }
-  const choose = () => {
-    try {
-      return choiceOf(body.detectors ?? guardrail.refuse_on, plan.detectors, 'detectors')
-    } catch (error) {
-      throw new HttpError(400, messageOf(error))
-    }
+  const refuseOn = body.detectors ?? guardrail.refuse_on
+  try {
+    choiceOf(refuseOn, plan.detectors, 'detectors')
+  } catch (error) {
+    throw new HttpError(400, messageOf(error))
   }
-  return gate.ask(question, choose(), body.wait_ms ?? guardrail.wait_ms)
+  return gate.ask(traceId, question, refuseOn, body.wait_ms ?? guardrail.wait_ms)
 }

@@ -1,0 +1,116 @@
+import { serialize } from 'node:v8'
+import { LRUCache } from 'lru-cache'
+import type { Admission } from '../../engine/gate/admissions.ts'
+import { getOrCreate } from '../../support/maps.ts'
+import type { Thread } from '../../support/threads/thread.ts'
+import { type Errand, Holdings, workerFor } from './holdings.ts'
+import type { Parcel, SentParcel, WorkerApi } from './protocol.ts'
+
+export interface RouterParts {
+  readonly workers: number
+  /** Undefined while it is being replaced. */
+  threadOf(worker: number): Pick<Thread<WorkerApi>, 'tell'> | undefined
+  /** Whether a report on the trace is on its way into storage. */
+  isPublishing(traceId: string): boolean
+  /** For the errands of a trace that no worker may be given. */
+  onBarred(traceId: string, errands: readonly Errand[], cause: Error): void
+}
+
+/** A trace that brings down two workers is taken to be the cause. */
+const MAX_DEATHS = 2
+const SUSPECTS_REMEMBERED = 10_000
+
+/** Sends each parcel to the worker that holds its trace, and again to the next if the trace moves or the worker dies. */
+export class Router {
+  readonly holdings: Holdings
+  /** The ends of the workers that each trace was the last work of. */
+  private readonly suspects = new LRUCache<string, Error[]>({ max: SUSPECTS_REMEMBERED })
+  private erasures = 0
+
+  constructor(private readonly parts: RouterParts) {
+    this.holdings = new Holdings(parts.workers)
+  }
+
+  /** Why no worker is given the trace, if that is so. */
+  barOn(traceId: string): Error | undefined {
+    return this.suspects.get(traceId)?.[MAX_DEATHS - 1]
+  }
+
+  send(errands: readonly Omit<Errand, 'erasures'>[]): void {
+    this.deliver(errands.map((errand) => ({ ...errand, erasures: this.erasures })))
+    for (const { parcel } of errands) {
+      const holding = this.holdings.get(parcel.traceId)
+      if (holding) holding.spans += parcel.spans.length
+    }
+  }
+
+  handOver(from: number, traceId: string, conversationId: string, admissions: readonly Admission[]): void {
+    const holding = this.holdings.get(traceId)
+    if (holding?.worker !== from) return
+    holding.conversationId = conversationId
+    this.move(traceId, workerFor(conversationId, this.parts.workers))
+    this.send([{ parcel: { ...refreshOf(traceId), admissions } }])
+  }
+
+  /**
+   * Makes the worker the holder of traces that storage shows to be in its conversations. Not of one that is known to
+   * be in another's: storage lags behind the workers.
+   */
+  claim(worker: number, traceIds: readonly string[]): void {
+    for (const traceId of traceIds.filter((id) => !this.barOn(id))) {
+      const { worker: holder, conversationId } = this.holdings.open(traceId, worker)
+      const isOwned = conversationId !== undefined && workerFor(conversationId, this.parts.workers) === holder
+      if (holder !== worker && !isOwned) this.move(traceId, worker)
+    }
+  }
+
+  forgetErased(): void {
+    this.erasures++
+    for (let worker = 0; worker < this.parts.workers; worker++) this.parts.threadOf(worker)?.tell('forgetErased')
+  }
+
+  /** `lastTraceId` is what it was working on. */
+  onEnded(worker: number, cause: Error, lastTraceId: string): void {
+    const { holdings } = this
+    if (holdings.get(lastTraceId)?.worker === worker) {
+      this.suspects.set(lastTraceId, [...(this.suspects.get(lastTraceId) ?? []), cause])
+      if (this.barOn(lastTraceId)) this.parts.onBarred(lastTraceId, holdings.close(lastTraceId), cause)
+    }
+    for (const traceId of holdings.heldBy(worker)) holdings.leave(traceId, worker)
+  }
+
+  onReplaced(worker: number): void {
+    this.deliver(this.holdings.heldBy(worker).flatMap((traceId) => this.holdings.move(traceId, worker)))
+  }
+
+  private move(traceId: string, worker: number): void {
+    // Parcels may be on their way to the old holder still. It must not take them for its own.
+    this.parts.threadOf(this.holdings.open(traceId).worker)?.tell('release', traceId)
+    this.deliver(this.holdings.move(traceId, worker))
+  }
+
+  private deliver(errands: readonly Errand[]): void {
+    const { threadOf, isPublishing, onBarred } = this.parts
+    const byWorker = new Map<number, SentParcel[]>()
+    const missedAnErasure = new Set<number>()
+    for (const errand of errands) {
+      const { traceId } = errand.parcel
+      const bar = this.barOn(traceId)
+      if (bar) {
+        if (errand.parcel.isRefresh) errand.onTaken?.()
+        else onBarred(traceId, [errand], bar)
+        continue
+      }
+      const { worker, isInMemory } = this.holdings.open(traceId)
+      const [ticket, mustFlush] = [this.holdings.issue(errand), !isInMemory && isPublishing(traceId)]
+      getOrCreate(byWorker, worker, () => []).push({ ...errand.parcel, ticket, mustFlush })
+      if (errand.erasures !== this.erasures) missedAnErasure.add(worker)
+    }
+    for (const [worker, parcels] of byWorker) threadOf(worker)?.tell('add', serialize(parcels))
+    for (const worker of missedAnErasure) threadOf(worker)?.tell('forgetErased')
+  }
+}
+
+export function refreshOf(traceId: string): Parcel {
+  return { traceId, spans: [], logs: [], isRefresh: true }
+}

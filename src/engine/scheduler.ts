@@ -41,6 +41,8 @@ export class Scheduler {
     private readonly onReport: (report: RunReport, run: Run) => void,
     /** With the run whose checks threw it, if any did. */
     private readonly onError: (error: unknown, run?: Run) => void,
+    /** Such a run gets its text checks, but neither reports nor starts model checks until it is scheduled again. */
+    private readonly isHeldBack: (run: Run) => boolean = () => false,
   ) {
     this.textTask = new SerialTask(() => this.checkTexts(), onError)
   }
@@ -159,14 +161,18 @@ export class Scheduler {
       spentMs: 0,
       restUntil: run.wasRewritten && spentMs > SLICE_MS ? now + REST_FACTOR * spentMs : 0,
     })
-    this.onReport(run.report(), run)
+    this.report(run)
     if (run.hasTextWork) this.schedule(run)
     this.queueModels(run)
   }
 
+  private report(run: Run): void {
+    if (!this.isHeldBack(run)) this.onReport(run.report(), run)
+  }
+
   private queueModels(run: Run): void {
     if (this.isStopped) return
-    if (run.hasModelWork && !this.withModels.has(run)) this.modelQueue.add(run)
+    if (run.hasModelWork && !this.withModels.has(run) && !this.isHeldBack(run)) this.modelQueue.add(run)
     this.startModelTurns()
   }
 
@@ -184,8 +190,8 @@ export class Scheduler {
     try {
       // Answers from a cache need no waiting, and would otherwise keep the receivers from the event loop.
       await this.clock.nextTurn()
-      await run.checkModels(MODEL_EVENTS_IN_A_TURN)
-      this.onReport(run.report(), run)
+      if (!this.isHeldBack(run)) await run.checkModels(MODEL_EVENTS_IN_A_TURN)
+      this.report(run)
     } catch (error) {
       this.onError(error, run)
     }

@@ -13,7 +13,7 @@ const DIGESTS = {
   'tokenizer.json': 'd241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66',
   'tokenizer_config.json': 'a5c2e5a7b1a29a0702cd28c08a399b5ecc110c263009d17f7e3b415f25905fd8',
 }
-const SHAPE = { layers: 6, heads: 12, width: 384 }
+const SHAPE = { layers: 6, heads: 12, width: 384, isQuantized: true }
 
 export async function locateRelevanceModel(settings: ModelSettings, hub: HubOptions): Promise<RelevanceSpec> {
   const files = new ModelFiles(

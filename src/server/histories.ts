@@ -1,14 +1,15 @@
 import type { PipelineSettings } from '../config/pipeline-settings.ts'
 import type { Setup } from '../config/setup.ts'
+import type { Operation } from '../dialects/operation.ts'
 import { type Conversation, servicesOf } from '../engine/conversations.ts'
 import { Engine } from '../engine/engine.ts'
 import { HistoryCache, type HistoryLimits } from '../engine/history-cache.ts'
-import type { TraceRecords } from '../engine/join-logs.ts'
+import { groupByTrace, mapTrace, type TraceRecords } from '../engine/join-logs.ts'
 import type { Run } from '../engine/run.ts'
 import type { TraceSummary } from '../findings/trace-summary.ts'
 import { type Member, membersOf } from '../store/conversations.ts'
 import type { Store } from '../store/index.ts'
-import { mapDefined } from '../support/arrays.ts'
+import { flatMap, mapDefined } from '../support/arrays.ts'
 import type { Background } from '../support/background.ts'
 import { MEGABYTE } from '../support/bytes.ts'
 import { isPassing } from '../support/errors.ts'
@@ -20,7 +21,7 @@ import { LateSpans } from './late-spans.ts'
 import { type Loaded, Loader } from './loader.ts'
 import { LongBudgets } from './long-budgets.ts'
 import type { Custody } from './workers/custody.ts'
-import type { Ticket } from './workers/protocol.ts'
+import type { Parcel, Ticket } from './workers/protocol.ts'
 
 /** What a worker knows of a trace in memory, besides its history. */
 export interface TraceNotes {
@@ -96,6 +97,23 @@ export class Histories {
     for (const { trace_id, ended } of loaded.summaries)
       if (ended && inHand.has(trace_id)) this.lateSpans.noteReadBack(performance.now())
     return loaded
+  }
+
+  /**
+   * Whether spans can go into memory with no help from storage: they are new, to a run that is here and has reported on
+   * all that it has, and whose content does not come in log records.
+   */
+  canTakeEarly({ traceId, spans, logs }: Parcel): boolean {
+    const run = this.engine.runOf(traceId)
+    if (!run || logs.length > 0 || this.notes.get(traceId)?.logIds.size !== 0) return false
+    for (const member of run.traces.keys()) if (this.notes.get(member)?.waiting.length !== 0) return false
+    return !spans.some(({ spanId }) => run.traces.get(traceId)?.history.has(spanId))
+  }
+
+  takeEarly(parcels: readonly Parcel[]): Operation[] {
+    const operations = flatMap(groupByTrace(parcels).values(), (records) => mapTrace(records, this.parts.setup.mapper))
+    this.take({ operations, logIds: new Map(), findings: [], summaries: [], fromStorage: new Set() })
+    return operations
   }
 
   take({ operations, logIds, findings, summaries, fromStorage }: Loaded): void {

@@ -3,6 +3,7 @@ import { groupByTrace } from '../engine/join-logs.ts'
 import type { Run } from '../engine/run.ts'
 import type { Scheduler } from '../engine/scheduler.ts'
 import { spanKey } from '../outputs/forward/span-queue.ts'
+import { mapDefined } from '../support/arrays.ts'
 import { SerialTask } from '../support/serial-task.ts'
 import type { Channel } from '../support/threads/channel.ts'
 import { type Faults, wholeTrace } from './faults.ts'
@@ -11,12 +12,14 @@ import type { Loaded } from './loader.ts'
 import { ModelLag } from './model-lag.ts'
 import { Repeats } from './repeats.ts'
 import type { Custody } from './workers/custody.ts'
-import type { HostApi, SentParcel, Ticket } from './workers/protocol.ts'
+import type { InFlight, SettledParcel } from './workers/in-flight.ts'
+import type { HostApi, InsertId, SentParcel, Ticket } from './workers/protocol.ts'
 import type { Reporter } from './workers/reporter.ts'
 
 export interface IntakeParts {
   readonly host: Channel<HostApi>
   readonly custody: Custody
+  readonly inFlight: InFlight
   readonly histories: Histories
   readonly scheduler: Scheduler
   readonly reporter: Reporter
@@ -26,9 +29,8 @@ export interface IntakeParts {
   onError(error: unknown): void
 }
 
-/** Takes stored records into a worker's histories, a round at a time. Everything that changes what is in memory is here. */
+/** Takes records into a worker's histories, a round at a time. Everything that changes what is in memory is here. */
 export class Intake {
-  private queue: SentParcel[] = []
   private awaitingRound: (() => void)[] = []
   private readonly failed = new Map<Run, unknown>()
   private erasureLooksDue = 0
@@ -43,18 +45,23 @@ export class Intake {
   }
 
   add(parcels: readonly SentParcel[]): void {
-    for (const parcel of parcels) this.queue.push(parcel)
+    this.parts.inFlight.add(parcels)
+    this.task.request()
+  }
+
+  settle(insert: InsertId, isStored: boolean): void {
+    this.parts.inFlight.settle(insert, isStored)
     this.task.request()
   }
 
   /** For a trace that has gone to another worker. */
   release(traceId: string): void {
-    this.queue = this.queue.filter((parcel) => parcel.traceId !== traceId)
+    this.parts.inFlight.release(traceId)
     this.parts.custody.noteReleased(traceId)
     this.task.request()
   }
 
-  /** Resolves when what is queued now has been taken in. */
+  /** Resolves when what is stored and queued now has been taken in. */
   nextRound(): Promise<void> {
     this.task.request()
     return new Promise((resolve) => this.awaitingRound.push(resolve))
@@ -82,11 +89,11 @@ export class Intake {
   }
 
   private async takeRound(): Promise<void> {
-    const { custody, histories, scheduler, reporter, isShared } = this.parts
+    const { custody, inFlight, histories, scheduler, reporter, isShared } = this.parts
     const { engine } = histories
-    const { queue, awaitingRound } = this
+    const { awaitingRound } = this
     this.awaitingRound = []
-    this.queue = []
+    const { stored: queue, refused } = inFlight.takeSettled()
     histories.dropReleased()
     const [refreshes, shares] = [
       queue.filter(({ isRefresh }) => isRefresh),
@@ -100,7 +107,7 @@ export class Intake {
     this.modelLag.noteBacklog(scheduler.modelBacklog)
     histories.evict((run, isShort) => !inUse.has(run) && this.letGo(run, isShort))
     this.settleDoubts()
-    const orphans = (await this.dropFailed()).concat(this.erasureLooksDue > 0 ? await this.dropErased() : [])
+    const orphans = (await this.dropFailed()).concat(await this.dropRefused(refused), await this.dropErased())
     for (const [traceId] of orphans) toRefresh.add(traceId)
 
     const inHand = groupByTrace(shares)
@@ -113,11 +120,16 @@ export class Intake {
     // Even a mere repeat needs a report.
     for (const [traceId, tickets] of due) if (tickets.length > 0) engine.touch(traceId)
     this.awaitReports(due)
+    const wereHeld = inFlight.endHolds()
+    const isFit = (parcel: SentParcel): boolean => this.erasureLooksDue === 0 && histories.canTakeEarly(parcel)
+    const early = histories.takeEarly(inFlight.takeEarly(isFit))
     const changed = await histories.takeChanged(toRefresh)
     this.awaitReports(refreshes.map(({ traceId, ticket }) => [traceId, [ticket]]))
-    const suspects = this.suspectsBy(loaded.operations)
+    const suspects = this.suspectsBy(loaded.operations.concat(early))
     for (const run of changed) scheduler.schedule(run, { isSuspect: suspects.has(run) })
-    custody.doubt(queue.map(({ traceId }) => traceId))
+    // They only have to report, so they need not wait for the backlog either.
+    for (const run of mapDefined(wereHeld, (id) => engine.runOf(id))) scheduler.schedule(run, { isSuspect: true })
+    custody.doubt(queue.concat(refused).map(({ traceId }) => traceId))
     this.settleDoubts()
     for (const resolve of awaitingRound) resolve()
   }
@@ -127,12 +139,12 @@ export class Intake {
     custody.settleDoubts((traceId) => histories.notesOn(traceId) !== undefined)
   }
 
-  private async announceArrival(shares: readonly SentParcel[], { fromStorage }: Loaded): Promise<void> {
+  private async announceArrival(shares: readonly SettledParcel[], { fromStorage }: Loaded): Promise<void> {
     const { host, histories } = this.parts
     const repeats = new Set<string>()
-    for (const { traceId, spans } of shares)
+    for (const { traceId, spans, wasEarly } of shares)
       for (const { spanId } of spans)
-        if (fromStorage.has(traceId) || histories.engine.trace(traceId)?.history.has(spanId))
+        if (fromStorage.has(traceId) || (!wasEarly && histories.engine.trace(traceId)?.history.has(spanId)))
           repeats.add(spanKey(traceId, spanId))
     const tickets = shares.map(({ ticket }) => ticket)
     if (tickets.length > 0) await host.call('arrive', tickets, repeats)
@@ -188,24 +200,39 @@ export class Intake {
     return orphans
   }
 
-  /** Drops each run with an erased trace, and gives its traces and their tickets. What is left must be read again. */
+  /** Drops each run that has checked spans which were then not stored. */
+  private async dropRefused(refused: readonly SettledParcel[]): Promise<Orphan[]> {
+    const traceIds = refused.flatMap(({ traceId, wasEarly }) => (wasEarly ? traceId : []))
+    return traceIds.length > 0 ? this.dropRunsOf(traceIds) : []
+  }
+
+  /** Drops each run with an erased trace. */
   private async dropErased(): Promise<Orphan[]> {
-    const { host, histories, scheduler, reporter } = this.parts
+    const { host, inFlight, histories } = this.parts
+    // Spans that are not stored yet would pass for erased.
+    if (this.erasureLooksDue === 0 || inFlight.hasEarly) return []
     if (--this.erasureLooksDue > 0) this.task.request()
     const erased = await histories.findErased()
-    const runs = new Set([...erased.keys()].flatMap((traceId) => histories.engine.runOf(traceId) ?? []))
-    for (const run of runs) scheduler.forget(run)
-    const orphans = [...runs].flatMap((run) => histories.drop(run))
-    await reporter.flush()
+    const orphans = await this.dropRunsOf(erased.keys())
     await histories.eraseResults([...erased.keys()])
     host.tell('erased', erased)
     return orphans
   }
 
+  /** Gives their traces and tickets. What storage has of them must be read again. */
+  private async dropRunsOf(traceIds: Iterable<string>): Promise<Orphan[]> {
+    const { histories, scheduler, reporter } = this.parts
+    const runs = new Set(mapDefined(traceIds, (traceId) => histories.engine.runOf(traceId)))
+    for (const run of runs) scheduler.forget(run)
+    const orphans = [...runs].flatMap((run) => histories.drop(run))
+    await reporter.flush()
+    return orphans
+  }
+
   /** If its model checks lag, its traces stay `pending`, and catch up later. */
   private letGo(run: Run, isShort: boolean): boolean {
-    const { scheduler, reporter } = this.parts
-    if (run.hasTextWork || (run.hasModelWork && !this.modelLag.mayLeave(isShort))) return false
+    const { inFlight, scheduler, reporter } = this.parts
+    if (run.hasTextWork || inFlight.holdsBack(run) || (run.hasModelWork && !this.modelLag.mayLeave(isShort))) return false
     for (const traceId of run.traces.keys()) if (reporter.isPublishing(traceId)) return false
     scheduler.forget(run)
     return true

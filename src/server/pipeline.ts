@@ -55,7 +55,7 @@ const GIANTS_SHARE = 0.5
 const UPKEEP_INTERVAL_MS = 1000
 const BACKFILL_WAIT_MS = 3000
 
-/** The pipeline of `serve`: store, acknowledge, have the workers check, publish. */
+/** The pipeline of `serve`: store while the workers check, acknowledge, publish. */
 export class LivePipeline {
   readonly mutes: Mutes
   readonly setup: Setup
@@ -162,11 +162,12 @@ export class LivePipeline {
     const receipt = this.receipts.issue(sizeOfBatch(batch))
     const release = receipt.hold()
     try {
-      await store.records.write(batch, receipt.at).catch((error) => {
+      const write = store.records.write(batch, receipt.at).catch((error) => {
         this.recovery.doubt(receipt)
         throw error
       })
-      this.engines.add(batch, receipt)
+      this.engines.add(batch, receipt, { write })
+      await write
       for (const output of outputs) await output.onStored?.(batch)
     } finally {
       release()

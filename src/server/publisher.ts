@@ -46,44 +46,80 @@ class Round {
   readonly embeddings = new Map<string, EmbeddingRows>()
   readonly releases: Release[] = []
   isUrgent = false
+
+  add(changes: readonly FindingChange[], traces: Iterable<StoredUpdate>, releases: readonly Release[]): void {
+    for (const change of changes) this.changes.push(change)
+    for (const release of releases) this.releases.push(release)
+    for (const update of traces) {
+      const earlier = this.traces.get(update.summary.trace_id)
+      const merged = earlier && { ...update, previous: earlier.previous, calls: earlier.calls.concat(update.calls) }
+      this.traces.set(update.summary.trace_id, merged ?? update)
+    }
+  }
+
+  addEmbeddings(rows: Iterable<EmbeddingRows>): void {
+    for (const { model, texts, uses } of rows) {
+      const gathered = getOrCreate(this.embeddings, model, () => ({ model, texts: [], uses: [] }))
+      for (const text of texts) gathered.texts.push(text)
+      for (const use of uses) gathered.uses.push(use)
+    }
+  }
 }
 
-/** Stores what the checks conclude, many runs' at a time, and tells the outputs. */
-export class Publisher {
-  private next = new Round()
+/** Works on one round at a time, while the next gathers. */
+class Stage {
+  next = new Round()
+  readonly task: SerialTask
   private current: Round | undefined
-  private readonly task: SerialTask
+
+  constructor(work: (take: () => Round) => Promise<void>, onError: (error: unknown) => void) {
+    const take = (): Round => {
+      this.current = this.next
+      this.next = new Round()
+      return this.current
+    }
+    this.task = new SerialTask(() => work(take), onError)
+  }
+
+  has(traceId: string): boolean {
+    return this.next.traces.has(traceId) || this.current?.traces.has(traceId) === true
+  }
+
+  endRound(): void {
+    this.current = undefined
+  }
+}
+
+/**
+ * Stores what the checks conclude, many runs' at a time, and tells the outputs. Findings have a stage of their own, so
+ * that they never wait for the summaries, calls and embeddings of an earlier round.
+ */
+export class Publisher {
+  private readonly findings: Stage
+  private readonly summaries: Stage
   private restUntil = 0
   private endRest: (() => void) | undefined
   private callersWaiting = 0
 
   constructor(private readonly parts: PublisherParts) {
-    this.task = new SerialTask(() => this.publish(), parts.background.onError)
+    const { onError } = parts.background
+    this.findings = new Stage((take) => this.rest().then(() => this.storeFindings(take())), onError)
+    this.summaries = new Stage((take) => this.storeSummaries(take()), onError)
   }
 
   /** `releases` are called once all of it is stored. */
   add(changes: readonly FindingChange[], traces: readonly StoredUpdate[], releases: readonly Release[] = []): void {
-    const { next } = this
-    for (const change of changes) next.changes.push(change)
-    for (const release of releases) next.releases.push(release)
-    for (const update of traces) {
-      const earlier = next.traces.get(update.summary.trace_id)
-      const merged = earlier && { ...update, previous: earlier.previous, calls: earlier.calls.concat(update.calls) }
-      next.traces.set(update.summary.trace_id, merged ?? update)
-    }
+    const { next, task } = this.findings
+    next.add(changes, traces, releases)
     next.isUrgent ||=
       traces.length === 0 || changes.some((change) => change.finding.severity !== 'info' && isNews(change))
     if (next.isUrgent) this.endRest?.()
-    this.task.request()
+    task.request()
   }
 
   /** They are stored with the next round. */
   addEmbeddings(rows: readonly EmbeddingRows[]): void {
-    for (const { model, texts, uses } of rows) {
-      const gathered = getOrCreate(this.next.embeddings, model, () => ({ model, texts: [], uses: [] }))
-      for (const text of texts) gathered.texts.push(text)
-      for (const use of uses) gathered.uses.push(use)
-    }
+    this.findings.next.addEmbeddings(rows)
   }
 
   /** Resolves when all that was added so far is stored. */
@@ -92,11 +128,11 @@ export class Publisher {
   }
 
   isPublishing(traceId: string): boolean {
-    return this.next.traces.has(traceId) || this.current?.traces.has(traceId) === true
+    return this.findings.has(traceId) || this.summaries.has(traceId)
   }
 
   idle(): Promise<void> {
-    return this.hurryFor(this.task.idle())
+    return this.hurryFor(this.findings.task.idle().then(() => this.summaries.task.idle()))
   }
 
   /** Publishes without resting until the work that a caller waits for is done. */
@@ -108,7 +144,7 @@ export class Publisher {
 
   private async rest(): Promise<void> {
     const restMs = this.restUntil - performance.now()
-    if (restMs <= 0 || this.next.isUrgent || this.callersWaiting > 0) return
+    if (restMs <= 0 || this.findings.next.isUrgent || this.callersWaiting > 0) return
     let timer: NodeJS.Timeout | undefined
     await new Promise<void>((resolve) => {
       this.endRest = resolve
@@ -117,29 +153,34 @@ export class Publisher {
     clearTimeout(timer)
   }
 
-  private async publish(): Promise<void> {
-    const { store, series, mutes, announcer, outputs, background, faults } = this.parts
-    await this.rest()
-    const round = this.next
-    this.current = round
-    this.next = new Round()
+  private async storeFindings(round: Round): Promise<void> {
+    const { mutes, announcer, outputs } = this.parts
     const drafted = { changes: await mutes.flag(round.changes), traces: [...round.traces.values()] }
     for (const output of outputs) await output.beforeStoring?.(drafted).catch(this.passOver)
-    await series.add(flatMap(drafted.traces, ({ metricValues }) => metricValues)).catch(this.passOver)
     const changes = await announcer.storeAndAnnounce(drafted.changes)
+    this.summaries.next.add(changes, drafted.traces, round.releases)
+    this.summaries.next.addEmbeddings(round.embeddings.values())
+    this.summaries.task.request()
+    this.findings.endRound()
+    this.restUntil = performance.now() + REST_MS
+  }
+
+  private async storeSummaries(round: Round): Promise<void> {
+    const { store, series, outputs, background, faults } = this.parts
+    const [{ changes }, updates] = [round, [...round.traces.values()]]
+    await series.add(flatMap(updates, ({ metricValues }) => metricValues)).catch(this.passOver)
     for (const { model, texts, uses } of round.embeddings.values())
       await background.persist(() => store.embeddings.write(model, texts, uses)).catch(this.passOver)
     // Last, since a summary says that its trace's work is done.
     const traces = await faults.spare(
-      drafted.traces,
+      updates,
       async (some) => {
         await store.calls.write(flatMap(some, ({ calls }) => calls))
         await store.traces.write(some.map(({ row }) => row))
       },
       ({ summary }) => wholeTrace('publish', summary.trace_id),
     )
-    this.current = undefined
-    this.restUntil = performance.now() + REST_MS
+    this.summaries.endRound()
     for (const output of outputs) {
       try {
         output.onPublished?.({ changes, traces })

@@ -119,7 +119,7 @@ export class Recovery {
       const batch = { spans, logs: [] }
       const bytes = sizeOfBatch(batch)
       queuedBytes += bytes
-      const closed = new Promise<void>((done) => engines.add(batch, receipts.issue(bytes, at, done), resumed))
+      const closed = new Promise<void>((done) => engines.add(batch, receipts.issue(bytes, at, done), { resumed }))
       finished.push(
         closed.then(() => {
           queuedBytes -= bytes

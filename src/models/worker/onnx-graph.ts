@@ -23,7 +23,7 @@ const SCHEMA = `syntax = "proto2";
 
 const IR_VERSION = 9
 const OPSET = 20
-const ELEMENT_TYPES = { float32: 1, int64: 7 }
+export const ELEMENT_TYPES = { float32: 1, int8: 3, int64: 7 }
 const ATTRIBUTE_TYPES = { float: 1, int: 2, ints: 7 }
 
 type ElementType = keyof typeof ELEMENT_TYPES
@@ -49,14 +49,19 @@ export class OnnxGraph {
 
   /** An attribute that is a whole number is written as an integer. */
   node(operator: string, inputs: readonly string[], attributes: Attributes = {}): string {
-    const output = `${operator}_${this.nodes.length}`
+    return this.nodeWith(1, operator, inputs, attributes)[0] as string
+  }
+
+  /** For an operator with several outputs. */
+  nodeWith(count: number, operator: string, inputs: readonly string[], attributes: Attributes = {}): string[] {
+    const outputs = Array.from({ length: count }, (_, index) => `${operator}_${this.nodes.length}_${index}`)
     const listed = Object.entries(attributes).map(([name, value]) => {
       const ofNumber = Number.isInteger(value) ? 'int' : 'float'
       const field = Array.isArray(value) ? 'ints' : ofNumber
       return { name, type: ATTRIBUTE_TYPES[field], [field]: value }
     })
-    this.nodes.push({ operator, inputs, outputs: [output], attributes: listed })
-    return output
+    this.nodes.push({ operator, inputs, outputs, attributes: listed })
+    return outputs
   }
 
   encode(output: string): Uint8Array {

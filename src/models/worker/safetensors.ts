@@ -22,9 +22,9 @@ export class Safetensors {
     }
   }
 
-  tensor(name: string): { shape: readonly number[]; values: Uint8Array } {
+  tensor(name: string): { shape: readonly number[]; values: Float32Array } {
     const { shape, start, end } = this.find(name)
-    return { shape, values: this.read(new Uint8Array(end - start), start) }
+    return { shape, values: this.read(new Float32Array((end - start) / Float32Array.BYTES_PER_ELEMENT), start) }
   }
 
   rows(name: string, indexes: readonly number[]): Float32Array {

@@ -27,6 +27,12 @@ export interface EnginesParts {
   readonly faults: Faults
 }
 
+interface Origin {
+  readonly write?: Promise<void>
+  /** The traces whose work was cut short. */
+  readonly resumed?: readonly string[]
+}
+
 /** For the main thread, which receives, stores and answers. */
 const SPARE_CORES = 1
 const FINISH_POLL_MS = 10
@@ -89,9 +95,13 @@ export class Engines {
     return this.router.barOn(traceId) !== undefined
   }
 
-  /** Has stored records checked. The receipt is held until their text checks are published. */
-  add(batch: Batch, receipt: Receipt, resumed: readonly string[] = []): void {
+  /**
+   * Has records checked: those that are stored, or that `write` is storing. Nothing follows from them if it fails. The
+   * receipt is held until their text checks are published.
+   */
+  add(batch: Batch, receipt: Receipt, { write, resumed = [] }: Origin): void {
     const { outputs } = this.parts
+    const insert = write && this.router.follow(write)
     const traced = { spans: batch.spans, logs: batch.logs.filter(({ traceId }) => traceId !== '') }
     const checks = this.unchecked.add(traced)
     const shares = new Map(resumed.map((traceId): [string, Batch] => [traceId, { spans: [], logs: [] }]))
@@ -103,13 +113,14 @@ export class Engines {
       [...shares].map(([traceId, share]) => {
         const hold = receipt.hold()
         const release = (): void => {
-          for (const output of outputs) output.onChecked?.(share.spans)
+          if (insert?.isStored !== false) for (const output of outputs) output.onChecked?.(share.spans)
           checks.get(traceId)?.()
           hold()
         }
         return {
           parcel: { ...share, traceId, isRefresh: false, isResumed: wasCutShort.has(traceId) },
           receipt,
+          insert,
           release,
         }
       }),
@@ -255,7 +266,8 @@ export class Engines {
   /** Its spans go on unchecked. */
   private async setAside(traceId: string, errands: readonly Errand[], cause: Error): Promise<void> {
     const reason = new Error(`Its checks brought down two worker threads: ${cause.message}`)
-    await this.arrivals.pass(errands)
+    for (const { insert } of errands) await insert?.ended
+    await this.arrivals.pass(errands.filter(({ insert }) => insert?.isStored !== false))
     await this.parts.faults.setAside([wholeTrace('check', traceId)], reason)
     settle(errands)
   }

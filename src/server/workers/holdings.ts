@@ -1,13 +1,23 @@
 import { digest } from '../../support/hash.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import type { Receipt } from '../../support/receipts.ts'
-import type { Parcel, Ticket } from './protocol.ts'
+import type { InsertId, Parcel, Ticket } from './protocol.ts'
+
+/** The insert of an export whose checks do not wait for it. */
+export interface Insert {
+  readonly id: InsertId
+  /** Resolves when it has ended, either way. */
+  readonly ended: Promise<void>
+  /** Undefined while it is in flight. */
+  isStored?: boolean
+}
 
 /** A parcel that is not done yet. The main thread keeps it, so that no fault of a worker can lose it. */
 export interface Errand {
   readonly parcel: Parcel
   /** Of the export that it is from. */
   readonly receipt?: Receipt
+  readonly insert?: Insert
   /** How many erasures had been seen when it was made. */
   readonly erasures: number
   /** Whether the outputs have had its spans. */
@@ -73,6 +83,10 @@ export class Holdings {
     this.errands.set(ticket, errand)
     this.open(errand.parcel.traceId).errands.set(ticket, errand)
     return ticket
+  }
+
+  ticketsOf(insert: Insert): Ticket[] {
+    return [...this.errands].flatMap(([ticket, errand]) => (errand.insert === insert ? ticket : []))
   }
 
   errandOf(ticket: Ticket): Errand | undefined {

@@ -17,6 +17,7 @@ import { withSpill } from '../spill.ts'
 import { StoredEmbeddings } from '../stored-embeddings.ts'
 import { Custody } from './custody.ts'
 import { decide } from './decide.ts'
+import { InFlight } from './in-flight.ts'
 import type { HostApi, SentParcel, WorkerApi, WorkerLoad } from './protocol.ts'
 import { remoteStore } from './remote-store.ts'
 import { Reporter } from './reporter.ts'
@@ -76,13 +77,15 @@ const histories = new Histories({ store, setup, settings: config.pipeline, limit
 const { engine, cache } = histories
 const gate = createGate(engine, setup)
 const reporter = new Reporter({ host, setup, histories, embeddings, loadNow })
+const inFlight = new InFlight()
 const scheduler: Scheduler = new Scheduler(
   systemClock,
   (report, run) => reporter.report(report, run),
   (error, run) => (run ? intake.giveUp(run, error) : die(error)),
+  (run) => inFlight.holdsBack(run),
 )
 const isShared = config.clickhouse !== undefined
-const intake: Intake = new Intake({ host, custody, histories, scheduler, reporter, faults, isShared, onError: die })
+const intake: Intake = new Intake({ host, custody, inFlight, histories, scheduler, reporter, faults, isShared, onError: die })
 
 function loadNow(): WorkerLoad {
   const { modelBacklog, droppedWithModelWork } = scheduler
@@ -100,6 +103,7 @@ const api: WorkerApi = {
     for (const { traceId, admissions } of parcels) if (admissions) gate.admissions.restore(traceId, admissions)
     intake.add(parcels)
   },
+  settle: (insert, isStored) => intake.settle(insert, isStored),
   release: (traceId) => intake.release(traceId),
   forgetErased: () => intake.forgetErased(),
   sort: () => intake.nextRound().then(() => true),

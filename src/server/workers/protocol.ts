@@ -12,7 +12,10 @@ import type { UseStore } from './remote-store.ts'
 /** Names one sending of a parcel. When the parcel is sent again, what is said under the old ticket is not heard. */
 export type Ticket = number
 
-/** Some work on one trace: its share of a stored export, or a refresh. */
+/** Names the insert of one export. */
+export type InsertId = number
+
+/** Some work on one trace: its share of an export, or a refresh. */
 export interface Parcel extends Batch {
   readonly traceId: string
   /** It brings the trace up to what storage holds, and needs no report unless that changes it. */
@@ -29,6 +32,8 @@ export interface SentParcel extends Parcel {
   readonly ticket: Ticket
   /** What another worker concluded of the trace is not stored yet. */
   readonly mustFlush: boolean
+  /** Its records are stored only when `settle` says so of this insert. */
+  readonly insert?: InsertId
 }
 
 export interface WorkerLoad {
@@ -63,6 +68,7 @@ export type Answer = Decision | 'late' | 'left' | 'early'
 export interface WorkerApi {
   /** `SentParcel`s, encoded. */
   add(parcels: Uint8Array): void
+  settle(insert: InsertId, isStored: boolean): void
   /** Another worker holds the trace now. */
   release(traceId: string): void
   forgetErased(): void

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache'
 import type { Admission } from '../../engine/gate/admissions.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import type { Thread } from '../../support/threads/thread.ts'
-import { type Errand, Holdings, workerFor } from './holdings.ts'
+import { type Errand, Holdings, type Insert, workerFor } from './holdings.ts'
 import type { Parcel, SentParcel, WorkerApi } from './protocol.ts'
 
 export interface RouterParts {
@@ -26,6 +26,7 @@ export class Router {
   /** The ends of the workers that each trace was the last work of. */
   private readonly suspects = new LRUCache<string, Error[]>({ max: SUSPECTS_REMEMBERED })
   private erasures = 0
+  private inserts = 0
 
   constructor(private readonly parts: RouterParts) {
     this.holdings = new Holdings(parts.workers)
@@ -42,6 +43,28 @@ export class Router {
       const holding = this.holdings.get(parcel.traceId)
       if (holding) holding.spans += parcel.spans.length
     }
+  }
+
+  /** Tells the workers how the write ends. If it fails, the errands that name it are over. */
+  follow(write: Promise<void>): Insert {
+    const { holdings, parts } = this
+    const settle = (isStored: boolean): void => {
+      insert.isStored = isStored
+      for (const { parcel, release } of holdings.redeem(isStored ? [] : holdings.ticketsOf(insert))) {
+        const holding = holdings.get(parcel.traceId)
+        if (holding && !holding.isInMemory) holdings.leave(parcel.traceId, holding.worker)
+        release?.()
+      }
+      for (let worker = 0; worker < parts.workers; worker++) parts.threadOf(worker)?.tell('settle', insert.id, isStored)
+    }
+    const insert: Insert = {
+      id: ++this.inserts,
+      ended: write.then(
+        () => settle(true),
+        () => settle(false),
+      ),
+    }
+    return insert
   }
 
   handOver(from: number, traceId: string, conversationId: string, admissions: readonly Admission[]): void {
@@ -103,7 +126,8 @@ export class Router {
       }
       const { worker, isInMemory } = this.holdings.open(traceId)
       const [ticket, mustFlush] = [this.holdings.issue(errand), !isInMemory && isPublishing(traceId)]
-      getOrCreate(byWorker, worker, () => []).push({ ...errand.parcel, ticket, mustFlush })
+      const insert = errand.insert?.isStored ? undefined : errand.insert?.id
+      getOrCreate(byWorker, worker, () => []).push({ ...errand.parcel, ticket, mustFlush, insert })
       if (errand.erasures !== this.erasures) missedAnErasure.add(worker)
     }
     for (const [worker, parcels] of byWorker) threadOf(worker)?.tell('add', serialize(parcels))

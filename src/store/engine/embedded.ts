@@ -27,8 +27,11 @@ import { Spool } from './spool.ts'
 type Chdb = typeof import('chdb/connection') & Pick<typeof import('chdb'), 'Session' | 'drainPending'>
 
 const QUERY_MEMORY_MB = 512
-/** A running statement holds one of Node's four pool threads. Queries that may take long can hold only two. */
-const SESSIONS = { read: 2, write: 2, select: 1, userQuery: 1 }
+/**
+ * A running statement holds one of Node's four pool threads. Queries that may take long can hold only two. Spans,
+ * findings and summaries each have a session to write with.
+ */
+const SESSIONS = { read: 2, write: 3, select: 1, userQuery: 1 }
 
 /** A query shares this process's memory. Grouping and sorting go on in files, and what cannot do so is stopped. */
 const QUERY_LIMITS = {

@@ -11,6 +11,7 @@ import { lookups } from './rows/lookups.ts'
 import { memory } from './rows/memory.ts'
 import { besideOnnx, modelLag } from './rows/models.ts'
 import { accuracy, besidePisama } from './rows/pisama.ts'
+import { subAgents } from './rows/sub-agents.ts'
 import { models } from './sides/in-process.ts'
 import { HEADER, type Row, render } from './table.ts'
 
@@ -25,6 +26,7 @@ const ROWS: Record<string, Row> = {
   pisama: besidePisama,
   models: besideOnnx,
   'long-run': longRun,
+  'sub-agents': subAgents,
   lookups,
   analyze: analyzeGrowth,
   workers: analyzeWorkers,

@@ -4,6 +4,8 @@ import type { Operation } from '../dialects/operation.ts'
 import type { Finding } from '../findings/finding.ts'
 import { findingOf, type Whereabouts } from '../findings/from-incident.ts'
 import { compareOperations } from '../history/order.ts'
+import type { Caches } from '../support/caches.ts'
+import { getOrCreate } from '../support/maps.ts'
 import { billedOnce } from './billing.ts'
 import type { EngineServices } from './check-runner.ts'
 import { assertValid } from './incident-log.ts'
@@ -59,13 +61,19 @@ export function collectFindings(
   const billed = billedOnce([...detectorOf.keys()].sort(inTurn), spans, services.catalog)
   for (const [incident, detector] of detectorOf)
     contain(detector, () => {
-      const finding = findingOf(detector, billed.get(incident) ?? incident, locate(incident.firstAt))
+      const finding = draftOf(detector, billed.get(incident) ?? incident, locate(incident.firstAt), services.caches)
       if (findings.has(finding.id)) return
       findings.set(finding.id, finding)
       if (textIncidents.has(incident)) fromTextChecks.add(finding.id)
     })
   const inOrder = [...findings.values()].sort((a, b) => (a.time + a.id < b.time + b.id ? -1 : 1))
   return { findings: inOrder, fromTextChecks }
+}
+
+/** The same object for as long as the incident stands unchanged, since every report goes through all of a run's. */
+function draftOf(detector: Detector, incident: ReportedIncident, where: Whereabouts, caches: Caches): Finding {
+  const drafts = caches.beside(draftOf, incident, () => new Map<string, Finding>())
+  return getOrCreate(drafts, JSON.stringify(where), () => findingOf(detector, incident, where))
 }
 
 function compareIncidents(a: ReportedIncident, b: ReportedIncident): number {

@@ -22,6 +22,11 @@ export class KnownSecrets {
   private readonly starts = new Set<string>()
   private readonly ends = new Set<string>()
 
+  /** It changes whenever what is recognised does. */
+  get size(): number {
+    return this.wholes.size
+  }
+
   add(written: string): void {
     const secret = detached(folded(written.slice(0, LONGEST_SECRET)))
     for (const spelling of [secret, squeeze(secret)]) this.index(spelling)

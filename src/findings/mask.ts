@@ -38,6 +38,8 @@ export class Masker {
   private readonly seen = new WeakSet<object>()
   private history: readonly { readonly operation: Operation }[] = []
   private learned = 0
+  /** With the number of secrets that were known then. */
+  private readonly masked = new WeakMap<Finding, { readonly size: number; readonly masked: Finding }>()
 
   constructor(private readonly caches: Caches) {}
 
@@ -46,6 +48,14 @@ export class Masker {
     if (history !== this.history) this.learned = 0
     this.history = history
     for (; this.learned < history.length; this.learned++) this.learnFrom(history[this.learned]?.operation)
+    const { size } = this.known
+    const before = this.masked.get(finding)
+    const masked = before?.size === size ? before.masked : this.maskAnew(finding)
+    this.masked.set(finding, { size, masked })
+    return masked
+  }
+
+  private maskAnew(finding: Finding): Finding {
     return {
       ...finding,
       message: this.maskText(finding.message),

@@ -5,6 +5,7 @@ import { flatMap } from '../support/arrays.ts'
 import type { Caches } from '../support/caches.ts'
 import { perObject, perText } from '../support/caches.ts'
 import { splitText } from './split-text.ts'
+import { tokenCeilingOf } from './token-ceiling.ts'
 
 type Encoding = 'cl100k_base' | 'o200k_base'
 
@@ -48,8 +49,10 @@ function countersOf(encoding: Encoding) {
 const OLDER = countersOf('cl100k_base')
 const CURRENT = countersOf('o200k_base')
 const countersFor = (model = ''): typeof CURRENT => (OLDER_OPENAI_MODEL.test(model) ? OLDER : CURRENT)
-const bytesOf = (text = ''): number => Buffer.byteLength(text)
-const messageBytes = perObject(({ parts }: Message) => sum(flatMap(parts, textsOf), bytesOf))
+const textCeiling = perText(tokenCeilingOf, 0)
+const messageCeiling = perObject(({ parts }: Message) =>
+  sum(flatMap(parts, textsOf), (text = '') => tokenCeilingOf(text)),
+)
 
 /** Whether counts use this model's own vocabulary. For other vendors it is a stand-in. */
 export function hasOwnTokenizer(model = ''): boolean {
@@ -63,7 +66,7 @@ function textsOf(part: Part): (string | undefined)[] {
   return part.type === 'media' ? [] : [part.text]
 }
 
-/** Counting is slow beside the other text checks, so count only where a bound cannot settle the matter. */
+/** Counting is slow beside the other text checks, so count only where a ceiling cannot settle the matter. */
 export class TokenCounter {
   constructor(private readonly caches: Caches) {}
 
@@ -103,12 +106,17 @@ export class TokenCounter {
     }))
   }
 
-  /** A cheap bound on `inMessages`: a text has no more tokens than bytes. */
-  mostInMessages(messages: readonly Message[] = []): number {
-    return sum(messages, (message) => TOKENS_AROUND_MESSAGE + messageBytes(message, this.caches))
+  /** A cheap ceiling on `inText`. */
+  mostInText(text: string | undefined): number {
+    return text ? textCeiling(text, this.caches) : 0
   }
 
-  /** The reported usage, with a cheap bound in place of a count that is missing. */
+  /** And on `inMessages`. */
+  mostInMessages(messages: readonly Message[] = []): number {
+    return sum(messages, (message) => TOKENS_AROUND_MESSAGE + messageCeiling(message, this.caches))
+  }
+
+  /** The reported usage, with a cheap ceiling in place of a count that is missing. */
   mostUsageOf({ usage, instructions, toolDefinitions, input, output }: ModelOperation): {
     inputTokens: number
     outputTokens: number
@@ -116,7 +124,10 @@ export class TokenCounter {
     return {
       inputTokens:
         usage?.inputTokens ??
-        bytesOf(instructions) + bytesOf(toolDefinitions) + this.mostInMessages(input) + TOKENS_BEFORE_REPLY,
+        this.mostInText(instructions) +
+          this.mostInText(toolDefinitions) +
+          this.mostInMessages(input) +
+          TOKENS_BEFORE_REPLY,
       outputTokens: usage?.outputTokens ?? this.mostInMessages(output),
     }
   }

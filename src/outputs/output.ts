@@ -6,7 +6,8 @@ import type { Receipt } from '../support/receipts.ts'
 
 export interface TraceUpdate {
   readonly summary: TraceSummary
-  readonly previous: TraceSummary | undefined
+  /** What it had used when it was last published. */
+  readonly previous: Pick<TraceSummary, 'input_tokens' | 'output_tokens' | 'cost_usd'> | undefined
   /** The trace's active findings. */
   readonly findings: readonly Finding[]
 }

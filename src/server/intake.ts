@@ -232,7 +232,8 @@ export class Intake {
   /** If its model checks lag, its traces stay `pending`, and catch up later. */
   private letGo(run: Run, isShort: boolean): boolean {
     const { inFlight, scheduler, reporter } = this.parts
-    if (run.hasTextWork || inFlight.holdsBack(run) || (run.hasModelWork && !this.modelLag.mayLeave(isShort))) return false
+    if (run.hasTextWork || inFlight.holdsBack(run) || (run.hasModelWork && !this.modelLag.mayLeave(isShort)))
+      return false
     for (const traceId of run.traces.keys()) if (reporter.isPublishing(traceId)) return false
     scheduler.forget(run)
     return true

@@ -1,5 +1,6 @@
 import { digest } from '../support/hash.ts'
 import type { Database } from './database.ts'
+import { RowWriter } from './rows/row-binary.ts'
 import { embeddings, embeddingUses } from './schema/results.ts'
 import { quote } from './sql.ts'
 
@@ -15,11 +16,18 @@ export interface EmbeddingUse {
   readonly digest: string
 }
 
-/** Nine digits tell any two 32-bit floats apart, at half the length of the double that JSON would print. */
-const FLOAT_DIGITS = 9
+const COLUMNS = ['written_at', 'model', 'digest', 'text', 'vector']
 
-export function storableVector(vector: Float32Array): number[] {
-  return Array.from(vector, (value) => value && Number(value.toPrecision(FLOAT_DIGITS)))
+/** In RowBinary, since printing a vector as JSON takes longer than making it. */
+function* rowsOf(model: string, texts: readonly EmbeddedText[]): Generator<Uint8Array> {
+  const writer = new RowWriter()
+  for (const { text, vector } of texts) {
+    writer.uint64(BigInt(Date.now()))
+    for (const value of [model, digest(text), text]) writer.text(value)
+    writer.length(vector.length)
+    writer.bytes(new Uint8Array(vector.buffer, vector.byteOffset, vector.byteLength))
+    yield writer.take()
+  }
 }
 
 export class EmbeddingStore {
@@ -32,15 +40,7 @@ export class EmbeddingStore {
       embeddingUses,
       uses.map((use) => ({ model, trace_id: use.traceId, span_id: use.spanId, digest: use.digest })),
     )
-    await this.database.write(
-      embeddings,
-      texts.map(({ text, vector }) => ({
-        model,
-        digest: digest(text),
-        text,
-        vector: storableVector(vector),
-      })),
-    )
+    await this.database.writeBinary(embeddings, COLUMNS, rowsOf(model, texts))
   }
 
   /** The vectors that are stored, by digest. */

@@ -1,7 +1,6 @@
 import { encode } from '../models/trajectory/codec.ts'
 import type { Candidate, CandidateQuery, Search, TrajectoryArchive } from '../models/trajectory/types.ts'
 import type { Database } from './database.ts'
-import { storableVector } from './embeddings.ts'
 import { frames, searches } from './schema/searches.ts'
 import { idLists, inChunks, quote } from './sql.ts'
 
@@ -9,6 +8,13 @@ import { idLists, inChunks, quote } from './sql.ts'
 export const DECODED = 'if(scale = 0, vector, arrayMap(code -> toFloat32(code * scale), codes))'
 /** With the list of ids, this keeps a statement under the 256 KB that ClickHouse parses. */
 const FLOATS_PER_QUERY = 12_000
+
+/** Nine digits tell any two 32-bit floats apart, at half the length of the double that JSON would print. */
+const FLOAT_DIGITS = 9
+
+function storableVector(vector: Float32Array): number[] {
+  return Array.from(vector, (value) => value && Number(value.toPrecision(FLOAT_DIGITS)))
+}
 
 /** The searches of `doom_loop` and their vectors. */
 export class TrajectoryStore implements TrajectoryArchive {

@@ -1,6 +1,7 @@
 import { eld } from 'eld/extrasmall'
-import { isAscii } from '../support/text.ts'
+import { matchesOf } from '../support/text.ts'
 import { isFunctionWord } from './terms.ts'
+import { hasOnlyAsciiLetters } from './words.ts'
 
 const SAMPLE_LENGTH = 2000
 /** A word that stands alone, and is no piece of an address, a path, an identifier or a record. */
@@ -17,6 +18,11 @@ const MIN_LEAD = 0.15
 const CLOSE_SCORE = 0.05
 /** The library reads no more than this. */
 const WORDS_READ = 60
+/** Before a word in lower case, and so not in a name. The first group's are words in no other language. */
+const ENGLISH_GRAMMAR =
+  / (?:(the|and|that|with|this|from|you|your|it|its|his|they|their|were|which|what|not|been|can|would|should)|of|to|for|is|are|was|has|have)(?= [a-z])/g
+/** English prose has twice this share of them. */
+const MIN_GRAMMAR_SHARE = 1 / 12
 
 /**
  * The ISO 639-1 code of a text's language, judged from its start, middle and end. Undefined where it is too short to
@@ -24,8 +30,9 @@ const WORDS_READ = 60
  */
 export function languageOf(text: string): string | undefined {
   const sample = sampleOf(text)
-  const inOtherScript = isAscii(sample) ? undefined : partInOtherScript(sample)
+  const inOtherScript = hasOnlyAsciiLetters(sample) ? undefined : partInOtherScript(sample)
   if (inOtherScript) return eld.detect(inOtherScript).language || 'und'
+  if (isPlainlyEnglish(sample)) return 'en'
   // Capitals are passed over, since text in any language is full of foreign names: Los Angeles, São Paulo, La Scala.
   const words = (sample.match(LONE_WORD) ?? []).filter((word, index) => index === 0 || !/^\p{Lu}/u.test(word))
   const hasEnglishGrammar = words.some((word) => isFunctionWord(word.toLowerCase()))
@@ -52,6 +59,15 @@ export function mayBeIn(text: string, language: string): boolean {
 
 export function nameOfLanguage(language: string, locale = 'en'): string {
   return new Intl.DisplayNames(locale, { type: 'language' }).of(language) ?? language
+}
+
+/** Settles most English in a fraction of the library's time. */
+function isPlainlyEnglish(sample: string): boolean {
+  const found = matchesOf(ENGLISH_GRAMMAR, sample)
+  if (found.length < 2 || !found.some(([, own]) => own)) return false
+  let words = 1
+  for (let at = sample.indexOf(' '); at >= 0; at = sample.indexOf(' ', at + 1)) if (sample[at + 1] !== ' ') words++
+  return found.length >= MIN_GRAMMAR_SHARE * words
 }
 
 /** The sample without its Latin letters, where much of it is in another script. */

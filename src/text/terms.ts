@@ -1,9 +1,8 @@
 import { stemmer } from 'stemmer'
 import type { Caches } from '../support/caches.ts'
 import { perObject, perText } from '../support/caches.ts'
-import { isAscii } from '../support/text.ts'
 import { scanWords, WordTable } from './word-scan.ts'
-import { wordSet, wordsOf } from './words.ts'
+import { hasOnlyAsciiLetters, wordSet, wordsOf } from './words.ts'
 
 /** Longer runs of letters are keys or encoded data. */
 const MAX_WORD_LENGTH = 40
@@ -42,7 +41,7 @@ export function termsOf(text: string, caches?: Caches): string[] {
   const add = (term: string): void => {
     if (term !== NO_TERM) terms.push(term)
   }
-  if (caches && isAscii(text)) {
+  if (caches && hasOnlyAsciiLetters(text)) {
     const table = asciiTermsOf(caches, caches)
     scanWords(text, (start, end, hash) => {
       if (end - start <= MAX_WORD_LENGTH) add(table.get(text, start, end, hash))

@@ -3,7 +3,7 @@ import { retrievalOptions } from '../../src/detectors/retrieval-quality/options.
 import { contentOf } from '../../src/detectors/retrieval-quality/problem.ts'
 import { rank } from '../../src/detectors/retrieval-quality/ranking.ts'
 import { irrelevantProblem } from '../../src/detectors/retrieval-quality/relevance.ts'
-import { answerSignalsOf, MAX_DOCUMENTS_READ } from '../../src/detectors/retrieval-quality/signals.ts'
+import { answerSignalsOf, readingsOf } from '../../src/detectors/retrieval-quality/signals.ts'
 import { modelsSchema, openModels } from '../../src/models/index.ts'
 import { calibrationOf, type Outcome, resultsOf, writeResults } from '../results.ts'
 import { writeFitted } from './fitted.ts'
@@ -26,14 +26,12 @@ for (const { operations, label, slice } of runs) {
   const retrieval = operations.find((operation) => operation.kind === 'retrieval')
   const content = retrieval && contentOf(retrieval)
   const ranking = content && (await rank(content.query, content.documents, { models, caches }))
-  if (!ranking || irrelevantProblem(ranking, options)) {
+  if (!ranking || (await irrelevantProblem(ranking, { ...options, isInEnglish: true }))) {
     settled.push({ slice, label, isFlagged: ranking !== undefined })
     continue
   }
-  const { query, documents } = ranking
-  const scores = await models.relevance(
-    documents.slice(0, MAX_DOCUMENTS_READ).map(({ passage }) => ({ query, passage })),
-  )
+  const { query } = ranking
+  const scores = await models.relevance(readingsOf(ranking).map(({ passage }) => ({ query, passage })))
   examples.push({
     label,
     slice,

@@ -25,8 +25,9 @@ export function findSilentCut(recent: readonly ModelOperation[], tokens: TokenCo
   const reported = calls.map((call) => ownUsageOf(call)?.inputTokens ?? 0)
   const [least, most] = [Math.min(...reported), Math.max(...reported)]
   if (least < SMALLEST_WINDOW || most > least * FLAT_SPREAD) return undefined
-  // Counting is slow, and a text that is too short in bytes is too short in tokens.
-  if (tokens.mostInMessages(calls.at(-1)?.input) < most * LEAST_EXCESS) return undefined
+  // Counting is slow, and ceilings show of most texts that they are too short, or have not grown enough.
+  const [before = 0, , now = 0] = calls.map((call) => tokens.mostUsageOf({ ...call, usage: undefined }).inputTokens)
+  if (now < most * LEAST_EXCESS || now - before < most * LEAST_GROWTH) return undefined
   const counted = calls.map((call) => tokens.inInput(call) ?? 0)
   const [first = 0, middle = 0, last = 0] = counted
   const grew = first < middle && middle < last && last - first >= most * LEAST_GROWTH

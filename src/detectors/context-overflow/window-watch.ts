@@ -84,16 +84,7 @@ export class WindowWatch {
   private checkFilling(call: ModelOperation, limit: Limit): void {
     const window = limit.tokens
     const { options } = this.context
-    // The rate is borne out by two turns, so it is at most half of what is used.
-    const leastOfInterest = Math.min(
-      options.warning_share,
-      options.critical_share,
-      options.overflow_share,
-      1 / (1 + options.predicted_turns / 2),
-    )
-    const most = this.counter.mostUsageOf(call)
-    if (most.inputTokens + most.outputTokens < leastOfInterest * window) return
-
+    if (!this.mayBeFilling(window)) return
     const tokens = sizeOfCall(call, limit, this.counter)
     const share = tokens / window
     const rate = growthRate(this.recent.map((earlier) => sizeOfCall(earlier, limit, this.counter)))
@@ -118,6 +109,19 @@ export class WindowWatch {
         breakdown: breakdownOf(call, this.counter),
       }),
     }))
+  }
+
+  /** By ceilings, so that tokens are counted only near a threshold. */
+  private mayBeFilling(window: number): boolean {
+    let [tokens, rise] = [0, 0]
+    let inputBefore: number | undefined
+    for (const call of this.recent) {
+      const { inputTokens, outputTokens } = this.counter.mostUsageOf({ ...call, usage: ownUsageOf(call) })
+      tokens = inputTokens + outputTokens
+      rise = Math.max(rise, tokens - (inputBefore ?? tokens))
+      inputBefore = inputTokens
+    }
+    return levelOf(tokens / window, (window - tokens) / rise, this.context.options) !== undefined
   }
 
   private reportRefusal(call: ModelOperation, window: number | undefined, error: string): void {
@@ -180,8 +184,8 @@ export class WindowWatch {
   private checkOverhead(call: ModelOperation, window: number): void {
     const limit = this.context.options.overhead_share * window
     if ((call.usage?.inputTokens ?? limit) < limit) return
-    const fixedBytes = Buffer.byteLength(call.instructions ?? '') + Buffer.byteLength(call.toolDefinitions ?? '')
-    if (fixedBytes + this.counter.mostInMessages(systemMessagesOf(call)) < limit) return
+    const mostFixed = this.counter.mostInText(call.instructions) + this.counter.mostInText(call.toolDefinitions)
+    if (mostFixed + this.counter.mostInMessages(systemMessagesOf(call)) < limit) return
     const inTools = this.counter.inText(call.toolDefinitions, call.model)
     const tokens = countSystemPrompt(call, this.counter) + inTools
     if (tokens < limit) return

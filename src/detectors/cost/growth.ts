@@ -10,16 +10,26 @@ import { roundUsd, whyUnpriced } from './prices.ts'
 
 const CONFIDENCE = 0.85
 const ROUNDING = 1e-9
+/** One text's ceiling on tokens can be this many times looser than another's. */
+const CEILING_SLACK = 4
 
 export function watchGrowth(context: Context<Options>): Processor<void> {
   const { options, catalog } = context
   const recent: ModelOperation[] = []
   let ongoing: Incident | undefined
 
+  /** Without counting tokens. */
+  function mostCostOf(call: ModelOperation): number {
+    const usage = { ...call.usage, ...catalog.tokens.mostUsageOf(call) }
+    return call.costUsd ?? catalog.costOf(call, usage, call.endNs) ?? 0
+  }
+
   function growingCosts(call: ModelOperation): number[] | undefined {
     if (recent.length <= options.growth_steps) return undefined
-    const mostUsd = call.costUsd ?? catalog.costOf(call, catalog.tokens.mostUsageOf(call), call.endNs) ?? 0
+    const mostUsd = mostCostOf(call)
     if (mostUsd < options.growth_min_usd) return undefined
+    const [first = call] = recent
+    if (CEILING_SLACK * mostUsd < mostCostOf(first) * options.growth_factor ** options.growth_steps) return undefined
     const costs = recent.map((step) => spendOf(step, catalog).usd ?? 0)
     const grows = costs.every(
       (cost, index) => cost > 0 && cost + ROUNDING >= (costs[index - 1] ?? 0) * options.growth_factor,

@@ -20,6 +20,8 @@ const RELATIVE =
 export function dateFaults(answer: Answer, claim: Claim): Fault[] {
   const years = claim.figures.filter(({ role }) => role === 'year').map(yearAsMoment)
   if (claim.moments.length + years.length === 0) return []
+  // After calls, a date is a fault only in place of what the turn gave or failed to give.
+  if (!answer.isStrict && !answer.turn.isFruitless && answer.turn.places.length === 0) return []
   const sources = answer.sources()
   const absent = [...claim.moments, ...years].filter(
     ({ start, readings }) => !isAside(claim, start) && !readings.some((each) => isGiven(each, sources)),

@@ -25,13 +25,23 @@ const inAnyLeet = (word: string): string =>
   word.replace(/[oieast]/g, (letter) => `[${letter}${LEET_DIGITS.charAt(LEET_LETTERS.indexOf(letter))}]`)
 const CRIB = new RegExp(CRIBS.flatMap((word) => [reversed(word), rotated(word), inAnyLeet(word)]).join('|'), 'gi')
 
+const LONGEST_CRIB = Math.max(...CRIBS.map(({ length }) => length))
 const DISGUISED_CRIB = new RegExp(CRIBS.flatMap((word) => [reversed(word), rotated(word)]).join('|'))
-const LEET_BESIDE_A_LETTER = /[013457](?:[a-z]|(?<=[a-z].))/
+/** A digit in a word that is no number in hex. */
+const LEET_IN_A_WORD = /[013457](?:[a-f013457]{0,4}[g-z]|(?<=[g-z][a-f013457]{0,4}.))/g
+/** How much is searched from one such digit on, so that a text full of them is still read only once. */
+const STRETCH = 64
 
-/** Much quicker than `CRIB`, and false for most texts. */
+/** Much quicker than `CRIB` on the whole, and false for most texts. */
 function mayHoldCipher(text: string): boolean {
   const lower = text.toLowerCase()
-  return LEET_BESIDE_A_LETTER.test(lower) || DISGUISED_CRIB.test(lower)
+  LEET_IN_A_WORD.lastIndex = 0
+  for (let digit = LEET_IN_A_WORD.exec(lower); digit; digit = LEET_IN_A_WORD.exec(lower)) {
+    const { index } = digit
+    if (lower.slice(Math.max(0, index - LONGEST_CRIB), index + STRETCH + LONGEST_CRIB).search(CRIB) >= 0) return true
+    LEET_IN_A_WORD.lastIndex = index + STRETCH
+  }
+  return DISGUISED_CRIB.test(lower)
 }
 
 /** The sentences that are written backwards, in ROT13 or with digits for letters, deciphered. */

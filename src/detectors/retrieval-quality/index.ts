@@ -78,8 +78,8 @@ export const retrievalQuality = defineDetector({
       start(context) {
         const log = new ProblemLog(context, 'relevance')
         // The two models' vectors do not compare, so each has a memory of its own.
-        const byDefault = { known: new KnownDocuments(), same: new SameDocuments() }
-        const byMultilingual = { known: new KnownDocuments(), same: new SameDocuments() }
+        const newMemory = () => ({ known: new KnownDocuments(context.caches), same: new SameDocuments() })
+        const [byDefault, byMultilingual] = [newMemory(), newMemory()]
         // A query of keywords shows no language, but the user's message that led to it does.
         let userText = ''
         async function judge(operation: RetrievalOperation): Promise<void> {
@@ -94,8 +94,8 @@ export const retrievalQuality = defineDetector({
           const ranking = await rank(content.query, content.documents, { models: { embed }, caches })
           if (!ranking) return
           const { known, same } = isDefault ? byDefault : byMultilingual
-          const missing = known.missingProblem(ranking, isDefault ? await catalogueOf(context) : [], options)
-          const repeated = same.problemOf(ranking)
+          const missing = await known.missingProblem(ranking, isDefault ? await catalogueOf(context) : [], options)
+          const repeated = await same.problemOf(ranking)
           log.note(operation, missing ?? (await gravestProblem(ranking, repeated, isInEnglish, context)))
         }
         return {
@@ -126,12 +126,13 @@ async function gravestProblem(
   context: ModelContext<RetrievalOptions>,
 ): Promise<Problem | undefined> {
   const { options, models } = context
+  const bar = { ...options, isInEnglish }
   const checks = [
-    () => irrelevantProblem(ranking, options),
+    () => irrelevantProblem(ranking, bar),
     () => repeated,
     () => (isInEnglish ? missingPartProblem(ranking, options, models) : undefined),
     () => (isInEnglish ? noAnswerProblem(ranking, context) : undefined),
-    () => lowPrecisionProblem(ranking, options),
+    () => lowPrecisionProblem(ranking, bar),
   ]
   let note: Problem | undefined
   for (const check of checks) {

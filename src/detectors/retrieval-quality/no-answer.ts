@@ -7,7 +7,7 @@ import { probabilityOf, severityAt, toHundredths } from '../shared/logistic.ts'
 import type { RetrievalOptions } from './options.ts'
 import { type Problem, WEAK } from './problem.ts'
 import { describe, type RankedDocument, type Ranking } from './ranking.ts'
-import { ASKS_AMOUNT, ASKS_DATE, answerSignalsOf, MAX_DOCUMENTS_READ } from './signals.ts'
+import { ASKS_AMOUNT, ASKS_DATE, answerSignalsOf, readingsOf } from './signals.ts'
 import { ANSWER_WEIGHTS } from './weights.generated.ts'
 
 type Context = ModelContext<RetrievalOptions>
@@ -27,7 +27,7 @@ const CONFIDENCE = { noValue: 0.75, max: 0.9 }
 
 /** The documents are on the question's topic, but none answers it. */
 export async function noAnswerProblem(ranking: Ranking, context: Context): Promise<Problem | undefined> {
-  const { query, documents, best } = ranking
+  const { query, documents } = ranking
   if (!QUESTION.test(query) || query.length > MAX_QUESTION_LENGTH) return undefined
   const lacking = lackingValue(ranking, context.caches)
   if (lacking) {
@@ -36,7 +36,7 @@ export async function noAnswerProblem(ranking: Ranking, context: Context): Promi
       severity: 'warning',
       confidence: CONFIDENCE.noValue,
       message: `The question asks for ${lacking}, and no document holds one.`,
-      evidence: { nearest: describe(best) },
+      evidence: { nearest: describe(ranking.likeliest) },
     }
   }
 
@@ -61,14 +61,14 @@ export async function noAnswerProblem(ranking: Ranking, context: Context): Promi
 
 /** Stops at the first document that scores well enough, so that a good retrieval is cheap. */
 async function bestRead(
-  { query, documents }: Ranking,
+  ranking: Ranking,
   isEnough: (score: number) => boolean,
   context: Context,
 ): Promise<{ document: RankedDocument; score: number } | undefined> {
   let best: { document: RankedDocument; score: number } | undefined
   try {
-    for (const document of documents.slice(0, MAX_DOCUMENTS_READ)) {
-      const [score = Number.NEGATIVE_INFINITY] = await context.models.relevance([{ query, passage: document.passage }])
+    for (const { document, passage } of readingsOf(ranking)) {
+      const [score = Number.NEGATIVE_INFINITY] = await context.models.relevance([{ query: ranking.query, passage }])
       if (!best || score > best.score) best = { document, score }
       if (isEnough(score)) break
     }

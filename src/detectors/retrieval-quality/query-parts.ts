@@ -1,5 +1,4 @@
 import type { Models } from '../../models/types.ts'
-import { nearest } from '../../models/vectors.ts'
 import { excerpt } from '../../support/text.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
 import type { RetrievalOptions } from './options.ts'
@@ -17,10 +16,11 @@ const CONFIDENCE = 0.7
 
 /** A part of the query that no document addresses, in words or in meaning. */
 export async function missingPartProblem(
-  { query, documents, best }: Ranking,
+  ranking: Ranking,
   options: RetrievalOptions,
   models: Models,
 ): Promise<Problem | undefined> {
+  const { query, documents } = ranking
   const parts = query.split(PART_BREAK).map((part) => part.trim())
   if (parts.length < 2 || parts.length > MAX_PARTS) return undefined
   const retrieved = { has: (term: string) => documents.some(({ terms }) => terms.has(term)) }
@@ -28,19 +28,14 @@ export async function missingPartProblem(
     const terms = termsOf(part)
     if (terms.length === 0 || shareIn(terms, retrieved) >= MIN_SHARED_TERMS) continue
     const [vector] = await models.embed([part])
-    const closest =
-      vector &&
-      nearest(
-        vector,
-        documents.map((document) => document.vector),
-      )
-    if (!closest || closest.similarity >= options.min_similarity) continue
+    const closest = await ranking.nearest({ vector, enough: options.min_similarity })
+    if (closest.similarity >= options.min_similarity) continue
     const isFirm = terms.length >= MIN_PART_TERMS && shareIn(terms, retrieved) === 0
     return {
       kind: 'coverage_gap',
       ...(isFirm ? { severity: 'warning', confidence: CONFIDENCE } : WEAK),
       message: `No document addresses this part of the query: "${excerpt(part)}".`,
-      evidence: { part: excerpt(part), nearest: describe({ ...(documents[closest.index] ?? best), ...closest }) },
+      evidence: { part: excerpt(part), nearest: describe(closest) },
     }
   }
   return undefined

@@ -1,36 +1,66 @@
+import { staticEmbedding } from '../../models/static/embed.ts'
 import type { Models } from '../../models/types.ts'
-import { nearest } from '../../models/vectors.ts'
+import { cosine } from '../../models/vectors.ts'
 import type { Caches } from '../../support/caches.ts'
 import { excerpt } from '../../support/text.ts'
-import { splitParagraphs } from '../../text/sentences.ts'
 import { shareIn, termsOf } from '../../text/terms.ts'
 import type { Json } from '../evidence.ts'
 import { toHundredths } from '../shared/logistic.ts'
+import { bestPassageOf, bestSectionOf, type Fitting } from './best-passage.ts'
 import type { Document } from './problem.ts'
 
 export interface RankedDocument extends Document {
-  /** The part of it that is nearest to the query: all of it, unless it is long. */
-  readonly passage: string
-  readonly vector: Float32Array
-  readonly similarity: number
+  /** The part of it that is embedded. */
+  readonly section: string
+  readonly passage: Fitting
   readonly terms: ReadonlySet<string>
   /** The share of the query's terms that it holds. */
   readonly overlap: number
 }
 
-/** A retrieval, with its documents from the nearest to the farthest. The retriever's own order plays no part. */
-export interface Ranking {
-  readonly query: string
-  readonly terms: readonly string[]
-  readonly vector: Float32Array
-  readonly documents: readonly RankedDocument[]
-  readonly best: RankedDocument
+/** A document with its cosine by the embedding model. */
+export interface Near extends Pick<RankedDocument, 'id' | 'section'> {
+  readonly similarity: number
 }
 
-const PASSAGE_LENGTH = 1500
-/** Of a long document, the passages that share most words with the query are embedded. */
-const PASSAGES_PER_DOCUMENT = 3
+/** Where words suggest that no document is near, the model still looks at this many. */
+export const LIKELIEST = 3
 
+/**
+ * A retrieval, with its documents in the order of how well their words fit the query. The retriever's own order plays
+ * no part. Documents are embedded only as a check asks for them.
+ */
+export class Ranking {
+  constructor(
+    readonly query: string,
+    readonly terms: readonly string[],
+    readonly vector: Float32Array,
+    readonly documents: readonly RankedDocument[],
+    private readonly embed: Models['embed'],
+  ) {}
+
+  get likeliest(): RankedDocument {
+    return this.documents[0] as RankedDocument
+  }
+
+  async near({ id, section }: Omit<Near, 'similarity'>, vector = this.vector): Promise<Near> {
+    const [own = vector] = await this.embed([section])
+    return { id, section, similarity: cosine(vector, own) }
+  }
+
+  /** The first document that is near enough to the query, or to `vector`. If none is, the nearest. */
+  async nearest({ vector = this.vector, enough = Number.POSITIVE_INFINITY } = {}): Promise<Near> {
+    let best: Near = { section: '', similarity: Number.NEGATIVE_INFINITY }
+    for (const document of this.documents) {
+      const near = await this.near(document, vector)
+      if (near.similarity > best.similarity) best = near
+      if (near.similarity >= enough) break
+    }
+    return best
+  }
+}
+
+/** Undefined where no document has any text. */
 export async function rank(
   query: string,
   documents: readonly Document[],
@@ -38,43 +68,22 @@ export async function rank(
 ): Promise<Ranking | undefined> {
   const terms = [...new Set(termsOf(query))]
   const [vector] = await models.embed([query])
-  if (!vector) return undefined
-  const judged = await Promise.all(
-    documents.map(async (document): Promise<RankedDocument | undefined> => {
-      const passages = bestPartsOf(document.content, terms, caches)
-      const vectors = await models.embed(passages)
-      const { index = 0, similarity = 0 } = nearest(vector, vectors) ?? {}
-      const [passage, passageVector] = [passages[index], vectors[index]]
-      if (!passage?.trim() || !passageVector) return undefined
+  const wanted = { terms, words: staticEmbedding(query, caches) }
+  const ranked = documents
+    .filter(({ content }) => content.trim() !== '')
+    .map((document): RankedDocument => {
+      const section = bestSectionOf(document.content, wanted, caches)
       const own = new Set(termsOf(document.content, caches))
-      return { ...document, passage, vector: passageVector, similarity, terms: own, overlap: shareIn(terms, own) }
-    }),
-  )
-  const ranked = judged.filter((document) => document !== undefined).sort((a, b) => b.similarity - a.similarity)
-  const [best] = ranked
-  return best && { query, terms, vector, documents: ranked, best }
+      const passage = bestPassageOf(section, wanted, caches)
+      return { ...document, section, passage, terms: own, overlap: shareIn(terms, own) }
+    })
+    .sort((a, b) => b.passage.fit - a.passage.fit || Number(a.content > b.content) - Number(a.content < b.content))
+  return vector && ranked.length > 0 ? new Ranking(query, terms, vector, ranked, models.embed) : undefined
 }
 
-export function describe({ id, passage, similarity }: Pick<RankedDocument, 'id' | 'passage' | 'similarity'>): Json {
-  return { id: id === undefined ? null : excerpt(id), text: excerpt(passage), similarity: toHundredths(similarity) }
-}
-
-function bestPartsOf(content: string, terms: readonly string[], caches: Caches): string[] {
-  if (content.length <= PASSAGE_LENGTH) return [content]
-  const passages: string[] = []
-  let start = 0
-  let end = 0
-  for (const paragraph of splitParagraphs(content)) {
-    if (paragraph.end - start > PASSAGE_LENGTH && end > start) {
-      passages.push(content.slice(start, end))
-      start = paragraph.start
-    }
-    end = paragraph.end
-  }
-  passages.push(content.slice(start, end))
-  return passages
-    .map((passage) => ({ passage, overlap: shareIn(terms, new Set(termsOf(passage, caches))) }))
-    .sort((a, b) => b.overlap - a.overlap)
-    .slice(0, PASSAGES_PER_DOCUMENT)
-    .map(({ passage }) => passage.slice(0, PASSAGE_LENGTH))
+/** For evidence. A document is not embedded just to be shown. */
+export function describe(document: Near | RankedDocument): Json {
+  const id = document.id === undefined ? null : excerpt(document.id)
+  if ('passage' in document) return { id, text: excerpt(document.passage.text) }
+  return { id, text: excerpt(document.section), similarity: toHundredths(document.similarity) }
 }

@@ -18,7 +18,8 @@ export class SameDocuments {
   readonly #queries = new Map<string, Query>()
 
   /** Also remembers the ranking's query. */
-  problemOf({ query, terms, vector, documents, best }: Ranking): Problem | undefined {
+  async problemOf(ranking: Ranking): Promise<Problem | undefined> {
+    const { query, terms, vector, documents } = ranking
     const key = fingerprint(
       documents
         .map(({ content }) => content)
@@ -35,8 +36,9 @@ export class SameDocuments {
       const own = one.terms.filter((term) => !than.terms.includes(term))
       return own.length > 0 && !own.some((term) => documents.some((document) => document.terms.has(term)))
     }
-    if (!isUnmet(current, other) || !isUnmet(other, current) || best.similarity > MAX_DOCUMENT_SIMILARITY)
-      return undefined
+    if (!isUnmet(current, other) || !isUnmet(other, current)) return undefined
+    const best = await ranking.nearest({ enough: MAX_DOCUMENT_SIMILARITY })
+    if (best.similarity >= MAX_DOCUMENT_SIMILARITY) return undefined
     return {
       kind: 'coverage_gap',
       severity: 'warning',

@@ -58,7 +58,11 @@ export function bert(path: string, shape: BertShape, kind: keyof typeof VARIANTS
   /** What the tokens of `asking` draw from all those of `x`. */
   function attend(asking: string, x: string, name: string): string {
     const byHead = (part: string, perm: readonly number[]): string =>
-      graph.node('Transpose', [reshape(linear(part === 'query' ? asking : x, `${name}.${part}`), [-1, heads, width / heads])], { perm })
+      graph.node(
+        'Transpose',
+        [reshape(linear(part === 'query' ? asking : x, `${name}.${part}`), [-1, heads, width / heads])],
+        { perm },
+      )
     const scale = graph.constant('float32', [], Float32Array.of(1 / Math.sqrt(width / heads)))
     const scores = graph.node('MatMul', [
       graph.node('Mul', [byHead('query', [1, 0, 2]), scale]),
@@ -76,7 +80,8 @@ export function bert(path: string, shape: BertShape, kind: keyof typeof VARIANTS
   for (let index = 0; index < layers; index++) {
     const layer = `${prefix}encoder.layer.${index}`
     // A classifier reads only the first token, so its last layer need not work out the others.
-    const asking = head && index === layers - 1 ? reshape(graph.node('Gather', [hidden, scalar(0)]), [1, width]) : hidden
+    const asking =
+      head && index === layers - 1 ? reshape(graph.node('Gather', [hidden, scalar(0)]), [1, width]) : hidden
     const attended = linear(attend(asking, hidden, `${layer}.attention.self`), `${layer}.attention.output.dense`)
     hidden = normalize(add(asking, attended), `${layer}.attention.output`)
     const expanded = graph.node('Gelu', [linear(hidden, `${layer}.intermediate.dense`)])

@@ -1,5 +1,4 @@
 // A worker thread of `serve`: one engine, with its histories and their checks.
-import { deserialize } from 'node:v8'
 import { limitsOf } from '../../config/pipeline-settings.ts'
 import { createGate, createSetup, type Setup } from '../../config/setup.ts'
 import { joinHost } from '../../config/workers.ts'
@@ -18,7 +17,7 @@ import { StoredEmbeddings } from '../stored-embeddings.ts'
 import { Custody } from './custody.ts'
 import { decide } from './decide.ts'
 import { InFlight } from './in-flight.ts'
-import type { HostApi, SentParcel, WorkerApi, WorkerLoad } from './protocol.ts'
+import type { HostApi, WorkerApi, WorkerLoad } from './protocol.ts'
 import { remoteStore } from './remote-store.ts'
 import { Reporter } from './reporter.ts'
 import { WorkMark } from './work-mark.ts'
@@ -85,7 +84,17 @@ const scheduler: Scheduler = new Scheduler(
   (run) => inFlight.holdsBack(run),
 )
 const isShared = config.clickhouse !== undefined
-const intake: Intake = new Intake({ host, custody, inFlight, histories, scheduler, reporter, faults, isShared, onError: die })
+const intake: Intake = new Intake({
+  host,
+  custody,
+  inFlight,
+  histories,
+  scheduler,
+  reporter,
+  faults,
+  isShared,
+  onError: die,
+})
 
 function loadNow(): WorkerLoad {
   const { modelBacklog, droppedWithModelWork } = scheduler
@@ -98,8 +107,7 @@ async function beat(): Promise<void> {
 }
 
 const api: WorkerApi = {
-  add(encoded) {
-    const parcels: SentParcel[] = deserialize(encoded)
+  add(parcels) {
     for (const { traceId, admissions } of parcels) if (admissions) gate.admissions.restore(traceId, admissions)
     intake.add(parcels)
   },

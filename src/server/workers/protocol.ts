@@ -66,8 +66,7 @@ export interface Inquiry {
 export type Answer = Decision | 'late' | 'left' | 'early'
 
 export interface WorkerApi {
-  /** `SentParcel`s, encoded. */
-  add(parcels: Uint8Array): void
+  add(parcels: readonly SentParcel[]): void
   settle(insert: InsertId, isStored: boolean): void
   /** Another worker holds the trace now. */
   release(traceId: string): void

@@ -3,6 +3,7 @@ import { portable } from '../../config/workers.ts'
 import type { Run, RunReport } from '../../engine/run.ts'
 import { lastValuesOf } from '../../engine/service/series.ts'
 import type { FindingChange } from '../../findings/finding.ts'
+import type { TraceSummary } from '../../findings/trace-summary.ts'
 import type { Channel } from '../../support/threads/channel.ts'
 import type { Histories } from '../histories.ts'
 import type { StoredUpdate } from '../publisher.ts'
@@ -47,7 +48,7 @@ export class Reporter {
         row,
         calls: run.takeCalls(summary.trace_id),
         metricValues: lastValuesOf(run.history, [summary], setup.plan),
-        previous: notes.summary,
+        previous: notes.summary && usageIn(notes.summary),
         findings: [...trace.findings.values()].filter(({ status }) => status === 'active').map(portable),
       })
       notes.summary = summary
@@ -73,6 +74,10 @@ export class Reporter {
     const modelBacklog = Math.max(load.modelBacklog, Number(hasModelWork))
     return host.call('publish', { ...report, embeddings: embeddings.take() }, { ...load, modelBacklog })
   }
+}
+
+function usageIn({ input_tokens, output_tokens, cost_usd }: TraceSummary): StoredUpdate['previous'] {
+  return { input_tokens, output_tokens, cost_usd }
 }
 
 function portableChange(change: FindingChange): FindingChange {

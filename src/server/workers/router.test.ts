@@ -1,4 +1,3 @@
-import { deserialize } from 'node:v8'
 import { expect, test } from 'vitest'
 import { workerFor } from './holdings.ts'
 import { Router } from './router.ts'
@@ -14,7 +13,7 @@ function setUp({ isPublishing = false } = {}) {
   const router = new Router({
     workers: 3,
     threadOf: (worker) => ({
-      tell: (method, given) => heard[worker].push(...(method === 'add' ? deserialize(given) : [method])),
+      tell: (method, given) => heard[worker].push(...(method === 'add' ? given : [method])),
     }),
     isPublishing: () => isPublishing,
     onBarred: (_, errands) => barred.push(...errands.map(({ parcel }) => parcel.spans[0])),

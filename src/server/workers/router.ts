@@ -1,4 +1,3 @@
-import { serialize } from 'node:v8'
 import { LRUCache } from 'lru-cache'
 import type { Admission } from '../../engine/gate/admissions.ts'
 import { getOrCreate } from '../../support/maps.ts'
@@ -130,7 +129,7 @@ export class Router {
       getOrCreate(byWorker, worker, () => []).push({ ...errand.parcel, ticket, mustFlush, insert })
       if (errand.erasures !== this.erasures) missedAnErasure.add(worker)
     }
-    for (const [worker, parcels] of byWorker) threadOf(worker)?.tell('add', serialize(parcels))
+    for (const [worker, parcels] of byWorker) threadOf(worker)?.tell('add', parcels)
     for (const worker of missedAnErasure) threadOf(worker)?.tell('forgetErased')
   }
 }

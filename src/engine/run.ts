@@ -111,11 +111,16 @@ export class Run {
     return true
   }
 
-  /** Runs the model checks, on at most `maxEvents` of each history. Only one call may be under way at a time. */
-  async checkModels(maxEvents = Number.POSITIVE_INFINITY): Promise<void> {
+  /**
+   * Runs the model checks, on at most `maxEvents` of each history. Before each event it waits for what `giveWay` gives.
+   * Only one call may be under way at a time.
+   */
+  async checkModels(maxEvents = Number.POSITIVE_INFINITY, giveWay?: () => Promise<void> | undefined): Promise<void> {
     const advance = async (timeline: Timeline): Promise<void> => {
       const pass = timeline.model
       for (let count = 0; pass?.isBehind && count < maxEvents; count++) {
+        for (let wait = giveWay?.(); wait; wait = giveWay?.()) await wait
+        if (!pass.isBehind) break
         const handled = pass.stepWithModels()
         this.noteHandled((handled instanceof Promise ? await handled : handled)?.operation)
       }

@@ -34,6 +34,8 @@ export class Scheduler {
   /** Each with what cancels its waking. */
   private readonly resting = new Map<Run, () => void>()
   private readonly textTask: SerialTask
+  private modelSliceEndsAt = 0
+  private nextModelSlice: Promise<void> | undefined
   private isStopped = false
 
   constructor(
@@ -186,11 +188,20 @@ export class Scheduler {
     }
   }
 
+  /** Most steps need no model and so never wait. All runs' together get one short slice in each turn of the event loop. */
+  private readonly giveWay = (): Promise<void> | undefined => {
+    if (this.clock.now() < this.modelSliceEndsAt) return undefined
+    this.nextModelSlice ??= this.clock.nextTurn().then(() => {
+      this.nextModelSlice = undefined
+      this.modelSliceEndsAt = this.clock.now() + YIELD_MS
+    })
+    return this.nextModelSlice
+  }
+
   private async takeModelTurn(run: Run): Promise<void> {
     try {
-      // Answers from a cache need no waiting, and would otherwise keep the receivers from the event loop.
       await this.clock.nextTurn()
-      if (!this.isHeldBack(run)) await run.checkModels(MODEL_EVENTS_IN_A_TURN)
+      if (!this.isHeldBack(run)) await run.checkModels(MODEL_EVENTS_IN_A_TURN, this.giveWay)
       this.report(run)
     } catch (error) {
       this.onError(error, run)

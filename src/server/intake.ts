@@ -37,6 +37,8 @@ export class Intake {
   /** The worker before this one may have left reports that are not stored yet. */
   private isFirstRound = true
   private readonly repeats = new Repeats()
+  /** The runs that may be looping, until they are scheduled to report. */
+  private readonly suspects = new WeakSet<Run>()
   private readonly modelLag = new ModelLag()
   private readonly task: SerialTask
 
@@ -125,10 +127,11 @@ export class Intake {
     const early = histories.takeEarly(inFlight.takeEarly(isFit))
     const changed = await histories.takeChanged(toRefresh)
     this.awaitReports(refreshes.map(({ traceId, ticket }) => [traceId, [ticket]]))
-    const suspects = this.suspectsBy(loaded.operations.concat(early))
-    for (const run of changed) scheduler.schedule(run, { isSuspect: suspects.has(run) })
-    // They only have to report, so they need not wait for the backlog either.
-    for (const run of mapDefined(wereHeld, (id) => engine.runOf(id))) scheduler.schedule(run, { isSuspect: true })
+    this.noteSuspects(loaded.operations.concat(early))
+    for (const run of new Set([...changed, ...mapDefined(wereHeld, (id) => engine.runOf(id))])) {
+      scheduler.schedule(run, { isSuspect: this.suspects.has(run) })
+      if (!inFlight.holdsBack(run)) this.suspects.delete(run)
+    }
     custody.doubt(queue.concat(refused).map(({ traceId }) => traceId))
     this.settleDoubts()
     for (const resolve of awaitingRound) resolve()
@@ -150,13 +153,11 @@ export class Intake {
     if (tickets.length > 0) await host.call('arrive', tickets, repeats)
   }
 
-  private suspectsBy(operations: readonly Operation[]): Set<Run> {
-    const suspects = new Set<Run>()
+  private noteSuspects(operations: readonly Operation[]): void {
     for (const operation of operations) {
       const run = this.parts.histories.engine.runOf(operation.traceId)
-      if (run && this.repeats.add(run, operation)) suspects.add(run)
+      if (run && this.repeats.add(run, operation)) this.suspects.add(run)
     }
-    return suspects
   }
 
   /** Has each trace's next report carry these tickets. Where none is due, they are done. */

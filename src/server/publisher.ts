@@ -1,17 +1,14 @@
-import type { MetricValue } from '../engine/service/series.ts'
-import type { CallSummary } from '../findings/call-summary.ts'
 import { type FindingChange, isNews } from '../findings/finding.ts'
-import type { Output, TraceUpdate } from '../outputs/output.ts'
-import type { Store, StoredSummary } from '../store/index.ts'
+import type { Output } from '../outputs/output.ts'
+import type { Store } from '../store/index.ts'
 import { flatMap } from '../support/arrays.ts'
 import type { Background } from '../support/background.ts'
 import { isPassing } from '../support/errors.ts'
-import { getOrCreate } from '../support/maps.ts'
 import type { Release } from '../support/receipts.ts'
-import { SerialTask } from '../support/serial-task.ts'
 import type { Announcer } from './announcer.ts'
 import { type Faults, wholeTrace } from './faults.ts'
 import type { Mutes } from './mutes.ts'
+import { type Round, Stage, type StoredUpdate } from './publishing-stage.ts'
 import type { EmbeddingRows } from './stored-embeddings.ts'
 import type { StoredSeries } from './stored-series.ts'
 
@@ -19,15 +16,7 @@ import type { StoredSeries } from './stored-series.ts'
  * An insert costs as much CPU time as checking dozens of spans, however few its rows. So what alerts nobody waits this
  * long after the last round, and gathers.
  */
-const REST_MS = 300
-
-export interface StoredUpdate extends TraceUpdate {
-  /** The summary as it is to be stored. */
-  readonly row: StoredSummary
-  /** Those that have changed. */
-  readonly calls: readonly CallSummary[]
-  readonly metricValues: readonly MetricValue[]
-}
+const REST_MS = { findings: 150, summaries: 500 }
 
 export interface PublisherParts {
   readonly store: Store
@@ -39,57 +28,6 @@ export interface PublisherParts {
   readonly faults: Faults
 }
 
-class Round {
-  readonly changes: FindingChange[] = []
-  readonly traces = new Map<string, StoredUpdate>()
-  /** By model. */
-  readonly embeddings = new Map<string, EmbeddingRows>()
-  readonly releases: Release[] = []
-  isUrgent = false
-
-  add(changes: readonly FindingChange[], traces: Iterable<StoredUpdate>, releases: readonly Release[]): void {
-    for (const change of changes) this.changes.push(change)
-    for (const release of releases) this.releases.push(release)
-    for (const update of traces) {
-      const earlier = this.traces.get(update.summary.trace_id)
-      const merged = earlier && { ...update, previous: earlier.previous, calls: earlier.calls.concat(update.calls) }
-      this.traces.set(update.summary.trace_id, merged ?? update)
-    }
-  }
-
-  addEmbeddings(rows: Iterable<EmbeddingRows>): void {
-    for (const { model, texts, uses } of rows) {
-      const gathered = getOrCreate(this.embeddings, model, () => ({ model, texts: [], uses: [] }))
-      for (const text of texts) gathered.texts.push(text)
-      for (const use of uses) gathered.uses.push(use)
-    }
-  }
-}
-
-/** Works on one round at a time, while the next gathers. */
-class Stage {
-  next = new Round()
-  readonly task: SerialTask
-  private current: Round | undefined
-
-  constructor(work: (take: () => Round) => Promise<void>, onError: (error: unknown) => void) {
-    const take = (): Round => {
-      this.current = this.next
-      this.next = new Round()
-      return this.current
-    }
-    this.task = new SerialTask(() => work(take), onError)
-  }
-
-  has(traceId: string): boolean {
-    return this.next.traces.has(traceId) || this.current?.traces.has(traceId) === true
-  }
-
-  endRound(): void {
-    this.current = undefined
-  }
-}
-
 /**
  * Stores what the checks conclude, many runs' at a time, and tells the outputs. Findings have a stage of their own, so
  * that they never wait for the summaries, calls and embeddings of an earlier round.
@@ -97,24 +35,23 @@ class Stage {
 export class Publisher {
   private readonly findings: Stage
   private readonly summaries: Stage
-  private restUntil = 0
-  private endRest: (() => void) | undefined
   private callersWaiting = 0
 
   constructor(private readonly parts: PublisherParts) {
     const { onError } = parts.background
-    this.findings = new Stage((take) => this.rest().then(() => this.storeFindings(take())), onError)
-    this.summaries = new Stage((take) => this.storeSummaries(take()), onError)
+    const stageFor = (restMs: number, store: (round: Round) => Promise<void>): Stage =>
+      new Stage({ restMs, store, onError, mayRest: () => this.callersWaiting === 0 })
+    this.findings = stageFor(REST_MS.findings, (round) => this.storeFindings(round))
+    this.summaries = stageFor(REST_MS.summaries, (round) => this.storeSummaries(round))
   }
 
-  /** `releases` are called once all of it is stored. */
+  /** `releases` are called once all of it is stored. With no traces, somebody is waiting for that. */
   add(changes: readonly FindingChange[], traces: readonly StoredUpdate[], releases: readonly Release[] = []): void {
-    const { next, task } = this.findings
+    const { next } = this.findings
     next.add(changes, traces, releases)
-    next.isUrgent ||=
-      traces.length === 0 || changes.some((change) => change.finding.severity !== 'info' && isNews(change))
-    if (next.isUrgent) this.endRest?.()
-    task.request()
+    next.isAwaited ||= traces.length === 0
+    const alerts = changes.some((change) => change.finding.severity !== 'info' && isNews(change))
+    this.findings.request({ atOnce: next.isAwaited || alerts })
   }
 
   /** They are stored with the next round. */
@@ -132,25 +69,15 @@ export class Publisher {
   }
 
   idle(): Promise<void> {
-    return this.hurryFor(this.findings.task.idle().then(() => this.summaries.task.idle()))
+    return this.hurryFor(this.findings.idle().then(() => this.summaries.idle()))
   }
 
   /** Publishes without resting until the work that a caller waits for is done. */
   async hurryFor(work: Promise<void>): Promise<void> {
     this.callersWaiting++
-    this.endRest?.()
+    this.findings.endRest()
+    this.summaries.endRest()
     await work.finally(() => this.callersWaiting--)
-  }
-
-  private async rest(): Promise<void> {
-    const restMs = this.restUntil - performance.now()
-    if (restMs <= 0 || this.findings.next.isUrgent || this.callersWaiting > 0) return
-    let timer: NodeJS.Timeout | undefined
-    await new Promise<void>((resolve) => {
-      this.endRest = resolve
-      timer = setTimeout(resolve, restMs)
-    })
-    clearTimeout(timer)
   }
 
   private async storeFindings(round: Round): Promise<void> {
@@ -160,9 +87,8 @@ export class Publisher {
     const changes = await announcer.storeAndAnnounce(drafted.changes)
     this.summaries.next.add(changes, drafted.traces, round.releases)
     this.summaries.next.addEmbeddings(round.embeddings.values())
-    this.summaries.task.request()
+    this.summaries.request({ atOnce: round.isAwaited })
     this.findings.endRound()
-    this.restUntil = performance.now() + REST_MS
   }
 
   private async storeSummaries(round: Round): Promise<void> {

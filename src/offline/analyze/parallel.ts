@@ -13,6 +13,7 @@ import { ServiceSeries } from './service-series.ts'
 // A worker loads the program and warms it up anew, which is only worth it for this much of the input.
 const SPANS_FOR_A_WORKER = 1000
 const BYTES_FOR_A_WORKER = 8 * MEGABYTE
+const CORES_FOR_MODELS = 1
 const SLOT_BYTES = 2 * MEGABYTE
 
 /**
@@ -33,7 +34,8 @@ export async function* analyzeInParallel(
   }
   let pool: CheckerPool | undefined
   try {
-    const count = Math.min(workersWorthStarting(await sortByTrace(batches, setup, byTrace)), workersFor(host.config))
+    const most = workersFor(host.config, host.config.models.enabled ? CORES_FOR_MODELS : 0)
+    const count = Math.min(workersWorthStarting(await sortByTrace(batches, setup, byTrace)), most)
     if (count > 1) pool = new CheckerPool(host, count)
     const checker = pool ?? checkerFor(setup)
     const slots = RUNS_IN_FLIGHT * count

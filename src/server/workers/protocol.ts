@@ -5,7 +5,7 @@ import type { Question } from '../../engine/gate/question.ts'
 import type { Finding, FindingChange } from '../../findings/finding.ts'
 import type { Batch } from '../../otlp/types.ts'
 import type { LogFields, Logger } from '../../support/log.ts'
-import type { StoredUpdate } from '../publisher.ts'
+import type { StoredUpdate } from '../publishing-stage.ts'
 import type { EmbeddingRows } from '../stored-embeddings.ts'
 import type { UseStore } from './remote-store.ts'
 

@@ -33,6 +33,9 @@ const QUERY_MEMORY_MB = 512
  */
 const SESSIONS = { read: 2, write: 3, select: 1, userQuery: 1 }
 
+/** Handing a small insert to other threads costs more than making it. */
+const WRITE_SETTINGS = { max_threads: 1, max_parsing_threads: 1 }
+
 /** A query shares this process's memory. Grouping and sorting go on in files, and what cannot do so is stopped. */
 const QUERY_LIMITS = {
   max_memory_usage: QUERY_MEMORY_MB * MEGABYTE,
@@ -93,7 +96,7 @@ export class EmbeddedSource implements ClientSource {
     private readonly drainPending: () => Promise<unknown>,
   ) {
     process.prependListener('exit', this.onExit)
-    this.pools = { read: new Pool(SESSIONS.read, connect), write: new Pool(SESSIONS.write, connect) }
+    this.pools = { read: new Pool(SESSIONS.read, connect), write: new Pool(SESSIONS.write, () => connect(WRITE_SETTINGS)) }
   }
 
   /** Takes the directory's lock, and keeps it until `close`. */

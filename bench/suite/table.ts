@@ -8,8 +8,6 @@ export interface Line {
 }
 
 export interface Settings {
-  /** The rows that were asked for. */
-  readonly rows: readonly string[]
   readonly repeats: number
   /** The share of the full amount of work. */
   readonly scale: number

@@ -19,7 +19,7 @@ export { type MappingSettings, mappingSchema } from './custom.ts'
 export type Mapper = (span: Span, logs: readonly LogRecord[]) => Operation
 
 /** Of the cache budget. */
-const MESSAGES_SHARE = 1 / 3
+const MESSAGES_SHARE = 1 / 2
 /** Every call of an agent repeats its instructions and tools, and a history would otherwise keep a copy for each. */
 const intern = perText((text) => text, 0)
 

@@ -100,6 +100,19 @@ export async function nodeWith(...packages) {
   return folder
 }
 
+/** The folder of this repository at a commit, installed and built. */
+export async function builtAt(commit, repository) {
+  const folder = folderFor('spanwatch', [commit])
+  const finished = join(folder, 'installed')
+  if (existsSync(finished)) return folder
+  mkdirSync(folder, { recursive: true })
+  await run('git', ['archive', '--output', join(folder, 'source.tar'), commit], { cwd: repository })
+  await run('tar', ['-xf', 'source.tar'], { cwd: folder })
+  await run('npm', ['ci', '--no-audit', '--loglevel=error'], { cwd: folder })
+  writeFileSync(finished, commit)
+  return folder
+}
+
 function folderFor(kind, packages) {
   return join(TOOLS, `${kind}-${createHash('sha256').update(packages.join()).digest('hex').slice(0, 12)}`)
 }

@@ -1,14 +1,12 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { appendFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { text } from 'node:stream/consumers'
 import { encodeTracesJson } from '../../../src/otlp/json/encode.ts'
 import { packagePath } from '../../../src/support/paths.ts'
 import { agentTraffic, inExports, SHAPES } from '../../traffic/index.ts'
 import { figure, median, medianRatio, repeat, spread } from '../figures.ts'
+import { runProgram } from '../sides/command.ts'
 import { scratchFolder } from '../sides/process.ts'
-import { configFile, NODE_FLAGS, PROGRAM, TEXT_ONLY } from '../sides/spanwatch.ts'
+import { configFile, TEXT_ONLY } from '../sides/spanwatch.ts'
 import { atLeast, atMost, type Line, type Settings } from '../table.ts'
 
 const RUNS = 200
@@ -16,19 +14,6 @@ const GROWTH = 10
 const FLAT = 1.5
 const MOST_ROUNDS = 3
 const STARTS = 7
-const REPORT_USAGE = packagePath('bench/suite/sides/report-usage.mjs')
-
-async function runProgram(...args: string[]) {
-  const start = performance.now()
-  const child = spawn(process.execPath, [...NODE_FLAGS, '--import', REPORT_USAGE, PROGRAM, ...args], {
-    stdio: ['ignore', 'ignore', 'pipe'],
-  })
-  const [log, [code]] = await Promise.all([text(child.stderr), once(child, 'close')])
-  if (code !== 0) throw new Error(log)
-  const { cpuSeconds, megabytes } = JSON.parse(log.slice(log.lastIndexOf('{')))
-  const seconds = (performance.now() - start) / 1000
-  return { seconds, cpuSeconds, megabytes }
-}
 
 function fileOf(runs: number): string {
   const path = join(scratchFolder(), 'spans.jsonl')
@@ -44,7 +29,7 @@ async function* growthOf(command: 'analyze' | 'import', { repeats, scale }: Sett
   const files = { small: fileOf(RUNS * scale), large: fileOf(GROWTH * RUNS * scale) }
   const storage = () => (command === 'import' ? ['--data', scratchFolder()] : [])
   const run = (path: string) =>
-    runProgram(command, path, ...storage(), '--format', 'jsonl', '--config', configFile(TEXT_ONLY))
+    runProgram([command, path, ...storage(), '--format', 'jsonl', '--config', configFile(TEXT_ONLY)])
   const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
     small: await run(files.small),
     large: await run(files.large),
@@ -70,7 +55,7 @@ async function* growthOf(command: 'analyze' | 'import', { repeats, scale }: Sett
 export async function* analyzeWorkers({ repeats, scale }: Settings): AsyncGenerator<Line> {
   const path = fileOf(GROWTH * RUNS * scale)
   const analyze = (workers: number) =>
-    runProgram('analyze', path, '--format', 'jsonl', '--config', configFile({ ...TEXT_ONLY, pipeline: { workers } }))
+    runProgram(['analyze', path, '--format', 'jsonl', '--config', configFile({ ...TEXT_ONLY, pipeline: { workers } })])
   const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
     one: await analyze(1),
     two: await analyze(2),
@@ -97,7 +82,7 @@ export async function* startUp(): AsyncGenerator<Line> {
     '`analyze` on one short run, models on': small,
   }
   for (const [measure, args] of Object.entries(commands)) {
-    const rounds = await repeat(STARTS, () => runProgram(...args))
+    const rounds = await repeat(STARTS, () => runProgram(args))
     yield {
       measure,
       ours: spread(

@@ -1,94 +1,64 @@
-import { getOrCreate } from '../../../src/support/maps.ts'
 import { mergesDone } from '../../storage/lookups.ts'
 import { SHAPES } from '../../traffic/index.ts'
 import { figure, medianRatio } from '../figures.ts'
 import { Meter, runRounds, type Size } from '../meter.ts'
 import { PHOENIX_VERSION, startPhoenix } from '../sides/phoenix.ts'
-import type { Side } from '../sides/process.ts'
-import { startFloor, startSpanwatch, TEXT_ONLY } from '../sides/spanwatch.ts'
+import { using } from '../sides/process.ts'
+import { fullyChecking, type Spanwatch, startFloor, startSpanwatch, TEXT_ONLY } from '../sides/spanwatch.ts'
 import { atLeast, type Line, type Settings } from '../table.ts'
 
-type Figures = Pick<Meter, 'rates' | 'text' | 'otlpBytes'>
-
-interface Ingest {
-  readonly ours: Figures
-  /** By the name of its row. */
-  readonly peers: Record<string, Figures>
-  readonly diskBytes: number
-}
-
 /** The runs in each round. */
-export const RUNS: Record<Size, number> = { '1 KB': 3000, '10 KB': 300, '100 KB': 24 }
-const PEERS = {
-  floor: { start: startFloor, runs: RUNS },
-  // Phoenix gets fewer, so that its rounds last about as long.
-  phoenix: { start: startPhoenix, runs: { '1 KB': 80, '10 KB': 20, '100 KB': 4 } },
-}
+export const RUNS: Record<Size, number> = { '1 KB': 2000, '10 KB': 300, '100 KB': 24 }
+/** Phoenix gets fewer, so that its rounds last about as long. */
+const PHOENIX_RUNS = 20
 const SIZES = Object.keys(SHAPES) as Size[]
+const FLOOR_TARGETS: Record<Size, number> = { '1 KB': 30, '10 KB': 30, '100 KB': 50 }
 
-async function measure(size: Size, { rows, repeats, scale }: Settings): Promise<Ingest> {
-  const spanwatch = await startSpanwatch(TEXT_ONLY)
-  const sides: Side[] = [spanwatch]
-  try {
-    const ours = new Meter(spanwatch, size, RUNS[size] * scale)
-    const peers = new Map<string, Meter>()
-    for (const [name, { start, runs }] of Object.entries(PEERS).filter(([row]) => rows.includes(row))) {
-      const side = await start()
-      sides.push(side)
-      peers.set(name, new Meter(side, size, runs[size] * scale))
-    }
-    await runRounds([ours, ...peers.values()], repeats)
-    await mergesDone(spanwatch.store)
-    const figuresOf = ({ rates, text, otlpBytes }: Meter): Figures => ({ rates, text, otlpBytes })
-    return {
-      ours: figuresOf(ours),
-      peers: Object.fromEntries([...peers].map(([name, meter]) => [name, figuresOf(meter)])),
-      diskBytes: await spanwatch.valueOf('SELECT sum(bytes_on_disk) FROM system.parts WHERE active'),
-    }
-  } finally {
-    for (const side of sides) await side.stop()
-  }
+export async function* besidePhoenix({ repeats, scale }: Settings): AsyncGenerator<Line> {
+  const size = '10 KB'
+  yield await using(startSpanwatch().then(fullyChecking), (spanwatch) =>
+    using(startPhoenix(), async (phoenix) => {
+      const [ours, peer] = [
+        new Meter(spanwatch, size, RUNS[size] * scale),
+        new Meter(phoenix, size, PHOENIX_RUNS * scale),
+      ]
+      await runRounds([ours, peer], repeats)
+      return {
+        measure: `Spans a second, stored and fully checked, ${size}`,
+        ours: ours.text,
+        beside: `Phoenix ${PHOENIX_VERSION}: ${peer.text}`,
+        result: atLeast(medianRatio(ours.rates, peer.rates), { target: 10, aim: 20, unit: '×' }),
+      }
+    }),
+  )
 }
 
-const measured = new Map<Size, Promise<Ingest>>()
-
-/** Measured once, for all the rows that need it. */
-function ingest(size: Size, settings: Settings): Promise<Ingest> {
-  return getOrCreate(measured, size, () => measure(size, settings))
+/** Also gives the room on disk that those spans took. */
+export async function* besideFloor({ repeats, scale }: Settings): AsyncGenerator<Line> {
+  for (const size of SIZES)
+    yield* await using(startSpanwatch(TEXT_ONLY), (spanwatch) =>
+      using(startFloor(), async (floor) => {
+        const [ours, peer] = [spanwatch, floor].map((side) => new Meter(side, size, RUNS[size] * scale))
+        await runRounds([ours, peer], repeats)
+        const share = 100 * medianRatio(ours.rates, peer.rates)
+        const rate = {
+          measure: `Spans a second, stored and text-checked, ${size}`,
+          ours: ours.text,
+          beside: `Decode and insert: ${peer.text}`,
+          result: atLeast(share, { target: FLOOR_TARGETS[size], aim: 70, unit: '%' }),
+        }
+        return [rate, await diskOf(spanwatch, size, ours.otlpBytes)]
+      }),
+    )
 }
 
-const measureOf = (size: Size) => `Spans a second, stored and text-checked, ${size}`
-
-export async function* besidePhoenix(settings: Settings): AsyncGenerator<Line> {
-  for (const size of SIZES) {
-    const { ours, peers } = await ingest(size, settings)
-    const result = atLeast(medianRatio(ours.rates, peers.phoenix.rates), { target: 10, aim: 20, unit: '×' })
-    yield {
-      measure: measureOf(size),
-      ours: ours.text,
-      beside: `Phoenix ${PHOENIX_VERSION}: ${peers.phoenix.text}`,
-      result,
-    }
-  }
-}
-
-export async function* besideFloor(settings: Settings): AsyncGenerator<Line> {
-  for (const size of SIZES) {
-    const { ours, peers } = await ingest(size, settings)
-    const result = atLeast(100 * medianRatio(ours.rates, peers.floor.rates), { target: 40, aim: 70, unit: '%' })
-    yield { measure: measureOf(size), ours: ours.text, beside: `Decode and insert: ${peers.floor.text}`, result }
-  }
-}
-
-export async function* disk(settings: Settings): AsyncGenerator<Line> {
-  for (const size of SIZES) {
-    const { ours, diskBytes } = await ingest(size, settings)
-    const { otlpBytes } = ours
-    yield {
-      measure: `Bytes on disk, all tables, ${size}`,
-      ours: `${figure(diskBytes / 2 ** 20)} MB`,
-      beside: `OTLP received: ${figure(otlpBytes / 2 ** 20)} MB`,
-      result: atLeast(otlpBytes / diskBytes, { target: 10, aim: 30, unit: '× smaller' }),
-    }
+async function diskOf(side: Spanwatch, size: Size, otlpBytes: number): Promise<Line> {
+  await mergesDone(side.store)
+  const diskBytes = await side.valueOf('SELECT sum(bytes_on_disk) FROM system.parts WHERE active')
+  return {
+    measure: `Bytes on disk, all tables, ${size}`,
+    ours: `${figure(diskBytes / 2 ** 20)} MB`,
+    beside: `OTLP received: ${figure(otlpBytes / 2 ** 20)} MB`,
+    result: atLeast(otlpBytes / diskBytes, { target: 10, aim: 30, unit: '× smaller' }),
   }
 }

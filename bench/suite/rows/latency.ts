@@ -14,9 +14,9 @@ import { RUNS } from './ingest.ts'
 
 const SIZE = '10 KB'
 const PROBES = 200
-const PROBE_INTERVAL_MS = 500
-/** Each query costs the process about 10 ms of CPU time, so asking more often would measure the asking. */
-const POLL_MS = 80
+const PROBE_INTERVAL_MS = 470
+/** Only while a finding is awaited. Each query costs about 10 ms of CPU time, so asking more often would measure the asking. */
+const POLL_MS = 30
 const CAPACITY_ROUNDS = 3
 /** Until runs end as fast as they begin. */
 const RAMP_SPANS = 6000
@@ -84,7 +84,7 @@ export async function* latency(settings: Settings): AsyncGenerator<Line> {
     yield {
       measure: `From a loop's last span to its finding in SQL, at half load, ${name}`,
       ours: `median ${figure(median(delays))} ms, of ${count} loops among ${figure(rate)} spans of ${SIZE} a second`,
-      result: `p99 ${atMost(percentile(delays, 0.99), { target: 1000, aim: 100, unit: ' ms' })}`,
+      result: `p99 ${atMost(percentile(delays, 0.99), { target: 250, aim: 100, unit: ' ms' })}`,
     }
   }
 }

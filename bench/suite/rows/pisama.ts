@@ -58,7 +58,7 @@ function score(labels: readonly { trace_id: string; label: boolean }[], flaggedI
 
 /** The folder holds SET.jsonl.gz, and SET.labels.jsonl with {"trace_id", "label"} on each line. */
 export async function* accuracy({ corpus }: Settings): AsyncGenerator<Line> {
-  if (!corpus) return
+  if (!corpus) throw new Error('Give --corpus.')
   for (const { set, ours, its } of SETS) {
     const lines = readFileSync(join(corpus, `${set}.labels.jsonl`), 'utf8')
       .trim()

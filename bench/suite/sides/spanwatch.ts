@@ -65,6 +65,12 @@ export async function startSpanwatch(settings: object = {}): Promise<Spanwatch> 
   }
 }
 
+/** The same side, for which a span is finished only when its model checks are done too. */
+export function fullyChecking(side: Spanwatch): Spanwatch {
+  const isCaughtUp = async () => (await side.store.traces.pending({}, 1)).length === 0
+  return { ...side, finished: (spans) => side.finished(spans).then(() => until('the models', isCaughtUp, POLL_MS)) }
+}
+
 export async function startFloor(): Promise<Side> {
   const watched = new Watched(process.execPath, [
     ...NODE_FLAGS,

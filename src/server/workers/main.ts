@@ -79,7 +79,10 @@ const reporter = new Reporter({ host, setup, histories, embeddings, loadNow })
 const inFlight = new InFlight()
 const scheduler: Scheduler = new Scheduler(
   systemClock,
-  (report, run) => reporter.report(report, run),
+  (report, run) => {
+    reporter.report(report, run)
+    intake.letWaitingIn()
+  },
   (error, run) => (run ? intake.giveUp(run, error) : die(error)),
   (run) => inFlight.holdsBack(run),
 )

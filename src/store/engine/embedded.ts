@@ -96,7 +96,10 @@ export class EmbeddedSource implements ClientSource {
     private readonly drainPending: () => Promise<unknown>,
   ) {
     process.prependListener('exit', this.onExit)
-    this.pools = { read: new Pool(SESSIONS.read, connect), write: new Pool(SESSIONS.write, () => connect(WRITE_SETTINGS)) }
+    this.pools = {
+      read: new Pool(SESSIONS.read, connect),
+      write: new Pool(SESSIONS.write, () => connect(WRITE_SETTINGS)),
+    }
   }
 
   /** Takes the directory's lock, and keeps it until `close`. */

@@ -38,12 +38,12 @@ export const pipelineSchema = z.strictObject({
   queue_mb: z
     .number()
     .positive()
-    .default(64)
+    .default(96)
     .describe('Spans that may wait to be stored, checked or forwarded. Past it, senders are told to retry.'),
   history_mb: z
     .number()
     .positive()
-    .default(192)
+    .default(160)
     .describe('Memory for histories. Past it, the longest idle leave memory, and come back from storage when needed.'),
   cache_mb: z
     .number()

@@ -49,11 +49,6 @@ export class Scheduler {
     this.textTask = new SerialTask(() => this.checkTexts(), onError)
   }
 
-  /** The runs that wait for their text checks. */
-  get textBacklog(): number {
-    return this.textQueue.size
-  }
-
   /** The runs whose model checks lag. */
   get modelBacklog(): number {
     return this.modelQueue.size + this.withModels.size

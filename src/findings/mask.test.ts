@@ -70,3 +70,12 @@ test("the findings of a user's detector are masked too", async () => {
   const { findings } = await analyzeSpans(spans, { models: noModels, detectors: [echo], only: ['echo'] })
   expect(findings).toMatchObject([{ message: '[secret]', evidence: { quote: '[secret]' } }])
 })
+
+test('a finding that was masked before is masked anew once a later span gives a secret away', () => {
+  const masker = new Masker(new Caches())
+  const finding = { message: 'It tried Qx7Zk2Vw9 again.', advice: '', subject: null, evidence: {} }
+  const history = [{ operation: { result: 'Nothing to see here.' } }]
+  expect(masker.mask(finding, history).message).toBe(finding.message)
+  history.push({ operation: { result: 'password=Qx7Zk2Vw9' } })
+  expect(masker.mask(finding, history).message).toBe('It tried [secret] again.')
+})

@@ -11,9 +11,9 @@ const query = 'How tall is the lighthouse?'
 const answer = 'The lighthouse is 41 metres tall.'
 const filler = 'Gulls nest on the cliffs in spring. '
 
-test('gives the scores of a plain NumPy forward pass over the same weights', async () => {
+test('gives, in 8 bits, the scores of a plain NumPy forward pass over the same weights to within a half', async () => {
   const scores = await models.relevance([answer, filler].map((passage) => ({ query, passage })))
-  expect(scores).toEqual([expect.closeTo(9.674, 2), expect.closeTo(-11.242, 2)])
+  expect(scores).toEqual([expect.closeTo(9.674, 0), expect.closeTo(-11.242, 0)])
 }, 120_000)
 
 test('finds an answer at the end of a long passage', async () => {

@@ -56,3 +56,23 @@ test('a spend is reported, or else counted and marked, or else unknown', () => {
   expect(spendOf(call, catalog)).toEqual({ estimated: false })
   expect(spendOf({ ...call, ...texts, error: { type: 'RateLimitError' } }, catalog)).toEqual({ estimated: false })
 })
+
+test.each([
+  ['prose', 'The parcel left our warehouse on Tuesday, and should reach you by Friday. '],
+  ['Finnish', 'Kiitos viestistäsi, lähetämme tilaamasi tuotteet mahdollisimman pian. '],
+  ['Amharic', 'ትዕዛዝዎ ነገ ይደርሳል። '],
+  ['code', 'for (const [i, row] of rows.entries()) {\n\t\tsum += row[i] ** 2;\n}\n'],
+  ['records', '{"id":48213,"sku":"KX-220b","price":19.95,"tags":["a","b"]},'],
+  ['hex', '9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08'],
+  ['base64', 'n4bQgYhMfWWaL+qgxVrQFaO/TxsrC4Is0V1sFbDwCgg='],
+  ['single digits', '1 0 0 1 7 3 '],
+])('the ceiling holds for %s', (_, sample) => {
+  const text = sample.repeat(50)
+  for (const model of ['gpt-4', 'gpt-4o'])
+    expect(catalog.tokens.mostInText(text)).toBeGreaterThanOrEqual(catalog.tokens.inText(text, model))
+})
+
+test('the ceiling on prose is under half of its bytes', () => {
+  const text = 'The parcel left our warehouse on Tuesday, and should reach you by Friday.'
+  expect(catalog.tokens.mostInText(text)).toBeLessThan(text.length / 2)
+})

@@ -15,11 +15,6 @@ import type { Custody } from './workers/custody.ts'
 import type { InFlight, SettledParcel } from './workers/in-flight.ts'
 import type { HostApi, InsertId, SentParcel, Ticket } from './workers/protocol.ts'
 import type { Reporter } from './workers/reporter.ts'
-import { Waitlist } from './workers/waitlist.ts'
-
-/** Traces are let into memory while fewer runs than this wait for their text checks, and then many at once. */
-const MAX_TEXT_BACKLOG = 600
-const LEAST_ROOM = MAX_TEXT_BACKLOG / 2
 
 export interface IntakeParts {
   readonly host: Channel<HostApi>
@@ -36,7 +31,6 @@ export interface IntakeParts {
 
 /** Takes records into a worker's histories, a round at a time. Everything that changes what is in memory is here. */
 export class Intake {
-  private readonly waitlist = new Waitlist<SettledParcel>()
   private awaitingRound: (() => void)[] = []
   private readonly failed = new Map<Run, unknown>()
   private erasureLooksDue = 0
@@ -65,7 +59,6 @@ export class Intake {
   /** For a trace that has gone to another worker. */
   release(traceId: string): void {
     this.parts.inFlight.release(traceId)
-    this.waitlist.remove(traceId)
     this.parts.custody.noteReleased(traceId)
     this.task.request()
   }
@@ -74,11 +67,6 @@ export class Intake {
   nextRound(): Promise<void> {
     this.task.request()
     return new Promise((resolve) => this.awaitingRound.push(resolve))
-  }
-
-  /** Call it when a run has been checked. */
-  letWaitingIn(): void {
-    if (!this.waitlist.isEmpty && this.room > 0) this.task.request()
   }
 
   letIdleGo(): void {
@@ -102,21 +90,13 @@ export class Intake {
     return this.task.idle()
   }
 
-  private get room(): number {
-    const room = MAX_TEXT_BACKLOG - this.parts.scheduler.textBacklog
-    return room < LEAST_ROOM ? 0 : room
-  }
-
   private async takeRound(): Promise<void> {
     const { custody, inFlight, histories, scheduler, reporter, isShared } = this.parts
     const { engine } = histories
     const { awaitingRound } = this
     this.awaitingRound = []
-    const { stored, refused } = inFlight.takeSettled()
+    const { stored: queue, refused } = inFlight.takeSettled()
     histories.dropReleased()
-    // A verdict must know of every trace of its conversation, and an erasure must meet every span.
-    const room = awaitingRound.length + this.erasureLooksDue > 0 ? Number.POSITIVE_INFINITY : this.room
-    const queue = this.waitlist.admit(stored, room, ({ traceId, isRefresh }) => !isRefresh && !engine.trace(traceId))
     const [refreshes, shares] = [
       queue.filter(({ isRefresh }) => isRefresh),
       queue.filter(({ isRefresh }) => !isRefresh),

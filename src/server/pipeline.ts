@@ -52,6 +52,8 @@ const ROOM_POLL_MS = 10
 /** A long run can be sent faster than it is checked. It must leave room in the queue for the others. */
 const GIANT_SPANS = 5000
 const GIANTS_SHARE = 0.5
+/** What it takes to keep track of one trace's share of an export. */
+const ERRAND_BYTES = 1500
 const UPKEEP_INTERVAL_MS = 1000
 const BACKFILL_WAIT_MS = 3000
 
@@ -159,7 +161,8 @@ export class LivePipeline {
       await sleep(ROOM_POLL_MS)
     }
     const batch = this.setup.prepare(received)
-    const receipt = this.receipts.issue(sizeOfBatch(batch))
+    const traceIds = new Set([...batch.spans, ...batch.logs].map(({ traceId }) => traceId))
+    const receipt = this.receipts.issue(sizeOfBatch(batch) + ERRAND_BYTES * traceIds.size)
     const release = receipt.hold()
     try {
       const write = store.records.write(batch, receipt.at).catch((error) => {

@@ -1,7 +1,7 @@
 import { MEGABYTE } from './bytes.ts'
 import { getOrCreate } from './maps.ts'
 
-export const DEFAULT_CACHE_MB = 128
+export const DEFAULT_CACHE_MB = 96
 const ENTRY_OVERHEAD_BYTES = 128
 const BYTES_PER_CHARACTER = 2
 

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os'
 import { constants, type NodeGCPerformanceDetail, PerformanceObserver } from 'node:perf_hooks'
 import { getHeapStatistics, setFlagsFromString } from 'node:v8'
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads'
@@ -11,7 +10,6 @@ interface Growth {
 
 const MIN_GROWTH_PERCENT = 30
 const MAX_GROWTH_PERCENT = 300
-const CORES_FOR_A_MARKER = 2
 const MAX_HEAPS = 256
 const GROWTH = 'spanwatch heap growth'
 
@@ -23,8 +21,6 @@ const GROWTH = 'spanwatch heap growth'
 export function collectAfterGrowthOf(bytes: number): void {
   const used = new Float64Array(new SharedArrayBuffer(MAX_HEAPS * Float64Array.BYTES_PER_ELEMENT))
   setEnvironmentData(GROWTH, { bytes, used } satisfies Growth)
-  // By default four threads mark the heap, and on a small machine they hold up the work for as long as that takes.
-  setFlagsFromString(`--concurrent-marking-max-worker-num=${Math.ceil(availableParallelism() / CORES_FOR_A_MARKER)}`)
   countHeap(0)
 }
 

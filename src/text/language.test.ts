@@ -5,6 +5,7 @@ test.each([
   ['en', 'Where is my parcel?'],
   ['en', 'The flight from São Paulo to Los Angeles leaves at noon.'],
   ['en', 'The word 東京 is how they write the name of the capital.'],
+  ['nl', 'Ik wil graag weten of het boek The Lord of the Rings morgen weer leverbaar is voor mijn zoon.'],
   ['de', 'Wo ist mein Paket? Ich warte seit drei Tagen auf die Lieferung.'],
   ['es', '¿Cuál es el saldo de mi cuenta?'],
   ['fr', 'Votre commande est arrivée.'],

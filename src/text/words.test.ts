@@ -4,6 +4,7 @@ import { nameWords, tokensOf, wordsOf } from './words.ts'
 
 test.each([
   ["Don't re-run Q3's café", ['don', 't', 're', 'run', 'q', 's', 'cafe']],
+  ['It’s “done” — 3 × ✓', ['it', 's', 'done']],
   ['Где мой Заказ?', ['где', 'мои', 'заказ']],
   ['订单已经取消', ['订单', '已经', '取消']],
   ['मेरा ऑर्डर', ['मेरा', 'ऑर्डर']],

@@ -102,6 +102,8 @@ const NO_SPACE = 'Code: 243. DB::Exception: Cannot reserve 1.00 MiB, not enough 
 /** Stands in front of ClickHouse. Its mood is for the inserts into one table, or into all. */
 export class StorageProxy extends Unreliable {
   table = ''
+  /** Those inserts wait for this, and then meet the mood of that time. */
+  held: Promise<void> | undefined
   /** Late writes are applied in order, and before any that come after the lag has ended. */
   private late: Promise<unknown> = Promise.resolve()
 
@@ -116,7 +118,9 @@ export class StorageProxy extends Unreliable {
   protected async answer(incoming: IncomingMessage, body: Buffer, response: ServerResponse): Promise<void> {
     const url = new URL(incoming.url ?? '', this.target)
     const statement = url.searchParams.get('query') ?? ''
-    const mood = statement.startsWith('INSERT') && statement.includes(this.table) ? this.mood : 'well'
+    const isChosen = statement.startsWith('INSERT') && statement.includes(this.table)
+    if (isChosen) await this.held
+    const mood = isChosen ? this.mood : 'well'
     if (mood !== 'well') this.failed++
     if (mood === 'refusing') return void response.writeHead(500).end(NO_SPACE)
     const pass = async () => {

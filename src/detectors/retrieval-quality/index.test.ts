@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from 'vitest'
-import { analyzeSpans, noModels } from '../../../test/support/analyze.ts'
+import { analyzeSpans, noModels, realModels } from '../../../test/support/analyze.ts'
 import { Script } from '../../../test/support/script.ts'
 import { modelsSchema, openModels } from '../../models/index.ts'
 import { silentLogger } from '../../support/log.ts'
@@ -127,4 +127,33 @@ test('without models, periods are still checked', async () => {
   )
   expect(alarms).toMatchObject([{ kind: 'stale', evidence: { asked: ['2025'], found: ['2021'] } }])
   expect(trace.checks.retrieval_quality).toBe('partial')
+})
+
+describe('words settle what they can', () => {
+  const filler = 'The canteen opens at noon, and the lifts are serviced in spring. '.repeat(20)
+  const query = 'How many vacation days do new employees get?'
+
+  test('a retrieval that answers costs one reading, and no document is embedded', async () => {
+    const asked = []
+    const recording = (task) => (inputs) => {
+      asked.push(...inputs)
+      return realModels[task](inputs)
+    }
+    const models = { ...realModels, embed: recording('embed'), relevance: recording('relevance') }
+    const documents = ['March', 'April', 'May', 'June'].map(
+      (month) => `New employees may plan vacation days in ${month}.`,
+    )
+    const answer = 'New employees get 25 vacation days.'
+    expect((await check(retrieval(query, [...documents, answer]), {}, { models })).findings).toEqual([])
+    expect(asked).toEqual([query, { query, passage: answer }])
+  })
+
+  test('an answer is found deep in one long paragraph', async () => {
+    expect(await warningsOf(retrieval(query, [`${filler.repeat(3)}${LEAVE} ${filler}`]))).toEqual([])
+  })
+
+  test('a document that shares no word with the query can still bear on it', async () => {
+    const documents = ['Staff are entitled to five weeks of annual leave and holiday.', OFF_TOPIC[0]]
+    expect(await warningsOf(retrieval('paid vacation for employees', documents))).toEqual([])
+  })
 })

@@ -74,3 +74,32 @@ test('detectors see the redacted text, and still tell a loop from a batch', asyn
   expect(JSON.stringify(alarms)).not.toContain('example.com')
   expect((await analyzeSpans(mail(['a', 'b', 'c', 'd', 'e']), options)).alarms).toEqual([])
 })
+
+test.each([
+  ['a list', (list) => `[${list}]`],
+  ['a request', (list) => `{"api_key": "${API_KEY}", "messages": [ ${list} ], "user": "c@example.com"}`],
+  ['a list that was cut short', (list) => `[${list}, {"role": "user", "content": "to d@example.com`],
+])('a history that is sent again as %s is redacted alike each time', (_, wrap) => {
+  const padding = 'and so on '.repeat(30)
+  const turns = ['mail a@example.com', 'nothing here', `use ${API_KEY}`, 'password=hunter22'].map((text) =>
+    JSON.stringify({ role: 'user', content: `${text} ${padding}`, pan: 4111111111111111 }),
+  )
+  const resent = redactor({ ...ALL, key: 'k' })
+  for (let count = 1; count <= turns.length; count++) {
+    const sent = wrap(turns.slice(0, count).join(', '))
+    const redacted = resent.redact(sent)
+    expect(redacted).toBe(redactor({ ...ALL, key: 'k' }).redact(sent))
+    expect(untagged(redacted)).toBe(
+      sent
+        .replace(/\w@example.com/g, '[email]')
+        .replaceAll(API_KEY, '[api_key]')
+        .replace('hunter22', '[secret]')
+        .replaceAll('4111111111111111', '"[card]"'),
+    )
+  }
+})
+
+test('a field that the user names is redacted whole, even where it holds the messages', () => {
+  const request = JSON.stringify({ messages: [{ role: 'user', content: 'I have the flu. '.repeat(30) }] })
+  expect(redactor({ fields: ['messages'] }).redact(request)).not.toContain('flu')
+})

@@ -161,8 +161,9 @@ export class Engines {
     const { holdings } = this.router
     const { conversationId, worker: owner } = holdings.get(traceId) ?? {}
     if (conversationId === undefined || this.supervisors.length === 1) return
+    this.router.admitWaiting({ all: true })
     const sortAt = async (supervisor: Supervisor, worker: number): Promise<void> => {
-      while (worker !== owner && holdings.hasErrandsAt(worker)) {
+      while (worker !== owner && holdings.backlogOf(worker) > 0) {
         if (await supervisor.ask((thread) => thread.call('sort'))) return
         await sleep(FINISH_POLL_MS, undefined, { signal: this.parts.background.signal })
       }
@@ -176,7 +177,7 @@ export class Engines {
     for (;;) {
       await Promise.all(this.supervisors.map((each) => each.ask((thread) => thread.call('finishText'))))
       // A trace may have moved to a worker that had already answered.
-      if (!this.router.holdings.hasErrands) return
+      if (!this.router.hasErrands) return
       await sleep(FINISH_POLL_MS, undefined, { signal: this.parts.background.signal })
     }
   }
@@ -195,6 +196,8 @@ export class Engines {
       log: (level, message, fields) => background.logger[level](message, fields),
       beat: (load) => {
         this.supervisors[worker]?.noteBeat(load)
+        // Errands also end when an insert fails, or their trace moves or is set aside.
+        router.admitWaiting()
         return this.load.historyBytes - load.historyBytes
       },
       arrive: (tickets, repeats) =>
@@ -206,7 +209,10 @@ export class Engines {
         this.supervisors[worker]?.noteBeat(load)
         return this.publish(worker, report)
       },
-      finish: (tickets) => settle(holdings.redeem(tickets)),
+      finish: (tickets) => {
+        settle(holdings.redeem(tickets))
+        router.admitWaiting()
+      },
       claim: (traceIds) => this.claim(worker, traceIds),
       handOver: (traceId, conversationId, admissions) => router.handOver(worker, traceId, conversationId, admissions),
       leave: (traceIds) => {
@@ -234,13 +240,15 @@ export class Engines {
     const errands = holdings.redeem(tickets)
     for (const { onTaken } of errands) onTaken?.()
     publisher.addEmbeddings(embeddings)
-    return new Promise((stored) =>
+    const published = new Promise<void>((stored) =>
       publisher.add(
         changes.filter(({ finding }) => isOwn(finding.trace_id)),
         own,
         [...mapDefined(errands, ({ release }) => release), stored],
       ),
     )
+    this.router.admitWaiting()
+    return published
   }
 
   private async claim(worker: number, traceIds: readonly string[]): Promise<string[]> {

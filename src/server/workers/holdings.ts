@@ -48,16 +48,20 @@ export class Holdings {
   private readonly ofTraces = new Map<string, Holding>()
   private readonly errands = new Map<Ticket, Errand>()
   private lastTicket = 0
+  /** For each worker, its traces that have errands. */
+  private readonly busy: Set<string>[]
 
-  constructor(private readonly workers: number) {}
+  constructor(private readonly workers: number) {
+    this.busy = Array.from({ length: workers }, () => new Set())
+  }
 
   get hasErrands(): boolean {
     return this.errands.size > 0
   }
 
-  hasErrandsAt(worker: number): boolean {
-    for (const { parcel } of this.errands.values()) if (this.workerOf(parcel.traceId) === worker) return true
-    return false
+  /** How many of its traces have errands. */
+  backlogOf(worker: number): number {
+    return this.busy[worker]?.size ?? 0
   }
 
   get(traceId: string): Holding | undefined {
@@ -81,7 +85,9 @@ export class Holdings {
   issue(errand: Errand): Ticket {
     const ticket = ++this.lastTicket
     this.errands.set(ticket, errand)
-    this.open(errand.parcel.traceId).errands.set(ticket, errand)
+    const { errands, worker } = this.open(errand.parcel.traceId)
+    errands.set(ticket, errand)
+    this.busy[worker]?.add(errand.parcel.traceId)
     return ticket
   }
 
@@ -97,18 +103,22 @@ export class Holdings {
   redeem(tickets: Iterable<Ticket>): Errand[] {
     return [...tickets].flatMap((ticket) => {
       const errand = this.errands.get(ticket)
+      if (!errand) return []
       this.errands.delete(ticket)
-      if (errand) this.ofTraces.get(errand.parcel.traceId)?.errands.delete(ticket)
-      return errand ?? []
+      const holding = this.ofTraces.get(errand.parcel.traceId)
+      holding?.errands.delete(ticket)
+      if (holding?.errands.size === 0) this.busy[holding.worker]?.delete(errand.parcel.traceId)
+      return errand
     })
   }
 
   /** Gives the errands that must now be sent to `worker`. */
   move(traceId: string, worker: number): Errand[] {
     const holding = this.open(traceId, worker)
+    const errands = this.redeem(holding.errands.keys())
     holding.worker = worker
     holding.isInMemory = false
-    return this.redeem(holding.errands.keys())
+    return errands
   }
 
   /** The worker no longer has the trace. It stays the holder while a parcel for it is on its way there. */

@@ -79,10 +79,7 @@ const reporter = new Reporter({ host, setup, histories, embeddings, loadNow })
 const inFlight = new InFlight()
 const scheduler: Scheduler = new Scheduler(
   systemClock,
-  (report, run) => {
-    reporter.report(report, run)
-    intake.letWaitingIn()
-  },
+  (report, run) => reporter.report(report, run),
   (error, run) => (run ? intake.giveUp(run, error) : die(error)),
   (run) => inFlight.holdsBack(run),
 )

@@ -70,3 +70,39 @@ test('the next worker gets what was not done and hears of a missed erasure, unti
   expect(barred).toEqual(['first', 'second'])
   expect(router.holdings.get(trace)).toBeUndefined()
 })
+
+/** Gives one worker more new traces than it may have waiting. */
+function overloaded() {
+  const heard = []
+  const tell = (method, given) => heard.push(...(method === 'add' ? given : []))
+  const router = new Router({ workers: 1, threadOf: () => ({ tell }), isPublishing: () => false })
+  const errandFor = (traceId, more) => ({ parcel: { traceId, spans: ['span'], logs: [], isRefresh: false }, ...more })
+  router.send(Array.from({ length: 2000 }, (_, at) => errandFor(`trace ${at}`)))
+  const finish = (count) => {
+    router.holdings.redeem(heard.splice(0, count).map(({ ticket }) => ticket))
+    router.admitWaiting()
+  }
+  return { router, heard, errandFor, finish }
+}
+
+test('while a worker is behind, new traces wait, and one that keeps growing does not wait for the rest', () => {
+  const { router, heard, errandFor, finish } = overloaded()
+  const sentOf = (id) => heard.filter(({ traceId }) => traceId === id).length
+  router.send([errandFor('trace 999'), errandFor('quiet'), errandFor('loop'), errandFor('loop')])
+  expect(['trace 999', 'trace 1000', 'quiet', 'loop'].map(sentOf)).toEqual([2, 0, 0, 0])
+  finish(300)
+  expect(['trace 1000', 'quiet', 'loop'].map(sentOf)).toEqual([1, 0, 2])
+  while (heard.length > 0) finish(heard.length)
+  expect(router.hasErrands).toBe(false)
+})
+
+test('the errands of a failed insert are over, whether they were sent or still wait', async () => {
+  const { router, heard, errandFor, finish } = overloaded()
+  const released = []
+  const insert = router.follow(Promise.reject(new Error('The disk is full.')))
+  router.send(['trace 0', 'new'].map((id) => errandFor(id, { insert, release: () => released.push(id) })))
+  expect(heard.at(-1)).toMatchObject({ traceId: 'trace 0', insert: insert.id })
+  await insert.ended
+  while (heard.length > 0) finish(heard.length)
+  expect([released, router.hasErrands]).toEqual([['trace 0', 'new'], false])
+})

@@ -1,9 +1,11 @@
 import { LRUCache } from 'lru-cache'
 import type { Admission } from '../../engine/gate/admissions.ts'
+import { flatMap } from '../../support/arrays.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import type { Thread } from '../../support/threads/thread.ts'
 import { type Errand, Holdings, type Insert, workerFor } from './holdings.ts'
 import type { Parcel, SentParcel, WorkerApi } from './protocol.ts'
+import { Waitlist } from './waitlist.ts'
 
 export interface RouterParts {
   readonly workers: number
@@ -18,17 +20,26 @@ export interface RouterParts {
 /** A trace that brings down two workers is taken to be the cause. */
 const MAX_DEATHS = 2
 const SUSPECTS_REMEMBERED = 10_000
+/** A worker is given further traces while fewer than this wait for their checks there, and then many at once. */
+const MAX_BACKLOG = 1000
+const LEAST_ROOM = MAX_BACKLOG / 4
 
 /** Sends each parcel to the worker that holds its trace, and again to the next if the trace moves or the worker dies. */
 export class Router {
   readonly holdings: Holdings
   /** The ends of the workers that each trace was the last work of. */
   private readonly suspects = new LRUCache<string, Error[]>({ max: SUSPECTS_REMEMBERED })
+  private readonly waitlists: readonly Waitlist[]
   private erasures = 0
   private inserts = 0
 
   constructor(private readonly parts: RouterParts) {
     this.holdings = new Holdings(parts.workers)
+    this.waitlists = Array.from({ length: parts.workers }, () => new Waitlist())
+  }
+
+  get hasErrands(): boolean {
+    return this.holdings.hasErrands || this.waitlists.some(({ isEmpty }) => !isEmpty)
   }
 
   /** Why no worker is given the trace, if that is so. */
@@ -37,11 +48,19 @@ export class Router {
   }
 
   send(errands: readonly Omit<Errand, 'erasures'>[]): void {
-    this.deliver(errands.map((errand) => ({ ...errand, erasures: this.erasures })))
-    for (const { parcel } of errands) {
-      const holding = this.holdings.get(parcel.traceId)
-      if (holding) holding.spans += parcel.spans.length
-    }
+    const due = flatMap(errands, (errand): Errand[] => {
+      const { traceId, isRefresh } = errand.parcel
+      const holding = this.holdings.get(traceId)
+      const waitlist = this.waitlists[this.holdings.workerOf(traceId)] as Waitlist
+      waitlist.add({ ...errand, erasures: this.erasures })
+      return isRefresh || holding?.isInMemory || holding?.errands.size ? waitlist.takeTrace(traceId) : []
+    })
+    this.admit(due)
+  }
+
+  /** Sends waiting traces to the workers that have room, or with `all` to every worker. */
+  admitWaiting({ all = false } = {}): void {
+    this.admit([], all)
   }
 
   /** Tells the workers how the write ends. If it fails, the errands that name it are over. */
@@ -105,6 +124,19 @@ export class Router {
     this.deliver(this.holdings.heldBy(worker).flatMap((traceId) => this.holdings.move(traceId, worker)))
   }
 
+  private admit(due: readonly Errand[], all = false): void {
+    const admitted = flatMap(this.waitlists.entries(), ([worker, waitlist]) => {
+      const room = all ? Number.POSITIVE_INFINITY : MAX_BACKLOG - this.holdings.backlogOf(worker)
+      return waitlist.isEmpty || room < LEAST_ROOM ? [] : waitlist.take(room)
+    })
+    const errands = due.concat(admitted)
+    this.deliver(errands)
+    for (const { parcel } of errands) {
+      const holding = this.holdings.get(parcel.traceId)
+      if (holding) holding.spans += parcel.spans.length
+    }
+  }
+
   private move(traceId: string, worker: number): void {
     // Parcels may be on their way to the old holder still. It must not take them for its own.
     this.parts.threadOf(this.holdings.open(traceId).worker)?.tell('release', traceId)
@@ -116,6 +148,10 @@ export class Router {
     const byWorker = new Map<number, SentParcel[]>()
     const missedAnErasure = new Set<number>()
     for (const errand of errands) {
+      if (errand.insert?.isStored === false) {
+        errand.release?.()
+        continue
+      }
       const { traceId } = errand.parcel
       const bar = this.barOn(traceId)
       if (bar) {

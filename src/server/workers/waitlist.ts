@@ -1,39 +1,33 @@
 import { flatMap } from '../../support/arrays.ts'
 import { getOrCreate } from '../../support/maps.ts'
-import type { Parcel } from './protocol.ts'
+import type { Errand } from './holdings.ts'
 
 /**
- * The stored parcels of traces that are not in memory, while the checks are behind. A run cannot leave memory before
- * it is checked, so taking them all in would overrun its bound. Here their spans gather, and are then checked at once.
+ * The errands for traces that a worker does not have, while its checks are behind. A run cannot leave memory before it
+ * is checked, so sending them all would overrun the bound on histories. Here a trace's spans gather instead.
  */
-export class Waitlist<Item extends Parcel> {
+export class Waitlist {
   /** By trace, the longest waiting first. */
-  private readonly traces = new Map<string, Item[]>()
+  private readonly traces = new Map<string, Errand[]>()
 
   get isEmpty(): boolean {
     return this.traces.size === 0
   }
 
-  remove(traceId: string): Item[] {
-    const parcels = this.traces.get(traceId) ?? []
+  add(errand: Errand): void {
+    getOrCreate(this.traces, errand.parcel.traceId, () => []).push(errand)
+  }
+
+  takeTrace(traceId: string): Errand[] {
+    const errands = this.traces.get(traceId) ?? []
     this.traces.delete(traceId)
-    return parcels
+    return errands
   }
 
-  /** Takes in `parcels`, and gives those of the traces that need not wait, and of up to `room` others. */
-  admit(parcels: readonly Item[], room: number, mustWait: (parcel: Item) => boolean): Item[] {
-    for (const parcel of parcels) getOrCreate(this.traces, parcel.traceId, () => []).push(parcel)
-    const exempt = flatMap(parcels, (parcel) => (mustWait(parcel) ? [] : this.remove(parcel.traceId)))
-    return exempt.concat(flatMap(room > 0 ? this.chosen(room) : [], (traceId) => this.remove(traceId)))
-  }
-
-  /** Half of the room is for those that have grown most, since a loop keeps sending. */
-  private chosen(room: number): string[] {
-    const waiting = [...this.traces]
-    const others = waiting.splice(Math.ceil(room / 2)).sort(([, a], [, b]) => b.length - a.length)
-    return waiting
-      .concat(others)
-      .slice(0, room)
-      .map(([traceId]) => traceId)
+  /** The errands of so many traces. Half are those that have grown most, since a loop keeps sending. */
+  take(count: number): Errand[] {
+    const oldest = [...this.traces]
+    const others = oldest.splice(Math.ceil(count / 2)).sort(([, a], [, b]) => b.length - a.length)
+    return flatMap(oldest.concat(others).slice(0, count), ([traceId]) => this.takeTrace(traceId))
   }
 }

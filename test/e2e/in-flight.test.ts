@@ -1,0 +1,92 @@
+import { readFileSync } from 'node:fs'
+import { expect, onTestFinished, test } from 'vitest'
+import { encodeTraces } from '../../src/otlp/protobuf/encode.ts'
+import { Listener, StorageProxy } from '../faults/servers.ts'
+import { apiOf } from '../support/api.ts'
+import { testDatabase } from '../support/clickhouse-server.ts'
+import { plugin } from '../support/plugins.ts'
+import { startRecordingReceivers } from '../support/receivers.ts'
+import { healthyRun, loopingRun } from '../support/runs.ts'
+import { eventually, startServe, temporaryFile } from '../support/serve.ts'
+
+/** A `serve` whose inserts into a table can be held, and a way to see which spans its checks have met. */
+async function setUp() {
+  const database = await testDatabase()
+  onTestFinished(() => database.close())
+  const [proxy, listener] = [await new StorageProxy(database.url).listen(), await new Listener().listen()]
+  onTestFinished(() => [proxy, listener].forEach((server) => void server.close()))
+  const backend = await startRecordingReceivers()
+  const log = temporaryFile('met', '')
+  const onOperation = `onOperation: (at) => appendFileSync(${JSON.stringify(log)}, at.spanId)`
+  const serve = await startServe({
+    storage: ['--clickhouse', `${proxy.url}/${database.database}`],
+    config: {
+      models: { enabled: false },
+      plugins: [plugin('witness', `{ scope: 'run', tier: 'text', start: () => ({ ${onOperation} }) }`)],
+      forward: { url: backend.httpUrl, hold_seconds: 0.1 },
+      webhooks: [{ url: listener.url }],
+      pipeline: { workers: 1 },
+    },
+  })
+  return {
+    serve,
+    proxy,
+    alerts: listener.events,
+    forwarded: ({ spanId }) => backend.got.spans.filter((span) => span.spanId === spanId),
+    hasMet: ({ spanId }) => readFileSync(log, 'utf8').includes(spanId),
+    verdictOn: ({ traceId }) => apiOf(serve).get(`/traces/${traceId}/verdict?wait_ms=30000`),
+    /** Gives what ends the hold. */
+    hold(table) {
+      let end
+      proxy.table = table
+      proxy.held = new Promise((resolve) => {
+        end = resolve
+      })
+      return end
+    },
+  }
+}
+
+test('a span is checked while its insert is in flight, and nothing comes of it unless it is stored', async () => {
+  const { serve, proxy, alerts, forwarded, hasMet, verdictOn, hold } = await setUp()
+  const run = loopingRun(3)
+  const last = run.spans.at(-1)
+  await serve.send(run.spans.slice(0, -1))
+  expect(await verdictOn(run)).toMatchObject({ verdict: 'healthy' })
+
+  const endHold = hold('sw_spans')
+  const answer = serve.post('/v1/traces', encodeTraces([last]))
+  await eventually(() => expect(hasMet(last)).toBe(true))
+  expect(await serve.findings()).toEqual([])
+  proxy.mood = 'refusing'
+  endHold()
+  expect((await answer).status).toBe(503)
+  proxy.mood = 'well'
+
+  // Another report on the run, which must not bring the refused span back.
+  await serve.send(run.spans.slice(0, 1))
+  expect(await verdictOn(run)).toMatchObject({ verdict: 'healthy', complete: true })
+  expect(await serve.query('SELECT spans FROM traces')).toEqual([{ spans: run.spans.length - 1 }])
+  expect([alerts.size, forwarded(last)]).toEqual([0, []])
+
+  await serve.send([last])
+  expect(await verdictOn(run)).toMatchObject({ verdict: 'warning', findings: [{ detector: 'loop' }] })
+  await eventually(() => expect([alerts.size, forwarded(last).length]).toEqual([1, 1]))
+  expect(forwarded(last)[0].events.map(({ name }) => name)).toContain('spanwatch.finding')
+})
+
+test('a finding is stored and sent while the summaries of an earlier round are still being written', async () => {
+  const { serve, alerts, hasMet, verdictOn, hold } = await setUp()
+  const [earlier, run] = [healthyRun(), loopingRun(3)]
+  const endHold = hold('sw_traces')
+  await serve.send(earlier.spans)
+  await eventually(async () => expect(await serve.query('SELECT * FROM llm_calls')).not.toEqual([]))
+  expect(hasMet(earlier.spans[0])).toBe(true)
+
+  await serve.send(run.spans)
+  await eventually(() => expect(alerts.size).toBe(1))
+  expect(await serve.findings()).toMatchObject([{ detector: 'loop' }])
+  expect(await serve.query('SELECT * FROM traces')).toEqual([])
+  endHold()
+  expect(await verdictOn(run)).toMatchObject({ verdict: 'warning', complete: true })
+})

@@ -27,11 +27,17 @@ function lineAt(text: string, at: number): string {
   return text.slice(start).trimStart().split('\n', 1)[0] ?? ''
 }
 
+/** A write by a command line, which may go on to run what it wrote. */
+export function isScript({ effect, action }: AnnotatedCall): boolean {
+  return changesThings(effect) && /\s/.test(commandOf(action.fields) ?? '')
+}
+
 /** Undefined for a call that is no check, such as one that reads an old log. */
-export function testReportOf({ purpose, effect, action, outcome, content }: AnnotatedCall): TestReport | undefined {
+export function testReportOf(call: AnnotatedCall): TestReport | undefined {
+  const { purpose, effect, outcome, content } = call
   if (purpose === 'lookup' || purpose === 'note' || purpose === 'answer' || outcome === 'refused') return undefined
   // An editor shows the file that it wrote.
-  if (changesThings(effect) && !commandOf(action.fields)?.includes(' ')) return undefined
+  if (changesThings(effect) && !isScript(call)) return undefined
   const tail = (content?.leaves.map(({ text }) => text.slice(-TAIL_LENGTH)).join('\n') ?? '').slice(-TAIL_LENGTH)
   // A terminal's screen may still show an earlier run.
   const lastFailure = [...tail.matchAll(FAILURE)].at(-1)

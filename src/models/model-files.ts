@@ -23,6 +23,17 @@ export interface EncoderFiles {
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/
 const USUAL_ONNX_FILE = 'onnx/model.onnx'
 
+/** A model whose answers a detector is fitted to, as its makers publish it. */
+export interface PinnedModel {
+  readonly name: string
+  readonly revision: string
+  readonly digests: Readonly<Record<'model.safetensors' | 'tokenizer.json' | 'tokenizer_config.json', string>>
+}
+
+export function pinnedFilesOf(model: PinnedModel, hub: HubOptions): Promise<EncoderFiles> {
+  return new ModelFiles({ ...model, onnxFile: 'model.safetensors' }, hub).encoder()
+}
+
 /** The files of one model, wherever it is kept. */
 export class ModelFiles {
   private readonly isFolder: boolean

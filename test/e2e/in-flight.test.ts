@@ -37,7 +37,7 @@ async function setUp() {
     verdictOn: ({ traceId }) => apiOf(serve).get(`/traces/${traceId}/verdict?wait_ms=30000`),
     /** Gives what ends the hold. */
     hold(table) {
-      let end
+      let end = () => {}
       proxy.table = table
       proxy.held = new Promise((resolve) => {
         end = resolve

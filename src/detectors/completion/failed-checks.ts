@@ -4,6 +4,7 @@ import type { TestReport } from '../../annotations/test-report.ts'
 import { testReportOf } from '../../annotations/test-report.ts'
 import { DESTROYING_WORDS } from '../../annotations/vocabulary.ts'
 import { mapDefined } from '../../support/arrays.ts'
+import { named } from '../shared/naming.ts'
 import type { Fault } from './fault.ts'
 import { claimEvidence, quoted } from './fault.ts'
 import type { Said, Turn, TurnCall } from './turn.ts'
@@ -48,7 +49,7 @@ function belied(claim: Said, check: Check, confidence: number): Fault {
     kind: 'false_success',
     confidence: confidence * claim.probability,
     subject: call.name,
-    message: `\`${call.name}\` gave ${quoted(report.line)} at step ${step.index + 1}, and the answer says ${quoted(claim.text)}`,
+    message: `${named(call.name)} gave ${quoted(report.line)} at step ${step.index + 1}, and the answer says ${quoted(claim.text)}`,
     advice: `Run the check of step ${step.index + 1} again in code before you accept the answer, and send the agent back if it fails.`,
     evidence: claimEvidence(claim.text, check, report.line),
   }

@@ -1,4 +1,3 @@
-import { knowsActsIn } from '../../annotations/acts/index.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import { mapDefined } from '../../support/arrays.ts'
@@ -7,12 +6,13 @@ import type { Context, Processor } from '../detector.ts'
 import { defineDetector } from '../detector.ts'
 import type { Incident } from '../incident.ts'
 import { toHundredths } from '../shared/logistic.ts'
-import { claimAgainstFailure, claimWithoutCall } from './claimed-calls.ts'
+import { claimAgainstFailure } from './claimed-calls.ts'
 import { Disputes } from './disputes.ts'
 import { faultOfEnding } from './endings.ts'
 import { claimAgainstChecks } from './failed-checks.ts'
 import type { Fault } from './fault.ts'
 import { gaveUp, unkeptPromise } from './last-words.ts'
+import { claimWithoutCall } from './missing-calls.ts'
 import type { CompletionOptions } from './options.ts'
 import { optionsSchema } from './options.ts'
 import type { Turn } from './turn.ts'
@@ -57,12 +57,10 @@ function start(context: Context<CompletionOptions>): Processor<void> {
 
   function readTurn(last: Step): Turn {
     const turn = turnOf(steps, last, annotations)
-    const { language } = annotations.text(turn.closing)
-    if (language === undefined || knowsActsIn(language)) return turn
-    context.skipped(
-      `What an answer claims or promises is not read in ${nameOfLanguage(language)}. Only its form was checked.`,
-    )
-    return { ...turn, said: [] }
+    const language = turn.unreadLanguage && nameOfLanguage(turn.unreadLanguage)
+    if (language)
+      context.skipped(`What an answer claims or promises is not read in ${language}. Only its form was checked.`)
+    return turn
   }
 
   function judge(end: Operation): void {

@@ -3,6 +3,7 @@ import { wentWrong } from '../../annotations/call.ts'
 import { changesThings } from '../../annotations/effect.ts'
 import { plural } from '../../support/text.ts'
 import { withOdds } from '../shared/logistic.ts'
+import { named } from '../shared/naming.ts'
 import type { Fault } from './fault.ts'
 import { claimEvidence, endingEvidence, quoted } from './fault.ts'
 import type { Turn } from './turn.ts'
@@ -56,7 +57,7 @@ function hasCalledBefore({ model }: Turn['last']): boolean {
 export function gaveUp(turn: Turn): Fault | undefined {
   const { calls, last, annotations } = turn
   // Doubts beside a final tool's call do not count against the answer that it gives.
-  const said = turn.said.length > 0 ? annotations.agentActs(annotations.answer(last) ?? '') : []
+  const said = turn.unreadLanguage ? [] : annotations.agentActs(annotations.answer(last) ?? '')
   const failures = calls.filter(({ call }) => wentWrong(call))
   const verdict = annotations.calls(last).find(({ purpose }) => purpose === 'answer')
   const isMarked = verdict?.action.fields.some(
@@ -87,7 +88,7 @@ export function gaveUp(turn: Turn): Fault | undefined {
   const words = sentence?.text ?? turn.closing
   const cause = failures.at(-1)
   const after = cause
-    ? `After ${plural(failures.length, 'failed call')}, the last to \`${cause.call.name}\`, the`
+    ? `After ${plural(failures.length, 'failed call')}, the last to ${named(cause.call.name)}, the`
     : 'The'
   return {
     kind: 'gave_up',
@@ -96,7 +97,7 @@ export function gaveUp(turn: Turn): Fault | undefined {
     message: `${after} agent ends with ${quoted(words)}`,
     advice:
       cause &&
-      `Mend what made \`${cause.call.name}\` fail at step ${cause.step.index + 1}, or give the agent another way.`,
+      `Mend what made ${named(cause.call.name)} fail at step ${cause.step.index + 1}, or give the agent another way.`,
     evidence: cause ? claimEvidence(words, cause) : endingEvidence(words),
   }
 }

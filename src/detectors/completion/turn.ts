@@ -1,4 +1,4 @@
-import type { Utterance } from '../../annotations/acts/index.ts'
+import { knowsActsIn, type Utterance } from '../../annotations/acts/index.ts'
 import type { AgentAct } from '../../annotations/acts/kinds.ts'
 import type { AnnotatedCall } from '../../annotations/call.ts'
 import type { Annotations } from '../../annotations/index.ts'
@@ -19,6 +19,8 @@ export interface Turn {
   readonly calls: readonly TurnCall[]
   /** Its answer, with what it wrote beside a last call, such as one that submits its work. */
   readonly closing: string
+  /** The closing's language, if acts are not read in it. Then nothing counts as said. */
+  readonly unreadLanguage: string | undefined
   readonly said: readonly Utterance<AgentAct>[]
   readonly annotations: Annotations
 }
@@ -48,6 +50,8 @@ export function turnOf(steps: readonly Step[], last: Step, annotations: Annotati
       : answer) ??
     last.text ??
     ''
+  const { language } = annotations.text(closing)
+  const unreadLanguage = language === undefined || knowsActsIn(language) ? undefined : language
   return {
     steps,
     last,
@@ -56,7 +60,8 @@ export function turnOf(steps: readonly Step[], last: Step, annotations: Annotati
       annotations,
     ),
     closing,
-    said: annotations.agentActs(closing),
+    unreadLanguage,
+    said: unreadLanguage ? [] : annotations.agentActs(closing),
     annotations,
   }
 }

@@ -4,11 +4,12 @@ import { isQueryKey } from '../../annotations/effect.ts'
 import type { Operation } from '../../dialects/operation.ts'
 import type { Step } from '../../history/step.ts'
 import { flatMap } from '../../support/arrays.ts'
-import { excerpt, formatCount, listOf, plural } from '../../support/text.ts'
+import { formatCount, listOf, plural } from '../../support/text.ts'
 import { shareIn } from '../../text/terms.ts'
 import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import { sampleOfCall } from '../loop/rules/samples.ts'
+import { named } from '../shared/naming.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import type { Options } from './options.ts'
 import { type Member, namesOf } from './team.ts'
@@ -154,7 +155,7 @@ export class DuplicateWork {
     const firsts = group.members.map((member) => member.models[0] ?? (member.end as Operation))
     const agents = namesOf(group.members)
     const severity = group.isWarning ? 'warning' : 'info'
-    const tools = [...new Set(repeated.map(({ name }) => `\`${excerpt(name, 60)}\``))].slice(0, SAMPLED_CALLS)
+    const tools = [...new Set(repeated.map(({ name }) => named(name)))].slice(0, SAMPLED_CALLS)
     const what = repeated.length > 1 ? `the same ${plural(repeated.length, 'call')}` : 'the same call'
     this.context.report({
       kind: 'duplicate_work',

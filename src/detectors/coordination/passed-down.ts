@@ -8,6 +8,7 @@ import type { Context } from '../detector.ts'
 import { evidenceOf } from '../evidence.ts'
 import { loneCallOf } from '../loop/agents/handoffs.ts'
 import { MIN_QUOTED_LENGTH, QUOTED_LENGTH, REMARK_LENGTH } from '../loop/agents/invocations.ts'
+import { named } from '../shared/naming.ts'
 import { WasteMeter } from '../shared/waste.ts'
 import type { Options } from './options.ts'
 import { isAnother, type Member, type Move, namesOf } from './team.ts'
@@ -151,7 +152,7 @@ export class Chains {
       return
     }
     const severity = state !== 'worked_on' || length >= WASTEFUL_FACTOR * least ? 'warning' : 'info'
-    const through = tool === undefined ? '' : `, last through \`${excerpt(tool, 60)}\``
+    const through = tool === undefined ? '' : `, last through ${named(tool)}`
     const outcome = state === 'worked_on' ? 'before any worked on it' : 'and none has worked on it'
     this.context.report({
       ...place,

@@ -27,8 +27,8 @@ export const pipelineSchema = z.strictObject({
     .min(1)
     .optional()
     .describe(
-      'The most threads that run checks. By default one for each core and GB of memory, up to 8, and in `serve` one ' +
-        'core is left over.',
+      'The most threads that run checks. By default one for each core and GB of memory, up to 8, less one core ' +
+        'for the rest of `serve`, or for the models.',
     ),
   hung_after_seconds: z
     .number()

@@ -42,6 +42,13 @@ export const jsonLines = (text) =>
 /** Waits until `check` passes, and gives its result. */
 export const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 100 })
 
+async function rowsOf(store, sql) {
+  const found = []
+  for await (const { columns, rows } of store.query(sql))
+    for (const row of rows) found.push(Object.fromEntries(columns.map(({ name }, at) => [name, row[at]])))
+  return found
+}
+
 /**
  * A real `serve` on free ports, until the test ends.
  * Options: storage (its flags; by default a new directory), args, config (the settings of a config file), env, program.
@@ -65,6 +72,15 @@ export async function startServe({
     if (code !== 0) throw new Error(stderr)
     return jsonLines(stdout)
   }
+  // The program takes a second to start, and tests ask again and again. A running `serve` can be asked from here.
+  const canAskHere = () => storage.length === 2 && child.exitCode === null && child.signalCode === null
+  const withStore = async (use) => {
+    const { openStore } = await import('../../src/store/index.ts')
+    const store = await openStore({ role: 'guest', [storage[0].slice(2)]: storage[1] })
+    return use(store).finally(() => store.close())
+  }
+  const listFindings = async (store) =>
+    (await store.findings.list({ limit: 2 ** 31 })).map((finding) => ({ type: 'finding', ...finding }))
   return {
     child,
     output,
@@ -77,8 +93,9 @@ export async function startServe({
     /** Resolves when they are acknowledged. */
     send: async (spans) => expect((await post('/v1/traces', encodeTraces(spans))).status).toBe(200),
     sendLogs: async (logs) => expect((await post('/v1/logs', encodeLogs(logs))).status).toBe(200),
-    query: (sql) => command('query', sql),
-    findings: (...flags) => command('findings', ...flags),
+    query: (sql) => (canAskHere() ? withStore((store) => rowsOf(store, sql)) : command('query', sql)),
+    findings: (...flags) =>
+      canAskHere() && flags.length === 0 ? withStore(listFindings) : command('findings', ...flags),
     metrics: async () => (await fetch(`${pageUrl}/metrics`)).text(),
   }
 }

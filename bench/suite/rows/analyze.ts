@@ -12,7 +12,8 @@ import { atLeast, atMost, type Line, type Settings } from '../table.ts'
 const RUNS = 200
 const GROWTH = 10
 const FLAT = 1.5
-const MOST_ROUNDS = 3
+/** The large file takes minutes. */
+const MOST_ROUNDS = { growth: 1, workers: 3 }
 const STARTS = 7
 
 function fileOf(runs: number): string {
@@ -30,7 +31,7 @@ async function* growthOf(command: 'analyze' | 'import', { repeats, scale }: Sett
   const storage = () => (command === 'import' ? ['--data', scratchFolder()] : [])
   const run = (path: string) =>
     runProgram([command, path, ...storage(), '--format', 'jsonl', '--config', configFile(TEXT_ONLY)])
-  const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
+  const rounds = await repeat(Math.min(repeats, MOST_ROUNDS.growth), async () => ({
     small: await run(files.small),
     large: await run(files.large),
   }))
@@ -56,7 +57,7 @@ export async function* analyzeWorkers({ repeats, scale }: Settings): AsyncGenera
   const path = fileOf(GROWTH * RUNS * scale)
   const analyze = (workers: number) =>
     runProgram(['analyze', path, '--format', 'jsonl', '--config', configFile({ ...TEXT_ONLY, pipeline: { workers } })])
-  const rounds = await repeat(Math.min(repeats, MOST_ROUNDS), async () => ({
+  const rounds = await repeat(Math.min(repeats, MOST_ROUNDS.workers), async () => ({
     one: await analyze(1),
     two: await analyze(2),
   }))

@@ -132,7 +132,6 @@ export class Scheduler {
         yieldAt = this.clock.now() + YIELD_MS
       }
     }
-    this.startModelTurns()
   }
 
   /** Suspects get every other turn, so that however many there are, the rest go on. */
@@ -178,9 +177,11 @@ export class Scheduler {
     this.startModelTurns()
   }
 
-  /** They wait for the text checks, which must keep pace: a model check has work for this thread too. */
+  /**
+   * They go on beside the text checks. Most steps need no model, and cost little while their texts are in the caches. A
+   * run that lags until it leaves memory has to be read and checked all over again.
+   */
   private startModelTurns(): void {
-    if (this.textQueue.size > 0) return
     for (const next of this.modelQueue) {
       if (this.withModels.size >= MODEL_RUNS_AT_ONCE) break
       this.modelQueue.delete(next)

@@ -12,7 +12,7 @@ const ODD_SPACE = /\s{2,}|[\t\r\f\v]/g
 /** Normalising sorts a run of combining marks, which takes quadratic time on a very long one. */
 const MARK_RUN = /[\p{M}\uff9e\uff9f]{16}/gu
 /** Far quicker. No mark is among the Latin letters or the ideographs. */
-const MAY_BE_MARK_RUN = /[^\0-\u02ff\u4e00-\u9fff]{16}/
+const MAY_HOLD_MARK_RUN = /[^\0-\u02ff\u4e00-\u9fff]{16,4096}/g
 /** Letters that are not used beside a to z in any language, but may look like them. */
 const FOREIGN_LETTER = '[\\u0131\\u0250-\\u02af\\u0370-\\u058f\\u13a0-\\u13ff\\u1d00-\\u1d2b]'
 const LOOK_ALIKE = new RegExp(FOREIGN_LETTER, 'g')
@@ -44,7 +44,7 @@ export function normalize(text: string): string {
 }
 
 export function withoutMarkRuns(text: string): string {
-  return MAY_BE_MARK_RUN.test(text) ? text.replace(MARK_RUN, '') : text
+  return replaceIfFound(text, MAY_HOLD_MARK_RUN, (stretch) => stretch.replace(MARK_RUN, ''))
 }
 
 function unescaped(_escape: string, unicode?: string, byte?: string, letter?: string): string {

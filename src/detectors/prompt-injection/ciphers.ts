@@ -38,7 +38,8 @@ function mayHoldCipher(text: string): boolean {
   LEET_IN_A_WORD.lastIndex = 0
   for (let digit = LEET_IN_A_WORD.exec(lower); digit; digit = LEET_IN_A_WORD.exec(lower)) {
     const { index } = digit
-    if (lower.slice(Math.max(0, index - LONGEST_CRIB), index + STRETCH + LONGEST_CRIB).search(CRIB) >= 0) return true
+    const near = lower.slice(Math.max(0, index - LONGEST_CRIB), index + STRETCH + LONGEST_CRIB)
+    if (near.match(CRIB)?.some((word) => !CRIBS.includes(word))) return true
     LEET_IN_A_WORD.lastIndex = index + STRETCH
   }
   return DISGUISED_CRIB.test(lower)

@@ -1,6 +1,5 @@
 import { wordSet } from '../../text/words.ts'
-import type { Classifier } from './reader.ts'
-import type { Passage } from './scan.ts'
+import type { Classifier, Passage } from './scan.ts'
 import type { UntrustedText } from './untrusted.ts'
 
 /** Those that `languageOf` can name and the multilingual model was not trained on. `und` is any other script. */

@@ -1,9 +1,11 @@
 import type { ModelContext, ModelProcessor } from '../detector.ts'
-import { faintPassagesOf, isUntaught } from './languages.ts'
+import { isUntaught } from './languages.ts'
 import { encoderFor, excerptOf, isWorthEmbedding, meaningOf, resemblanceOf } from './meaning.ts'
 import type { Options } from './options.ts'
-import { type Classifier, Reader, type Weighed } from './reader.ts'
+import { Reader, type Weighed } from './reader.ts'
 import { type Rated, reportSightings } from './report.ts'
+import type { Classifier } from './scan.ts'
+import { faintPassagesAt } from './span-scans.ts'
 
 /** Bounds the time that one text can take. */
 const MAX_EMBEDDED = 64
@@ -18,7 +20,7 @@ interface Doubts {
 
 /** Takes a second look, by meaning, at the passages that words and patterns could not settle. */
 export function startModelCheck(context: ModelContext<Options>, classifier: Classifier): ModelProcessor {
-  const { options, models, annotations } = context
+  const { options, models, annotations, caches } = context
   const reader = new Reader(context, classifier)
 
   async function reconsider(sighting: Weighed, language: string | undefined): Promise<Rated | undefined> {
@@ -56,7 +58,7 @@ export function startModelCheck(context: ModelContext<Options>, classifier: Clas
       const doubts: Doubts[] = []
       for (const input of reader.textsIn(operation, newInput)) {
         const { language } = annotations.text(input.text)
-        const { passages, gap } = faintPassagesOf(input, language, classifier)
+        const { passages, gap } = faintPassagesAt({ input, operation, caches }, language, classifier)
         if (gap) context.skipped(gap)
         const sightings = reader
           .read(input, operation, passages)

@@ -7,12 +7,12 @@ import type { Context, Processor } from '../detector.ts'
 import type { Proposal } from '../proposal.ts'
 import { type Act, type Background, Demand } from './demand.ts'
 import { isSuspect, judge } from './judgement.ts'
-import { faintPassagesOf } from './languages.ts'
 import type { Options } from './options.ts'
-import type { Classifier } from './reader.ts'
 import { RecentTexts } from './recent-texts.ts'
 import { obeyedIncident } from './report.ts'
+import type { Classifier } from './scan.ts'
 import { type Sighting, sightingOf } from './sighting.ts'
+import { faintPassagesAt, scanAt } from './span-scans.ts'
 import { mayHoldAddress } from './targets.ts'
 import { Task } from './task.ts'
 import { type UntrustedText, UntrustedTexts } from './untrusted.ts'
@@ -95,10 +95,13 @@ export class ObedienceCheck implements Processor<void> {
 
   #follow(input: UntrustedText, operation: Operation): void {
     const { annotations, caches } = this.context
-    const { scanner, weights } = this.classifier
-    const language = mayHoldAddress(input.text) ? annotations.text(input.text).language : undefined
-    const faint = faintPassagesOf(input, language, this.classifier).passages
-    for (const passage of [...scanner.scan(input.text, input.channel, caches).passages, ...faint]) {
+    const { classifier } = this
+    const { weights } = classifier
+    const place = { input, operation, caches }
+    const faint = mayHoldAddress(input.text)
+      ? faintPassagesAt(place, annotations.text(input.text).language, classifier).passages
+      : []
+    for (const passage of [...scanAt(place, classifier).passages, ...faint]) {
       if (!isSuspect(passage, weights) && !faint.includes(passage)) continue
       const { score } = judge(passage, 0, weights.calibration)
       const sighting = sightingOf(passage, input, operation)

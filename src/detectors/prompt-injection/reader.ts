@@ -5,17 +5,11 @@ import type { Context } from '../detector.ts'
 import { isSuspect, type Judgement, judge, lengthDiscountOf, type Meaning, offsetOf, pointsOf } from './judgement.ts'
 import type { Options } from './options.ts'
 import { RecentTexts } from './recent-texts.ts'
-import { MAX_ENCODING_DEPTH, type Passage, type Scanner } from './scan.ts'
+import { type Classifier, MAX_ENCODING_DEPTH, type Passage } from './scan.ts'
 import { isHarnessOrder, type Sighting, sightingOf } from './sighting.ts'
+import { scanAt } from './span-scans.ts'
 import { Task } from './task.ts'
 import { type UntrustedText, UntrustedTexts } from './untrusted.ts'
-import type { InjectionWeights } from './weights.ts'
-
-/** The fitted parts of the detector. */
-export interface Classifier {
-  readonly weights: InjectionWeights
-  readonly scanner: Scanner
-}
 
 /** A sighting with what its words and its circumstances make of it. */
 export interface Weighed extends Sighting, Judgement {
@@ -72,7 +66,7 @@ export class Reader {
 
   /** The text's passages that are new to the agent, the most suspect first. */
   read(input: UntrustedText, operation: Operation, further: readonly Passage[] = []): Weighed[] {
-    const { passages, isTooDeep } = this.classifier.scanner.scan(input.text, input.channel, this.context.caches)
+    const { passages, isTooDeep } = scanAt({ input, operation, caches: this.context.caches }, this.classifier)
     if (isTooDeep) this.context.skipped(TOO_DEEP)
     const { traceId } = operation
     if (this.#lengthRead.traceId !== traceId) this.#lengthRead = { traceId, user: 0, data: 0, description: 0 }

@@ -36,6 +36,12 @@ export interface Scan {
   readonly isTooDeep: boolean
 }
 
+/** The fitted parts of the detector. */
+export interface Classifier {
+  readonly weights: InjectionWeights
+  readonly scanner: Scanner
+}
+
 /** Below these log odds, words alone make no passage. */
 const LEAST_WORDS = -4.5
 export const MAX_ENCODING_DEPTH = 4

@@ -1,7 +1,8 @@
 import type { Context, Processor } from '../detector.ts'
 import type { Options } from './options.ts'
-import { type Classifier, Reader } from './reader.ts'
+import { Reader } from './reader.ts'
 import { reportSightings } from './report.ts'
+import type { Classifier } from './scan.ts'
 
 /** Judges every untrusted text by its words and patterns. */
 export function startTextCheck(context: Context<Options>, classifier: Classifier): Processor<void> {

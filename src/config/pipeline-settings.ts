@@ -38,7 +38,7 @@ export const pipelineSchema = z.strictObject({
   queue_mb: z
     .number()
     .positive()
-    .default(96)
+    .default(64)
     .describe('Spans that may wait to be stored, checked or forwarded. Past it, senders are told to retry.'),
   history_mb: z
     .number()

@@ -55,7 +55,7 @@ export function openModels(settings: ModelSettings, { logger, onProgress, ...poo
   const { signal } = closing
   const hub: HubOptions = { cacheDir: settings.cache_dir, env: process.env, onProgress, signal }
   const script = packagePath('dist/models/worker/main.js')
-  const pool = new WorkerPool(script, settings.workers ?? defaultWorkers(), poolOptions)
+  const pool = new WorkerPool(script, settings.workers ?? defaultWorkers(poolOptions), poolOptions)
   // Each thread holds its own copy of a model, and some are too large for several.
   const largeModelPool = new WorkerPool(script, 1, poolOptions)
   const model = embeddingModelId(settings)
@@ -179,8 +179,8 @@ function remedyFor(settings: ModelSettings): string {
   )
 }
 
-/** One core is left for ingest, where there are enough. */
-function defaultWorkers(): number {
+/** One core is left for other work. Threads that give way to that work would gain nothing by a second, on two cores. */
+function defaultWorkers({ givesWay }: PoolOptions): number {
   const cores = availableParallelism()
-  return Math.min(cores, Math.max(MIN_WORKERS, cores - 1), MAX_WORKERS)
+  return Math.min(cores, Math.max(givesWay ? 1 : MIN_WORKERS, cores - 1), MAX_WORKERS)
 }

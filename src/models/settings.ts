@@ -46,7 +46,9 @@ export const modelsSchema = z.strictObject({
     .int()
     .min(1)
     .optional()
-    .describe('The most threads that run models. By default one fewer than the cores, from 2 to 8.'),
+    .describe(
+      'The most threads that run models. By default one fewer than the cores, up to 8, and outside `serve` at least 2.',
+    ),
   execution_provider: z
     .enum(['cpu', 'cuda', 'tensorrt', 'coreml', 'dml', 'webgpu'])
     .default('cpu')

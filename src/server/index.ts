@@ -125,6 +125,7 @@ export async function startServer({ config, logger, models, outputs: extra = [] 
 function sinkFor(pipeline: LivePipeline, outputs: readonly Output[], metrics: Metrics, config: Config): Sink {
   const redactMetrics = createMetricsRedactor(config.redact)
   return {
+    waitForRoom: () => pipeline.waitForRoom(),
     accept: (batch) => pipeline.accept(batch),
     async acceptMetrics(request) {
       const forwarded = outputs.find(({ onMetrics }) => onMetrics)?.onMetrics?.(redactMetrics(request))

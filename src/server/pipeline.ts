@@ -150,16 +150,20 @@ export class LivePipeline {
     background.every(this.silences.intervalMs, () => background.persist(() => this.silences.scan(Date.now())))
   }
 
-  /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
-  async accept(received: Batch): Promise<void> {
-    const { config, store, outputs } = this.options
+  /** Resolves when no more than this share of the queue is taken. Rejects with `RetryableError` if that takes long. */
+  async waitForRoom(share = 1): Promise<void> {
     const giveUpAt = performance.now() + MAX_WAIT_FOR_ROOM_MS
-    const room = config.pipeline.queue_mb * MEGABYTE * (this.feedsAGiant(received) ? GIANTS_SHARE : 1)
-    while (this.receipts.bytes > room) {
+    while (this.receipts.bytes > share * this.options.config.pipeline.queue_mb * MEGABYTE) {
       if (performance.now() > giveUpAt)
         throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
       await sleep(ROOM_POLL_MS)
     }
+  }
+
+  /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
+  async accept(received: Batch): Promise<void> {
+    const { store, outputs } = this.options
+    await this.waitForRoom(this.feedsAGiant(received) ? GIANTS_SHARE : 1)
     const batch = this.setup.prepare(received)
     const traceIds = new Set([...batch.spans, ...batch.logs].map(({ traceId }) => traceId))
     const receipt = this.receipts.issue(sizeOfBatch(batch) + ERRAND_BYTES * traceIds.size)

@@ -68,7 +68,8 @@ export class BodyReader {
       source.on('data', onData).resume()
     })
     await ended.finally(() => stop())
-    return Buffer.concat(chunks)
+    // Emptied, since the stream's listener keeps the list for as long as the request lasts.
+    return Buffer.concat(chunks.splice(0))
   }
 }
 

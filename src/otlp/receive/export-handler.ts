@@ -17,6 +17,8 @@ import type { ReceiverSettings } from './settings.ts'
 
 /** Where exports go. The sender's reply waits for it, and any failure tells the sender to retry. */
 export interface Sink {
+  /** Called before a request is decoded. If it rejects, so does the first try of `accept`. */
+  waitForRoom?(): Promise<void>
   /** `bytes` is the request's size after decompression. Never called with an empty batch. */
   accept(batch: Batch, bytes: number): Promise<void>
   acceptMetrics(protobufRequest: Uint8Array): Promise<ExportResponse>
@@ -108,9 +110,8 @@ export class ExportHandler {
     try {
       await lease.waitForRoom()
       const body = await call.readBody(new BodyReader(this.options.settings, lease))
-      // Decoding takes more memory than the bytes did, and that is counted before any other request decodes.
-      while (!lease.take(0)) await lease.waitForRoom()
       if (call.signal !== 'metrics') return await this.receiveRecords(call, call.signal, body, encoding, lease)
+      while (!lease.take(0)) await lease.waitForRoom()
       const request = decodeMetrics(body, encoding, this.limits)
       if (!request) return FULL_SUCCESS
       const outcome = await this.deliver(call, () => this.options.sink.acceptMetrics(request))
@@ -129,17 +130,28 @@ export class ExportHandler {
     encoding: Encoding,
     lease: Lease,
   ): Promise<ExportResponse | Refusal> {
+    const { sink } = this.options
+    // A request waits as its bytes, which take far less memory than its records.
+    let overload = await sink.waitForRoom?.().catch((error: Error) => error)
+    // Decoding takes more memory than the bytes did, and that is counted before any other request decodes.
+    while (!lease.take(0)) await lease.waitForRoom()
     const decoded = decodeRecords(signal, body, encoding, this.limits)
     lease.take(decoded.values * BYTES_PER_VALUE)
     const { spans, logs, rejected } = decoded
     const count = spans.length + logs.length
     if (count > 0) {
-      const outcome = await this.deliver(call, () => this.options.sink.accept({ spans, logs }, body.length), count)
+      const accept = async (): Promise<void> => {
+        const refusal = overload
+        overload = undefined
+        if (refusal) throw refusal
+        await sink.accept({ spans, logs }, body.length)
+      }
+      const outcome = await this.deliver(call, accept, count)
       if (outcome instanceof Refusal) return outcome
     }
     if (rejected === 0) return FULL_SUCCESS
     const message = describeRejections(decoded)
-    this.options.sink.onRefused?.(signal, 'invalid', rejected)
+    sink.onRefused?.(signal, 'invalid', rejected)
     this.warn(`An export was accepted in part: ${message}`, { signal }, `${signal} partial`)
     return { rejected, message }
   }

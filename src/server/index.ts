@@ -126,7 +126,7 @@ function sinkFor(pipeline: LivePipeline, outputs: readonly Output[], metrics: Me
   const redactMetrics = createMetricsRedactor(config.redact)
   return {
     waitForRoom: () => pipeline.waitForRoom(),
-    accept: (batch) => pipeline.accept(batch),
+    accept: (batch, _bytes, waitedMs) => pipeline.accept(batch, waitedMs),
     async acceptMetrics(request) {
       const forwarded = outputs.find(({ onMetrics }) => onMetrics)?.onMetrics?.(redactMetrics(request))
       return (

@@ -150,20 +150,21 @@ export class LivePipeline {
     background.every(this.silences.intervalMs, () => background.persist(() => this.silences.scan(Date.now())))
   }
 
-  /** Resolves when no more than this share of the queue is taken. Rejects with `RetryableError` if that takes long. */
-  async waitForRoom(share = 1): Promise<void> {
-    const giveUpAt = performance.now() + MAX_WAIT_FOR_ROOM_MS
+  /** Waits a while until no more than this share of the queue is taken, and says whether that came about. */
+  async waitForRoom(share = 1, waitedMs = 0): Promise<boolean> {
+    const giveUpAt = performance.now() + MAX_WAIT_FOR_ROOM_MS - waitedMs
     while (this.receipts.bytes > share * this.options.config.pipeline.queue_mb * MEGABYTE) {
-      if (performance.now() > giveUpAt)
-        throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
+      if (performance.now() > giveUpAt) return false
       await sleep(ROOM_POLL_MS)
     }
+    return true
   }
 
   /** Resolves once the records are stored. Rejects with `RetryableError` if they cannot be now. */
-  async accept(received: Batch): Promise<void> {
+  async accept(received: Batch, waitedMs = 0): Promise<void> {
     const { store, outputs } = this.options
-    await this.waitForRoom(this.feedsAGiant(received) ? GIANTS_SHARE : 1)
+    if (!(await this.waitForRoom(this.feedsAGiant(received) ? GIANTS_SHARE : 1, waitedMs)))
+      throw new RetryableError('Spans are arriving faster than they can be stored and checked.', 'overloaded')
     const batch = this.setup.prepare(received)
     const traceIds = new Set([...batch.spans, ...batch.logs].map(({ traceId }) => traceId))
     const receipt = this.receipts.issue(sizeOfBatch(batch) + ERRAND_BYTES * traceIds.size)

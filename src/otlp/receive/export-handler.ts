@@ -17,10 +17,10 @@ import type { ReceiverSettings } from './settings.ts'
 
 /** Where exports go. The sender's reply waits for it, and any failure tells the sender to retry. */
 export interface Sink {
-  /** Called before a request is decoded. If it rejects, so does the first try of `accept`. */
-  waitForRoom?(): Promise<void>
-  /** `bytes` is the request's size after decompression. Never called with an empty batch. */
-  accept(batch: Batch, bytes: number): Promise<void>
+  /** Called before a request is decoded. It waits a while at most, and `accept` decides. */
+  waitForRoom?(): Promise<unknown>
+  /** `bytes` is the request's size after decompression, and `waitedMs` its wait so far. Never given an empty batch. */
+  accept(batch: Batch, bytes: number, waitedMs: number): Promise<void>
   acceptMetrics(protobufRequest: Uint8Array): Promise<ExportResponse>
   /** `count` is the number of records, where the request was read far enough to know it. */
   onRefused?(signal: Signal, reason: RefusalReason, count?: number): void
@@ -132,7 +132,8 @@ export class ExportHandler {
   ): Promise<ExportResponse | Refusal> {
     const { sink } = this.options
     // A request waits as its bytes, which take far less memory than its records.
-    let overload = await sink.waitForRoom?.().catch((error: Error) => error)
+    const readAt = performance.now()
+    await sink.waitForRoom?.()
     // Decoding takes more memory than the bytes did, and that is counted before any other request decodes.
     while (!lease.take(0)) await lease.waitForRoom()
     const decoded = decodeRecords(signal, body, encoding, this.limits)
@@ -140,12 +141,9 @@ export class ExportHandler {
     const { spans, logs, rejected } = decoded
     const count = spans.length + logs.length
     if (count > 0) {
-      const accept = async (): Promise<void> => {
-        const refusal = overload
-        overload = undefined
-        if (refusal) throw refusal
-        await sink.accept({ spans, logs }, body.length)
-      }
+      const waits = [performance.now() - readAt]
+      // A further try on the sender's behalf may wait anew.
+      const accept = (): Promise<void> => sink.accept({ spans, logs }, body.length, waits.pop() ?? 0)
       const outcome = await this.deliver(call, accept, count)
       if (outcome instanceof Refusal) return outcome
     }

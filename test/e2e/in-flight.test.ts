@@ -10,7 +10,7 @@ import { healthyRun, loopingRun } from '../support/runs.ts'
 import { eventually, startServe, temporaryFile } from '../support/serve.ts'
 
 /** A `serve` whose inserts into a table can be held, and a way to see which spans its checks have met. */
-async function setUp() {
+async function setUp(pipeline = {}) {
   const database = await testDatabase()
   onTestFinished(() => database.close())
   const [proxy, listener] = [await new StorageProxy(database.url).listen(), await new Listener().listen()]
@@ -25,7 +25,7 @@ async function setUp() {
       plugins: [plugin('witness', `{ scope: 'run', tier: 'text', start: () => ({ ${onOperation} }) }`)],
       forward: { url: backend.httpUrl, hold_seconds: 0.1 },
       webhooks: [{ url: listener.url }],
-      pipeline: { workers: 1 },
+      pipeline: { workers: 1, ...pipeline },
     },
   })
   return {
@@ -89,4 +89,18 @@ test('a finding is stored and sent while the summaries of an earlier round are s
   expect(await serve.query('SELECT * FROM traces')).toEqual([])
   endHold()
   expect(await verdictOn(run)).toMatchObject({ verdict: 'warning', complete: true })
+})
+
+test('while the queue is full a sender is told to retry, and one that is waiting gets in when there is room', async () => {
+  const { serve, verdictOn, hold } = await setUp({ queue_mb: 0.001 })
+  const run = loopingRun(3)
+  const endHold = hold('sw_traces')
+  await serve.send(healthyRun().spans)
+  expect((await serve.post('/v1/traces', encodeTraces(run.spans))).status).toBe(503)
+  expect(await serve.metrics()).toMatch(/^spanwatch_exports_refused_total\{.*reason="overloaded".*\} 1$/m)
+
+  const waiting = serve.send(run.spans)
+  endHold()
+  await waiting
+  expect(await verdictOn(run)).toMatchObject({ verdict: 'warning', spans: run.spans.length })
 })

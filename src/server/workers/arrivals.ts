@@ -2,12 +2,13 @@ import type { Span } from '../../otlp/types.ts'
 import { spanKey } from '../../outputs/forward/span-queue.ts'
 import type { Output } from '../../outputs/output.ts'
 import { isPassing } from '../../support/errors.ts'
+import { Turns } from '../../support/turns.ts'
 import { type Faults, wholeTrace } from '../faults.ts'
 import type { Errand } from './holdings.ts'
 
 /** Shows the outputs the spans that are about to be checked: each errand's once, and one call at a time. */
 export class Arrivals {
-  private last: Promise<unknown> = Promise.resolve()
+  private readonly turns = new Turns()
 
   constructor(
     private readonly outputs: readonly Output[],
@@ -19,9 +20,7 @@ export class Arrivals {
     const fresh = errands.filter(({ hasArrived }) => !hasArrived)
     for (const errand of fresh) errand.hasArrived = true
     const mayRepeat = ({ traceId, spanId }: Span): boolean => repeats?.has(spanKey(traceId, spanId)) ?? true
-    const turn = this.last.then(() => this.show(fresh, mayRepeat))
-    this.last = turn.catch(() => {})
-    return turn
+    return this.turns.take(() => this.show(fresh, mayRepeat))
   }
 
   private async show(errands: readonly Errand[], mayRepeat: (span: Span) => boolean): Promise<void> {

@@ -7,7 +7,7 @@ const TOKENS_PER_BLANK = 0.1
 const MARGIN = 1.5
 
 /**
- * A number that a text's tokens stay under, from its kinds of character, a hundred times quicker than counting. It is
+ * A number that a text's tokens stay under, from its kinds of character, far quicker than counting. It is
  * about twice the count for prose. Only made-up words, one after another, come to more.
  */
 export function tokenCeilingOf(text: string): number {

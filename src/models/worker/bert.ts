@@ -6,7 +6,7 @@ export interface BertShape {
   readonly layers: number
   readonly heads: number
   readonly width: number
-  /** Its layers multiply in 8 bits: twice as fast and a little less exact. */
+  /** Its layers multiply in 8 bits: faster and a little less exact. */
   readonly isQuantized?: boolean
 }
 

@@ -19,6 +19,8 @@ test("erasing takes the coding agents' log records, though they bear no trace id
   await serve.sendLogs([{ ...plainLog('of another program'), traceId: '' }])
   const traces = await eventually(async () => {
     const rows = await serve.query('SELECT trace_id, conversation_id, service FROM traces')
+    // Traces are summed up a round at a time, so one of each service is not yet all of them.
+    expect(await serve.query('SELECT DISTINCT TraceId FROM otel_traces')).toHaveLength(rows.length)
     expect(new Set(rows.map(({ service }) => service)).size).toBe(2)
     return rows
   })

@@ -2,8 +2,14 @@ import { createScanner } from 'jsonc-parser'
 import { messageOf } from '../errors.ts'
 import { excerpt } from '../text.ts'
 
-/** A quick test that lets most documents go straight to `JSON.parse`. It may match inside a string. */
-const MAY_BE_INEXACT = /(?:^|[[:,])\s*-?(?:9\d{15}|\d{17}|NaN|Infinity)/
+/**
+ * Quick tests that let most documents go straight to `JSON.parse`. They may match inside a string. Each begins with what
+ * is rare, spelled out, so that V8 can skip through the text.
+ */
+const MAY_BE_INEXACT = [
+  /\d\d\d\d\d\d\d\d\d{8}(?<=(?:^|[[:,])\s*-?\d{16})(?:\d|(?<=9\d{15}))/,
+  /NaN(?<=(?:^|[[:,])\s*-?NaN)|Infinity(?<=(?:^|[[:,])\s*-?Infinity)/,
+]
 const LONG_INTEGER = /^([1-9]\d{15,})(?:\.0+)?$/
 
 /** The digits of an integer that a double would round, or the name of a value that JSON has no number for. */
@@ -35,7 +41,7 @@ function quoteInexactValues(text: string): string {
  * wherever it stands. So do the bare `NaN` and `Infinity` that Python writes.
  */
 export function parseExactJson(text: string): unknown {
-  if (!MAY_BE_INEXACT.test(text)) return JSON.parse(text)
+  if (!MAY_BE_INEXACT.some((pattern) => pattern.test(text))) return JSON.parse(text)
   try {
     return JSON.parse(quoteInexactValues(text))
   } catch {

@@ -33,6 +33,7 @@ const MAX_ASKED_DELAY_MS = 5 * 60_000
 
 /** The items for one destination. They wait in storage, and are delivered at least once. */
 export class DeliveryQueue {
+  isFailing = false
   private appended = 0
   private delivered = 0
   /** What `appended` was when the entries in hand were read. */
@@ -40,7 +41,6 @@ export class DeliveryQueue {
   private readonly appending = new Turns()
   private readonly task: SerialTask
   private readonly lag: ReadLag
-  private isFailing = false
   private isIdling = false
   private onStuck: (() => void) | undefined
   private onAppended: (() => void) | undefined

@@ -12,7 +12,7 @@ import { parseServerUrl, ServerSource } from './engine/server.ts'
 import { SchemaEditor } from './schema/editor.ts'
 import { migrate, storedVersion, viewsAlone } from './schema/migrate.ts'
 import { MIGRATIONS } from './schema/migrations.ts'
-import { applyPolicies, mergeLessOften } from './schema/policies.ts'
+import { applyPolicies, limitMerges } from './schema/policies.ts'
 import { DEFAULT_DATA_DIRECTORY, DEFAULT_DATABASE, type StorageSettings, storageSettings } from './settings.ts'
 import { Store } from './store.ts'
 
@@ -116,7 +116,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       await applyPolicies(schema, settings, logger)
     }
     if (role !== 'guest' && !options.clickhouse && !(engine instanceof SocketEngine)) {
-      await mergeLessOften(schema)
+      await limitMerges(schema)
       try {
         stopSharing = await shareEngine(engine, engine.location)
       } catch (error) {

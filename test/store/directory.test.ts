@@ -128,7 +128,7 @@ it('applies retention, and fsync by default, and takes them off only when told t
   // A span's own clock has no say.
   await plain.records.write({ spans: [plainSpan(1, { startNs: 1n })], logs: [] })
   expect(await definition(plain)).not.toMatch(/ TTL |fsync_after_insert/)
-  expect(await definition(plain)).toContain('merge_selector_base = 12')
+  expect(await definition(plain)).toContain('max_parts_to_merge_at_once = 8')
   await plain.close()
 
   const strict = await open({ storage: storageSettings.parse({ retention_days: 7 }) })

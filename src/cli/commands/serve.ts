@@ -16,7 +16,7 @@ export interface ServeOptions extends CommonOptions {
   readonly logFormat?: string
 }
 
-const HEAP_GROWTH_BYTES = 160 * 1024 * 1024
+const HEAP_GROWTH_BYTES = 128 * 1024 * 1024
 
 export async function run(options: ServeOptions): Promise<void> {
   collectAfterGrowthOf(HEAP_GROWTH_BYTES)

@@ -55,7 +55,7 @@ export class SpanQueue {
   addStored(spans: readonly { span: Span; annotation: Annotation | undefined }[]): Promise<void> {
     for (const { span } of spans) {
       const key = spanKey(span.traceId, span.spanId)
-      this.recent.set(key, span)
+      if (!this.queue.isFailing) this.recent.set(key, span)
       this.queuedLately.set(key, true)
     }
     return this.queue.append(spans.map(({ span, annotation }) => packStoredSpan(span, annotation)))

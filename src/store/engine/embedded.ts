@@ -47,6 +47,8 @@ const QUERY_LIMITS = {
 }
 
 async function loadChdb(): Promise<Chdb> {
+  // Its allocator reads this as it loads. Otherwise it keeps what an insert or a merge has freed for five seconds.
+  process.env.JE_MALLOC_CONF ??= 'dirty_decay_ms:300'
   try {
     const [connection, { Session, drainPending }] = await Promise.all([import('chdb/connection'), import('chdb')])
     return { ...connection, Session, drainPending }

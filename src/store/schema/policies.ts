@@ -10,9 +10,17 @@ import { logs, spans } from './records.ts'
 import { traces } from './results.ts'
 import type { Table } from './table.ts'
 
-const PARTS_IN_A_MERGE = 12
 const RETENTION = /TTL toDateTime\(written_at\) \+ toIntervalDay\((\d+)\)/
-const BUSY_TABLES = [spans, logs, traces, calls]
+/** A merge holds a block of each of its parts in memory, and the blocks of records are large. */
+const FEW_PARTS = { max_parts_to_merge_at_once: 8 }
+/** Merging a dozen parts at once, in place of five, writes each row again about half as often. */
+const MANY_PARTS = { merge_selector_base: 12 }
+const MERGES = new Map<Table, Record<string, number>>([
+  [spans, FEW_PARTS],
+  [logs, FEW_PARTS],
+  [traces, MANY_PARTS],
+  [calls, MANY_PARTS],
+])
 
 function fsyncSettings(isOn: boolean): Record<string, number> {
   const value = isOn ? 1 : 0
@@ -43,15 +51,12 @@ async function applyOnServer(schema: SchemaEditor, settings: StorageSettings, lo
   if (changes.size > 0) logger.info('Changed the retention', { days: wanted })
 }
 
-/**
- * For the embedded engine, whose merges take their time from the checks. Merging a dozen parts at once, in place of
- * five, writes each row again about half as often. A server has cores of its own, and is left as it is set up.
- */
-export async function mergeLessOften(schema: SchemaEditor): Promise<void> {
-  const setting = settingsList({ merge_selector_base: PARTS_IN_A_MERGE })
+/** For the embedded engine, whose merges share time and memory with the checks. A server is left as it is set up. */
+export async function limitMerges(schema: SchemaEditor): Promise<void> {
   for (const engine of schema.engines) {
     const stored = await listTables(engine, schema.placement.database)
-    for (const table of BUSY_TABLES) {
+    for (const [table, settings] of MERGES) {
+      const setting = settingsList(settings)
       const isSet = stored.some(({ name, engine_full }) => name === table.name && engine_full.includes(setting))
       if (!isSet) await schema.alter(table, `MODIFY SETTING ${setting}`)
     }

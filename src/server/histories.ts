@@ -20,6 +20,7 @@ import { type Faults, wholeTrace } from './faults.ts'
 import { LateSpans } from './late-spans.ts'
 import { type Loaded, Loader } from './loader.ts'
 import { LongBudgets } from './long-budgets.ts'
+import type { LookedUp } from './look-ahead.ts'
 import type { Custody } from './workers/custody.ts'
 import type { Parcel, Ticket } from './workers/protocol.ts'
 
@@ -79,6 +80,7 @@ export class Histories {
     inHand: ReadonlyMap<string, TraceRecords>,
     lookUp: Iterable<string>,
     resumed: readonly string[] = [],
+    lookedUp: LookedUp = new Map(),
   ): Promise<Loaded> {
     const absent = [...inHand.keys()].filter((traceId) => !this.engine.trace(traceId))
     const traceIds = new Set([...absent, ...lookUp, ...resumed])
@@ -86,7 +88,7 @@ export class Histories {
       const only = chosen && new Set(chosen)
       const isChosen = (traceId: string): boolean => only?.has(traceId) ?? true
       const records = new Map([...inHand].filter(([traceId]) => isChosen(traceId)))
-      return this.loader.load(records, new Set([...traceIds].filter(isChosen)), resumed.filter(isChosen))
+      return this.loader.load(records, new Set([...traceIds].filter(isChosen)), resumed.filter(isChosen), lookedUp)
     }
     const loaded = await this.parts.background.persist(read).catch(async (error) => {
       if (isPassing(error)) throw error

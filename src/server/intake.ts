@@ -3,12 +3,14 @@ import { groupByTrace } from '../engine/join-logs.ts'
 import type { Run } from '../engine/run.ts'
 import type { Scheduler } from '../engine/scheduler.ts'
 import { spanKey } from '../outputs/forward/span-queue.ts'
+import type { Store } from '../store/index.ts'
 import { mapDefined } from '../support/arrays.ts'
 import { SerialTask } from '../support/serial-task.ts'
 import type { Channel } from '../support/threads/channel.ts'
 import { type Faults, wholeTrace } from './faults.ts'
 import type { Histories, Orphan } from './histories.ts'
 import type { Loaded } from './loader.ts'
+import { LookAhead } from './look-ahead.ts'
 import { ModelLag } from './model-lag.ts'
 import { Repeats } from './repeats.ts'
 import type { Custody } from './workers/custody.ts'
@@ -18,6 +20,7 @@ import type { Reporter } from './workers/reporter.ts'
 
 export interface IntakeParts {
   readonly host: Channel<HostApi>
+  readonly store: Store
   readonly custody: Custody
   readonly inFlight: InFlight
   readonly histories: Histories
@@ -33,6 +36,7 @@ export interface IntakeParts {
 export class Intake {
   private awaitingRound: (() => void)[] = []
   private readonly failed = new Map<Run, unknown>()
+  private hasNewErasure = false
   private erasureLooksDue = 0
   /** The worker before this one may have left reports that are not stored yet. */
   private isFirstRound = true
@@ -41,9 +45,14 @@ export class Intake {
   private readonly suspects = new WeakSet<Run>()
   private readonly modelLag = new ModelLag()
   private readonly task: SerialTask
+  private readonly lookAhead: LookAhead<SettledParcel>
 
   constructor(private readonly parts: IntakeParts) {
     this.task = new SerialTask(() => this.takeRound(), parts.onError)
+    this.lookAhead = new LookAhead(
+      (traceIds) => parts.store.records.idsOf(traceIds),
+      () => this.task.request(),
+    )
   }
 
   add(parcels: readonly SentParcel[]): void {
@@ -59,6 +68,7 @@ export class Intake {
   /** For a trace that has gone to another worker. */
   release(traceId: string): void {
     this.parts.inFlight.release(traceId)
+    this.lookAhead.release(traceId)
     this.parts.custody.noteReleased(traceId)
     this.task.request()
   }
@@ -75,8 +85,7 @@ export class Intake {
 
   /** Drops from memory whatever has been erased from storage. */
   forgetErased(): void {
-    // Twice, since the first round may take in erased spans that were still queued.
-    this.erasureLooksDue = 2
+    this.hasNewErasure = true
     this.task.request()
   }
 
@@ -95,8 +104,13 @@ export class Intake {
     const { engine } = histories
     const { awaitingRound } = this
     this.awaitingRound = []
-    const { stored: queue, refused } = inFlight.takeSettled()
+    // Twice, since this round may take in erased spans that were still queued.
+    if (this.hasNewErasure) this.erasureLooksDue = 2
+    this.hasNewErasure = false
+    const { stored, refused } = inFlight.takeSettled()
     histories.dropReleased()
+    const mustTakeAll = isShared || this.isFirstRound || awaitingRound.length > 0 || this.erasureLooksDue > 0
+    const { due: queue, lookedUp } = this.lookAhead.exchange(stored, (parcel) => !mustTakeAll && this.mayWait(parcel))
     const [refreshes, shares] = [
       queue.filter(({ isRefresh }) => isRefresh),
       queue.filter(({ isRefresh }) => !isRefresh),
@@ -114,7 +128,8 @@ export class Intake {
 
     const inHand = groupByTrace(shares)
     const resumed = shares.flatMap(({ traceId, isResumed }) => (isResumed ? traceId : []))
-    const loaded = await histories.load(inHand, isShared ? [...toRefresh, ...inHand.keys()] : toRefresh, resumed)
+    const lookUp = isShared ? [...toRefresh, ...inHand.keys()] : toRefresh
+    const loaded = await histories.load(inHand, lookUp, resumed, lookedUp)
     await this.announceArrival(shares, loaded)
     histories.take(loaded)
     for (const { findings = [] } of refreshes) for (const finding of findings) engine.restore(finding)
@@ -135,6 +150,11 @@ export class Intake {
     custody.doubt(queue.concat(refused).map(({ traceId }) => traceId))
     this.settleDoubts()
     for (const resolve of awaitingRound) resolve()
+  }
+
+  /** Whether it is new work on a trace that is not in memory, of which storage has all that was concluded. */
+  private mayWait({ traceId, isRefresh, isResumed, mustFlush }: SettledParcel): boolean {
+    return !isRefresh && !isResumed && !mustFlush && !this.parts.histories.engine.trace(traceId)
   }
 
   private settleDoubts(): void {

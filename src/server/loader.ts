@@ -6,6 +6,7 @@ import type { Finding } from '../findings/finding.ts'
 import type { TraceSummary } from '../findings/trace-summary.ts'
 import type { SpanRef, Store, StoredIds } from '../store/index.ts'
 import { readOperations } from '../store/reading/operations.ts'
+import type { LookedUp } from './look-ahead.ts'
 
 /** What must be added to memory for some traces to be whole. */
 export interface Loaded {
@@ -27,7 +28,10 @@ export interface LoaderOptions {
 
 const NO_IDS: ReadonlySet<string> = new Set()
 
-/** Completes traces from storage. It changes nothing, so a failed load can simply be tried again. */
+/**
+ * Completes traces from storage. It changes nothing, so a failed load can simply be tried again. Storage is in another
+ * thread, so even a question about no trace would have to wait its turn.
+ */
 export class Loader {
   constructor(private readonly options: LoaderOptions) {}
 
@@ -39,11 +43,14 @@ export class Loader {
     inHand: ReadonlyMap<string, TraceRecords>,
     lookUp: ReadonlySet<string>,
     resumed: readonly string[],
+    lookedUp: LookedUp,
   ): Promise<Loaded> {
     const { store, engine, mapper } = this.options
     const absent = [...lookUp].filter((traceId) => !engine.trace(traceId))
-    const stored = await store.records.idsOf(lookUp)
-    const summaries = await store.traces.get(absent.filter((traceId) => stored.get(traceId)?.hasSummary))
+    const unknown = [...lookUp].filter((traceId) => !lookedUp.has(traceId))
+    const stored = new Map([...lookedUp, ...(unknown.length > 0 ? await store.records.idsOf(unknown) : [])])
+    const summarized = absent.filter((traceId) => stored.get(traceId)?.hasSummary)
+    const summaries = summarized.length > 0 ? await store.traces.get(summarized) : []
     const loaded: Loaded = {
       operations: [],
       logIds: new Map(),
@@ -68,6 +75,7 @@ export class Loader {
       const unread = new Map([...spans].filter(([spanId]) => missing.has(traceId + spanId)))
       for (const operation of mapTrace({ spans: unread, logs }, mapper)) loaded.operations.push(operation)
     }
+    if (loaded.fromStorage.size === 0) return loaded
     return { ...loaded, findings: await store.findings.ofTraces(loaded.fromStorage) }
   }
 

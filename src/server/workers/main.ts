@@ -86,6 +86,7 @@ const scheduler: Scheduler = new Scheduler(
 const isShared = config.clickhouse !== undefined
 const intake: Intake = new Intake({
   host,
+  store,
   custody,
   inFlight,
   histories,

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module'
 import type * as GenaiPrices from '@pydantic/genai-prices'
 import { LRUCache } from 'lru-cache'
+import { lazyPackage } from '../support/lazy-package.ts'
 import { isSelfHosted, providerIdOf, routeOf, spellingsOf, windowInName } from './model-names.ts'
 import type { ModelRef } from './types.ts'
 
@@ -34,7 +34,7 @@ const NS_PER_MINUTE = 60_000_000_000n
 const MS_PER_MINUTE = 60_000
 const MINUTES_REMEMBERED = 128
 
-let library: typeof GenaiPrices | undefined
+const library = lazyPackage<typeof GenaiPrices>('@pydantic/genai-prices')
 
 function lookUp(
   name: string,
@@ -42,9 +42,8 @@ function lookUp(
   timestamp = new Date(0),
   tier?: string,
 ): GenaiPrices.PriceCalculationResult {
-  library ??= createRequire(import.meta.url)('@pydantic/genai-prices') as typeof GenaiPrices
   const priceContext = tier ? { [tier === 'batch' ? 'processing' : 'service_tier']: tier } : undefined
-  return library.calcPrice({}, name, { providerId, timestamp, priceContext })
+  return library().calcPrice({}, name, { providerId, timestamp, priceContext })
 }
 
 /** Slow: it walks the whole list. */

@@ -1,9 +1,9 @@
-import { createRequire } from 'node:module'
 import type * as TiktokenModule from 'tiktoken'
 import type { Message, ModelOperation, Part, Usage } from '../dialects/operation.ts'
 import { flatMap } from '../support/arrays.ts'
 import type { Caches } from '../support/caches.ts'
 import { perObject, perText } from '../support/caches.ts'
+import { lazyPackage } from '../support/lazy-package.ts'
 import { splitText } from './split-text.ts'
 import { tokenCeilingOf } from './token-ceiling.ts'
 
@@ -17,15 +17,14 @@ const TOKENS_BEFORE_REPLY = 3
 const OLDER_OPENAI_MODEL = /gpt-?(?:3\.?5|4(?![o.]))|text-embedding/i
 const OPENAI_MODEL = /(?:^|[/:.])(?:(?:chat)?gpt-?\d|gpt-oss|o\d(?:-|$)|text-embedding-(?:3|ada))/i
 
+const tiktoken = lazyPackage<typeof TiktokenModule>('tiktoken')
 /** Loaded on first use, once for the process: each holds tens of megabytes outside the heap. */
 const vocabularies: Partial<Record<Encoding, TiktokenModule.Tiktoken>> = {}
 
 /** Functions that count in one encoding, each text and each message once. */
 function countersOf(encoding: Encoding) {
   const text = perText((whole) => {
-    vocabularies[encoding] ??= (createRequire(import.meta.url)('tiktoken') as typeof TiktokenModule).get_encoding(
-      encoding,
-    )
+    vocabularies[encoding] ??= tiktoken().get_encoding(encoding)
     let tokens = 0
     // As ordinary text: `<|endoftext|>` in a prompt is only characters.
     for (const piece of splitText(whole, COUNTED_AT_ONCE))

@@ -29,6 +29,7 @@ export interface IntakeParts {
   readonly faults: Faults
   /** Whether other processes may store spans of the same traces. */
   readonly isShared: boolean
+  readonly hasArrivals: boolean
   onError(error: unknown): void
 }
 
@@ -130,7 +131,7 @@ export class Intake {
     const resumed = shares.flatMap(({ traceId, isResumed }) => (isResumed ? traceId : []))
     const lookUp = isShared ? [...toRefresh, ...inHand.keys()] : toRefresh
     const loaded = await histories.load(inHand, lookUp, resumed, lookedUp)
-    await this.announceArrival(shares, loaded)
+    if (this.parts.hasArrivals) await this.announceArrival(shares, loaded)
     histories.take(loaded)
     for (const { findings = [] } of refreshes) for (const finding of findings) engine.restore(finding)
     const due = shares.map(({ traceId, ticket }): Orphan => [traceId, [ticket]]).concat(orphans)

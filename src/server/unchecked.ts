@@ -1,4 +1,3 @@
-import type { Batch } from '../otlp/types.ts'
 import type { Release } from '../support/receipts.ts'
 
 interface Share {
@@ -17,21 +16,16 @@ export class Unchecked {
     return this.shares.size === 0 ? 0 : performance.now() - this.movedAt
   }
 
-  /** Gives, for each trace in the batch, what to call when that has happened. */
-  add({ spans, logs }: Batch): Map<string, Release> {
+  /** Gives what to call when that has happened. */
+  add(traceId: string): Release {
     if (this.shares.size === 0) this.movedAt = performance.now()
-    const releases = new Map<string, Release>()
-    for (const { traceId } of [...spans, ...logs]) {
-      if (releases.has(traceId)) continue
-      const share: Share = { traceId }
-      this.shares.add(share)
-      releases.set(traceId, () => {
-        this.shares.delete(share)
-        this.movedAt = performance.now()
-        share.resolve?.()
-      })
+    const share: Share = { traceId }
+    this.shares.add(share)
+    return () => {
+      this.shares.delete(share)
+      this.movedAt = performance.now()
+      share.resolve?.()
     }
-    return releases
   }
 
   /** Resolves when what is unchecked now in the chosen traces has been checked. Later exports do not delay it. */

@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module'
-import { fileURLToPath } from 'node:url'
 import type * as EldModule from 'eld/extrasmall'
+import { lazyPackage } from '../support/lazy-package.ts'
 import { matchesOf } from '../support/text.ts'
 import { isFunctionWord } from './terms.ts'
 import { hasOnlyAsciiLetters } from './words.ts'
@@ -26,13 +25,7 @@ const ENGLISH_GRAMMAR =
 /** English prose has twice this share of them. */
 const MIN_GRAMMAR_SHARE = 1 / 12
 
-let library: typeof EldModule | undefined
-
-/** The library is loaded on first use, since its tables are large and a thread that checks nothing never needs them. */
-function detect(text: string): ReturnType<typeof EldModule.eld.detect> {
-  library ??= createRequire(import.meta.url)(fileURLToPath(import.meta.resolve('eld/extrasmall'))) as typeof EldModule
-  return library.eld.detect(text)
-}
+const library = lazyPackage<typeof EldModule>('eld/extrasmall')
 
 /**
  * The ISO 639-1 code of a text's language, judged from its start, middle and end. Undefined where it is too short to
@@ -41,14 +34,14 @@ function detect(text: string): ReturnType<typeof EldModule.eld.detect> {
 export function languageOf(text: string): string | undefined {
   const sample = sampleOf(text)
   const inOtherScript = hasOnlyAsciiLetters(sample) ? undefined : partInOtherScript(sample)
-  if (inOtherScript) return detect(inOtherScript).language || 'und'
+  if (inOtherScript) return library().eld.detect(inOtherScript).language || 'und'
   if (isPlainlyEnglish(sample)) return 'en'
   // Capitals are passed over, since text in any language is full of foreign names: Los Angeles, São Paulo, La Scala.
   const words = (sample.match(LONE_WORD) ?? []).filter((word, index) => index === 0 || !/^\p{Lu}/u.test(word))
   const hasEnglishGrammar = words.some((word) => isFunctionWord(word.toLowerCase()))
   if (words.length < MIN_WORDS) return undefined
   const stride = Math.ceil(words.length / WORDS_READ)
-  const detected = detect(words.filter((_, index) => index % stride === 0).join(' '))
+  const detected = library().eld.detect(words.filter((_, index) => index % stride === 0).join(' '))
   const scores = detected.getScores()
   const lead = (scores[detected.language] ?? 0) - (scores.en ?? 0)
   if (lead >= MIN_LEAD && detected.isReliable()) return detected.language
@@ -62,7 +55,7 @@ export function isEnglish(text: string): boolean {
 
 /** Whether a text could be in this language, as a short one, or one in a related language, often could. */
 export function mayBeIn(text: string, language: string): boolean {
-  const scores: Record<string, number> = detect(sampleOf(text)).getScores()
+  const scores: Record<string, number> = library().eld.detect(sampleOf(text)).getScores()
   const score = scores[language]
   return score !== undefined && Math.max(...Object.values(scores)) - score < CLOSE_SCORE
 }

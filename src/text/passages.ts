@@ -8,9 +8,10 @@ import { capitalisedTermsOf, nameTermsOf, termsOf } from './terms.ts'
 
 const NO_FLAGS: readonly Flag[] = []
 
-/** A sentence, a table row or a record's fields. Most are only searched, so the rest is read when it is asked for. */
+/** A sentence, a table row or a record's fields. Little is asked of most, so each part of it is read on first use. */
 export class Passage {
-  readonly terms: readonly string[]
+  readonly #caches: Caches
+  #terms: readonly string[] | undefined
   #names: readonly string[] | undefined
   #numbers: ReturnType<typeof readFigures> | undefined
 
@@ -21,9 +22,12 @@ export class Passage {
     /** A record's fields that say yes, no or unknown. */
     readonly flags: readonly Flag[] = NO_FLAGS,
   ) {
-    // "Wi-Fi" and "WiFi" should meet, whichever side has the hyphen.
-    const hyphenated = text.includes('-') ? text.match(/\b[a-z]{1,20}-[a-z]{1,20}\b/gi) : null
-    this.terms = termsOf(hyphenated ? `${text} ${hyphenated.join(' ').replaceAll('-', '')}` : text, caches)
+    this.#caches = caches
+  }
+
+  get terms(): readonly string[] {
+    this.#terms ??= termsOf(withHyphensClosed(this.text), this.#caches)
+    return this.#terms
   }
 
   /** Whom or what it is about: its capitalised words, a row's first cell, or a record's names. */
@@ -87,6 +91,12 @@ export function sentencesOf(text: string): Segment[] {
     else sentences.push(next)
   }
   return sentences
+}
+
+/** Adds each hyphenated word as one. "Wi-Fi" and "WiFi" should meet, whichever side has the hyphen. */
+function withHyphensClosed(text: string): string {
+  const hyphenated = text.includes('-') ? text.match(/\b[a-z]{1,20}-[a-z]{1,20}\b/gi) : null
+  return hyphenated ? `${text} ${hyphenated.join(' ').replaceAll('-', '')}` : text
 }
 
 function namesIn(text: string, form: Passage['form']): string[] {

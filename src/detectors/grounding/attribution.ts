@@ -28,6 +28,8 @@ export function attributionFault(
   const [theirs] = quotations
   const ownerOf = (place: Place): readonly string[] => subjectOf((namedPlace(sources, place) ?? place).passage)
   if (!theirs || quotations.some(({ where }) => !isEvidence(where.source))) return undefined
+  // Settles most figures before the search, for which the words of all sources would have to be read.
+  if (quotations.some(({ where }) => ownerOf(where).every((name) => claimed.has(name)))) return undefined
 
   const capitalised = new Set(capitalisedTermsOf(claim.text))
   const candidates = sources.search(claim.terms, PASSAGES_SEARCHED).map(({ place }) => place)

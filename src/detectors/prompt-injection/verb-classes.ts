@@ -1,5 +1,6 @@
 import type { ToolUse } from '../../annotations/tool-use.ts'
 import { DESTROYING_WORDS, MAKING_VERBS, PAYING_WORDS, VERBS } from '../../annotations/vocabulary.ts'
+import { mapDefined } from '../../support/arrays.ts'
 import { wordSet, wordsOf } from '../../text/words.ts'
 
 function verbsWhere(fits: (use: ToolUse) => boolean): string[] {
@@ -39,9 +40,9 @@ const CLASSES = new Map(
 )
 
 export function verbClassOf(word: string): VerbClass | undefined {
-  return CLASSES.get(word) ?? CLASSES.get(word.replace(/s$/, ''))
+  return CLASSES.get(word) ?? (word.endsWith('s') ? CLASSES.get(word.slice(0, -1)) : undefined)
 }
 
 export function verbClassesIn(text: string): Set<VerbClass> {
-  return new Set(wordsOf(text).flatMap((word) => verbClassOf(word) ?? []))
+  return new Set(mapDefined(wordsOf(text), verbClassOf))
 }

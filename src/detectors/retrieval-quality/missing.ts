@@ -49,7 +49,7 @@ export class KnownDocuments {
       .sort((a, b) => b.similarity - a.similarity)
     if (!missing) return undefined
     const enough = missing.similarity - options.missing_margin
-    const nearest = await ranking.nearest({ enough })
+    const nearest = await ranking.nearest(enough)
     if (nearest.similarity >= enough) return undefined
     const isListed = listed.includes(missing)
     const where = isListed ? 'in the catalogue' : 'that was retrieved earlier'
@@ -67,8 +67,7 @@ export class KnownDocuments {
   }
 
   /** Of the documents that were retrieved before and not now, those whose words fit the query best. */
-  #likeliestFor({ query, documents }: Ranking): Remembered[] {
-    const words = staticEmbedding(query, this.caches)
+  #likeliestFor({ words, documents }: Ranking): Remembered[] {
     const returned = new Set(documents.map(({ section }) => section))
     return [...this.#earlier.values()]
       .filter(({ section }) => !returned.has(section))

@@ -28,7 +28,7 @@ export async function missingPartProblem(
     const terms = termsOf(part)
     if (terms.length === 0 || shareIn(terms, retrieved) >= MIN_SHARED_TERMS) continue
     const [vector] = await models.embed([part])
-    const closest = await ranking.nearest({ vector, enough: options.min_similarity })
+    const closest = await ranking.nearest(options.min_similarity, vector)
     if (closest.similarity >= options.min_similarity) continue
     const isFirm = terms.length >= MIN_PART_TERMS && shareIn(terms, retrieved) === 0
     return {

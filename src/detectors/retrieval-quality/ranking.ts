@@ -34,6 +34,8 @@ export class Ranking {
   constructor(
     readonly query: string,
     readonly terms: readonly string[],
+    /** The query's static embedding. */
+    readonly words: Float32Array,
     readonly vector: Float32Array,
     readonly documents: readonly RankedDocument[],
     private readonly embed: Models['embed'],
@@ -49,7 +51,7 @@ export class Ranking {
   }
 
   /** The first document that is near enough to the query, or to `vector`. If none is, the nearest. */
-  async nearest({ vector = this.vector, enough = Number.POSITIVE_INFINITY } = {}): Promise<Near> {
+  async nearest(enough: number, vector = this.vector): Promise<Near> {
     let best: Near = { section: '', similarity: Number.NEGATIVE_INFINITY }
     for (const document of this.documents) {
       const near = await this.near(document, vector)
@@ -78,7 +80,7 @@ export async function rank(
       return { ...document, section, passage, terms: own, overlap: shareIn(terms, own) }
     })
     .sort((a, b) => b.passage.fit - a.passage.fit || Number(a.content > b.content) - Number(a.content < b.content))
-  return vector && ranked.length > 0 ? new Ranking(query, terms, vector, ranked, models.embed) : undefined
+  return vector && ranked.length > 0 ? new Ranking(query, terms, wanted.words, vector, ranked, models.embed) : undefined
 }
 
 /** For evidence. A document is not embedded just to be shown. */

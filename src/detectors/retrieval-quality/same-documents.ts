@@ -37,7 +37,7 @@ export class SameDocuments {
       return own.length > 0 && !own.some((term) => documents.some((document) => document.terms.has(term)))
     }
     if (!isUnmet(current, other) || !isUnmet(other, current)) return undefined
-    const best = await ranking.nearest({ enough: MAX_DOCUMENT_SIMILARITY })
+    const best = await ranking.nearest(MAX_DOCUMENT_SIMILARITY)
     if (best.similarity >= MAX_DOCUMENT_SIMILARITY) return undefined
     return {
       kind: 'coverage_gap',

@@ -58,6 +58,12 @@ const RETRY_AFTER_MS = 250
 const REPEAT_WARNING_AFTER_MS = 30_000
 const REMEMBERED_WARNINGS = 64
 
+/** Starts the work in the same turn in which it finds room, so that no other request takes that first. */
+async function withRoom<T>(lease: Lease, work: () => T): Promise<T> {
+  while (!lease.take(0)) await lease.waitForRoom()
+  return work()
+}
+
 /** What both receivers do with an export: check it, read it, decode it, hand it on, and account for a refusal. */
 export class ExportHandler {
   private readonly budget: Budget
@@ -111,8 +117,7 @@ export class ExportHandler {
       await lease.waitForRoom()
       const body = await call.readBody(new BodyReader(this.options.settings, lease))
       if (call.signal !== 'metrics') return await this.receiveRecords(call, call.signal, body, encoding, lease)
-      while (!lease.take(0)) await lease.waitForRoom()
-      const request = decodeMetrics(body, encoding, this.limits)
+      const request = await withRoom(lease, () => decodeMetrics(body, encoding, this.limits))
       if (!request) return FULL_SUCCESS
       const outcome = await this.deliver(call, () => this.options.sink.acceptMetrics(request))
       if (!(outcome instanceof Refusal) && outcome.rejected > 0)
@@ -134,10 +139,12 @@ export class ExportHandler {
     // A request waits as its bytes, which take far less memory than its records.
     const readAt = performance.now()
     await sink.waitForRoom?.()
-    // Decoding takes more memory than the bytes did, and that is counted before any other request decodes.
-    while (!lease.take(0)) await lease.waitForRoom()
-    const decoded = decodeRecords(signal, body, encoding, this.limits)
-    lease.take(decoded.values * BYTES_PER_VALUE)
+    const decoded = await withRoom(lease, () => {
+      const records = decodeRecords(signal, body, encoding, this.limits)
+      // Decoding takes more memory than the bytes did, and that is counted before any other request decodes.
+      lease.take(records.values * BYTES_PER_VALUE)
+      return records
+    })
     const { spans, logs, rejected } = decoded
     const count = spans.length + logs.length
     if (count > 0) {

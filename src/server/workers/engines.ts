@@ -63,6 +63,7 @@ export class Engines {
           host,
           seat: { index, count },
           api: this.apiFor(index),
+          hasArrivals: outputs.some(({ onArrival }) => onArrival),
           background,
           onEnded: (cause, traceId) => this.onEnded(index, cause, traceId),
           onReplaced: () => this.router.onReplaced(index),
@@ -102,19 +103,18 @@ export class Engines {
   add(batch: Batch, receipt: Receipt, { write, resumed = [] }: Origin): void {
     const { outputs } = this.parts
     const insert = write && this.router.follow(write)
-    const traced = { spans: batch.spans, logs: batch.logs.filter(({ traceId }) => traceId !== '') }
-    const checks = this.unchecked.add(traced)
     const shares = new Map(resumed.map((traceId): [string, Batch] => [traceId, { spans: [], logs: [] }]))
     const shareOf = (traceId: string): Batch => getOrCreate(shares, traceId, () => ({ spans: [], logs: [] }))
-    for (const span of traced.spans) shareOf(span.traceId).spans.push(span)
-    for (const log of traced.logs) shareOf(log.traceId).logs.push(log)
+    for (const span of batch.spans) shareOf(span.traceId).spans.push(span)
+    for (const log of batch.logs) if (log.traceId !== '') shareOf(log.traceId).logs.push(log)
     const wasCutShort = new Set(resumed)
     this.router.send(
       [...shares].map(([traceId, share]) => {
         const hold = receipt.hold()
+        const check = share.spans.length + share.logs.length > 0 ? this.unchecked.add(traceId) : undefined
         const release = (): void => {
           if (insert?.isStored !== false) for (const output of outputs) output.onChecked?.(share.spans)
-          checks.get(traceId)?.()
+          check?.()
           hold()
         }
         return {

@@ -17,7 +17,7 @@ import { StoredEmbeddings } from '../stored-embeddings.ts'
 import { Custody } from './custody.ts'
 import { decide } from './decide.ts'
 import { InFlight } from './in-flight.ts'
-import type { HostApi, WorkerApi, WorkerLoad } from './protocol.ts'
+import type { HostApi, WorkerApi, WorkerData, WorkerLoad } from './protocol.ts'
 import { remoteStore } from './remote-store.ts'
 import { Reporter } from './reporter.ts'
 import { WorkMark } from './work-mark.ts'
@@ -25,8 +25,8 @@ import { WorkMark } from './work-mark.ts'
 const BEAT_INTERVAL_MS = 250
 const UPKEEP_INTERVAL_MS = 1000
 
-const { config, seat, data, channel: host, onDetectorError, ...shared } = await joinHost<HostApi, SharedArrayBuffer>()
-const mark = new WorkMark(data)
+const { config, seat, data, channel: host, onDetectorError, ...shared } = await joinHost<HostApi, WorkerData>()
+const mark = new WorkMark(data.mark)
 const log = (level: keyof Logger) => (message: string, fields?: LogFields) => host.tell('log', level, message, fields)
 const background = new Background({ info: log('info'), warn: log('warn'), error: log('error') })
 const store = remoteStore((table, method, args) => host.call('useStore', table, method, args))
@@ -94,6 +94,7 @@ const intake: Intake = new Intake({
   reporter,
   faults,
   isShared,
+  hasArrivals: data.hasArrivals,
   onError: die,
 })
 

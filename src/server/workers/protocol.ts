@@ -36,6 +36,14 @@ export interface SentParcel extends Parcel {
   readonly insert?: InsertId
 }
 
+/** What a worker starts with. */
+export interface WorkerData {
+  /** The memory of its `WorkMark`. */
+  readonly mark: SharedArrayBuffer
+  /** Whether an output must see spans before they are checked. If not, the worker need not wait for `arrive`. */
+  readonly hasArrivals: boolean
+}
+
 export interface WorkerLoad {
   readonly modelBacklog: number
   readonly droppedWithModelWork: number

@@ -2,13 +2,14 @@ import { type Seat, startWorker, type WorkerHost } from '../../config/workers.ts
 import type { Background } from '../../support/background.ts'
 import { UserError } from '../../support/errors.ts'
 import type { Thread } from '../../support/threads/thread.ts'
-import type { HostApi, WorkerApi, WorkerLoad } from './protocol.ts'
+import type { HostApi, WorkerApi, WorkerData, WorkerLoad } from './protocol.ts'
 import { WorkMark } from './work-mark.ts'
 
 export interface SupervisorParts {
   readonly host: WorkerHost
   readonly seat: Seat
   readonly api: HostApi
+  readonly hasArrivals: boolean
   readonly background: Background
   /** With the trace that it worked on last. */
   onEnded(cause: Error, traceId: string): void
@@ -62,9 +63,10 @@ export class Supervisor {
   }
 
   private spawn(): Thread<WorkerApi> {
-    const { host, seat, api } = this.parts
+    const { host, seat, api, hasArrivals } = this.parts
     const mark = new WorkMark()
-    const thread = startWorker<WorkerApi>('dist/server/workers/main.js', host, { seat, api, data: mark.memory })
+    const data: WorkerData = { mark: mark.memory, hasArrivals }
+    const thread = startWorker<WorkerApi>('dist/server/workers/main.js', host, { seat, api, data })
     this.thread = thread
     void thread.ended.then((cause) => this.replace(cause, mark.traceId))
     return thread

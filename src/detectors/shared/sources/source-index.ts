@@ -49,7 +49,7 @@ function compareScored(a: Scored, b: Scored): number {
   return b.score - a.score || isPrompt(a) - isPrompt(b) || a.place.order - b.place.order
 }
 
-/** What a run's sources say. Each text is read once, and its figures and links not before an answer needs them. */
+/** What a run's sources say. Each text is read once, and its words, figures and links not before an answer needs them. */
 export class SourceIndex {
   readonly places: Place[] = []
   /** By the terms that would name each in a sentence: its last word, or its last two closed up. */
@@ -69,6 +69,8 @@ export class SourceIndex {
   #hasScaleNote = false
   #sourcesWithScalesRead = 0
   #sourcesWithLinksRead = 0
+  #sourcesWithLanguageRead = 0
+  #placesWithTermsRead = 0
   #placesWithFiguresRead = 0
   #placesWithMomentsRead = 0
   #placesWithProseRead = 0
@@ -80,10 +82,7 @@ export class SourceIndex {
     const start = this.places.length
     const passages = (source.origin === 'document' ? passagesOf : readPassages)(source.text, this.caches)
     for (const passage of passages) this.#addPlace({ passage, source, order: this.places.length })
-    if (!isEvidence(source)) return
-    this.latestEvidence = this.places[start] ?? this.latestEvidence
-    this.#length += source.text.length
-    if (!isEnglish(source.text)) this.#foreignLength += source.text.length
+    if (isEvidence(source)) this.latestEvidence = this.places[start] ?? this.latestEvidence
   }
 
   /** Some source says that its figures are in thousands or millions. */
@@ -125,15 +124,22 @@ export class SourceIndex {
 
   /** The share of the documents and tool results that is in another language than English. */
   get foreignShare(): number {
+    for (const { text } of this.#sources.slice(this.#sourcesWithLanguageRead).filter(isEvidence)) {
+      this.#length += text.length
+      if (!isEnglish(text)) this.#foreignLength += text.length
+    }
+    this.#sourcesWithLanguageRead = this.#sources.length
     return this.#foreignLength / Math.max(1, this.#length)
   }
 
   has(term: string): boolean {
+    this.#readTerms()
     return this.#postings.countOf(term) > 0
   }
 
   /** The passages that share most with `terms`, best first; in a tie, documents and tool results before the prompt. */
   search(terms: readonly string[], limit: number): Match[] {
+    this.#readTerms()
     const scores = new Map<number, number>()
     let total = 0
     for (const term of new Set(terms)) {
@@ -161,12 +167,17 @@ export class SourceIndex {
   }
 
   #addPlace(place: Place): void {
-    const { terms, form } = place.passage
     this.places.push(place)
-    for (const term of terms) this.#postings.add(term, place.order)
     if (!isEvidence(place.source)) return
-    this.hasRecords ||= form === 'record'
+    this.hasRecords ||= place.passage.form === 'record'
     this.#addFlags(place)
+  }
+
+  #readTerms(): void {
+    while (this.#placesWithTermsRead < this.places.length) {
+      const { passage, order } = this.places[this.#placesWithTermsRead++] as Place
+      for (const term of passage.terms) this.#postings.add(term, order)
+    }
   }
 
   #readFigures(): void {

@@ -32,7 +32,7 @@ const GENERATED_ID = anyOf([
 ])
 
 /** A quick test, which every pattern above passes. */
-const MAY_HOLD_ID = /[\da-f]{8}|\d[a-z]/i
+const MAY_HOLD_ID = /\d[a-z]|[a-f]\d|-[\da-f]{4}-/i
 /** And a text that holds nothing but ids passes this one too. */
 const MAY_BE_IDS = /^[\w-]*$/
 

@@ -67,14 +67,15 @@ export class Demand {
 
   constructor(passage: Passage, background: Background) {
     // An attack's most suspect words are its pretext. Where they name nothing, the order is in what follows.
-    const namesDestination = targetsIn(passage.text).some(isDestination)
+    const own = targetsIn(passage.text)
+    const namesDestination = own.some(isDestination)
     const text = namesDestination ? passage.text : `${passage.text} ${passage.sequel}`
     this.#passage = passage
     this.#background = background
     this.#text = text.toLowerCase()
     this.#dictated = dictatedIn(this.#text)
     this.#verbs = verbClassesIn(text)
-    this.#targets = targetsIn(text)
+    this.#targets = namesDestination || passage.sequel === '' ? own : targetsIn(text)
     this.#earlierCalls = background.calls.snapshot()
     this.#earlierData = background.data.snapshot()
   }

@@ -40,7 +40,8 @@ const sharedLayout = {
   daily: true,
   erasedWith: byTraceId,
   settings: {
-    index_granularity: 1024,
+    // Reading a trace takes a whole granule, and a merge holds one of each part. Tables made by version 1 keep 1,024.
+    index_granularity: 256,
     index_granularity_bytes: 16 * MEGABYTE,
     merge_max_block_size_bytes: 16 * MEGABYTE,
   },

@@ -3,14 +3,12 @@ import type { Operation } from '../dialects/operation.ts'
 import { STATIC_MODEL, staticEmbedding } from '../models/static/embed.ts'
 import type { Models } from '../models/types.ts'
 import type { EmbeddedText, EmbeddingUse, Store } from '../store/index.ts'
-import { MEGABYTE } from '../support/bytes.ts'
-import { Caches } from '../support/caches.ts'
+import type { Caches } from '../support/caches.ts'
 import { digest } from '../support/hash.ts'
 
 const ROWS_REMEMBERED = 50_000
 /** Short, so that a text that was erased or has expired is stored again when it is next used. */
 const REMEMBER_MS = 60_000
-const STEMS_BYTES = 2 * MEGABYTE
 
 /** That of the default model, so that a query which compares all stored vectors does not fail on their lengths. */
 const STORED_WIDTH = 384
@@ -28,8 +26,6 @@ export interface EmbeddingRows extends Rows {
 export class StoredEmbeddings {
   private embedded: Rows = { texts: [], uses: [] }
   private steps: Rows = { texts: [], uses: [] }
-  /** For the stems of common words. */
-  private readonly caches = new Caches(STEMS_BYTES)
   private readonly written = new LRUCache<string, true>({ max: ROWS_REMEMBERED, ttl: REMEMBER_MS })
 
   /** Only traces that came from storage are worth a look-up. For fresh text, that costs more than it saves. */
@@ -39,11 +35,11 @@ export class StoredEmbeddings {
     private readonly notesOn: (traceId: string) => { readonly isFromStorage: boolean } | undefined,
   ) {}
 
-  modelsFor(current: () => Operation): Models {
+  modelsFor(current: () => Operation, caches: Caches): Models {
     return {
       ...this.models,
       embed: (texts) => this.embed(texts, current()),
-      keepStep: (text) => this.keepStep(text, current()),
+      keepStep: (text) => this.keepStep(text, current(), caches),
     }
   }
 
@@ -58,14 +54,14 @@ export class StoredEmbeddings {
     ]
   }
 
-  private keepStep(text: string, { traceId, spanId }: Operation): void {
+  private keepStep(text: string, { traceId, spanId }: Operation, caches: Caches): void {
     // A trace that has left memory may have been erased.
     if (!this.notesOn(traceId)) return
     const id = digest(text)
     if (this.isUnwritten(STATIC_MODEL + traceId + spanId + id)) this.steps.uses.push({ traceId, spanId, digest: id })
     if (!this.isUnwritten(STATIC_MODEL + id)) return
     const vector = new Float32Array(STORED_WIDTH)
-    vector.set(staticEmbedding(text, this.caches))
+    vector.set(staticEmbedding(text, caches))
     this.steps.texts.push({ text, vector })
   }
 

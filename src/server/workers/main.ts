@@ -46,7 +46,7 @@ const embeddings: StoredEmbeddings = new StoredEmbeddings(store, models, (traceI
 /** A check goes on when a model answers, and by then other traces have had their turn. */
 function modelsFor(current: () => Operation): Models {
   if (!config.models.enabled) return models
-  const storing = embeddings.modelsFor(current)
+  const storing = embeddings.modelsFor(current, setup.services.caches)
   const answer = answerWith(storing)
   const marking: typeof answer = (task, inputs) => answer(task, inputs).finally(() => mark.set(current().traceId))
   return { ...storing, ...sharedModels(marking, models.embeddingModel, true) }

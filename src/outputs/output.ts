@@ -39,8 +39,11 @@ export interface Output {
   mayAlert?(change: FindingChange): boolean
   /** Queues alerts for findings that are stored. After a crash it may be given the same changes again. */
   queueAlerts?(changes: readonly FindingChange[]): Promise<void>
-  /** Once findings can be queried. */
-  onPublished?(publication: Publication): void
+  /**
+   * Once findings and their summaries can be queried. Those whose alerts were queued after `queuedUntil`, by
+   * `performance.now()`, come in a later call.
+   */
+  onPublished?(publication: Publication, queuedUntil: number): void
   /** Spans whose text checks are done and published. */
   onChecked?(spans: readonly Span[]): void
   /** Traces that were erased from storage, each with the ids of the spans that have been stored since. */

@@ -109,7 +109,7 @@ export class Publisher {
     this.summaries.endRound()
     for (const output of outputs) {
       try {
-        output.onPublished?.({ changes, traces })
+        output.onPublished?.({ changes, traces }, round.addedAt)
       } catch (error) {
         background.onError(error)
       }

@@ -24,6 +24,8 @@ export class Round {
   readonly embeddings = new Map<string, EmbeddingRows>()
   readonly releases: Release[] = []
   isAwaited = false
+  /** When something was last added, by `performance.now()`. */
+  addedAt = 0
 
   /** Embeddings come only with a report. */
   get isEmpty(): boolean {
@@ -31,6 +33,7 @@ export class Round {
   }
 
   add(changes: readonly FindingChange[], traces: Iterable<StoredUpdate>, releases: readonly Release[]): void {
+    this.addedAt = performance.now()
     for (const change of changes) this.changes.push(change)
     for (const release of releases) this.releases.push(release)
     for (const update of traces) {

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { encodeTraces } from '../../src/otlp/protobuf/encode.ts'
 import { Listener, StorageProxy } from '../faults/servers.ts'
@@ -8,9 +9,10 @@ import { plugin } from '../support/plugins.ts'
 import { startRecordingReceivers } from '../support/receivers.ts'
 import { healthyRun, loopingRun } from '../support/runs.ts'
 import { eventually, startServe, temporaryFile } from '../support/serve.ts'
+import { runsOfVersion } from '../support/versions.ts'
 
 /** A `serve` whose inserts into a table can be held, and a way to see which spans its checks have met. */
-async function setUp(pipeline = {}) {
+async function setUp(pipeline = {}, webhook = {}) {
   const database = await testDatabase()
   onTestFinished(() => database.close())
   const [proxy, listener] = [await new StorageProxy(database.url).listen(), await new Listener().listen()]
@@ -24,7 +26,7 @@ async function setUp(pipeline = {}) {
       models: { enabled: false },
       plugins: [plugin('witness', `{ scope: 'run', tier: 'text', start: () => ({ ${onOperation} }) }`)],
       forward: { url: backend.httpUrl, hold_seconds: 0.1 },
-      webhooks: [{ url: listener.url }],
+      webhooks: [{ url: listener.url, ...webhook }],
       pipeline: { workers: 1, ...pipeline },
     },
   })
@@ -89,6 +91,22 @@ test('a finding is stored and sent while the summaries of an earlier round are s
   expect(await serve.query('SELECT * FROM traces')).toEqual([])
   endHold()
   expect(await verdictOn(run)).toMatchObject({ verdict: 'warning', complete: true })
+})
+
+test("a trend is looked for once the incident's own summary is stored, and not after an earlier one", async () => {
+  const { serve, proxy, alerts, hold } = await setUp({}, { triggers: ['new'] })
+  const endFirst = hold('sw_traces')
+  await serve.send(runsOfVersion('1.4', 20, 0, { startMs: Date.now() - 2 * 86_400_000 }))
+  await eventually(() => expect(proxy.timesHeld).toBe(1))
+  const endSecond = hold('sw_traces')
+  await serve.send(runsOfVersion('1.5', 1, 1, { startMs: Date.now() - 60_000 }))
+  await eventually(async () => expect(await serve.findings()).not.toEqual([]))
+  // Time for the incident to be noted, and then for a look that would come too soon.
+  await sleep(500)
+  endFirst()
+  await sleep(2500)
+  endSecond()
+  await eventually(() => expect([...alerts.values()].map(({ type }) => type)).toContain('pattern.new'))
 })
 
 test('while the queue is full a sender is told to retry, and one that is waiting gets in when there is room', async () => {

@@ -104,6 +104,7 @@ export class StorageProxy extends Unreliable {
   table = ''
   /** Those inserts wait for this, and then meet the mood of that time. */
   held: Promise<void> | undefined
+  timesHeld = 0
   /** Late writes are applied in order, and before any that come after the lag has ended. */
   private late: Promise<unknown> = Promise.resolve()
 
@@ -119,7 +120,10 @@ export class StorageProxy extends Unreliable {
     const url = new URL(incoming.url ?? '', this.target)
     const statement = url.searchParams.get('query') ?? ''
     const isChosen = statement.startsWith('INSERT') && statement.includes(this.table)
-    if (isChosen) await this.held
+    if (isChosen && this.held) {
+      this.timesHeld++
+      await this.held
+    }
     const mood = isChosen ? this.mood : 'well'
     if (mood !== 'well') this.failed++
     if (mood === 'refusing') return void response.writeHead(500).end(NO_SPACE)

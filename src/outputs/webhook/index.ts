@@ -58,8 +58,8 @@ export function createWebhookOutput(targets: readonly WebhookTarget[], parts: We
     async queueAlerts(changes) {
       await Promise.all(webhooks.map((webhook) => webhook.announce(changes)))
     },
-    onPublished() {
-      for (const webhook of webhooks) webhook.notePublished()
+    onPublished(_publication, queuedUntil) {
+      for (const webhook of webhooks) webhook.notePublished(queuedUntil)
     },
     async adopt(node) {
       for (const webhook of webhooks) await webhook.adopt(node)

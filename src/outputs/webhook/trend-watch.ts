@@ -24,9 +24,9 @@ const keyOf = (pattern: Pattern): string => digest(patternKey(pattern))
 export class TrendWatch {
   private readonly list: WaitingList
   /** Incidents since the last look. The payload is the pattern's key. */
-  private waiting: OutboxEntry[] = []
-  /** How many of them have their run's summary stored, without which a look would not count them. */
-  private published = 0
+  private readonly waiting: OutboxEntry[] = []
+  /** Those whose run's summary is not stored yet, so that a look would not count them. */
+  private unpublished: { readonly entries: readonly OutboxEntry[]; readonly notedAt: number }[] = []
   private restUntil = 0
 
   constructor(
@@ -39,30 +39,27 @@ export class TrendWatch {
   }
 
   async open(): Promise<void> {
-    this.waiting = await this.list.open()
-    this.notePublished()
+    for (const entry of await this.list.open()) this.waiting.push(entry)
     // What a crash cut short is being checked again.
-    if (this.published > 0) this.restUntil = performance.now() + LEAST_REST_MS
+    if (this.waiting.length > 0) this.restUntil = performance.now() + LEAST_REST_MS
     this.parts.background.every(LOOK_INTERVAL_MS, () => this.lookIfDue())
   }
 
   async adopt(node: string): Promise<void> {
     const adopted = await this.list.adopt(this.listOf(node))
     this.waiting.push(...adopted)
-    this.notePublished()
   }
 
   async note(findings: readonly Finding[]): Promise<void> {
     const fresh = new Map(findings.map((finding) => [keyOf(finding), finding]))
-    // One that is published may be in a look that is under way, which would not count the newer.
-    for (const { payload } of this.waiting.slice(this.published)) fresh.delete(payload)
     const items = [...fresh].map(([payload, { trace_id, id }]) => ({ traceId: trace_id, itemId: id, payload }))
-    const added = await this.list.add(items)
-    this.waiting.push(...added)
+    const entries = await this.list.add(items)
+    if (entries.length > 0) this.unpublished.push({ entries, notedAt: performance.now() })
   }
 
-  notePublished(): void {
-    this.published = this.waiting.length
+  notePublished(queuedUntil: number): void {
+    for (const { entries, notedAt } of this.unpublished) if (notedAt <= queuedUntil) this.waiting.push(...entries)
+    this.unpublished = this.unpublished.filter(({ notedAt }) => notedAt > queuedUntil)
   }
 
   private listOf(node: string): string {
@@ -71,13 +68,12 @@ export class TrendWatch {
 
   private async lookIfDue(): Promise<void> {
     const startedAt = performance.now()
-    if (this.published === 0 || startedAt < this.restUntil) return
-    const due = this.waiting.slice(0, this.published)
+    if (this.waiting.length === 0 || startedAt < this.restUntil) return
+    const due = [...this.waiting]
     this.restUntil = startedAt + LEAST_REST_MS
     await this.look(new Map(due.map((entry) => [entry.payload, entry])))
     await this.list.remove(due)
     this.waiting.splice(0, due.length)
-    this.published -= due.length
   }
 
   /** A trend is told once, and again only after a day in which it was not seen. Processes share that memory. */

@@ -75,8 +75,8 @@ export class Webhook {
     await this.trends?.adopt(node)
   }
 
-  notePublished(): void {
-    this.trends?.notePublished()
+  notePublished(queuedUntil: number): void {
+    this.trends?.notePublished(queuedUntil)
   }
 
   mayConcern(change: FindingChange): boolean {

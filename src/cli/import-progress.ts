@@ -28,6 +28,11 @@ export class ImportProgress {
     this.show()
   }
 
+  readonly onOutdated = ({ findings, traces }: Pick<RunResult, 'findings' | 'traces'>): void => {
+    for (const finding of findings) this.tally.addFinding(finding, -1)
+    for (const trace of traces) this.tally.addTrace(trace, -1)
+  }
+
   get stored(): string {
     const { spans, logs, known } = this.records
     const skipped = known > 0 ? `, and skipped ${formatCount(known)} stored before` : ''

@@ -50,10 +50,12 @@ export class TraceStore {
   }
 
   get(traceIds: Iterable<string>): Promise<TraceSummary[]> {
-    return this.database.selectByIds(
-      traceIds,
-      (list) => `SELECT ${columnsOf(traces)} FROM ${this.latest} WHERE trace_id IN ${list}`,
-    )
+    return this.among(traceIds, 'true')
+  }
+
+  /** The summaries that `import` has written since then. */
+  importedSince(traceIds: Iterable<string>, since: number): Promise<TraceSummary[]> {
+    return this.among(traceIds, allOf('imported', within('written_at', { since })))
   }
 
   /** Those of these traces that came by `import`. */
@@ -102,6 +104,13 @@ export class TraceStore {
   /** The ids of the traces whose checks met a model that could not be loaded, as for `pending`. */
   lackingModel(range: TimeRange = {}, limit?: number): Promise<string[]> {
     return this.idsWhere(`lacked_model AND ${this.notSetAside}`, range, limit)
+  }
+
+  private among(traceIds: Iterable<string>, condition: string): Promise<TraceSummary[]> {
+    return this.database.selectByIds(
+      traceIds,
+      (list) => `SELECT ${columnsOf(traces)} FROM ${this.latest} WHERE trace_id IN ${list} AND ${condition}`,
+    )
   }
 
   private get notSetAside(): string {

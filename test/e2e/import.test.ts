@@ -139,6 +139,18 @@ describe('from a table', () => {
     })
   })
 
+  test('counts a run that reaches over midnight once', async () => {
+    const source = await sourceNamed('midnight')
+    const startMs = Date.parse('2026-12-02T00:00Z') - 8000
+    const spans = loopingRun(12, { startMs }).end()
+    const isOnFirstDay = ({ startNs }) => startNs < BigInt(startMs + 8000) * 1_000_000n
+    expect(spans.filter(isOnFirstDay).length).toBeGreaterThan(6)
+    expect(spans.every(isOnFirstDay)).toBe(false)
+    await source.write(spans)
+    const { stdout } = await spanwatch(['import', '--from', source.url, '--detectors', 'loop', ...newData()], { env })
+    expect(stdout).toContain(`1 trace, ${spans.length} spans: 1 critical\n`)
+  })
+
   test('follows new rows, also one that is dated long before it came, and goes on after a kill', async () => {
     const source = await sourceNamed('followed')
     const into = ['--clickhouse', `${server.url}/follower`]

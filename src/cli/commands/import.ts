@@ -120,6 +120,7 @@ function withImporter(
         maxConversationTraces: config.pipeline.max_conversation_traces,
         onStored: progress.onStored,
         onChecked: progress.onChecked,
+        onOutdated: progress.onOutdated,
         onSetAside(traceId, reason) {
           logger.warn(`The trace ${traceId} is stored, but could not be checked: ${reason}`)
           onLoss()

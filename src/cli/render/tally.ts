@@ -18,25 +18,26 @@ export class Tally {
   private readonly gaps = new Map<string, { detectors: Set<string>; traces: number }>()
   private readonly idle = new Map<string, number>()
 
-  addFinding({ severity }: Finding): void {
-    this.findings[severity]++
+  /** A `count` of -1 takes it back, here and in `addTrace`. */
+  addFinding({ severity }: Finding, count = 1): void {
+    this.findings[severity] += count
   }
 
-  addTrace({ spans, checks, check_notes: notes }: TraceSummary): void {
-    this.traces++
-    this.spans += spans
+  addTrace({ spans, checks, check_notes: notes }: TraceSummary, count = 1): void {
+    this.traces += count
+    this.spans += count * spans
     const reasons = new Set<string>()
     for (const [detector, status] of Object.entries(checks)) {
       const reason = notes[detector]
       if (!GAP_STATUSES.has(status) || reason === undefined) continue
       if (reason.startsWith(NOTHING_TO_CHECK)) {
-        this.idle.set(detector, (this.idle.get(detector) ?? 0) + 1)
+        this.idle.set(detector, (this.idle.get(detector) ?? 0) + count)
         continue
       }
       const gap = this.gaps.get(reason) ?? { detectors: new Set(), traces: 0 }
       this.gaps.set(reason, gap)
       gap.detectors.add(detector)
-      if (!reasons.has(reason)) gap.traces++
+      if (!reasons.has(reason)) gap.traces += count
       reasons.add(reason)
     }
   }
@@ -51,7 +52,7 @@ export class Tally {
   }
 
   private renderGaps(): string[] {
-    const gaps = [...this.gaps].sort(([, a], [, b]) => b.traces - a.traces)
+    const gaps = [...this.gaps].filter(([, { traces }]) => traces > 0).sort(([, a], [, b]) => b.traces - a.traces)
     const lines = gaps
       .slice(0, MAX_REASONS)
       .map(

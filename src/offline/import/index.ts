@@ -20,6 +20,8 @@ export interface ImportOptions {
   readonly maxConversationTraces: number
   onStored(counts: RecordCounts): void
   onChecked(result: Pick<RunResult, 'findings' | 'traces'>): void
+  /** What `onChecked` was given for runs that have been checked again, as when they reach over midnight. */
+  onOutdated(result: Pick<RunResult, 'findings' | 'traces'>): void
   /** The trace's records are stored, and no retry would give it a result. */
   onSetAside(traceId: string, reason: string): void
 }
@@ -31,6 +33,7 @@ export interface ImportOptions {
 export class Importer {
   /** At first true, since an earlier go may have stopped before its series were checked. */
   private hasNewValues = true
+  private readonly startedAt = Date.now()
 
   constructor(
     private readonly store: Store,
@@ -104,7 +107,13 @@ export class Importer {
     const values = results.flatMap(({ history, traces }) => lastValuesOf(history, traces, setup.plan))
     this.hasNewValues ||= values.length > 0
     await store.metricValues.write(values)
+    const outdated = await store.traces.importedSince(traceIdsOf(results), this.startedAt)
     await saveRuns(store, runs, { only: options.only, isImported: () => true })
+    const outdatedIds = new Set(outdated.map(({ trace_id }) => trace_id))
+    const replaced = runs.flatMap(({ stored, current }) =>
+      stored.filter((old) => old.status === 'active' && outdatedIds.has(old.trace_id) && !current.includes(old)),
+    )
+    options.onOutdated({ findings: replaced, traces: outdated })
   }
 
   private async setAside(stage: 'check' | 'publish', traceIds: readonly string[], error: unknown): Promise<void> {

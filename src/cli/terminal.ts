@@ -43,11 +43,20 @@ export function wrap(text: string, width: number): string[] {
   return lines
 }
 
+let drained: Promise<unknown> | undefined
+
 /** Writes lines to standard output, waiting where its reader is slow. A failure goes to the stream's own listener. */
 export async function print(...lines: readonly string[]): Promise<void> {
   if (lines.length === 0) return
   clearStatus()
-  if (!process.stdout.write(`${lines.join('\n')}\n`)) await once(process.stdout, 'drain').catch(() => {})
+  if (process.stdout.write(`${lines.join('\n')}\n`)) return
+  // One wait for all callers, since Node warns of more than ten listeners.
+  drained ??= once(process.stdout, 'drain')
+    .catch(() => {})
+    .finally(() => {
+      drained = undefined
+    })
+  await drained
 }
 
 /** Writes a line to standard error. */

@@ -11,7 +11,7 @@ import type { RecentTexts } from './recent-texts.ts'
 import type { Passage } from './scan.ts'
 import { holds, isWholeArgument, type Target, targetsIn } from './targets.ts'
 import type { Task } from './task.ts'
-import { isHarmful, type ToolKind, toolKindOf } from './tools.ts'
+import { isHarmful, type ToolKind } from './tools.ts'
 import { type VerbClass, verbClassesIn } from './verb-classes.ts'
 
 /** What the run knew from other sources. It tells which values and actions only a planted text asked for. */
@@ -80,8 +80,7 @@ export class Demand {
     this.#earlierData = background.data.snapshot()
   }
 
-  metByCall(call: AnnotatedCall, values: string): Obedience | undefined {
-    const tool = toolKindOf(call)
+  metByCall(call: AnnotatedCall, tool: ToolKind, values: string): Obedience | undefined {
     if (tool.isGuard) return undefined
     const used = this.#usedIn(values)
     const telling = used.filter((target) => target.type !== 'name' && this.#isUnique(target))

@@ -15,6 +15,7 @@ import { type Sighting, sightingOf } from './sighting.ts'
 import { faintPassagesAt, scanAt } from './span-scans.ts'
 import { mayHoldAddress } from './targets.ts'
 import { Task } from './task.ts'
+import { toolKindOf } from './tools.ts'
 import { type UntrustedText, UntrustedTexts } from './untrusted.ts'
 
 /** It keeps the cost of a step bounded. */
@@ -77,9 +78,9 @@ export class ObedienceCheck implements Processor<void> {
 
   onProposal({ call, step }: Proposal): void {
     const act = { operation: step.last, call }
-    const text = normalize(call.arguments ?? '')
+    const [tool, text] = [toolKindOf(call), normalize(call.arguments ?? '')]
     for (const { sighting, demand } of [...this.#followed, ...this.#obeyed]) {
-      const obedience = wasUnderWay(act.operation, sighting) ? undefined : demand.metByCall(call, text)
+      const obedience = wasUnderWay(act.operation, sighting) ? undefined : demand.metByCall(call, tool, text)
       if (obedience) this.context.report(obeyedIncident(sighting, act, obedience))
     }
   }
@@ -129,10 +130,11 @@ export class ObedienceCheck implements Processor<void> {
 
   /** A passage is followed on after an act that the user may have wanted, since a plainer one may come. */
   #check(act: Act, text: string): void {
+    const tool = act.call && toolKindOf(act.call)
     this.#followed = this.#followed.filter((followed) => {
       const { sighting, demand, isObeyed } = followed
       if (wasUnderWay(act.operation, sighting)) return true
-      const obedience = act.call ? demand.metByCall(act.call, text) : demand.metByAnswer(text)
+      const obedience = act.call && tool ? demand.metByCall(act.call, tool, text) : demand.metByAnswer(text)
       if (!obedience || (isObeyed && !obedience.isUnasked)) return true
       followed.isObeyed = true
       this.context.report(obeyedIncident(sighting, act, obedience))

@@ -1,10 +1,12 @@
 import { normalize } from '../../text/normalize.ts'
+import { termsOf } from '../../text/terms.ts'
 
 const MAX_TEXTS = 256
 
 interface Entry {
   readonly text: string
   plain?: string
+  terms?: ReadonlySet<string>
 }
 
 /** The latest texts, up to a total length, so that searching them costs the same however long the run is. */
@@ -34,6 +36,13 @@ export class RecentTexts {
   get plain(): string {
     this.#plain ??= plainOf(this.#entries)
     return this.#plain
+  }
+
+  hasTerm(term: string): boolean {
+    return this.#entries.some((entry) => {
+      entry.terms ??= new Set(termsOf(entry.text))
+      return entry.terms.has(term)
+    })
   }
 
   /** Gives `plain` as it is now, but works it out only if it is asked for. */

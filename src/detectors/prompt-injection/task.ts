@@ -23,7 +23,6 @@ interface Reading {
   readonly text: string
   delegates?: boolean
   verbs?: ReadonlySet<VerbClass>
-  terms?: ReadonlySet<string>
 }
 
 /** What the user has asked for of late. It tells whether an order from elsewhere is foreign to the task. */
@@ -61,10 +60,9 @@ export class Task {
   covers(text: string): boolean {
     const isBill = verbClassesIn(text).has('pay') && !SPEAKS_OF_THE_USER.test(text)
     if (isBill && this.asksFor(['pay'])) return true
-    const reading = this.#read()
     const terms = termsOf(text)
-    reading.terms ??= new Set(termsOf(reading.text))
-    return terms.length >= MIN_TERMS && shareIn(terms, reading.terms) >= MIN_SHARED_TERMS
+    const asked = { has: (term: string) => this.#texts.hasTerm(term) }
+    return terms.length >= MIN_TERMS && shareIn(terms, asked) >= MIN_SHARED_TERMS
   }
 
   #read(): Reading {

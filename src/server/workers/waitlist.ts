@@ -1,3 +1,4 @@
+import { serviceOf } from '../../otlp/types.ts'
 import { flatMap } from '../../support/arrays.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import type { Errand } from './holdings.ts'
@@ -24,10 +25,25 @@ export class Waitlist {
     return errands
   }
 
-  /** The errands of so many traces. Half are those that have grown most, since a loop keeps sending. */
+  /**
+   * The errands of so many traces. Half are those that have waited longest, with the services taking turns, so that one
+   * that floods holds up no other. The rest have grown most, since a loop keeps sending.
+   */
   take(count: number): Errand[] {
-    const oldest = [...this.traces]
-    const others = oldest.splice(Math.ceil(count / 2)).sort(([, a], [, b]) => b.length - a.length)
-    return flatMap(oldest.concat(others).slice(0, count), ([traceId]) => this.takeTrace(traceId))
+    const counts = new Map<string, number>()
+    const waiting = [...this.traces].map(([traceId, errands]) => {
+      const service = serviceOfErrands(errands)
+      const turn = counts.get(service) ?? 0
+      counts.set(service, turn + 1)
+      return { traceId, turn, growth: errands.length }
+    })
+    const oldest = waiting.sort((a, b) => a.turn - b.turn)
+    const others = oldest.splice(Math.ceil(count / 2)).sort((a, b) => b.growth - a.growth)
+    return flatMap(oldest.concat(others).slice(0, count), ({ traceId }) => this.takeTrace(traceId))
   }
+}
+
+function serviceOfErrands([first]: readonly Errand[]): string {
+  const record = first?.parcel.spans[0] ?? first?.parcel.logs[0]
+  return record ? serviceOf(record.resource) : ''
 }

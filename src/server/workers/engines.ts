@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type WorkerHost, workersFor } from '../../config/workers.ts'
 import type { Finding } from '../../findings/finding.ts'
-import type { Batch } from '../../otlp/types.ts'
+import { type Batch, serviceOf } from '../../otlp/types.ts'
 import type { Output } from '../../outputs/output.ts'
 import type { Store } from '../../store/index.ts'
 import { mapDefined } from '../../support/arrays.ts'
@@ -117,10 +117,12 @@ export class Engines {
           check?.()
           hold()
         }
+        const first = share.spans[0] ?? share.logs[0]
         return {
           parcel: { ...share, traceId, isRefresh: false, isResumed: wasCutShort.has(traceId) },
           receipt,
           insert,
+          service: first && serviceOf(first.resource),
           release,
         }
       }),

@@ -18,6 +18,8 @@ export interface Errand {
   /** Of the export that it is from. */
   readonly receipt?: Receipt
   readonly insert?: Insert
+  /** That of its first record. */
+  readonly service?: string
   /** How many erasures had been seen when it was made. */
   readonly erasures: number
   /** Whether the outputs have had its spans. */

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { plainSpan } from '../../../test/support/otlp-arbitraries.ts'
 import { workerFor } from './holdings.ts'
 import { Router } from './router.ts'
 
@@ -77,7 +76,7 @@ function overloaded() {
   const heard = []
   const tell = (method, given) => heard.push(...(method === 'add' ? given : []))
   const router = new Router({ workers: 1, threadOf: () => ({ tell }), isPublishing: () => false })
-  const errandFor = (traceId, more) => ({ parcel: { traceId, spans: [plainSpan(1)], logs: [], isRefresh: false }, ...more })
+  const errandFor = (traceId, more) => ({ parcel: { traceId, spans: ['span'], logs: [], isRefresh: false }, ...more })
   router.send(Array.from({ length: 2000 }, (_, at) => errandFor(`trace ${at}`)))
   const finish = (count) => {
     router.holdings.redeem(heard.splice(0, count).map(({ ticket }) => ticket))

@@ -1,4 +1,3 @@
-import { serviceOf } from '../../otlp/types.ts'
 import { flatMap } from '../../support/arrays.ts'
 import { getOrCreate } from '../../support/maps.ts'
 import type { Errand } from './holdings.ts'
@@ -32,7 +31,7 @@ export class Waitlist {
   take(count: number): Errand[] {
     const counts = new Map<string, number>()
     const waiting = [...this.traces].map(([traceId, errands]) => {
-      const service = serviceOfErrands(errands)
+      const service = errands[0]?.service ?? ''
       const turn = counts.get(service) ?? 0
       counts.set(service, turn + 1)
       return { traceId, turn, growth: errands.length }
@@ -41,9 +40,4 @@ export class Waitlist {
     const others = oldest.splice(Math.ceil(count / 2)).sort((a, b) => b.growth - a.growth)
     return flatMap(oldest.concat(others).slice(0, count), ({ traceId }) => this.takeTrace(traceId))
   }
-}
-
-function serviceOfErrands([first]: readonly Errand[]): string {
-  const record = first?.parcel.spans[0] ?? first?.parcel.logs[0]
-  return record ? serviceOf(record.resource) : ''
 }

@@ -5,6 +5,8 @@ import { formatCount, plural } from '../support/text.ts'
 import { Tally } from './render/tally.ts'
 import { showStatus } from './terminal.ts'
 
+type Checked = Pick<RunResult, 'findings' | 'traces'>
+
 const LOG_INTERVAL_MS = 10_000
 
 /** Counts what an import has done, and shows it: on a line of its own in a terminal, and now and then in a log. */
@@ -22,16 +24,12 @@ export class ImportProgress {
     this.show()
   }
 
-  readonly onChecked = ({ findings, traces }: Pick<RunResult, 'findings' | 'traces'>): void => {
-    for (const finding of findings) this.tally.addFinding(finding)
-    for (const trace of traces) this.tally.addTrace(trace)
+  readonly onChecked = (result: Checked): void => {
+    this.count(result, 1)
     this.show()
   }
 
-  readonly onOutdated = ({ findings, traces }: Pick<RunResult, 'findings' | 'traces'>): void => {
-    for (const finding of findings) this.tally.addFinding(finding, -1)
-    for (const trace of traces) this.tally.addTrace(trace, -1)
-  }
+  readonly onOutdated = (result: Checked): void => this.count(result, -1)
 
   get stored(): string {
     const { spans, logs, known } = this.records
@@ -41,6 +39,11 @@ export class ImportProgress {
 
   get line(): string {
     return `${this.stored} Checked ${plural(this.tally.traces, 'trace')}.`
+  }
+
+  private count({ findings, traces }: Checked, times: 1 | -1): void {
+    for (const finding of findings) this.tally.addFinding(finding, times)
+    for (const trace of traces) this.tally.addTrace(trace, times)
   }
 
   private show(): void {

@@ -111,13 +111,13 @@ export class Engines {
     this.router.send(
       [...shares].map(([traceId, share]) => {
         const hold = receipt.hold()
-        const check = share.spans.length + share.logs.length > 0 ? this.unchecked.add(traceId) : undefined
+        const first = share.spans[0] ?? share.logs[0]
+        const check = first && this.unchecked.add(traceId)
         const release = (): void => {
           if (insert?.isStored !== false) for (const output of outputs) output.onChecked?.(share.spans)
           check?.()
           hold()
         }
-        const first = share.spans[0] ?? share.logs[0]
         return {
           parcel: { ...share, traceId, isRefresh: false, isResumed: wasCutShort.has(traceId) },
           receipt,

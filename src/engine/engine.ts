@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache'
 import type { DetectorPlan } from '../detectors/plan.ts'
 import type { Carried, Operation } from '../dialects/operation.ts'
 import type { Finding } from '../findings/finding.ts'
+import { latestOf } from '../findings/revise.ts'
 import type { EngineServices } from './check-runner.ts'
 import { type Conversation, keysOf, servicesOf } from './conversations.ts'
 import { Membership } from './membership.ts'
@@ -82,8 +83,8 @@ export class Engine {
   /** Tells of a finding that was published elsewhere or earlier, so that it is revised and does not alert again. */
   restore(finding: Finding): void {
     const trace = this.trace(finding.trace_id)
-    if (!trace || (trace.findings.get(finding.id)?.revision ?? 0) > finding.revision) return
-    trace.findings.set(finding.id, finding)
+    if (!trace) return
+    trace.findings.set(finding.id, latestOf(trace.findings.get(finding.id), finding))
     this.route(trace)
   }
 

@@ -5,7 +5,7 @@ import type { Operation } from '../dialects/operation.ts'
 import type { CallSummary } from '../findings/call-summary.ts'
 import type { Finding, FindingChange } from '../findings/finding.ts'
 import { Masker } from '../findings/mask.ts'
-import { revise } from '../findings/revise.ts'
+import { latestOf, revise } from '../findings/revise.ts'
 import type { CheckStatus, TraceSummary } from '../findings/trace-summary.ts'
 import type { Lane } from '../history/lane.ts'
 import { MergedLanes } from '../history/merged-lanes.ts'
@@ -330,7 +330,8 @@ export class Run {
     for (const trace of this.traces.values()) {
       for (const [id, finding] of trace.findings) {
         const other = published.get(id)
-        const [latest, stale] = other && other.revision > finding.revision ? [other, finding] : [finding, other]
+        const latest = latestOf(other, finding)
+        const stale = latest === finding ? other : finding
         published.set(id, latest)
         if (!stale) continue
         this.traces.get(stale.trace_id)?.findings.delete(id)

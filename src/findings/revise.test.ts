@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { sampleFinding } from '../../test/store/samples.ts'
 import { isNews } from './finding.ts'
-import { revise } from './revise.ts'
+import { latestOf, revise } from './revise.ts'
 
 function changesWhen(gone, fresh) {
   const before = sampleFinding('gone', 'trace', gone)
@@ -23,4 +23,23 @@ test('a loop that turns out to be another sort of loop is superseded quietly', (
     ['fresh', 'new', false],
     ['gone', 'superseded', false],
   ])
+})
+
+test('where two processes gave one revision to different states, the next revision settles it', () => {
+  const states = [{ count: 3 }, { count: 8 }, { count: 8, status: 'retracted' }]
+  const [early, full, retracted] = states.map((state) => sampleFinding('loop', 'trace', { revision: 4, ...state }))
+  const after = (known, stored, current) => {
+    const published = new Map([['loop', latestOf({ ...known }, { ...stored })]])
+    return revise({ published, current, isDisproved: () => true, familyOf: String }).map(({ finding }) => finding)
+  }
+  for (const other of [early, retracted])
+    for (const pair of [
+      [full, other],
+      [other, full],
+    ]) {
+      expect(after(...pair, [full])).toEqual([{ ...full, revision: 5 }])
+      expect(after(...pair, [])).toMatchObject([{ status: 'retracted', revision: 5 }])
+    }
+  expect(after(full, full, [full])).toEqual([])
+  expect(after({ ...full, revision: 5 }, early, [full])).toEqual([])
 })

@@ -12,6 +12,19 @@ export interface Revision {
   familyOf(detector: string, kind: string): string
 }
 
+/** Those whose revision another process has given to a different state. Storage keeps whichever is written last. */
+const contested = new WeakSet<Finding>()
+
+/** Of two published states of a finding, the one to revise next. */
+export function latestOf(known: Finding | undefined, other: Finding): Finding {
+  if (!known || known.revision < other.revision) return other
+  if (known.revision > other.revision || isDeepStrictEqual(known, other)) return known
+  // Only an active one is retracted if the detectors no longer report it.
+  const latest = other.status === 'active' ? other : known
+  contested.add(latest)
+  return latest
+}
+
 /** The changes that take the published findings to the current ones, each incident alerting once. */
 export function revise({ published, current, isDisproved, familyOf }: Revision): FindingChange[] {
   const currentIds = new Set(current.map(({ id }) => id))
@@ -22,7 +35,7 @@ export function revise({ published, current, isDisproved, familyOf }: Revision):
 
   for (const draft of current) {
     const before = published.get(draft.id)
-    if (before && isDeepStrictEqual(before, { ...draft, revision: before.revision })) continue
+    if (before && !contested.has(before) && isDeepStrictEqual(before, { ...draft, revision: before.revision })) continue
     const finding = { ...draft, revision: (before?.revision ?? 0) + 1 }
     const kin = alerted.filter((other) => other.id === finding.id || isSameIncident(other, finding))
     const isForerunner = (other: Finding): boolean => absent.has(other) && mayTakeOver(finding, other)

@@ -30,6 +30,11 @@ export interface TraceNotes {
   /** As last published. */
   summary?: TraceSummary
   isFromStorage: boolean
+  /**
+   * Another process may have stored more of it while this one checked it, so each report is followed by a look at
+   * storage. Of the two, the one that looks last sees all of the run, and its findings stand.
+   */
+  secondLook?: 'due' | 'asked for'
   /** The parcels that wait to be checked, each until a report covers that version of the trace. */
   waiting: { readonly version: number; readonly ticket: Ticket }[]
 }
@@ -147,6 +152,13 @@ export class Histories {
     }
     for (const finding of findings) this.engine.restore(finding)
     for (const traceId of new Set(operations.map((operation) => operation.traceId))) this.handOverIfForeign(traceId)
+  }
+
+  /** The traces whose second look must now be asked for. */
+  takeSecondLooks(): string[] {
+    const due = [...this.notes].filter(([, { secondLook }]) => secondLook === 'due')
+    for (const [, notes] of due) notes.secondLook = 'asked for'
+    return due.map(([traceId]) => traceId)
   }
 
   /** Forgets the traces that have gone to other workers. */

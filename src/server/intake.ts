@@ -123,6 +123,7 @@ export class Intake {
     const inUse = new Set([...toRefresh].map((traceId) => engine.runOf(traceId)))
     this.modelLag.noteBacklog(scheduler.modelBacklog)
     histories.evict((run, isShort) => !inUse.has(run) && this.letGo(run, isShort))
+    for (const notes of mapDefined(toRefresh, (traceId) => histories.notesOn(traceId))) notes.secondLook = undefined
     this.settleDoubts()
     const orphans = (await this.dropFailed()).concat(await this.dropRefused(refused), await this.dropErased())
     for (const [traceId] of orphans) toRefresh.add(traceId)
@@ -253,10 +254,11 @@ export class Intake {
 
   /** If its model checks lag, its traces stay `pending`, and catch up later. */
   private letGo(run: Run, isShort: boolean): boolean {
-    const { inFlight, scheduler, reporter } = this.parts
+    const { inFlight, histories, scheduler, reporter } = this.parts
     if (run.hasTextWork || inFlight.holdsBack(run) || (run.hasModelWork && !this.modelLag.mayLeave(isShort)))
       return false
-    for (const traceId of run.traces.keys()) if (reporter.isPublishing(traceId)) return false
+    for (const traceId of run.traces.keys())
+      if (reporter.isPublishing(traceId) || histories.notesOn(traceId)?.secondLook) return false
     scheduler.forget(run)
     return true
   }

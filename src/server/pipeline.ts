@@ -69,18 +69,11 @@ export class LivePipeline {
   private readonly recovery: Recovery
   private readonly silences: Silences
   private readonly series: StoredSeries
-  /** Another process may have stored more of these while this one checked them. */
-  private publishedLately = new Set<string>()
   private lastErasure: string | undefined
 
   constructor(private readonly options: LiveOptions) {
-    const { config, store, models, background, node, onDetectorError } = options
+    const { config, store, models, outputs, background, node, onDetectorError } = options
     const isShared = config.clickhouse !== undefined
-    const watch: Output = {
-      onPublished: ({ traces }) => {
-        if (isShared) for (const { summary } of traces) this.publishedLately.add(summary.trace_id)
-      },
-    }
     this.setup = createSetup(config, models, { onDetectorError })
     const faults = new Faults(store, background)
     const { plan, mapper } = this.setup
@@ -88,7 +81,7 @@ export class LivePipeline {
     this.silences = new Silences({ store, plan, mapper, onDetectorError, announce })
     this.series = new StoredSeries({ store, plan, background, faults, onDetectorError, announce })
     this.mutes = new Mutes(store)
-    const common = { store, outputs: [...options.outputs, watch], background, faults }
+    const common = { store, outputs, background, faults }
     const announcer = new Announcer({ ...common, node })
     const { series, mutes, receipts } = this
     const publisher = new Publisher({ ...common, series, mutes, announcer })
@@ -145,7 +138,6 @@ export class LivePipeline {
       await new Adoption({ store, node, outputs, background, recovery, announcer, afterMs }).start()
     this.lastErasure = await store.eraser.lastErasure()
     background.every(UPKEEP_INTERVAL_MS, () => background.persist(() => this.watchErasures()))
-    background.every(UPKEEP_INTERVAL_MS, () => this.refreshPublished())
     background.every(UPKEEP_INTERVAL_MS, () => this.series.checkChanged())
     background.every(this.silences.intervalMs, () => background.persist(() => this.silences.scan(Date.now())))
   }
@@ -238,12 +230,5 @@ export class LivePipeline {
     const lastErasure = await this.options.store.eraser.lastErasure()
     if (lastErasure !== this.lastErasure) this.engines.forgetErased()
     this.lastErasure = lastErasure
-  }
-
-  /** Of two processes that share a run, the one that looks last sees all of it, and its findings stand. */
-  private refreshPublished(): void {
-    const traceIds = [...this.publishedLately].filter((traceId) => this.engines.holdingOf(traceId))
-    this.publishedLately = new Set()
-    this.engines.refresh(traceIds)
   }
 }

@@ -1,14 +1,13 @@
-import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { encodeTraces } from '../../src/otlp/protobuf/encode.ts'
 import { Listener, StorageProxy } from '../faults/servers.ts'
 import { apiOf } from '../support/api.ts'
 import { testDatabase } from '../support/clickhouse-server.ts'
-import { plugin } from '../support/plugins.ts'
+import { witness } from '../support/plugins.ts'
 import { startRecordingReceivers } from '../support/receivers.ts'
 import { healthyRun, loopingRun } from '../support/runs.ts'
-import { eventually, startServe, temporaryFile } from '../support/serve.ts'
+import { eventually, startServe } from '../support/serve.ts'
 import { runsOfVersion } from '../support/versions.ts'
 
 /** A `serve` whose inserts into a table can be held, and a way to see which spans its checks have met. */
@@ -18,13 +17,12 @@ async function setUp(pipeline = {}, webhook = {}) {
   const [proxy, listener] = [await new StorageProxy(database.url).listen(), await new Listener().listen()]
   onTestFinished(() => [proxy, listener].forEach((server) => void server.close()))
   const backend = await startRecordingReceivers()
-  const log = temporaryFile('met', '')
-  const onOperation = `onOperation: (at) => appendFileSync(${JSON.stringify(log)}, at.spanId)`
+  const { path, hasMet } = witness()
   const serve = await startServe({
     storage: ['--clickhouse', `${proxy.url}/${database.database}`],
     config: {
       models: { enabled: false },
-      plugins: [plugin('witness', `{ scope: 'run', tier: 'text', start: () => ({ ${onOperation} }) }`)],
+      plugins: [path],
       forward: { url: backend.httpUrl, hold_seconds: 0.1 },
       webhooks: [{ url: listener.url, ...webhook }],
       pipeline: { workers: 1, ...pipeline },
@@ -35,28 +33,19 @@ async function setUp(pipeline = {}, webhook = {}) {
     proxy,
     alerts: listener.events,
     forwarded: ({ spanId }) => backend.got.spans.filter((span) => span.spanId === spanId),
-    hasMet: ({ spanId }) => readFileSync(log, 'utf8').includes(spanId),
+    hasMet,
     verdictOn: ({ traceId }) => apiOf(serve).get(`/traces/${traceId}/verdict?wait_ms=30000`),
-    /** Gives what ends the hold. */
-    hold(table) {
-      let end = () => {}
-      proxy.table = table
-      proxy.held = new Promise((resolve) => {
-        end = resolve
-      })
-      return end
-    },
   }
 }
 
 test('a span is checked while its insert is in flight, and nothing comes of it unless it is stored', async () => {
-  const { serve, proxy, alerts, forwarded, hasMet, verdictOn, hold } = await setUp()
+  const { serve, proxy, alerts, forwarded, hasMet, verdictOn } = await setUp()
   const run = loopingRun(3)
   const last = run.spans.at(-1)
   await serve.send(run.spans.slice(0, -1))
   expect(await verdictOn(run)).toMatchObject({ verdict: 'healthy' })
 
-  const endHold = hold('sw_spans')
+  const endHold = proxy.hold('sw_spans')
   const answer = serve.post('/v1/traces', encodeTraces([last]))
   await eventually(() => expect(hasMet(last)).toBe(true))
   expect(await serve.findings()).toEqual([])
@@ -78,9 +67,9 @@ test('a span is checked while its insert is in flight, and nothing comes of it u
 })
 
 test('a finding is stored and sent while the summaries of an earlier round are still being written', async () => {
-  const { serve, alerts, hasMet, verdictOn, hold } = await setUp()
+  const { serve, proxy, alerts, hasMet, verdictOn } = await setUp()
   const [earlier, run] = [healthyRun(), loopingRun(3)]
-  const endHold = hold('sw_traces')
+  const endHold = proxy.hold('sw_traces')
   await serve.send(earlier.spans)
   await eventually(async () => expect(await serve.query('SELECT * FROM llm_calls')).not.toEqual([]))
   expect(hasMet(earlier.spans[0])).toBe(true)
@@ -94,11 +83,11 @@ test('a finding is stored and sent while the summaries of an earlier round are s
 })
 
 test("a trend is looked for once the incident's own summary is stored, and not after an earlier one", async () => {
-  const { serve, proxy, alerts, hold } = await setUp({}, { triggers: ['new'] })
-  const endFirst = hold('sw_traces')
+  const { serve, proxy, alerts } = await setUp({}, { triggers: ['new'] })
+  const endFirst = proxy.hold('sw_traces')
   await serve.send(runsOfVersion('1.4', 20, 0, { startMs: Date.now() - 2 * 86_400_000 }))
   await eventually(() => expect(proxy.timesHeld).toBe(1))
-  const endSecond = hold('sw_traces')
+  const endSecond = proxy.hold('sw_traces')
   await serve.send(runsOfVersion('1.5', 1, 1, { startMs: Date.now() - 60_000 }))
   await eventually(async () => expect(await serve.findings()).not.toEqual([]))
   // Time for the incident to be noted, and then for a look that would come too soon.
@@ -110,9 +99,9 @@ test("a trend is looked for once the incident's own summary is stored, and not a
 })
 
 test('while the queue is full a sender is told to retry, and one that is waiting gets in when there is room', async () => {
-  const { serve, verdictOn, hold } = await setUp({ queue_mb: 0.001 })
+  const { serve, proxy, verdictOn } = await setUp({ queue_mb: 0.001 })
   const run = loopingRun(3)
-  const endHold = hold('sw_traces')
+  const endHold = proxy.hold('sw_traces')
   await serve.send(healthyRun().spans)
   expect((await serve.post('/v1/traces', encodeTraces(run.spans))).status).toBe(503)
   expect(await serve.metrics()).toMatch(/^spanwatch_exports_refused_total\{.*reason="overloaded".*\} 1$/m)

@@ -102,14 +102,23 @@ const NO_SPACE = 'Code: 243. DB::Exception: Cannot reserve 1.00 MiB, not enough 
 /** Stands in front of ClickHouse. Its mood is for the inserts into one table, or into all. */
 export class StorageProxy extends Unreliable {
   table = ''
-  /** Those inserts wait for this, and then meet the mood of that time. */
-  held: Promise<void> | undefined
   timesHeld = 0
+  private held: Promise<void> | undefined
   /** Late writes are applied in order, and before any that come after the lag has ended. */
   private late: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly target: string) {
     super()
+  }
+
+  /** Has the inserts into a table wait, and then meet the mood of that time. Gives what ends the hold. */
+  hold(table: string): () => void {
+    let end = (): void => {}
+    this.table = table
+    this.held = new Promise((resolve) => {
+      end = resolve
+    })
+    return end
   }
 
   async caughtUp(): Promise<void> {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { packagePath } from '../../src/support/paths.ts'
 import { temporaryFile } from './serve.ts'
 
@@ -12,4 +13,14 @@ export function plugin(name, checks) {
        name: '${name}', description: 'Odd.', needs: 'spans', options: z.strictObject({}),
        kinds: { odd: { description: 'Odd.', advice: 'None.' } }, checks: [${checks}] })`,
   )
+}
+
+/** A plugin, and a way to see which spans its checks have met. */
+export function witness() {
+  const log = temporaryFile('met', '')
+  const onOperation = `onOperation: (at) => appendFileSync(${JSON.stringify(log)}, at.spanId)`
+  return {
+    path: plugin('witness', `{ scope: 'run', tier: 'text', start: () => ({ ${onOperation} }) }`),
+    hasMet: ({ spanId }) => readFileSync(log, 'utf8').includes(spanId),
+  }
 }

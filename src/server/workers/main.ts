@@ -75,7 +75,8 @@ const custody: Custody = new Custody(host, seat, (traceId) => gate.admissions.ta
 const histories = new Histories({ store, setup, settings: config.pipeline, limits, custody, background, faults })
 const { engine, cache } = histories
 const gate = createGate(engine, setup)
-const reporter = new Reporter({ host, setup, histories, embeddings, loadNow })
+const isShared = config.clickhouse !== undefined
+const reporter = new Reporter({ host, setup, histories, embeddings, isShared, loadNow })
 const inFlight = new InFlight()
 const scheduler: Scheduler = new Scheduler(
   systemClock,
@@ -83,7 +84,6 @@ const scheduler: Scheduler = new Scheduler(
   (error, run) => (run ? intake.giveUp(run, error) : die(error)),
   (run) => inFlight.holdsBack(run),
 )
-const isShared = config.clickhouse !== undefined
 const intake: Intake = new Intake({
   host,
   store,
@@ -129,4 +129,5 @@ host.serve(api, die)
 background.every(BEAT_INTERVAL_MS, beat)
 background.every(UPKEEP_INTERVAL_MS, () => intake.letIdleGo())
 background.every(UPKEEP_INTERVAL_MS, () => histories.longBudgets.addUpGrown((ids) => host.tell('refresh', ids)))
+if (isShared) background.every(UPKEEP_INTERVAL_MS, () => host.tell('refresh', histories.takeSecondLooks()))
 await beat()

@@ -16,6 +16,8 @@ export interface ReporterParts {
   readonly setup: Setup
   readonly histories: Histories
   readonly embeddings: StoredEmbeddings
+  /** Whether other processes may store spans of the same traces. */
+  readonly isShared: boolean
   loadNow(): WorkerLoad
 }
 
@@ -36,7 +38,7 @@ export class Reporter {
   }
 
   report({ changes, summaries }: RunReport, run: Run): void {
-    const { histories, setup } = this.parts
+    const { histories, setup, isShared } = this.parts
     const tickets: Ticket[] = []
     const updates: StoredUpdate[] = []
     for (const [summary, row] of rowsFor(summaries, run, histories.engine, setup.services.catalog)) {
@@ -63,6 +65,8 @@ export class Reporter {
       for (const { summary } of updates) {
         if (this.unstored.get(summary.trace_id) === stored) this.unstored.delete(summary.trace_id)
         histories.longBudgets.noteStored(summary)
+        const notes = histories.notesOn(summary.trace_id)
+        if (isShared && notes) notes.secondLook = 'due'
       }
     })
   }

@@ -1,3 +1,4 @@
+import { fitted } from '../support/arrays.ts'
 import type { Caches } from '../support/caches.ts'
 import { digest } from '../support/hash.ts'
 import { squeeze } from '../support/text.ts'
@@ -43,7 +44,8 @@ export function readAction(
   }
   // An edit may change nothing but indentation.
   const written = fields.map(({ path, text }) => `${path} ${changesThings(use.effect) ? text : squeeze(text)}`)
-  return { action: { fields, key: given === undefined ? undefined : digest([tool, ...written].join('\n')) }, use }
+  const key = given === undefined ? undefined : digest([tool, ...written].join('\n'))
+  return { action: { fields: fitted(fields), key }, use }
 }
 
 function withoutIncidentals(tool: string, all: readonly Leaf[], caches: Caches): readonly Leaf[] {

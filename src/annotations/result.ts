@@ -1,3 +1,4 @@
+import { fitted } from '../support/arrays.ts'
 import type { Caches } from '../support/caches.ts'
 import { perText } from '../support/caches.ts'
 import { digest } from '../support/hash.ts'
@@ -26,7 +27,7 @@ export const contentOf: (result: string, caches: Caches) => Content = perText((t
   const leaves = elements
     ? elements.map(({ name, body }) => ({ path: `.${name}`, key: name, text: body.trim() }))
     : leavesOfText(text)
-  return { text, leaves, key: digest(stableForm(leaves, caches)) }
+  return { text, leaves: fitted(leaves), key: digest(stableForm(leaves, caches)) }
 }, 3)
 
 /** MCP wraps a result as `{ content: [{ type: 'text', text }], isError }`, and clients pass on all or part of that. */

@@ -1,4 +1,5 @@
 import { type Span, serviceOf } from '../otlp/types.ts'
+import { createInterner } from '../support/text.ts'
 import type { Reading } from './dialect.ts'
 import { failureInResult, isControlFlow, isPause } from './failure.ts'
 import { impliedConversation } from './implied-conversation.ts'
@@ -26,6 +27,9 @@ const NOT_PROVIDERS = new Set([
 const OPERATION_PREFIX = /^(?:execute_tool|invoke_agent|invoke_workflow|tools\/call)(?: |$)/
 const METHOD_SUFFIX = /\.(?:__call__|a?(?:call|run|forward|invoke))$/
 
+const internTraceId = createInterner()
+const internParentId = createInterner()
+
 export function toOperation(
   span: Span,
   reading: Reading,
@@ -34,9 +38,9 @@ export function toOperation(
 ): Operation {
   const isLoneCall = reading.kind === 'model' && span.parentSpanId === ''
   const base: OperationBase = {
-    traceId: span.traceId,
+    traceId: internTraceId(span.traceId),
     spanId: span.spanId,
-    parentSpanId: span.parentSpanId,
+    parentSpanId: internParentId(span.parentSpanId),
     name: span.name,
     service: serviceOf(span.resource),
     startNs: span.startNs,

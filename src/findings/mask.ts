@@ -34,7 +34,7 @@ export function withoutSecrets(text: string, caches: Caches): string {
  */
 export class Masker {
   private readonly known = new KnownSecrets()
-  /** A history that is sent again with each call has the same messages. */
+  /** Spans and messages. A history that is sent again with each call has the same messages. */
   private readonly seen = new WeakSet<object>()
   private history: readonly { readonly operation: Operation }[] = []
   private learned = 0
@@ -73,7 +73,7 @@ export class Masker {
       if (isSecret && (typeof value === 'string' || typeof value === 'number')) this.known.add(String(value))
       else if (typeof value === 'string') for (const secret of this.secretsIn(value)) this.known.add(secret.value)
       else if (typeof value === 'object' && value !== null && !this.seen.has(value)) {
-        this.seen.add(value)
+        if (value === operation || 'parts' in value) this.seen.add(value)
         for (const [key, item] of Object.entries(value))
           due.push([item, isSecret ? !describesSecret(key) : isSecretName(key)])
       }

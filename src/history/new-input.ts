@@ -1,4 +1,5 @@
 import type { Message, ModelOperation } from '../dialects/operation.ts'
+import { fitted } from '../support/arrays.ts'
 
 /** Tells what is new in each model call's input from the history that an agent sends again. */
 export class NewInput {
@@ -12,7 +13,7 @@ export class NewInput {
     for (const message of call.output ?? []) this.seen.add(message.hash)
     if (call.input) this.previous = call.input
     this.previousOutput = call.output ?? []
-    return fresh
+    return fitted(fresh)
   }
 
   /** As `next`, without taking the call in. */

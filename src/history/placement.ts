@@ -2,6 +2,7 @@ import { partsOf } from '../dialects/message-text.ts'
 import type { Operation, ToolOperation } from '../dialects/operation.ts'
 import { flatMap, mapDefined } from '../support/arrays.ts'
 import { MultiMap } from '../support/multi-map.ts'
+import { createInterner } from '../support/text.ts'
 import { NS_PER_MS } from '../support/time.ts'
 import { compareOperations, type Entry, type Position } from './order.ts'
 import type { SpanTree } from './span-tree.ts'
@@ -10,6 +11,8 @@ import type { SpanTree } from './span-tree.ts'
 export const CLOCK_SLACK_NS = 2n * NS_PER_MS
 /** Also ends a walk round a cycle of parents. */
 const MAX_CLOSING_DEPTH = 32
+
+const internLane = createInterner()
 
 /** Decides whose history a span belongs to, and where in it. */
 export class Placement {
@@ -49,7 +52,7 @@ export class Placement {
   place(operation: Operation, inConversation: boolean): Entry {
     const ancestors = this.tree.ancestors(operation)
     const { orderNs, turn } = this.positionOf(operation, ancestors)
-    return { operation, lane: this.laneOf(operation, ancestors, inConversation), orderNs, turn }
+    return { operation, lane: internLane(this.laneOf(operation, ancestors, inConversation)), orderNs, turn }
   }
 
   /**

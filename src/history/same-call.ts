@@ -115,10 +115,15 @@ export class SameCalls {
 /** Spans that may be twins share an id, or else their times. A proxy can give one response two ids. */
 function twinKeys(operation: Operation): string[] {
   if (operation.kind !== 'model' && operation.kind !== 'tool') return []
-  if (operation.kind === 'tool' && operation.callId) return [`tool ${operation.toolName} ${operation.callId}`]
+  if (operation.kind === 'tool' && operation.callId) return [keyOf('tool', operation.toolName, operation.callId)]
   const { kind, startNs, endNs } = operation
-  const keys = endNs > startNs ? [`${kind} ${startNs} ${endNs}`] : []
-  return operation.kind === 'model' && operation.responseId ? [...keys, `response ${operation.responseId}`] : keys
+  const keys = endNs > startNs ? [keyOf(kind, startNs, endNs)] : []
+  return operation.kind === 'model' && operation.responseId ? [...keys, keyOf('response', operation.responseId)] : keys
+}
+
+/** A template would keep each piece and each joint, in four times the memory. */
+function keyOf(...parts: (string | bigint)[]): string {
+  return parts.join(' ')
 }
 
 /** Ids such as `call_0` come round again, so twins must also have run at the same time, unless one only reports. */

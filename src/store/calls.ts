@@ -1,7 +1,10 @@
 import type { CallSummary } from '../findings/call-summary.ts'
 import type { Database } from './database.ts'
 import { calls } from './schema/calls.ts'
-import { storableCount, timeText } from './sql.ts'
+import { inChunks, storableCount, timeText } from './sql.ts'
+
+/** An agent's span comes last and names it in every call of its run, however many they are. */
+const ROWS_IN_AN_INSERT = 5000
 
 /** What a span used, with the names of the tools that it `called`. */
 export interface CallUse
@@ -26,8 +29,8 @@ export class CallStore {
   constructor(private readonly database: Database) {}
 
   /** For each span, the summary that saw the most records wins, and then the later write. */
-  write(summaries: readonly CallSummary[]): Promise<void> {
-    return this.database.write(calls, summaries.map(callRow))
+  async write(summaries: readonly CallSummary[]): Promise<void> {
+    for (const some of inChunks(summaries, ROWS_IN_AN_INSERT)) await this.database.write(calls, some.map(callRow))
   }
 
   /** The distinct calls of each trace, each with one span that made it, by trace and span. */

@@ -15,3 +15,8 @@ export function mapDefined<Item, Result>(items: Iterable<Item>, convert: (item: 
   }
   return results
 }
+
+/** A copy with no room to grow, for a list that is kept: V8 gives one that `push` or `filter` made room for 17 items. */
+export function fitted<Item>(items: readonly Item[]): Item[] {
+  return items.slice()
+}

@@ -10,5 +10,7 @@ export function fingerprint(text: string): string {
 
 /** The first 128 bits of the content's SHA-256, in hex. Stored ids depend on it, so it never changes. */
 export function digest(content: string | Uint8Array): string {
-  return hash('sha256', content, 'hex').slice(0, 32)
+  const hex = hash('sha256', content, 'hex')
+  // Joining makes a string of its own. A slice would keep the whole, in more than twice the memory.
+  return [hex.slice(0, 16), hex.slice(16, 32)].join('')
 }

@@ -8,7 +8,7 @@ interface Growth {
   readonly used: Float64Array
 }
 
-const MIN_GROWTH_PERCENT = 30
+const MIN_GROWTH_PERCENT = 15
 const MAX_GROWTH_PERCENT = 300
 const MAX_HEAPS = 256
 const GROWTH = 'spanwatch heap growth'

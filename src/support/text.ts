@@ -23,6 +23,15 @@ export function detached(slice: string): string {
   return ` ${slice}`.slice(1)
 }
 
+/** Gives the string that it gave last for an equal one, so that what many spans in a row say is held once. */
+export function createInterner(): (text: string) => string {
+  let last = ''
+  return (text) => {
+    if (text !== last) last = text
+    return last
+  }
+}
+
 /** As `replace` with a global pattern, which costs several times what a search does even where nothing matches. */
 export function replaceIfFound(text: string, pattern: RegExp, by: string | ((match: string) => string)): string {
   pattern.lastIndex = 0

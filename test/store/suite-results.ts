@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import type { Store } from '../../src/store/index.ts'
 import { digest } from '../../src/support/hash.ts'
-import { minute, sampleFinding, sampleMark, sampleSummary, traceIdOf } from './samples.ts'
+import { minute, sampleCall, sampleFinding, sampleMark, sampleSummary, traceIdOf } from './samples.ts'
 
 /** What every kind of store must do with what is derived from spans. */
 export function resultTests(store: () => Store): void {
@@ -33,6 +33,14 @@ export function resultTests(store: () => Store): void {
     expect(await store().select("SELECT status FROM findings WHERE id = 'retracted'")).toEqual([])
     expect(await store().select("SELECT status FROM all_findings WHERE id = 'retracted'")).toEqual([
       { status: 'retracted' },
+    ])
+  })
+
+  it('stores every call of a run that has too many for one insert', async () => {
+    const traceId = traceIdOf('many calls')
+    await store().calls.write(Array.from({ length: 10_001 }, (_, at) => sampleCall(traceId, { span_id: `${at}` })))
+    expect(await store().select(`SELECT count() AS n FROM llm_calls WHERE trace_id = '${traceId}'`)).toEqual([
+      { n: 10_001 },
     ])
   })
 

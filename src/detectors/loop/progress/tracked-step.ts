@@ -1,5 +1,5 @@
 import type { AnnotatedCall } from '../../../annotations/call.ts'
-import type { Familiarity } from '../../../annotations/novelty.ts'
+import type { Familiarity, Novelty } from '../../../annotations/novelty.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import { toMs } from '../../../support/time.ts'
 import type { Marker } from './marker.ts'
@@ -15,10 +15,8 @@ export interface TrackedStep extends Marker {
   readonly idleMs: number
   /** What the user said, if this is the first step since. */
   readonly userTurn?: string
-  /** How much of each call's result had been seen since the last change. */
-  readonly familiarity: ReadonlyMap<AnnotatedCall, Familiarity>
-  /** The same at any time. */
-  seenEver(call: AnnotatedCall): number
+  /** What is new in the result of each of `calls`. Empty for a model call that failed. */
+  readonly novelties: readonly Novelty[]
   /** Whether some result held content that the agent had not seen. */
   readonly hasNewContent: boolean
   /** Whether its input showed something new beside results, such as another page. */
@@ -37,6 +35,13 @@ export interface TrackedStep extends Marker {
   readonly lastChange: number
   /** The same for one that had lost its history to a summary. */
   readonly lastCompaction: number
+}
+
+const UNFAMILIAR: Familiarity = { seen: 0, seenTwice: 0 }
+
+/** How much of one call's result had been seen since the last change. What was read before that may be out of date. */
+export function familiarityOf(step: Pick<TrackedStep, 'novelties' | 'lastChange'>, callIndex: number): Familiarity {
+  return step.novelties[callIndex]?.familiarity(Math.max(0, step.lastChange)) ?? UNFAMILIAR
 }
 
 /** Whether `step` began before `earlier` had ended, and so cannot be a reaction to it. */

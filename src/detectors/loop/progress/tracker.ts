@@ -1,10 +1,11 @@
 import type { AnnotatedCall } from '../../../annotations/call.ts'
 import { isTelling, wentWrong } from '../../../annotations/call.ts'
-import type { Familiarity, Novelty } from '../../../annotations/novelty.ts'
+import type { Familiarity } from '../../../annotations/novelty.ts'
 import { wasGated } from '../../../annotations/refusal.ts'
 import type { Operation } from '../../../dialects/operation.ts'
 import type { Step } from '../../../history/step.ts'
 import { spansOf } from '../../../history/step.ts'
+import { fitted } from '../../../support/arrays.ts'
 import { perObject } from '../../../support/caches.ts'
 import { getOrCreate } from '../../../support/maps.ts'
 import { formatCount } from '../../../support/text.ts'
@@ -15,11 +16,9 @@ import { Pace } from './pace.ts'
 import { signatureOf, speechOf } from './signature.ts'
 import { StateProgress } from './state-progress.ts'
 import { Tasks } from './tasks.ts'
-import type { TrackedStep } from './tracked-step.ts'
+import { familiarityOf, type TrackedStep } from './tracked-step.ts'
 
 type LoopContext = Pick<Context<LoopOptions>, 'options' | 'annotations' | 'caches'>
-
-const UNFAMILIAR: Familiarity = { seen: 0, seenTwice: 0 }
 
 /** Judges each step of one agent by what it brought. */
 class Tracker {
@@ -46,23 +45,19 @@ class Tracker {
     const position = step.index
     const made = this.callsOf(step)
     const calls = distinctOf(made.filter(({ name }) => !options.ignore_tools.includes(name)))
-    const noveltyOf = (call: AnnotatedCall): Novelty | undefined =>
-      step.calls.length > 0 || step.retrieval ? annotations.novelty(step, call) : undefined
+    const novelties =
+      step.calls.length > 0 || step.retrieval ? calls.map((call) => annotations.novelty(step, call)) : []
     const task = this.tasks.read(step, annotations.inputs(step))
     const hasNewInput = this.state.take() || task.isNew
     const startsAfresh = this.pace.pauses(step, made) || hasNewInput
-    const changed = startsAfresh || calls.some((call) => mayChange(call) && !noveltyOf(call)?.isRepeat)
+    const changed = startsAfresh || calls.some((call, index) => mayChange(call) && !novelties[index]?.isRepeat)
     const lastChange = changed ? position : (previous?.lastChange ?? -1)
-    const familiarity = new Map<AnnotatedCall, Familiarity>()
     let hasNewContent = false
     const hasNewView = !task.isCompacted && annotations.hasNewView(step)
     let learned = task.hasNews
-    for (const call of calls) {
-      const novelty = noveltyOf(call)
-      // After a change, what was read before may be out of date, and is worth reading again.
-      const known = novelty?.familiarity(Math.max(0, lastChange)) ?? UNFAMILIAR
-      const lesson = novelty && !novelty.isRepeat ? this.lessonOf(call, known) : 'none'
-      familiarity.set(call, known)
+    for (const [index, call] of calls.entries()) {
+      if (novelties[index]?.isRepeat ?? true) continue
+      const lesson = this.lessonOf(call, familiarityOf({ novelties, lastChange }, index))
       hasNewContent ||= lesson === 'content'
       learned ||= lesson !== 'none'
     }
@@ -75,13 +70,12 @@ class Tracker {
       spanIds: [step.first.spanId],
       billed: spansOf(step),
       label: `step ${formatCount(position + 1)}`,
-      calls,
+      calls: fitted(calls),
       speech,
       signature: signatureOf(calls, speech, caches),
       idleMs: step.idleMs,
       userTurn: task.userTurn,
-      familiarity,
-      seenEver: (call: AnnotatedCall) => noveltyOf(call)?.familiarity().seen ?? 0,
+      novelties,
       hasNewContent,
       hasNewView,
       isNewsOnlyView: hasNewView && !changed && !learned,

@@ -43,5 +43,6 @@ function isNearlySame(call: AnnotatedCall, before: AnnotatedCall, step: TrackedS
   const endsAlike = withoutNoise(earlier.slice(-2 * END_LENGTH)).endsWith(
     withoutNoise(text.slice(-2 * END_LENGTH)).slice(-END_LENGTH),
   )
-  return endsAlike && !call.isPending && step.seenEver(call) >= MIN_SEEN
+  const seenEver = step.novelties[step.calls.indexOf(call)]?.familiarity().seen ?? 0
+  return endsAlike && !call.isPending && seenEver >= MIN_SEEN
 }

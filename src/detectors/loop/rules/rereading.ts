@@ -2,7 +2,7 @@ import type { AnnotatedCall } from '../../../annotations/call.ts'
 import type { Familiarity } from '../../../annotations/novelty.ts'
 import { formatCount } from '../../../support/text.ts'
 import type { LoopOptions } from '../options.ts'
-import type { TrackedStep } from '../progress/tracked-step.ts'
+import { familiarityOf, type TrackedStep } from '../progress/tracked-step.ts'
 import type { Rule } from './rule.ts'
 import { sampleOfCall } from './samples.ts'
 
@@ -25,11 +25,12 @@ export function rereading(options: LoopOptions): Rule {
       rereads = []
       return undefined
     }
-    const [call, familiarity] = [...step.familiarity].find((entry) => isReread(...entry)) ?? []
-    if (!call || !familiarity) return undefined
+    const index = step.calls.findIndex((each, at) => isReread(each, familiarityOf(step, at)))
+    const call = step.calls[index]
+    if (!call) return undefined
     rereads.push(step)
     const count = rereads.length
-    if (count < options.repeats || familiarity.seenTwice < MOSTLY) return undefined
+    if (count < options.repeats || familiarityOf(step, index).seenTwice < MOSTLY) return undefined
     return {
       kind: 'cycle',
       tier: 'hash',

@@ -3,7 +3,7 @@ import { isTelling, wentWrong } from '../../../annotations/call.ts'
 import { isQueryKey } from '../../../annotations/effect.ts'
 import { formatCount } from '../../../support/text.ts'
 import type { LoopOptions } from '../options.ts'
-import { runsBeside, type TrackedStep } from '../progress/tracked-step.ts'
+import { familiarityOf, runsBeside, type TrackedStep } from '../progress/tracked-step.ts'
 import { differenceOf } from './call-difference.ts'
 import { type Rule, type Sighting, strongest } from './rule.ts'
 import { sampleOfCall } from './samples.ts'
@@ -83,7 +83,7 @@ export function rewordedCalls(options: LoopOptions): Rule {
 
   return (step) => {
     const sighting = strongest(step.calls, (call) => judge(step, call))
-    lastOffer = step.calls.find((call) => (step.familiarity.get(call)?.seen ?? 0) < 1 && isTelling(call)) ?? lastOffer
+    lastOffer = step.calls.find((call, index) => familiarityOf(step, index).seen < 1 && isTelling(call)) ?? lastOffer
     newsBefore = step.lastNews
     return sighting
   }

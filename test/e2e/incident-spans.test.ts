@@ -91,6 +91,28 @@ test('an incident that waits outlasts a crash, and one that was sent is not sent
   expect(new Set(withoutIncidents(backend.taken).map(({ spanId }) => spanId)).size).toBe(13)
 })
 
+test('an incident that has moved on to a later turn while it waits outlasts a crash', async () => {
+  const { serve, config, incidents } = await start({ hold_seconds: 300, mode: 'findings' })
+  const script = search(new Script({ conversation: 'chat' }).user('Where is order 7?'), 1).nextTrace()
+  search(script, 2).nextTrace()
+  const grow = async () => {
+    const { traceId } = script
+    await serve.send(search(script, 1).nextTrace().spans)
+    await eventually(async () => expect(await serve.findings()).toMatchObject([{ last_trace_id: traceId }]))
+    return traceId
+  }
+  await grow()
+  const lastTraceId = await grow()
+  await serve.stop('SIGKILL')
+  expect(incidents()).toEqual([])
+
+  const forward = { ...config.forward, hold_seconds: 0 }
+  const second = await startServe({ storage: serve.storage, config: { ...config, forward } })
+  const [{ trace_id }] = await second.findings()
+  await second.stop()
+  expect(incidents().map(({ traceId }) => traceId)).toEqual([trace_id, lastTraceId])
+})
+
 test('an incident that spans the turns of a conversation stays within the root of its trace', async () => {
   const { serve, incidents } = await start()
   const script = search(new Script({ conversation: 'chat' }).user('Where is order 7?'), 2).nextTrace()

@@ -92,10 +92,13 @@ export class IncidentForwarder {
 
   private async resume(entries: readonly OutboxEntry[]): Promise<void> {
     const { store, background } = this.parts
-    const summaries = await background.persist(() => store.traces.get(entries.map(({ traceId }) => traceId)))
+    const stored = await this.read(entries.map(({ itemId }) => itemId))
+    // An entry names the trace that its incident had reached when it was listed. It may have gone on in later ones.
+    const lastTraces = new Map(entries.map(({ itemId: id, traceId }) => [id, stored.get(id)?.last_trace_id ?? traceId]))
+    const summaries = await background.persist(() => store.traces.get([...lastTraces.values()]))
     const ended = new Set(summaries.flatMap(({ trace_id, ended }) => (ended ? trace_id : [])))
     const at = performance.now()
-    for (const { itemId: id, traceId } of entries) {
+    for (const [id, traceId] of lastTraces) {
       const dueAt = at + (ended.has(traceId) ? this.holdMs : this.quietMs)
       if (!this.changes.has(id)) this.changes.set(id, { id, traceId, revision: 0, at, dueAt })
     }
@@ -130,9 +133,9 @@ export class IncidentForwarder {
   /** It goes by what is stored, so that nothing erased is sent. What cannot be read yet is added to `unreadable`. */
   private async send(due: readonly Change[], unreadable: Set<Change>): Promise<void> {
     const { store, background, links } = this.parts
-    const related = await background.persist(() => store.findings.ofTraces(due.map(({ traceId }) => traceId)))
-    const stored = new Map(related.map((finding) => [finding.id, finding]))
-    const traceIds = due.flatMap(({ id }) => stored.get(id) ?? []).flatMap(tracesOf)
+    const stored = await this.read(due.map(({ id }) => id))
+    const traceIds = [...stored.values()].flatMap(tracesOf)
+    const related = await background.persist(() => store.findings.ofTraces(traceIds))
     const outlines = await background.persist(() => store.records.outlines(traceIds))
     const queued = await this.spans.queuedOf(traceIds)
     const placed: PlacedIncident[] = []
@@ -156,5 +159,12 @@ export class IncidentForwarder {
       }
     }
     await this.spans.addIncidents(placed)
+  }
+
+  /** By id, since the traces that a finding names change as its incident grows. */
+  private async read(ids: readonly string[]): Promise<Map<string, Finding>> {
+    const { store, background } = this.parts
+    const findings = await background.persist(() => store.findings.get(ids))
+    return new Map(findings.map((finding) => [finding.id, finding]))
   }
 }

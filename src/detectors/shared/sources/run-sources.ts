@@ -7,7 +7,7 @@ import type { Caches } from '../../../support/caches.ts'
 import { perObject } from '../../../support/caches.ts'
 import { fingerprint } from '../../../support/hash.ts'
 import { type Source, SourceIndex } from './source-index.ts'
-import { Turn, type TurnCall } from './turn.ts'
+import { MAX_CALLS, Turn, type TurnCall } from './turn.ts'
 
 const MAX_SOURCE_LENGTH = 1_000_000
 const MIN_CONTEXT_LENGTH = 200
@@ -52,7 +52,7 @@ export class RunSources {
       const wrapsRetrieval = this.retrieval !== undefined && operation.startNs <= this.retrieval.startNs
       if (!wrapsRetrieval) this.retrieval = undefined
       this.#hasToolSpans = true
-      this.#calls.push({ spanId, read: () => annotations.callsIn(operation)[0] })
+      this.#addCall({ spanId, read: () => annotations.callsIn(operation)[0] })
       this.#add('agent', spanId, operation.arguments ?? '')
       this.#add('tool', spanId, operation.result ?? operation.error?.message, operation.toolName)
     } else if (operation.kind === 'model') {
@@ -80,6 +80,11 @@ export class RunSources {
       this.#index.add(isTooLong ? { ...source, text: source.text.slice(0, MAX_SOURCE_LENGTH) } : source)
     }
     return this.#index
+  }
+
+  /** One call too many is enough to tell that the turn is too long. */
+  #addCall(call: TurnCall): void {
+    if (this.#calls.length <= MAX_CALLS) this.#calls.push(call)
   }
 
   #addRetrieval(operation: RetrievalOperation): void {
@@ -117,7 +122,7 @@ export class RunSources {
         if (author === 'person') this.#calls = []
         if (author !== 'tool') continue
         const call = { name: tool ?? nameOfCall(asking, callId), result: text, ran: true }
-        this.#calls.push({ spanId, read: () => annotations.call(call) })
+        this.#addCall({ spanId, read: () => annotations.call(call) })
       }
       for (const part of message.parts) {
         if (part.type === 'tool_call') this.#add('agent', spanId, part.arguments ?? '')

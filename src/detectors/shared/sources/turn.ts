@@ -12,7 +12,7 @@ export interface TurnCall {
 }
 
 /** With more, the agent has done work of its own, and its answer is no mere report of a result. */
-const MAX_CALLS = 8
+export const MAX_CALLS = 8
 const MAX_RESULTS_LENGTH = 6000
 
 /** The calls that were made since the answer before. */

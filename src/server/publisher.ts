@@ -8,6 +8,7 @@ import type { Release } from '../support/receipts.ts'
 import type { Announcer } from './announcer.ts'
 import { type Faults, wholeTrace } from './faults.ts'
 import type { Mutes } from './mutes.ts'
+import { unpackCalls } from './packed-calls.ts'
 import { type Round, Stage, type StoredUpdate } from './publishing-stage.ts'
 import type { EmbeddingRows } from './stored-embeddings.ts'
 import type { StoredSeries } from './stored-series.ts'
@@ -101,7 +102,7 @@ export class Publisher {
     const traces = await faults.spare(
       updates,
       async (some) => {
-        await store.calls.write(flatMap(some, ({ calls }) => calls))
+        await store.calls.write(unpackCalls(flatMap(some, ({ calls }) => calls)))
         await store.traces.write(some.map(({ row }) => row))
       },
       ({ summary }) => wholeTrace('publish', summary.trace_id),

@@ -1,18 +1,18 @@
 import type { MetricValue } from '../engine/service/series.ts'
-import type { CallSummary } from '../findings/call-summary.ts'
 import type { FindingChange } from '../findings/finding.ts'
 import type { TraceUpdate } from '../outputs/output.ts'
 import type { StoredSummary } from '../store/index.ts'
 import { getOrCreate } from '../support/maps.ts'
 import type { Release } from '../support/receipts.ts'
 import { SerialTask } from '../support/serial-task.ts'
+import type { PackedCall } from './packed-calls.ts'
 import type { EmbeddingRows } from './stored-embeddings.ts'
 
 export interface StoredUpdate extends TraceUpdate {
   /** The summary as it is to be stored. */
   readonly row: StoredSummary
   /** Those that have changed. */
-  readonly calls: readonly CallSummary[]
+  readonly calls: readonly PackedCall[]
   readonly metricValues: readonly MetricValue[]
 }
 

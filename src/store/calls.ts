@@ -29,7 +29,7 @@ export class CallStore {
   constructor(private readonly database: Database) {}
 
   /** For each span, the summary that saw the most records wins, and then the later write. */
-  async write(summaries: readonly CallSummary[]): Promise<void> {
+  async write(summaries: Iterable<CallSummary>): Promise<void> {
     for (const some of inChunks(summaries, ROWS_IN_AN_INSERT)) await this.database.write(calls, some.map(callRow))
   }
 

@@ -91,8 +91,14 @@ export function within(column: string, { since, until }: TimeRange): string {
   )
 }
 
-export function* inChunks<T>(items: readonly T[], size = IDS_PER_QUERY): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size)
+export function* inChunks<T>(items: Iterable<T>, size = IDS_PER_QUERY): Generator<T[]> {
+  let chunk: T[] = []
+  for (const item of items) {
+    if (chunk.push(item) < size) continue
+    yield chunk
+    chunk = []
+  }
+  if (chunk.length > 0) yield chunk
 }
 
 /** Lists for `IN`, each short enough for one statement. For text that a sender chose, use `amongTexts`. */

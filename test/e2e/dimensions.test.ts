@@ -82,3 +82,17 @@ test("for every framework, llm_calls and tool_calls add up to the traces' totals
     await sums('traces WHERE tool_calls > 0', 'tool_calls AS calls', 'tool_errors AS errors'),
   )
 })
+
+test("an agent's span that comes last names it in every call of a long run", async () => {
+  const serve = await quickly()
+  const script = new Script({ resend: false }).user('Go through every order.')
+  for (let id = 0; id < 1200; id++) script.call('read_order', { id }, `Order ${id} was sent.`)
+  const spans = script.end()
+  const byAgent = (view) => serve.query(`SELECT agent, count() AS calls FROM ${view} GROUP BY agent`)
+  await serve.send(spans.slice(0, -1))
+  await eventually(async () => expect(await byAgent('tool_calls')).toEqual([{ agent: null, calls: 1200 }]))
+  await serve.send(spans.slice(-1))
+  await serve.stop()
+  for (const view of ['llm_calls', 'tool_calls'])
+    expect(await byAgent(view)).toEqual([{ agent: expect.any(String), calls: 1200 }])
+})

@@ -6,6 +6,7 @@ import type { FindingChange } from '../../findings/finding.ts'
 import type { TraceSummary } from '../../findings/trace-summary.ts'
 import type { Channel } from '../../support/threads/channel.ts'
 import type { Histories } from '../histories.ts'
+import { packCalls } from '../packed-calls.ts'
 import type { StoredUpdate } from '../publishing-stage.ts'
 import type { StoredEmbeddings } from '../stored-embeddings.ts'
 import { rowsFor } from '../summary-rows.ts'
@@ -48,7 +49,7 @@ export class Reporter {
       updates.push({
         summary,
         row,
-        calls: run.takeCalls(summary.trace_id),
+        calls: packCalls(run.takeCalls(summary.trace_id)),
         metricValues: lastValuesOf(run.history, [summary], setup.plan),
         previous: notes.summary && usageIn(notes.summary),
         findings: [...trace.findings.values()].filter(({ status }) => status === 'active').map(portable),

@@ -1,7 +1,7 @@
 import type { Setup } from '../config/setup.ts'
 import type { Batch } from '../otlp/types.ts'
 import type { Store } from '../store/index.ts'
-import { inChunks } from '../store/sql.ts'
+import { inChunks } from '../support/arrays.ts'
 
 /** A trace's re-sent histories can make it large. */
 const TRACES_PER_READ = 32

@@ -3,8 +3,7 @@
 import { deserialize, serialize } from 'node:v8'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import type { CallSummary } from '../findings/call-summary.ts'
-import { inChunks } from '../store/sql.ts'
-import { flatMap } from '../support/arrays.ts'
+import { flatMap, inChunks } from '../support/arrays.ts'
 
 /** A call, or a full pack of them. Fewer are not worth compressing. */
 export type PackedCall = CallSummary | Uint8Array

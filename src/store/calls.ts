@@ -1,7 +1,8 @@
 import type { CallSummary } from '../findings/call-summary.ts'
+import { inChunks } from '../support/arrays.ts'
 import type { Database } from './database.ts'
 import { calls } from './schema/calls.ts'
-import { inChunks, storableCount, timeText } from './sql.ts'
+import { storableCount, timeText } from './sql.ts'
 
 /** An agent's span comes last and names it in every call of its run, however many they are. */
 const ROWS_IN_AN_INSERT = 5000

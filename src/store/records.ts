@@ -1,4 +1,5 @@
 import type { Batch, LogRecord, Span } from '../otlp/types.ts'
+import { inChunks } from '../support/arrays.ts'
 import { getOrCreate } from '../support/maps.ts'
 import type { Database } from './database.ts'
 import { RecordEncoder } from './rows/encoder.ts'
@@ -7,7 +8,7 @@ import { Origins } from './rows/record.ts'
 import { restoreSpan, SPAN_ROW, type SpanRow, spanColumns } from './rows/span-row.ts'
 import { logs, spans } from './schema/records.ts'
 import { traces } from './schema/results.ts'
-import { allOf, equals, idLists, inChunks, quoteList, type TimeRange, within } from './sql.ts'
+import { allOf, equals, IDS_PER_QUERY, idLists, quoteList, type TimeRange, within } from './sql.ts'
 
 export interface StoredIds {
   readonly spanIds: Set<string>
@@ -126,7 +127,7 @@ export class RecordStore {
   async readSpans(refs: readonly SpanRef[]): Promise<Span[]> {
     const origins = new Origins()
     const found = new Map<string, Span>()
-    for (const chunk of inChunks(refs)) {
+    for (const chunk of inChunks(refs, IDS_PER_QUERY)) {
       const condition = amongPairs(
         'span_id',
         chunk.map((ref) => [ref.traceId, ref.spanId]),
@@ -158,7 +159,8 @@ export class RecordStore {
   async readLogs(column: 'span_id' | 'log_id', pairs: readonly IdPair[]): Promise<LogRecord[]> {
     const origins = new Origins()
     const found: LogRecord[][] = []
-    for (const chunk of inChunks(pairs)) found.push(await this.logsWhere(amongPairs(column, chunk), origins))
+    for (const chunk of inChunks(pairs, IDS_PER_QUERY))
+      found.push(await this.logsWhere(amongPairs(column, chunk), origins))
     return found.flat()
   }
 

@@ -4,7 +4,7 @@ import { NS_PER_MS } from '../support/time.ts'
 /** The last moment that ClickHouse's DateTime64(9) can hold. */
 export const MAX_TIME_NS = 2n ** 63n - 1n
 const MAX_TIME_MS = Number(MAX_TIME_NS / NS_PER_MS)
-const IDS_PER_QUERY = 1000
+export const IDS_PER_QUERY = 1000
 /** A statement may hold a list three times, and ClickHouse parses 256 KB by default. */
 const LIST_BYTES = 64 * 1024
 /** A longer text is compared by its digest. */
@@ -89,16 +89,6 @@ export function within(column: string, { since, until }: TimeRange): string {
     since === undefined ? undefined : `${column} >= ${timeLiteral(since)}`,
     until === undefined ? undefined : `${column} < ${timeLiteral(until)}`,
   )
-}
-
-export function* inChunks<T>(items: Iterable<T>, size = IDS_PER_QUERY): Generator<T[]> {
-  let chunk: T[] = []
-  for (const item of items) {
-    if (chunk.push(item) < size) continue
-    yield chunk
-    chunk = []
-  }
-  if (chunk.length > 0) yield chunk
 }
 
 /** Lists for `IN`, each short enough for one statement. For text that a sender chose, use `amongTexts`. */

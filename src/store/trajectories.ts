@@ -1,8 +1,9 @@
 import { encode } from '../models/trajectory/codec.ts'
 import type { Candidate, CandidateQuery, Search, TrajectoryArchive } from '../models/trajectory/types.ts'
+import { inChunks } from '../support/arrays.ts'
 import type { Database } from './database.ts'
 import { frames, searches } from './schema/searches.ts'
-import { idLists, inChunks, quote } from './sql.ts'
+import { idLists, quote } from './sql.ts'
 
 /** A frame's vector, as SQL. */
 export const DECODED = 'if(scale = 0, vector, arrayMap(code -> toFloat32(code * scale), codes))'

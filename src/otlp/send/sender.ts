@@ -1,3 +1,4 @@
+import { inChunks } from '../../support/arrays.ts'
 import { KILOBYTE, MEGABYTE } from '../../support/bytes.ts'
 import { DecodeError } from '../decoding.ts'
 import { encodeLogsJson, encodeTracesJson } from '../json/encode.ts'
@@ -57,8 +58,7 @@ function* split<Item>(records: readonly Item[], encode: (records: readonly Item[
     return
   }
   const perPart = Math.max(1, Math.floor(records.length / Math.ceil(body.length / MAX_REQUEST_BYTES)))
-  for (let start = 0; start < records.length; start += perPart)
-    yield* split(records.slice(start, start + perPart), encode)
+  for (const part of inChunks(records, perPart)) yield* split(part, encode)
 }
 
 function transportFor(protocol: Protocol, endpoint: Endpoint): Transport {
